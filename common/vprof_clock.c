@@ -1,0 +1,103 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "vprof_clock.h"
+
+#include <pthread.h>
+#include <stdio.h>
+#include <string.h>
+#include <time.h>
+
+#define REACH_TICKS (UINT64_C(1) << 22)
+/* A slower read was interrupted, and would pair the two clocks badly. */
+#define MAX_READ_TICKS 2000
+#define BASELINE_NS    (20 * VPROF_MS)
+
+static bool counter_usable;
+
+static uint64_t
+read_ns(clockid_t id)
+{
+   struct timespec now = {0};
+
+   clock_gettime(id, &now);
+   return (uint64_t)now.tv_sec * VPROF_S + (uint64_t)now.tv_nsec;
+}
+
+uint64_t
+vprof_monotonic_ns(void)
+{
+   return read_ns(CLOCK_MONOTONIC);
+}
+
+/* The kernel has already tested the counter; trust it only if the kernel does. */
+static void
+probe_counter(void)
+{
+   FILE *file = fopen("/sys/devices/system/clocksource/clocksource0/current_clocksource", "re");
+   char name[32];
+
+   if (!file)
+      return;
+   if (fgets(name, sizeof(name), file) && (!strcmp(name, "tsc\n") || !strcmp(name, "kvm-clock\n")))
+      counter_usable = vprof_clock_ticks() != 0;
+   fclose(file);
+}
+
+uint64_t
+vprof_clock_anchor(struct vprof_clock *clock)
+{
+   static pthread_once_t probed = PTHREAD_ONCE_INIT;
+
+   pthread_once(&probed, probe_counter);
+   if (!counter_usable)
+      return vprof_monotonic_ns();
+
+   uint64_t before = vprof_clock_ticks();
+   uint64_t ns = vprof_monotonic_ns();
+   uint64_t spent = vprof_clock_ticks() - before;
+   if (spent > MAX_READ_TICKS)
+      return ns;
+
+   clock->anchor_ticks = before + spent / 2;
+   clock->anchor_ns = ns;
+
+   uint64_t span_ns = ns - clock->baseline_ns;
+   if (span_ns < BASELINE_NS)
+      return ns;
+
+   /* A long gap may hide a suspend, during which only one of the clocks ran. */
+   if (span_ns < VPROF_S && clock->anchor_ticks > clock->baseline_ticks) {
+      uint64_t rate = (span_ns << 32) / (clock->anchor_ticks - clock->baseline_ticks);
+      bool steady = rate - clock->ns_per_tick + rate / 1000 <= rate / 500;
+
+      clock->reach_ticks = steady ? REACH_TICKS : 0;
+      clock->ns_per_tick = rate;
+   }
+   clock->baseline_ticks = clock->anchor_ticks;
+   clock->baseline_ns = ns;
+   return ns;
+}
+
+uint64_t
+vprof_clock_cost_ns(void)
+{
+   uint64_t best = UINT64_MAX;
+   uint64_t last = vprof_monotonic_ns();
+
+   for (unsigned i = 0; i < 16; i++) {
+      uint64_t now = vprof_monotonic_ns();
+      best = vprof_min(best, now - last);
+      last = now;
+   }
+   return best;
+}
+
+uint64_t
+vprof_cpu_mark_advance(struct vprof_cpu_mark *mark, uint64_t now_ns)
+{
+   uint64_t cpu_ns = read_ns(CLOCK_THREAD_CPUTIME_ID);
+   uint64_t off_ns = mark->wall_ns ? vprof_minus(now_ns - mark->wall_ns, cpu_ns - mark->cpu_ns) : 0;
+
+   *mark = (struct vprof_cpu_mark){now_ns, cpu_ns};
+   return off_ns;
+}

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Opens a process's capture file without harming another process's. */
+
+#ifndef VPROF_OUTPUT_H
+#define VPROF_OUTPUT_H
+
+#include <limits.h>
+#include <stdbool.h>
+
+/* Opens `pattern`, in which %p is the process id and %% a percent sign.
+ *
+ * With %p the file is always a new one, and takes a number if the name is in
+ * use. Without, an old capture is replaced, unless a running process is still
+ * writing it or `forked` says that it is the parent's: then this process's id
+ * goes in front of the extension.
+ *
+ * Returns the descriptor, or -1 with errno set. `path` is the last name tried.
+ */
+int vprof_output_open(const char *pattern, bool forked, char path[PATH_MAX]);
+
+#endif

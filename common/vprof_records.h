@@ -1,0 +1,188 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The records of a capture. docs/format.md says what each field means.
+ *
+ * Every record has a time and a position in the command stream, then unsigned
+ * fields, then perhaps a text. A missing field reads as 0 and an unknown one is
+ * ignored, so types, fields and enum values may be appended but never moved.
+ */
+
+#ifndef VPROF_RECORDS_H
+#define VPROF_RECORDS_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "vprof_activity.h"
+
+/* X(NAME, name, type number, clock, fields...) */
+#define VPROF_TIMED_RECORDS(X)                                                                     \
+   X(CALL, call, 16, guest, function, duration_ns, flags, wait_ns, cause, activity, bytes,         \
+     queued_bytes, extra_draws)                                                                    \
+   X(WAIT, wait, 17, guest, duration_ns, cause, round_trip)                                        \
+   X(SUBMIT, submit, 18, guest, duration_ns, dwords, reason, wait_ns)                              \
+   X(FRAME, frame, 19, guest, number, duration_ns, draws, idle_ns, driver_ns, wait_ns, present_ns, \
+     upload_ns, readback_ns, compile_ns, uploads, upload_bytes, readbacks, readback_bytes, width,  \
+     height)                                                                                       \
+   X(PING, ping, 20, guest, number, duration_ns)                                                   \
+   X(HOST_SUBMIT, host_submit, 48, host, dwords, frame, tagged)                                    \
+   X(COMMAND, command, 49, host, opcode, duration_ns, gl_ns, draws, flags, blocked_ns, upload_ns,  \
+     readback_ns, bytes, compile_ns, estimated_ns, links)                                          \
+   X(PONG, pong, 50, host, number)                                                                 \
+   X(SAMPLE, sample, 64, host, duration_ns, status)
+
+/* X(NAME, name, type number, fields...). These take the time of the record before. */
+#define VPROF_NOTE_RECORDS(X)                                     \
+   X(DROPPED, dropped, 1, records)                                \
+   X(INFO, info, 2, key_length)                                   \
+   X(NAME, name, 3, number, kind)                                 \
+   X(STRING, string, 4, slot)                                     \
+   X(GROUP, group, 32, path)                                      \
+   X(PROGRAM, program, 33, name, hash, label)                     \
+   X(TARGET, target, 34, name, width, height, label)              \
+   X(MARKER, marker, 35, gl_call, name)                           \
+   X(OBJECT, object, 36, kind, name, label, width, height, depth) \
+   X(STACK, stack, 37, frames)                                    \
+   X(BOUNDARY, boundary, 38, frame_on)                            \
+   X(RESUME, resume, 39, frame)                                   \
+   X(COUNTERS, counters, 65, known, vertices, primitives, pixels) \
+   X(SETTLED, settled, 66, unused)
+
+enum vprof_record_type {
+   /* One byte: the next record's time and position are absolute. */
+   VPROF_RECORD_ORIGIN = 0,
+#define X(NAME, name, number, ...) VPROF_RECORD_##NAME = (number),
+   VPROF_TIMED_RECORDS(X) VPROF_NOTE_RECORDS(X)
+#undef X
+};
+
+#define X(NAME, name, number, clock, ...) \
+   struct vprof_##name##_record {         \
+      uint64_t __VA_ARGS__;               \
+   };
+VPROF_TIMED_RECORDS(X)
+#undef X
+#define X(NAME, name, number, ...) \
+   struct vprof_##name##_record {  \
+      uint64_t __VA_ARGS__;        \
+   };
+VPROF_NOTE_RECORDS(X)
+#undef X
+
+#define VPROF_MAX_FIELDS   16
+#define VPROF_MAX_TEXT     4096
+#define VPROF_STRING_SLOTS 1024
+#define VPROF_MAX_NAMES    256
+
+/* A record's second byte: the number of fields, and whether a text follows. */
+#define VPROF_SHAPE_FIELDS 0x7f
+#define VPROF_SHAPE_TEXT   0x80
+
+/* A context's records run in three lanes, each in order of position. */
+enum vprof_lane {
+   VPROF_LANE_GUEST = 1,
+   VPROF_LANE_HOST,
+   VPROF_LANE_GPU,
+   VPROF_LANE_COUNT,
+};
+
+/* A position is a submit number and the dword offset at which something ends. */
+#define VPROF_OFFSET_BITS 20
+#define VPROF_OFFSET_HEAD 1 /* the transfers queued in front of the commands */
+#define VPROF_OFFSET_END  ((UINT32_C(1) << VPROF_OFFSET_BITS) - 1)
+
+static inline uint64_t
+vprof_position(uint64_t submit, uint32_t offset)
+{
+   return submit << VPROF_OFFSET_BITS | (offset < VPROF_OFFSET_END ? offset : VPROF_OFFSET_END);
+}
+
+static inline uint64_t
+vprof_position_submit(uint64_t position)
+{
+   return position >> VPROF_OFFSET_BITS;
+}
+
+/* What a guest function or a host command does. */
+enum vprof_kind {
+   VPROF_KIND_STATE,
+   VPROF_KIND_DRAW,
+   VPROF_KIND_DISPATCH,
+   VPROF_KIND_CLEAR,
+   VPROF_KIND_BLIT,
+   VPROF_KIND_TRANSFER,
+   VPROF_KIND_SHADER,
+   VPROF_KIND_WAIT,
+   VPROF_KIND_FLUSH,
+   VPROF_KIND_PRESENT,
+   VPROF_KIND_RESOURCE,
+   VPROF_KIND_HUD,
+};
+
+/* What the program asked for that a call or a wait serves. */
+enum vprof_cause {
+   VPROF_CAUSE_NONE,
+   VPROF_CAUSE_UPLOAD,
+   VPROF_CAUSE_READBACK,
+   VPROF_CAUSE_COMPILE,
+   VPROF_CAUSE_PRESENT,
+   VPROF_CAUSE_COUNT,
+};
+
+enum vprof_object_kind {
+   VPROF_OBJECT_NONE,
+   VPROF_OBJECT_BUFFER,
+   VPROF_OBJECT_TEXTURE,
+   VPROF_OBJECT_FRAMEBUFFER,
+};
+
+#define VPROF_CALL_NO_COMMANDS (1u << 0) /* a draw that the driver found empty */
+#define VPROF_CALL_NO_PROGRAM  (1u << 1) /* a shader that Mesa made for itself */
+
+#define VPROF_COMMAND_OUTSIDE (1u << 0) /* asked for outside the command stream */
+#define VPROF_COMMAND_QUEUED  (1u << 1) /* a transfer in the head of a submit */
+#define VPROF_COMMAND_PRESENT (1u << 2) /* reads back a window */
+
+#define VPROF_COUNTER_VERTICES   (1u << 0)
+#define VPROF_COUNTER_PRIMITIVES (1u << 1)
+#define VPROF_COUNTER_PIXELS     (1u << 2)
+
+/* Why a command buffer was sent. X(NAME, word) */
+#define VPROF_REASONS(X)               \
+   X(OTHER, "other")                   \
+   X(SWAP, "swap")                     \
+   X(FLUSH, "glFlush")                 \
+   X(FINISH, "glFinish")               \
+   X(FENCE, "fence")                   \
+   X(FULL, "buffer-full")              \
+   X(UPLOAD, "upload")                 \
+   X(READBACK, "readback")             \
+   X(QUERY, "query")                   \
+   X(TRANSFERS, "transfer-queue-full") \
+   X(SHADER, "shader")
+
+enum vprof_reason {
+#define X(name, word) VPROF_REASON_##name,
+   VPROF_REASONS(X)
+#undef X
+   VPROF_REASON_COUNT
+};
+
+/* What became of a GPU sample. X(NAME, word) */
+#define VPROF_SAMPLE_STATUSES(X) \
+   X(VALID, "valid")             \
+   X(ZERO, "zero")               \
+   X(BACKWARD, "backward")       \
+   X(IMPOSSIBLE, "impossible")   \
+   X(DISJOINT, "disjoint")       \
+   X(POOL_FULL, "pool-full")     \
+   X(UNFINISHED, "unfinished")
+
+enum vprof_sample_status {
+#define X(name, word) VPROF_SAMPLE_##name,
+   VPROF_SAMPLE_STATUSES(X)
+#undef X
+   VPROF_SAMPLE_STATUS_COUNT
+};
+
+#endif

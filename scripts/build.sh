@@ -1,0 +1,77 @@
+# shellcheck shell=bash
+# SPDX-License-Identifier: MIT
+# Configures and builds everything in build/meson, then lays it out in build/bin and build/lib.
+
+# Paths are hashed relative to the checkout, so that another clone hits the same cache.
+use_compiler_cache() {
+   export CCACHE_DIR=${CCACHE_DIR:-$CACHE/ccache} CCACHE_BASEDIR=$ROOT CCACHE_NOHASHDIR=1
+}
+
+configure() {
+   [ ! -f "$BUILD/meson/build.ninja" ] || return 0
+   step "Configuring"
+   rm -rf "$BUILD/meson"
+   quietly meson setup --wrap-mode=nodownload "$BUILD/meson" "$ROOT" ||
+      die "meson could not configure the build; the whole log is in $BUILD/meson/meson-logs/"
+}
+
+# Ninja prints a line for each file when it has no terminal; keep one in a hundred.
+thin_progress() {
+   local line
+   while IFS= read -r line; do
+      if [[ $line =~ ^\[([0-9]+)/[0-9]+\] ]] && ((BASH_REMATCH[1] % 100 != 0)); then
+         continue
+      fi
+      printf '%s\n' "$line"
+   done
+}
+
+compile() {
+   step "Building (Mesa takes about 8 minutes on 2 cores, the first time)"
+   if [ -t 2 ]; then
+      ninja -C "$BUILD/meson" >&2
+   else
+      ninja -C "$BUILD/meson" | thin_progress >&2
+   fi
+}
+
+# Replaces the file instead of writing into it, which a running program would not survive.
+place() {
+   if [ ! -e "$2" ] || [ "$1" -nt "$2" ]; then
+      install -D "$1" "$2.partial"
+      mv "$2.partial" "$2"
+   fi
+}
+
+# Guest and host libraries go in separate folders: the server must never load our Mesa.
+stage() {
+   local mesa_name mesa virgl guest=$BUILD/lib/virglprof/guest host=$BUILD/lib/virglprof/host file
+   mesa_name=$(wrap_value mesa directory)
+   mesa=$BUILD/meson/subprojects/$mesa_name/src
+   virgl=$BUILD/meson/subprojects/$(wrap_value virglrenderer directory)
+
+   for file in "$mesa"/gallium/targets/dri/libgallium-*.so "$mesa/glx/libGLX_mesa.so.0" \
+      "$mesa/egl/libEGL_mesa.so.0" "$mesa/gbm/libgbm.so.1"; do
+      place "$file" "$guest/${file##*/}"
+   done
+   place "$mesa/gbm/backends/dri/dri_gbm.so" "$guest/gbm/dri_gbm.so"
+   place "$mesa/egl/50_mesa.json" "$guest/egl_vendor.json"
+   place "$ROOT/subprojects/$mesa_name/src/util/00-mesa-defaults.conf" \
+      "$guest/drirc.d/00-mesa-defaults.conf"
+
+   place "$virgl/src/libvirglrenderer.so.1" "$host/libvirglrenderer.so.1"
+   place "$virgl/vtest/virgl_test_server" "$host/virgl_test_server"
+   place "$BUILD/meson/tools/probe" "$BUILD/lib/virglprof/probe"
+   place "$BUILD/meson/tools/virglprof" "$BUILD/bin/virglprof"
+}
+
+# Installs the package groups given, then builds.
+build_all() {
+   install_packages "$@"
+   find_meson
+   use_compiler_cache
+   prepare_sources
+   configure
+   compile
+   stage
+}

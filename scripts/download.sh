@@ -1,0 +1,75 @@
+# shellcheck shell=bash
+# SPDX-License-Identifier: MIT
+# Fetches pinned sources, and a newer meson, without changing the system's apt set-up.
+
+# Prints the Debian mirror that this machine's apt uses.
+debian_mirror() {
+   # shellcheck disable=SC2016 # apt expands these fields
+   apt-get indextargets --no-release-info --format '$(RELEASE) $(REPO_URI)' 2>/dev/null |
+      awk '$1 ~ /^(bookworm|trixie|stable|oldstable)$/ && $2 ~ /\/debian\/?$/ { print $2; exit }'
+}
+
+# private_apt TYPE SUITE ARGUMENTS...: apt-get on one suite of the mirror, with lists of its own.
+private_apt() {
+   local type=$1 suite=$2 mirror state options
+   shift 2
+   mirror=$(debian_mirror)
+   [ -n "$mirror" ] || return 1
+
+   state=$CACHE/apt/$suite
+   mkdir -p "$state/lists/partial" "$state/cache/archives/partial" "$state/parts"
+   echo "$type [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $suite main" \
+      >"$state/sources.list"
+   options=(-o "Dir::Etc::SourceList=$state/sources.list" -o "Dir::Etc::SourceParts=$state/parts"
+      -o "Dir::State::Lists=$state/lists" -o "Dir::Cache=$state/cache"
+      -o "APT::Sandbox::User=$(id -un)")
+   quietly apt-get "${options[@]}" update && quietly apt-get "${options[@]}" "$@"
+}
+
+wrap_value() {
+   sed -n "s/^$2 = //p" "$ROOT/subprojects/$1.wrap"
+}
+
+has_checksum() {
+   [ -f "$1" ] && [ "$(sha256sum <"$1" | cut -d ' ' -f 1)" = "$2" ]
+}
+
+# Puts the tarball that subprojects/NAME.wrap pins into the cache, and prints its path.
+fetch_tarball() {
+   local name=$1 file hash url work
+   file=$(wrap_value "$name" source_filename)
+   hash=$(wrap_value "$name" source_hash)
+   url=$(wrap_value "$name" source_url)
+
+   if ! has_checksum "$CACHE/sources/$file" "$hash"; then
+      step "Downloading $file"
+      work=$CACHE/sources/partial
+      mkdir -p "$work"
+      (cd "$work" && private_apt deb-src trixie source --download-only --tar-only "$name") || true
+      has_checksum "$work/$file" "$hash" || curl -f -L -# -o "$work/$file" "$url" || true
+      has_checksum "$work/$file" "$hash" ||
+         die "could not get $file from Debian's archive or $url." \
+            "Put a copy with SHA-256 $hash in $CACHE/sources/ and try again."
+      mv "$work/$file" "$CACHE/sources/$file"
+   fi
+   echo "$CACHE/sources/$file"
+}
+
+# Puts a meson that is new enough for Mesa on PATH. Debian 12's is not.
+find_meson() {
+   local version home=$CACHE/meson
+   version=$(meson --version 2>/dev/null || echo 0)
+   [ "$(printf '%s\n' 1.3 "$version" | sort -V | head -n 1)" != 1.3 ] || return 0
+   [ "$(debian_release)" = bookworm ] || die "meson 1.3 or later is needed, and was not found"
+
+   if [ ! -d "$home" ]; then
+      step "Downloading meson from bookworm-backports into $home"
+      rm -rf "$home.partial"
+      mkdir -p "$home.partial"
+      (cd "$home.partial" && private_apt deb bookworm-backports download meson/bookworm-backports &&
+         dpkg-deb -x meson_*.deb .) || die "could not download meson from bookworm-backports"
+      mv "$home.partial" "$home"
+   fi
+   export PATH=$home/usr/bin:$PATH
+   export PYTHONPATH=$home/usr/lib/python3/dist-packages${PYTHONPATH:+:$PYTHONPATH}
+}

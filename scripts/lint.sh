@@ -1,0 +1,32 @@
+# shellcheck shell=bash
+# SPDX-License-Identifier: MIT
+# Runs the linters on our own code. Upstream's trees are left alone.
+
+c_sources() {
+   (cd "$ROOT" && find common gallium hud tests tools virgl -name '*.[ch]' | sort)
+}
+
+format_sources() {
+   (cd "$ROOT" && c_sources | xargs clang-format -i)
+}
+
+# Other versions lay some lines out differently, so only one can be the judge.
+check_format() {
+   if clang-format --version | grep -q 'version 14\.'; then
+      c_sources | xargs clang-format --dry-run --Werror || die "run './dev format'"
+   else
+      step "Formatting is defined by clang-format 14, so it is not checked with this one"
+   fi
+}
+
+lint_all() {
+   step "Linting"
+   (
+      cd "$ROOT" || exit
+      check_format
+      shellcheck -x dev .ci/run scripts/*.sh
+      python3 -m flake8 scripts tests
+      python3 -m mypy scripts/*.py
+      python3 scripts/lint_c.py "$BUILD/meson" "$CACHE/lint"
+   )
+}
