@@ -1,0 +1,36 @@
+# SPDX-License-Identifier: MIT
+
+# Part of Mesa's build, which reaches it as src/virglprof/gallium.
+
+# As system headers, so that our stricter warnings apply to our code alone.
+vprof_mesa_headers = declare_dependency(
+  include_directories : [
+    inc_include, inc_src, inc_mapi, inc_mesa, inc_gallium, inc_gallium_aux, inc_virtio,
+  ],
+).as_system()
+
+libvirglprof = static_library(
+  'virglprof',
+  files(
+    'vprof_backtrace.c',
+    'vprof_call.c',
+    'vprof_context.c',
+    'vprof_entry_points.c',
+    'vprof_entry_transfer.c',
+    'vprof_frame.c',
+    'vprof_labels.c',
+    'vprof_link.c',
+    'vprof_process.c',
+    'vprof_scope.c',
+    'vprof_screen.c',
+    'vprof_winsys.c',
+  ),
+  files_vprof_common,
+  files_vprof_hud,
+  c_args : vprof_warnings,
+  include_directories : include_directories('..'),
+  dependencies : [
+    vprof_mesa_headers, idep_nir_headers.as_system(), idep_mesautil.as_system(), dep_dl, dep_thread,
+  ],
+  gnu_symbol_visibility : 'hidden',
+)

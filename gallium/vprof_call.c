@@ -1,0 +1,165 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "vprof_call.h"
+
+#include "vprof_backtrace.h"
+#include "vprof_hooks.h"
+#include "vprof_scope.h"
+
+/* A stall this long always gets a backtrace. Shorter ones get one each time
+ * they add up to the second figure, so that many small stalls are found too.
+ */
+#define LONG_STALL_NS      (1 * VPROF_MS)
+#define BACKTRACE_EVERY_NS (5 * VPROF_MS)
+
+#define KIND_OF(kind, ...) VPROF_KIND_##kind
+
+static const struct {
+   const char *name;
+   enum vprof_kind kind;
+} functions[VPROF_FUNCTION_COUNT] = {
+#define X(name, ...) {#name, KIND_OF(__VA_ARGS__, )},
+   VPROF_FUNCTIONS(X)
+#undef X
+};
+static_assert(VPROF_FUNCTION_COUNT <= VPROF_MAX_NAMES, "too many functions for the format");
+
+void
+vprof_call_name_functions(struct vprof_stream *stream)
+{
+   for (unsigned i = 0; i < VPROF_FUNCTION_COUNT; i++)
+      vprof_stream_name(stream, i, functions[i].kind, functions[i].name);
+}
+
+static enum vprof_cause
+cause_of(enum vprof_kind kind)
+{
+   if (kind == VPROF_KIND_SHADER)
+      return VPROF_CAUSE_COMPILE;
+   return kind == VPROF_KIND_PRESENT || kind == VPROF_KIND_HUD ? VPROF_CAUSE_PRESENT
+                                                               : VPROF_CAUSE_NONE;
+}
+
+void
+vprof_call_start(struct vprof_context *ctx, enum vprof_function function)
+{
+   struct vprof_thread *thread = &vprof_thread;
+   vprof_guest_time now = vprof_thread_now(thread);
+
+   vprof_thread_end_gap(thread, now);
+   if (unlikely(ctx->frame.thread != thread)) {
+      ctx->frame.thread = thread;
+      ctx->frame.at_start = thread->totals;
+   }
+
+   ctx->armed = false;
+   ctx->thread = thread;
+   thread->active = ctx;
+   ctx->call = (struct vprof_call){
+      .function = function,
+      .cause = cause_of(functions[function].kind),
+      .queued_dwords = *ctx->link.queued_dwords,
+      .start = now,
+   };
+
+   if (unlikely(thread->scope)) {
+      ctx->call.scope = vprof_scope_gl_call(thread->scope);
+      if (ctx->call.scope)
+         vprof_call_suggest_cause(ctx, vprof_scope_cause(ctx->call.scope));
+   }
+}
+
+void
+vprof_call_waited(struct vprof_context *ctx, vprof_guest_time from, vprof_guest_time to,
+                  bool round_trip)
+{
+   ctx->call.wait_ns += to.ns - from.ns;
+   vprof_put_wait(ctx->stream, from,
+                  (struct vprof_wait_record){to.ns - from.ns, ctx->call.cause, round_trip});
+}
+
+static void
+account(struct vprof_context *ctx, vprof_guest_time now)
+{
+   struct vprof_thread *thread = ctx->thread;
+   const struct vprof_call *call = &ctx->call;
+   uint64_t duration_ns = now.ns - call->start.ns;
+   uint64_t wait_ns = call->cause == VPROF_CAUSE_PRESENT ? 0 : call->wait_ns;
+
+   thread->totals.wait_ns += wait_ns;
+   thread->totals.busy_ns[call->cause] += duration_ns - wait_ns;
+   thread->left_driver = now;
+
+   /* Time off the CPU in here must not be taken for the program's next sleep. */
+   if (call->wait_ns || duration_ns >= VPROF_LONG_STRETCH_NS)
+      vprof_cpu_mark_advance(&thread->mark, now.ns);
+}
+
+static void
+note_stall(struct vprof_context *ctx)
+{
+   ctx->wait_since_backtrace_ns += ctx->call.wait_ns;
+   if (ctx->call.wait_ns >= LONG_STALL_NS || ctx->wait_since_backtrace_ns >= BACKTRACE_EVERY_NS) {
+      ctx->wait_since_backtrace_ns = 0;
+      vprof_backtrace_note(ctx);
+   }
+}
+
+static void
+record(struct vprof_context *ctx, vprof_guest_time now)
+{
+   struct vprof_stream *stream = ctx->stream;
+   struct vprof_call *call = &ctx->call;
+   uint64_t queued_bytes = 0;
+
+   if (unlikely(stream->lost_context))
+      vprof_context_restate(ctx);
+
+   stream->position = vprof_link_position(&ctx->link);
+   if (unlikely(*ctx->link.queued_dwords != call->queued_dwords || call->submitted))
+      queued_bytes = vprof_link_claim_transfer(ctx, &stream->position);
+
+   vprof_labels_note(ctx, functions[call->function].kind);
+   if (unlikely(call->wait_ns))
+      note_stall(ctx);
+
+   vprof_put_call(stream, call->start,
+                  (struct vprof_call_record){
+                     .function = call->function,
+                     .duration_ns = now.ns - call->start.ns,
+                     .flags = call->flags,
+                     .wait_ns = call->wait_ns,
+                     .cause = call->cause,
+                     .activity = call->scope ? call->scope->activity : VPROF_ACTIVITY_NONE,
+                     .bytes = call->bytes,
+                     .queued_bytes = queued_bytes,
+                     .extra_draws = call->extra_draws,
+                  });
+}
+
+void
+vprof_call_end(struct vprof_context *ctx)
+{
+   vprof_guest_time now = vprof_thread_now(ctx->thread);
+
+   account(ctx, now);
+   if (ctx->level >= VPROF_LEVEL_CALLS)
+      record(ctx, now);
+
+   /* Whatever the host has been sent is worth having if the program dies now. */
+   if (ctx->call.submitted)
+      vprof_stream_commit(ctx->stream);
+   else
+      vprof_stream_break(ctx->stream);
+
+   ctx->thread->active = NULL;
+   ctx->armed = true;
+}
+
+void
+vprof_call_end_waiting(struct vprof_context *ctx)
+{
+   if (!ctx->link.virgl)
+      vprof_call_waited(ctx, ctx->call.start, vprof_thread_now(ctx->thread), false);
+   vprof_call_end(ctx);
+}

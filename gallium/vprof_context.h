@@ -1,0 +1,86 @@
+/* SPDX-License-Identifier: MIT */
+
+/* A wrapped context.
+ *
+ * The driver's own pipe_context has its function table replaced in place,
+ * instead of being put inside another. Views and surfaces then keep their
+ * owner, entry points that are not known here pass through, and the flushes
+ * that the driver makes from inside other calls can be seen.
+ */
+
+#ifndef VPROF_CONTEXT_H
+#define VPROF_CONTEXT_H
+
+#include "pipe/p_context.h"
+#include "util/list.h"
+
+#include "common/vprof_options.h"
+#include "common/vprof_stream.h"
+#include "vprof_functions.h"
+#include "vprof_labels.h"
+#include "vprof_link.h"
+#include "vprof_thread.h"
+
+/* The outermost call in progress. What the driver calls from inside is part of it. */
+struct vprof_call {
+   enum vprof_function function;
+   enum vprof_cause cause;
+   enum vprof_reason reason; /* if it is a flush */
+   uint32_t flags;
+   uint32_t extra_draws;
+   uint32_t queued_dwords; /* at its start */
+   bool submitted;
+   vprof_guest_time start;
+   uint64_t wait_ns;
+   uint64_t bytes;
+   const struct vprof_scope *scope; /* the outermost that has a GL name */
+   const struct pipe_resource *resource;
+};
+
+struct vprof_frame {
+   vprof_guest_time start;
+   struct vprof_frame_record record;    /* the counts so far */
+   const struct vprof_thread *thread;   /* only ever compared */
+   struct vprof_thread_totals at_start; /* of that thread */
+};
+
+struct vprof_context {
+   bool armed; /* recording, and not inside a call: all that an idle hook tests */
+   enum vprof_level level;
+   struct vprof_thread *thread; /* during a call */
+   struct vprof_call call;
+   struct vprof_frame frame;
+   struct vprof_link link;
+   struct vprof_stream *stream; /* while recording */
+   struct vprof_source *source;
+
+   struct pipe_context *pipe;
+   struct gl_context *gl; /* NULL in the driver's own contexts, which are never recorded */
+   struct list_head in_process;
+   uint64_t id;
+   unsigned index; /* among the process's GL contexts */
+   bool can_record;
+   bool signals_end_of_frame;
+   uint32_t boundaries_seen;
+   uint64_t wait_since_backtrace_ns;
+
+   struct pipe_context real; /* only the function pointers are valid */
+   struct vprof_labels labels;
+};
+
+/* Leaves the context unwrapped if there is no memory. */
+void vprof_context_wrap(struct pipe_context *pipe);
+
+/* Starts or stops recording, as the options say for the frame that is beginning. */
+void vprof_context_update(struct vprof_context *ctx);
+/* Tells the reader afresh what it has had no way to follow, as after dropped records. */
+void vprof_context_restate(struct vprof_context *ctx);
+/* Stops for good, and hands over all records, the host's too. Calls the driver. */
+void vprof_context_finish(struct vprof_context *ctx);
+/* Stops for good, touching nothing: for a context inherited through fork(). */
+void vprof_context_disown(struct vprof_context *ctx);
+
+/* The calling thread's current context, unless another thread drives it too. */
+struct vprof_context *vprof_context_current(void);
+
+#endif

@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The hooks in a pipe_context's function table. */
+
+#ifndef VPROF_ENTRY_POINTS_H
+#define VPROF_ENTRY_POINTS_H
+
+#include "pipe/p_context.h"
+
+#include "vprof_functions.h"
+
+/* State calls are hooked only on request, so that otherwise they cost nothing at all. */
+void vprof_entry_points_install(struct pipe_context *pipe, bool state_calls);
+
+#define X(name, kind) __typeof__(*((struct pipe_context *)0)->name) vprof_entry_##name;
+VPROF_CUSTOM_FUNCTIONS(X)
+#undef X
+
+#endif

@@ -1,0 +1,106 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "vprof_frame.h"
+
+#include "main/mtypes.h"
+
+#include "vprof_context.h"
+#include "vprof_process.h"
+
+static void
+begin_at(struct vprof_frame *frame, const struct vprof_thread *thread, vprof_guest_time now)
+{
+   *frame = (struct vprof_frame){
+      .start = now,
+      .record.number = frame->record.number,
+      .thread = thread,
+      .at_start = thread->totals,
+   };
+}
+
+void
+vprof_frame_begin(struct vprof_context *ctx)
+{
+   struct vprof_thread *thread = &vprof_thread;
+   vprof_guest_time now = vprof_thread_now(thread);
+
+   vprof_thread_end_gap(thread, now);
+   begin_at(&ctx->frame, thread, now);
+}
+
+static void
+fill_budget(struct vprof_frame_record *record, const struct vprof_thread_totals *from,
+            const struct vprof_thread_totals *to)
+{
+   uint64_t busy_ns[VPROF_CAUSE_COUNT];
+
+   for (unsigned i = 0; i < VPROF_CAUSE_COUNT; i++)
+      busy_ns[i] = to->busy_ns[i] - from->busy_ns[i];
+
+   record->idle_ns = to->idle_ns - from->idle_ns;
+   record->wait_ns = to->wait_ns - from->wait_ns;
+   record->present_ns = busy_ns[VPROF_CAUSE_PRESENT];
+   record->upload_ns = busy_ns[VPROF_CAUSE_UPLOAD];
+   record->readback_ns = busy_ns[VPROF_CAUSE_READBACK];
+   record->compile_ns = busy_ns[VPROF_CAUSE_COMPILE];
+   record->driver_ns =
+      busy_ns[VPROF_CAUSE_NONE] + record->upload_ns + record->readback_ns + record->compile_ns;
+}
+
+/* The window's size, or for a program without one, that of what it draws to. */
+static void
+fill_size(struct vprof_frame_record *record, const struct gl_context *gl)
+{
+   const struct gl_framebuffer *fb = gl->WinSysDrawBuffer;
+
+   if (!fb || !fb->Width)
+      fb = gl->DrawBuffer;
+   if (fb) {
+      record->width = fb->Width;
+      record->height = fb->Height;
+   }
+}
+
+static void
+record_frame(struct vprof_context *ctx)
+{
+   struct vprof_thread *thread = &vprof_thread;
+   struct vprof_frame *frame = &ctx->frame;
+   vprof_guest_time now = vprof_thread_now(thread);
+
+   vprof_thread_end_gap(thread, now);
+   frame->record.duration_ns = vprof_minus(now.ns, frame->start.ns);
+   if (frame->thread == thread)
+      fill_budget(&frame->record, &frame->at_start, &thread->totals);
+   fill_size(&frame->record, ctx->gl);
+
+   ctx->stream->position = vprof_link_position(&ctx->link);
+   vprof_put_frame(ctx->stream, now, frame->record);
+   vprof_stream_commit(ctx->stream);
+   begin_at(frame, thread, now);
+}
+
+/* Lets the report suggest a boundary that the program does use. */
+static void
+note_other_boundary(struct vprof_context *ctx, enum vprof_frame_on kind)
+{
+   if (ctx->can_record && !(ctx->boundaries_seen & BITFIELD_BIT(kind))) {
+      ctx->boundaries_seen |= BITFIELD_BIT(kind);
+      vprof_note_boundary(ctx->stream, (struct vprof_boundary_record){kind});
+   }
+}
+
+void
+vprof_frame_boundary(struct vprof_context *ctx, enum vprof_frame_on kind)
+{
+   if (kind != vprof_process_settings()->frame_on) {
+      note_other_boundary(ctx, kind);
+      return;
+   }
+
+   if (ctx->level != VPROF_LEVEL_OFF)
+      record_frame(ctx);
+   ctx->frame.record.number++;
+   vprof_context_update(ctx);
+   vprof_link_next_frame(ctx);
+}

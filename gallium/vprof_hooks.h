@@ -1,0 +1,94 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Everything that the patches to Mesa call.
+ *
+ * Without the virglprof build option each hook compiles to nothing. With it, a
+ * hook costs one load and one branch in a context that is not wrapped.
+ */
+
+#ifndef VPROF_HOOKS_H
+#define VPROF_HOOKS_H
+
+#ifdef HAVE_VIRGLPROF
+
+#include "pipe/p_context.h"
+
+#include "../common/vprof_activity.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+struct gl_context;
+struct gl_program;
+
+/* Lives on the stack of the Mesa function that it marks. */
+struct vprof_scope {
+   struct vprof_context *context;
+   struct vprof_scope *outer;
+   enum vprof_activity activity;
+   const void *object; /* the GL object, of the kind that the activity implies */
+};
+
+/* Returns what follows "virglprof:" in a value of GALLIUM_DRIVER. */
+const char *vprof_hook_inner_driver(const char *value);
+/* Explains that the named driver could not be made. Returns NULL. */
+struct pipe_screen *vprof_hook_no_driver(const char *name);
+void vprof_hook_screen(struct pipe_screen *screen);
+void vprof_hook_make_current(struct gl_context *gl);
+
+/* Called through VPROF_HOOK. */
+void vprof_hook_gl_context(struct vprof_context *ctx, struct gl_context *gl);
+void vprof_hook_buffer_begin(struct vprof_context *ctx);
+void vprof_hook_compile(struct vprof_context *ctx, const struct gl_program *program);
+void vprof_hook_label_changed(struct vprof_context *ctx);
+void vprof_hook_push_group(struct vprof_context *ctx, const char *name, int length);
+void vprof_hook_pop_group(struct vprof_context *ctx);
+
+#define VPROF_HOOK(pipe, name, ...)                       \
+   do {                                                   \
+      if (unlikely((pipe)->vprof))                        \
+         vprof_hook_##name((pipe)->vprof, ##__VA_ARGS__); \
+   } while (0)
+
+void vprof_scope_enter(struct vprof_scope *scope);
+void vprof_scope_leave(struct vprof_scope *scope);
+
+static inline void
+vprof_scope_cleanup(struct vprof_scope *scope)
+{
+   if (unlikely(scope->context))
+      vprof_scope_leave(scope);
+}
+
+/* Marks the rest of the enclosing block as an activity. */
+#define VPROF_SCOPE(pipe, name, gl_object)                                          \
+   struct vprof_scope vprof_scope __attribute__((cleanup(vprof_scope_cleanup))) = { \
+      (pipe)->vprof, NULL, VPROF_ACTIVITY_##name, (gl_object)};                     \
+   if (unlikely(vprof_scope.context))                                               \
+   vprof_scope_enter(&vprof_scope)
+
+struct vprof_context *vprof_hud_enter(struct pipe_context *pipe);
+void vprof_hud_leave(struct vprof_context **ctx);
+
+/* Marks the rest of the enclosing block as the HUD's work. The pipe may be NULL. */
+#define VPROF_HUD_SCOPE(pipe)                                                         \
+   UNUSED struct vprof_context *vprof_hud __attribute__((cleanup(vprof_hud_leave))) = \
+      vprof_hud_enter(pipe)
+
+#ifdef __cplusplus
+}
+#endif
+
+#else
+
+#define vprof_hook_inner_driver(value)     (value)
+#define vprof_hook_no_driver(name)         NULL
+#define vprof_hook_screen(screen)          ((void)0)
+#define vprof_hook_make_current(gl)        ((void)0)
+#define VPROF_HOOK(pipe, name, ...)        ((void)0)
+#define VPROF_SCOPE(pipe, name, gl_object) ((void)0)
+#define VPROF_HUD_SCOPE(pipe)              ((void)0)
+
+#endif
+#endif

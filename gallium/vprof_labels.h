@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Gives calls the names that the program knows them by.
+ *
+ * A name is recorded when it changes and holds until the next, so a run of
+ * draws with one program carries none. They are read from the GL context, not
+ * from the shaders, whose names are stale after a shader cache hit.
+ */
+
+#ifndef VPROF_LABELS_H
+#define VPROF_LABELS_H
+
+#include <stdbool.h>
+
+#include "common/vprof_records.h"
+
+#define VPROF_MAX_GROUP_DEPTH 64
+
+struct gl_program;
+struct vprof_context;
+
+struct vprof_labels {
+   const struct gl_program *vertex, *fragment; /* last recorded; only ever compared */
+   bool target_recorded;
+   bool group_recorded;
+   bool marker_recorded;
+   bool compiling; /* the next shader belongs to the program last recorded */
+
+   uint64_t gl_call; /* apitrace's number plus one, or 0 */
+   char gl_name[64];
+
+   unsigned group_depth;
+   uint16_t group_ends[VPROF_MAX_GROUP_DEPTH + 1]; /* the path's length at each depth */
+   char group_path[512];
+
+   uint64_t strings[VPROF_STRING_SLOTS]; /* hashes of what the reader holds in each slot */
+};
+
+/* Has everything recorded again before it is next needed. */
+void vprof_labels_forget(struct vprof_labels *labels);
+
+/* Records whatever has changed that the call in progress is described by. */
+void vprof_labels_note(struct vprof_context *ctx, enum vprof_kind kind);
+
+/* Returns true if the marker is one of glretrace's, which name the next GL call. */
+bool vprof_labels_take_marker(struct vprof_labels *labels, const char *text, size_t length);
+
+/* Finds the slot for a string with this hash. Returns true if the reader holds
+ * it there already; otherwise the caller must record it, with vprof_labels_define().
+ */
+bool vprof_labels_find(struct vprof_labels *labels, uint64_t hash, uint64_t *slot);
+void vprof_labels_define(struct vprof_context *ctx, uint64_t slot, const char *text, size_t length);
+
+#endif

@@ -1,0 +1,287 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "vprof_link.h"
+
+#include <sched.h>
+
+#include "gallium/drivers/virgl/virgl_context.h"
+#include "gallium/drivers/virgl/virgl_resource.h"
+#include "gallium/drivers/virgl/virgl_screen.h"
+#include "util/os_time.h"
+#include "virtio-gpu/virgl_protocol.h"
+
+#include "common/vprof_log.h"
+#include "common/vprof_writer.h"
+#include "vprof_box.h"
+#include "vprof_context.h"
+#include "vprof_hooks.h"
+#include "vprof_process.h"
+#include "vprof_screen.h"
+
+#define PINGS_IN_BURST  8
+#define PING_PERIOD_NS  (500 * VPROF_MS)
+#define PING_TIMEOUT_NS (300 * VPROF_US) /* a slower answer says little about the clock */
+#define HOST_TIMEOUT_NS (2 * VPROF_S)
+#define POLL_SLEEP_US   200
+#define CONTROL_DWORDS  64
+
+static struct virgl_winsys *
+winsys_of(const struct vprof_link *link)
+{
+   return virgl_screen(link->virgl->base.screen)->vws;
+}
+
+static vprof_guest_time
+now(void)
+{
+   return vprof_thread_now(&vprof_thread);
+}
+
+static uint32_t *
+append_tag(struct virgl_cmd_buf *buffer, const struct vprof_tag *tag)
+{
+   uint32_t *place = &buffer->buf[buffer->cdw + 1];
+
+   buffer->buf[buffer->cdw] = VIRGL_CMD0(VIRGL_CCMD_NOP, 0, VPROF_TAG_DWORDS);
+   buffer->cdw += 1 + VPROF_TAG_DWORDS;
+   vprof_tag_encode(tag, place);
+   return place;
+}
+
+void
+vprof_hook_buffer_begin(struct vprof_context *ctx)
+{
+   struct vprof_link *link = &ctx->link;
+
+   link->tag.number = (uint32_t)++link->submit;
+   link->tag_place = append_tag(link->virgl->cbuf, &link->tag);
+}
+
+static void
+rewrite_tag(struct vprof_context *ctx)
+{
+   ctx->link.tag.frame = (uint32_t)ctx->frame.record.number;
+   vprof_tag_encode(&ctx->link.tag, ctx->link.tag_place);
+}
+
+void
+vprof_link_init(struct vprof_context *ctx)
+{
+   static const unsigned zero = 0;
+   struct vprof_link *link = &ctx->link;
+
+   link->dwords = link->empty_dwords = link->queued_dwords = &zero;
+   if (!ctx->pipe->screen->vprof->winsys.submit_cmd)
+      return;
+
+   link->virgl = virgl_context(ctx->pipe);
+   link->dwords = &link->virgl->cbuf->cdw;
+   link->empty_dwords = &link->virgl->cbuf_initial_cdw;
+   link->queued_dwords = &link->virgl->queue.num_dwords;
+   link->tag = (struct vprof_tag){.stream = ctx->id, .sub_context = link->virgl->hw_sub_ctx_id};
+   vprof_hook_buffer_begin(ctx);
+}
+
+const char *
+vprof_link_transport(const struct vprof_context *ctx)
+{
+   if (!ctx->link.virgl)
+      return "none";
+   return winsys_of(&ctx->link)->get_fd ? "device" : "vtest";
+}
+
+/* Polls, since the winsys can only wait for ever. */
+static bool
+await_idle(struct vprof_link *link)
+{
+   struct virgl_winsys *winsys = winsys_of(link);
+   vprof_guest_time start = now();
+
+   while (winsys->resource_is_busy(winsys, link->ring)) {
+      uint64_t waited_ns = now().ns - start.ns;
+      if (waited_ns > HOST_TIMEOUT_NS)
+         return false;
+      if (waited_ns > PING_TIMEOUT_NS)
+         os_time_sleep(POLL_SLEEP_US);
+   }
+   return true;
+}
+
+/* Much quicker than a fence, which a VMM may look at only every few milliseconds. */
+static bool
+await_acknowledgement(const struct vprof_link *link)
+{
+   vprof_guest_time start = now();
+
+   while (vprof_ring_acknowledged(&link->source->ring) != link->control_count) {
+      if (now().ns - start.ns > PING_TIMEOUT_NS)
+         return false;
+      sched_yield();
+   }
+   return true;
+}
+
+static bool
+host_answers(const struct vprof_link *link)
+{
+   return link->source && vprof_ring_acknowledged(&link->source->ring);
+}
+
+/* In a buffer of its own, so that the context's numbering and contents stay as they are. */
+static void
+send_control(struct vprof_link *link, enum vprof_tag_kind kind, bool select_context)
+{
+   struct virgl_winsys *winsys = winsys_of(link);
+   struct virgl_cmd_buf *buffer = link->control;
+
+   /* The winsys tells a resource's handle only by writing it into a buffer. */
+   winsys->emit_res(winsys, buffer, link->ring, true);
+   link->tag.ring = buffer->buf[--buffer->cdw];
+
+   if (select_context) {
+      buffer->buf[buffer->cdw++] = VIRGL_CMD0(VIRGL_CCMD_SET_SUB_CTX, 0, 1);
+      buffer->buf[buffer->cdw++] = link->tag.sub_context;
+   }
+
+   struct vprof_tag tag = link->tag;
+   tag.kind = kind;
+   tag.number = ++link->control_count;
+   append_tag(buffer, &tag);
+   winsys->submit_cmd(winsys, buffer, NULL);
+}
+
+static bool
+ping(struct vprof_context *ctx)
+{
+   struct vprof_link *link = &ctx->link;
+   bool quick = host_answers(link);
+
+   link->last_ping = now();
+   send_control(link, VPROF_TAG_PING, false);
+   if (!(quick ? await_acknowledgement(link) : await_idle(link)))
+      return false;
+
+   vprof_put_ping(ctx->stream, link->last_ping,
+                  (struct vprof_ping_record){link->control_count, now().ns - link->last_ping.ns});
+   return true;
+}
+
+static void
+ping_burst(struct vprof_context *ctx)
+{
+   for (unsigned i = 0; i < PINGS_IN_BURST; i++) {
+      if (!ping(ctx) && !await_idle(&ctx->link))
+         return;
+   }
+}
+
+static void
+release(struct vprof_link *link)
+{
+   struct virgl_winsys *winsys = winsys_of(link);
+
+   vprof_writer_detach(vprof_process_writer(), link->source);
+   if (link->control)
+      winsys->cmd_buf_destroy(link->control);
+   if (link->ring)
+      winsys->resource_reference(winsys, &link->ring, NULL);
+   vprof_link_disown(link);
+}
+
+void
+vprof_link_disown(struct vprof_link *link)
+{
+   link->control = NULL;
+   link->ring = NULL;
+   link->source = NULL;
+   link->tag.level = VPROF_LEVEL_OFF;
+   link->tag.ring = 0;
+}
+
+static bool
+create_ring(struct vprof_context *ctx)
+{
+   struct vprof_link *link = &ctx->link;
+   struct virgl_winsys *winsys = winsys_of(link);
+
+   link->control = winsys->cmd_buf_create(winsys, CONTROL_DWORDS);
+   link->ring =
+      winsys->resource_create(winsys, PIPE_BUFFER, NULL, PIPE_FORMAT_R8_UNORM, VIRGL_BIND_CUSTOM,
+                              VPROF_RING_SIZE, 1, 1, 1, 0, 0, 0, VPROF_RING_SIZE);
+
+   /* The host overwrites the pages as it attaches them. */
+   void *memory = link->control && link->ring && await_idle(link)
+                     ? winsys->resource_map(winsys, link->ring)
+                     : NULL;
+   link->source = memory ? vprof_writer_attach(vprof_process_writer(), ctx->id, memory) : NULL;
+   return link->source;
+}
+
+void
+vprof_link_start(struct vprof_context *ctx, enum vprof_level level)
+{
+   struct vprof_link *link = &ctx->link;
+
+   if (!link->virgl)
+      return;
+
+   /* A tag speaks for its whole buffer, which must hold nothing from before. */
+   if (ctx->frame.record.number)
+      ctx->real.flush(ctx->pipe, NULL, 0);
+
+   link->tag.level = level;
+   link->tag.timing = vprof_process_settings()->timing;
+   link->tag.counters = vprof_process_settings()->counters;
+   if (create_ring(ctx)) {
+      ping_burst(ctx);
+   } else {
+      VPROF_WARN_ONCE("could not share memory with the host; only the guest is recorded");
+      release(link);
+   }
+   rewrite_tag(ctx);
+}
+
+void
+vprof_link_stop(struct vprof_context *ctx)
+{
+   struct vprof_link *link = &ctx->link;
+
+   if (!link->source)
+      return;
+
+   /* The host will not wait for the GPU, so that is done here first. */
+   ctx->real.flush(ctx->pipe, NULL, 0);
+   send_control(link, VPROF_TAG_PING, true);
+   if (await_idle(link)) {
+      ping_burst(ctx);
+      send_control(link, VPROF_TAG_DRAIN, true);
+      await_idle(link);
+   }
+   release(link);
+   rewrite_tag(ctx);
+}
+
+void
+vprof_link_next_frame(struct vprof_context *ctx)
+{
+   struct vprof_link *link = &ctx->link;
+
+   if (!link->virgl)
+      return;
+   rewrite_tag(ctx);
+   if (host_answers(link) && now().ns - link->last_ping.ns >= PING_PERIOD_NS)
+      ping(ctx);
+}
+
+uint64_t
+vprof_link_claim_transfer(struct vprof_context *ctx, uint64_t *position)
+{
+   const struct list_head *queue = &ctx->link.virgl->queue.transfer_list;
+
+   if (list_is_empty(queue))
+      return 0;
+
+   const struct virgl_transfer *last = list_last_entry(queue, struct virgl_transfer, queue_link);
+   *position = MAX2(*position, vprof_position(ctx->link.submit, VPROF_OFFSET_HEAD));
+   return vprof_box_bytes(last->base.resource, &last->base.box);
+}

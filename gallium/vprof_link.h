@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: MIT */
+
+/* A context's link with the host: tags on the way there, the ring on the way back.
+ *
+ * Over any other driver there is no link. Every position is then 0, and these
+ * functions do nothing.
+ */
+
+#ifndef VPROF_LINK_H
+#define VPROF_LINK_H
+
+#include "common/vprof_clock.h"
+#include "common/vprof_records.h"
+#include "common/vprof_tag.h"
+
+struct vprof_context;
+
+struct vprof_link {
+   /* Into the driver's context, so that the hot path needs none of its headers. */
+   const unsigned *dwords;
+   const unsigned *empty_dwords;
+   const uint32_t *queued_dwords;
+   uint64_t submit; /* the number of the buffer being filled */
+
+   struct virgl_context *virgl;
+   struct vprof_tag tag;
+   uint32_t *tag_place; /* in that buffer, or NULL */
+
+   /* While recording. */
+   struct virgl_cmd_buf *control;
+   struct virgl_hw_res *ring;
+   struct vprof_source *source;
+   uint32_t control_count;
+   vprof_guest_time last_ping;
+};
+
+static inline uint64_t
+vprof_link_position(const struct vprof_link *link)
+{
+   return vprof_position(link->submit, *link->dwords == *link->empty_dwords ? 0 : *link->dwords);
+}
+
+void vprof_link_init(struct vprof_context *ctx);
+const char *vprof_link_transport(const struct vprof_context *ctx);
+
+/* Asks the host to record, and compares clocks with it. */
+void vprof_link_start(struct vprof_context *ctx, enum vprof_level level);
+/* Collects the host's last records, waiting a bounded time for them. */
+void vprof_link_stop(struct vprof_context *ctx);
+void vprof_link_disown(struct vprof_link *link);
+void vprof_link_next_frame(struct vprof_context *ctx);
+
+/* If the call in progress queued a transfer, returns its size, by which the
+ * reader finds it among the host's, and moves the position past the queue.
+ */
+uint64_t vprof_link_claim_transfer(struct vprof_context *ctx, uint64_t *position);
+
+#endif

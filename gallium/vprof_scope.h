@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: MIT */
+
+/* What the marks that the patches put around GL calls mean. */
+
+#ifndef VPROF_SCOPE_H
+#define VPROF_SCOPE_H
+
+#include "common/vprof_records.h"
+
+struct vprof_scope;
+
+/* The outermost scope that is a GL call of the program's, or NULL. */
+const struct vprof_scope *vprof_scope_gl_call(const struct vprof_scope *innermost);
+
+enum vprof_cause vprof_scope_cause(const struct vprof_scope *scope);
+enum vprof_object_kind vprof_scope_object_kind(const struct vprof_scope *scope);
+
+#endif

@@ -1,0 +1,3 @@
+# SPDX-License-Identifier: MIT
+
+files_vprof_hud = files('vprof_hud.c')
