@@ -1,0 +1,30 @@
+# SPDX-License-Identifier: MIT
+
+# Part of virglrenderer's build, which reaches it as src/virglprof/virgl.
+
+# As system headers, so that our stricter warnings apply to our code alone.
+vprof_virgl_headers = declare_dependency(
+  include_directories : [inc_gallium, inc_configuration, inc_src],
+).as_system()
+
+libvirglprof = static_library(
+  'virglprof',
+  files(
+    'vprof_commands.c',
+    'vprof_counters.c',
+    'vprof_gl.c',
+    'vprof_gpu.c',
+    'vprof_host.c',
+    'vprof_host_settings.c',
+    'vprof_query_pool.c',
+    'vprof_recorder.c',
+    'vprof_sample.c',
+    'vprof_self_test.c',
+  ),
+  files_vprof_common,
+  c_args : vprof_warnings,
+  include_directories : include_directories('..'),
+  dependencies : [vprof_virgl_headers, gallium_dep.as_system(), epoxy_dep, thread_dep],
+)
+
+virglprof_dep = declare_dependency(link_with : libvirglprof)

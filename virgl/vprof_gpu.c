@@ -1,0 +1,331 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "vprof_gpu.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "vprof_gl.h"
+#include "vprof_host_clock.h"
+
+#define MAX_SAMPLES 50000
+/* Room beyond that for the marks that end submits. */
+#define MAX_QUEUED     65536
+#define FIRST_CAPACITY 64
+#define PAIRING_AGE_NS (100 * VPROF_MS)
+/* A slower reading of the GPU's clock was interrupted. */
+#define QUICK_PAIRING_NS (50 * VPROF_US)
+#define PAIRING_TRIES    3
+
+static struct vprof_pending *
+queued(const struct vprof_gpu *gpu, unsigned index)
+{
+   return &gpu->queue[(gpu->first + index) & (gpu->capacity - 1)];
+}
+
+static bool
+make_room(struct vprof_gpu *gpu, unsigned wanted, unsigned limit)
+{
+   if (gpu->count + wanted > limit)
+      return false;
+   if (gpu->count + wanted <= gpu->capacity)
+      return true;
+
+   unsigned capacity = gpu->capacity ? 2 * gpu->capacity : FIRST_CAPACITY;
+   struct vprof_pending *queue = malloc(capacity * sizeof(*queue));
+   if (!queue)
+      return false;
+   for (unsigned i = 0; i < gpu->count; i++)
+      queue[i] = *queued(gpu, i);
+   free(gpu->queue);
+   gpu->queue = queue;
+   gpu->capacity = capacity;
+   gpu->first = 0;
+   return true;
+}
+
+static void
+enqueue(struct vprof_gpu *gpu, struct vprof_pending *pending)
+{
+   *queued(gpu, gpu->count++) = *pending;
+   *pending = (struct vprof_pending){0};
+   gpu->split_entries += gpu->split_entries > 0;
+}
+
+static GLuint
+stamp(struct vprof_gpu *gpu, vprof_host_time *issued)
+{
+   GLuint query = vprof_query_take(&gpu->timestamps);
+
+   *issued = vprof_host_now();
+   if (query)
+      glQueryCounter(query, GL_TIMESTAMP);
+   return query;
+}
+
+static void
+pair_clocks(struct vprof_timer *timer)
+{
+   uint64_t best_ns = UINT64_MAX;
+
+   for (unsigned i = 0; i < PAIRING_TRIES && best_ns > QUICK_PAIRING_NS; i++) {
+      vprof_host_time before = vprof_host_now();
+      GLint64 gpu_ns = 0;
+      glGetInteger64v(GL_TIMESTAMP, &gpu_ns);
+      uint64_t took_ns = vprof_host_now().ns - before.ns;
+
+      if (took_ns < best_ns) {
+         best_ns = took_ns;
+         timer->paired_gpu.ns = (uint64_t)gpu_ns;
+         timer->paired_host.ns = before.ns + took_ns / 2;
+      }
+   }
+}
+
+static void
+put_sample(struct vprof_gpu *gpu, struct vprof_sample sample)
+{
+   vprof_put_sample(gpu->out, sample.start,
+                    (struct vprof_sample_record){sample.duration_ns, sample.status});
+   vprof_stream_break(gpu->out);
+}
+
+static struct vprof_sample
+collect_sample(struct vprof_gpu *gpu, const struct vprof_pending *pending, vprof_host_time now)
+{
+   if (gpu->timing == VPROF_TIMING_SERIAL) {
+      return (struct vprof_sample){VPROF_SAMPLE_VALID, pending->begin_issued,
+                                   pending->end_issued.ns - pending->begin_issued.ns};
+   }
+
+   struct vprof_stamps stamps = {
+      .has_begin = pending->begin_query,
+      .begin = {vprof_query_collect(&gpu->timestamps, pending->begin_query)},
+      .end = {vprof_query_collect(&gpu->timestamps, pending->end_query)},
+      .begin_issued = pending->begin_issued,
+      .end_issued = pending->end_issued,
+      .pass_issued = pending->pass_issued,
+      .read = now,
+   };
+   if (pending->disjoint)
+      return (struct vprof_sample){VPROF_SAMPLE_DISJOINT, pending->end_issued, 0};
+   return vprof_timer_judge(&gpu->timer, &stamps);
+}
+
+/* Returns false if the sample was rejected. */
+static bool
+deliver(struct vprof_gpu *gpu, struct vprof_pending *pending, bool ready, vprof_host_time now)
+{
+   struct vprof_sample sample = {VPROF_SAMPLE_UNFINISHED, pending->end_issued, 0};
+
+   gpu->out->position = pending->position;
+   if (!ready) {
+      vprof_query_put_back(&gpu->timestamps, pending->begin_query, gpu->current);
+      vprof_query_put_back(&gpu->timestamps, pending->end_query, gpu->current);
+      vprof_counters_discard(&gpu->counter_pools, &pending->counters, gpu->current);
+   } else if (pending->counted) {
+      vprof_counters_collect(&gpu->counter_pools, &pending->counters);
+      vprof_note_counters(gpu->out, pending->counters.record);
+      vprof_stream_break(gpu->out);
+   }
+
+   if (pending->timed) {
+      if (ready)
+         sample = collect_sample(gpu, pending, now);
+      put_sample(gpu, sample);
+   }
+   for (uint64_t i = 0; i < pending->lost; i++)
+      put_sample(gpu, (struct vprof_sample){VPROF_SAMPLE_POOL_FULL, pending->end_issued, 0});
+   if (pending->settles)
+      vprof_note_settled(gpu->out, (struct vprof_settled_record){0});
+   return !pending->timed || sample.status == VPROF_SAMPLE_VALID;
+}
+
+static void
+deliver_first(struct vprof_gpu *gpu, unsigned count, bool ready, vprof_host_time now)
+{
+   for (unsigned i = 0; i < count; i++) {
+      /* The clock may have stepped, so it is paired afresh before the next batch. */
+      if (!deliver(gpu, queued(gpu, i), ready, now))
+         gpu->timer.stale = true;
+   }
+   gpu->first += count;
+   gpu->count -= count;
+}
+
+static void
+poll_results(struct vprof_gpu *gpu)
+{
+   unsigned ready = 0;
+
+   for (; ready < gpu->count; ready++) {
+      const struct vprof_pending *pending = queued(gpu, ready);
+      if (!vprof_query_is_ready(pending->end_query) ||
+          !vprof_query_is_ready(pending->begin_query) ||
+          (pending->counted && !vprof_counters_are_ready(&pending->counters)))
+         break;
+   }
+
+   bool stamps = gpu->timing == VPROF_TIMING_PASS || gpu->timing == VPROF_TIMING_DRAW;
+   if (stamps && vprof_gl.reports_disjoint) {
+      /* It does not say when, so everything issued since it was last read is suspect. */
+      GLint disjoint = 0;
+      glGetIntegerv(GL_GPU_DISJOINT_EXT, &disjoint);
+      for (unsigned i = 0; disjoint && i < gpu->count; i++)
+         queued(gpu, i)->disjoint = true;
+   }
+
+   if (stamps && ready &&
+       (gpu->timer.stale || vprof_host_now().ns - gpu->timer.paired_host.ns > PAIRING_AGE_NS)) {
+      pair_clocks(&gpu->timer);
+      gpu->timer.stale = false;
+   }
+   deliver_first(gpu, ready, true, vprof_host_now());
+}
+
+void
+vprof_gpu_init(struct vprof_gpu *gpu, enum vprof_timing timing, bool counters,
+               struct vprof_stream *out)
+{
+   *gpu = (struct vprof_gpu){
+      .timing = timing,
+      .counters = counters,
+      .out = out,
+      .timer = {.mask = vprof_timer_mask(vprof_gl.timestamp_bits), .stale = true},
+   };
+}
+
+void
+vprof_gpu_finish(struct vprof_gpu *gpu, bool gl_current)
+{
+   vprof_gpu_set_current(gpu, gl_current);
+   deliver_first(gpu, gpu->count, false, vprof_host_now());
+   vprof_query_pool_finish(&gpu->timestamps, gl_current);
+   vprof_counter_pools_finish(&gpu->counter_pools, gl_current);
+   free(gpu->queue);
+   gpu->queue = NULL;
+}
+
+void
+vprof_gpu_set_current(struct vprof_gpu *gpu, bool current)
+{
+   /* Once a submit: asking about work that is not yet flushed makes some drivers flush. */
+   bool arrived = current && !gpu->current;
+
+   gpu->current = current;
+   if (arrived)
+      poll_results(gpu);
+}
+
+void
+vprof_gpu_split_pass(struct vprof_gpu *gpu)
+{
+   if (gpu->pass.timed) {
+      gpu->pass.end_query = stamp(gpu, &gpu->pass.end_issued);
+      enqueue(gpu, &gpu->pass);
+      gpu->split_entries += !gpu->split_entries;
+   }
+}
+
+void
+vprof_gpu_end_pass(struct vprof_gpu *gpu)
+{
+   vprof_gpu_split_pass(gpu);
+   if (!gpu->split_entries)
+      return;
+
+   vprof_host_time now = vprof_host_now();
+   for (unsigned i = gpu->count - gpu->split_entries; i < gpu->count; i++)
+      queued(gpu, i)->pass_issued = now;
+   gpu->split_entries = 0;
+}
+
+static void
+join_pass(struct vprof_gpu *gpu, enum vprof_kind kind)
+{
+   kind = kind == VPROF_KIND_CLEAR ? VPROF_KIND_DRAW : kind;
+   if (gpu->pass_kind != kind)
+      vprof_gpu_end_pass(gpu);
+   if (gpu->pass.timed)
+      return;
+
+   if (!make_room(gpu, 2, MAX_SAMPLES)) {
+      gpu->lost++;
+      return;
+   }
+   gpu->pass.timed = true;
+   gpu->pass_kind = kind;
+   /* On a tiled GPU a stamp in front of a pass is not its start. */
+   if (vprof_gl.immediate)
+      gpu->pass.begin_query = stamp(gpu, &gpu->pass.begin_issued);
+}
+
+void
+vprof_gpu_begin(struct vprof_gpu *gpu, enum vprof_kind kind, const uint32_t *command)
+{
+   if (!gpu->current)
+      return;
+   if (gpu->timing == VPROF_TIMING_PASS)
+      join_pass(gpu, kind);
+
+   bool timed = gpu->timing == VPROF_TIMING_DRAW || gpu->timing == VPROF_TIMING_SERIAL;
+   bool counted = gpu->counters && kind == VPROF_KIND_DRAW;
+   if (!timed && !counted)
+      return;
+   /* One place for this command, and one that an open pass is owed. */
+   if (!make_room(gpu, 2, MAX_SAMPLES)) {
+      gpu->lost++;
+      return;
+   }
+
+   gpu->command.timed = timed;
+   gpu->command.counted = counted;
+   if (gpu->timing == VPROF_TIMING_SERIAL)
+      glFinish();
+   if (counted)
+      vprof_counters_begin(&gpu->counter_pools, &gpu->command.counters, command);
+   if (gpu->timing == VPROF_TIMING_DRAW)
+      gpu->command.begin_query = stamp(gpu, &gpu->command.begin_issued);
+}
+
+void
+vprof_gpu_end(struct vprof_gpu *gpu, uint64_t position, vprof_host_time work_start)
+{
+   struct vprof_pending *command = &gpu->command;
+
+   gpu->pass.position = position;
+   if (!command->timed && !command->counted)
+      return;
+
+   command->position = position;
+   if (gpu->timing == VPROF_TIMING_DRAW)
+      command->end_query = stamp(gpu, &command->end_issued);
+   if (command->counted)
+      vprof_counters_end(&command->counters);
+   if (gpu->timing == VPROF_TIMING_SERIAL) {
+      glFinish();
+      command->begin_issued = work_start;
+      command->end_issued = vprof_host_now();
+   }
+   enqueue(gpu, command);
+}
+
+void
+vprof_gpu_end_submit(struct vprof_gpu *gpu, uint64_t position)
+{
+   /* The VMM may make any context current before the next submit. */
+   vprof_gpu_end_pass(gpu);
+   gpu->current = false;
+   if (gpu->timing == VPROF_TIMING_OFF && !gpu->counters)
+      return;
+
+   if (make_room(gpu, 1, MAX_QUEUED)) {
+      enqueue(gpu, &(struct vprof_pending){
+                      .position = position,
+                      .settles = true,
+                      .lost = gpu->lost,
+                      .end_issued = vprof_host_now(),
+                   });
+      gpu->lost = 0;
+   }
+}

@@ -1,0 +1,71 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Measures one context's GPU time, in one of three ways.
+ *
+ *   pass    a timestamp where each render pass ends
+ *   draw    timestamps around each draw
+ *   serial  each draw on its own between two glFinish calls, on the CPU's clock
+ *
+ * Only timestamps are used, because an elapsed-time query would collide with
+ * the guest's own. Results wait in a bounded queue, and are read when they are
+ * ready and the context happens to be current: never by blocking or switching.
+ */
+
+#ifndef VPROF_GPU_H
+#define VPROF_GPU_H
+
+#include "common/vprof_options.h"
+#include "common/vprof_stream.h"
+#include "vprof_counters.h"
+#include "vprof_sample.h"
+
+struct vprof_pending {
+   uint64_t position;
+   bool timed;
+   bool counted;
+   bool settles; /* ends a submit */
+   bool disjoint;
+   uint64_t lost; /* samples of that submit that found the queue full */
+   GLuint begin_query, end_query;
+   vprof_host_time begin_issued, end_issued, pass_issued;
+   struct vprof_draw_counters counters;
+};
+
+struct vprof_gpu {
+   enum vprof_timing timing;
+   bool counters;
+   bool current;
+   struct vprof_stream *out;
+
+   struct vprof_pending command; /* being executed */
+   struct vprof_pending pass;    /* open if `timed` */
+   enum vprof_kind pass_kind;
+   unsigned split_entries; /* queued since the pass was first split, or 0 */
+   uint64_t lost;
+
+   struct vprof_pending *queue;
+   unsigned capacity, first, count;
+
+   struct vprof_timer timer;
+   struct vprof_query_pool timestamps;
+   struct vprof_counter_pools counter_pools;
+};
+
+void vprof_gpu_init(struct vprof_gpu *gpu, enum vprof_timing timing, bool counters,
+                    struct vprof_stream *out);
+/* Reads what is ready, and counts the rest as unfinished. */
+void vprof_gpu_finish(struct vprof_gpu *gpu, bool gl_current);
+
+/* Says whether the GL context is this one's, and if so reads what is ready. */
+void vprof_gpu_set_current(struct vprof_gpu *gpu, bool current);
+
+/* Around the GL call of a draw, dispatch, clear or blit. */
+void vprof_gpu_begin(struct vprof_gpu *gpu, enum vprof_kind kind, const uint32_t *command);
+void vprof_gpu_end(struct vprof_gpu *gpu, uint64_t position, vprof_host_time work_start);
+
+/* Ends a sample but not the pass, before a command that may or may not make the driver run it. */
+void vprof_gpu_split_pass(struct vprof_gpu *gpu);
+void vprof_gpu_end_pass(struct vprof_gpu *gpu);
+void vprof_gpu_end_submit(struct vprof_gpu *gpu, uint64_t position);
+
+#endif

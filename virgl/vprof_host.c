@@ -1,0 +1,318 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Routes each submit and task to the recorder of the guest context that it is for.
+ *
+ * Everything read from a command buffer here comes from the guest and is not
+ * trusted: lengths are checked, and a tag can only choose among bounded things.
+ */
+
+#include "vprof_host_hooks.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "util/list.h"
+#include "virgl_protocol.h"
+#include "vrend_renderer.h"
+
+#include "common/vprof_log.h"
+#include "vprof_gl.h"
+#include "vprof_host_settings.h"
+#include "vprof_recorder.h"
+
+#define MAX_RECORDERS 64
+
+/* A virgl context: one screen of one guest program, with a sub-context for each GL context. */
+struct client {
+   struct list_head link;
+   struct vrend_context *ctx;
+   char name[64];
+   struct list_head recorders;
+   struct vprof_recorder *last; /* sent the last submit, and gets what names no sub-context */
+};
+
+/* What the commands at the front of a buffer say about it. */
+struct preamble {
+   uint32_t head_end; /* where the queued transfers stop */
+   bool has_sub_context;
+   uint32_t sub_context;
+   bool tagged;
+   struct vprof_tag tag;
+};
+
+struct vprof_recorder *vprof_host_recorder;
+
+static struct list_head clients = {&clients, &clients};
+static unsigned recorder_count;
+static struct vprof_recorder *awaiting_fence;
+
+/* The submit being decoded, recorded or not. */
+static struct {
+   struct client *client;
+   struct vprof_recorder *to_drain;
+   uint32_t drain_number;
+} decoding;
+
+static struct client *
+find_client(const struct vrend_context *ctx)
+{
+   list_for_each_entry (struct client, client, &clients, link) {
+      if (client->ctx == ctx)
+         return client;
+   }
+   return NULL;
+}
+
+static struct vprof_recorder *
+find_recorder(struct client *client, uint32_t sub_context)
+{
+   list_for_each_entry (struct vprof_recorder, recorder, &client->recorders, link) {
+      if (recorder->sub_context == sub_context)
+         return recorder;
+   }
+   return NULL;
+}
+
+static void
+close_recorder(struct client *client, struct vprof_recorder *recorder, bool gl_current)
+{
+   if (client->last == recorder)
+      client->last = NULL;
+   if (awaiting_fence == recorder)
+      awaiting_fence = NULL;
+   if (decoding.to_drain == recorder)
+      decoding.to_drain = NULL;
+   list_del(&recorder->link);
+   recorder_count--;
+   vprof_recorder_finish(recorder, gl_current);
+   vprof_recorder_destroy(recorder);
+}
+
+static struct vprof_recorder *
+open_recorder(struct client *client, const struct vprof_tag *request, bool tagged)
+{
+   if (recorder_count >= MAX_RECORDERS) {
+      VPROF_WARN_ONCE("more than %d contexts at once; the rest are not recorded", MAX_RECORDERS);
+      return NULL;
+   }
+
+   struct vprof_recorder *recorder =
+      vprof_recorder_create(client->ctx, client->name, request, tagged);
+   if (recorder) {
+      list_addtail(&recorder->link, &client->recorders);
+      recorder_count++;
+   }
+   return recorder;
+}
+
+static struct preamble
+read_preamble(const uint32_t *buffer, uint32_t dwords)
+{
+   struct preamble preamble = {0};
+
+   for (uint32_t offset = 0; offset < dwords;) {
+      const uint32_t *body = &buffer[offset + 1];
+      uint32_t opcode = buffer[offset] & 0xff;
+      uint32_t length = buffer[offset] >> 16;
+
+      if (length >= dwords - offset)
+         break;
+      offset += length + 1;
+
+      switch (opcode) {
+      case VIRGL_CCMD_TRANSFER3D:
+      case VIRGL_CCMD_END_TRANSFERS:
+         if (preamble.has_sub_context)
+            return preamble;
+         preamble.head_end = offset;
+         break;
+      case VIRGL_CCMD_SET_SUB_CTX:
+         preamble.has_sub_context = length >= 1;
+         preamble.sub_context = length >= 1 ? body[0] : 0;
+         break;
+      case VIRGL_CCMD_CREATE_SUB_CTX:
+      case VIRGL_CCMD_SET_DEBUG_FLAGS:
+      case VIRGL_CCMD_SET_TWEAKS:
+         break;
+      case VIRGL_CCMD_NOP:
+         preamble.tagged = vprof_tag_decode(&preamble.tag, body, length);
+         return preamble;
+      default:
+         return preamble;
+      }
+   }
+   return preamble;
+}
+
+/* A guest that tags its buffers decides for itself whether it is recorded. */
+static struct vprof_recorder *
+route_tagged(struct client *client, const struct vprof_tag *tag)
+{
+   struct vprof_recorder *recorder = find_recorder(client, tag->sub_context);
+
+   if (recorder && (recorder->id != tag->stream || tag->level == VPROF_LEVEL_OFF)) {
+      close_recorder(client, recorder, false);
+      recorder = NULL;
+   }
+   if (!recorder && tag->level != VPROF_LEVEL_OFF && tag->kind != VPROF_TAG_DRAIN)
+      recorder = open_recorder(client, tag, true);
+   return recorder;
+}
+
+static struct vprof_recorder *
+route_untagged(struct client *client, uint32_t sub_context)
+{
+   const struct vprof_host_settings *settings = vprof_host_settings();
+   struct vprof_recorder *recorder = find_recorder(client, sub_context);
+
+   if (recorder || !vprof_host_writer())
+      return recorder;
+
+   struct vprof_tag request = {
+      .stream = vprof_stream_new_id(),
+      .sub_context = sub_context,
+      .level = VPROF_LEVEL_CALLS,
+      .timing = settings->timing,
+      .counters = settings->counters,
+   };
+   return open_recorder(client, &request, false);
+}
+
+bool
+vprof_host_submit_enter(struct vrend_context *ctx, const uint32_t *buffer, uint32_t dwords)
+{
+   struct client *client = find_client(ctx);
+
+   awaiting_fence = NULL;
+   decoding.client = client;
+   if (!client)
+      return false;
+
+   struct preamble preamble = read_preamble(buffer, dwords);
+   const struct vprof_tag *tag = preamble.tagged ? &preamble.tag : NULL;
+   struct vprof_recorder *recorder = client->last;
+   if (tag)
+      recorder = route_tagged(client, tag);
+   else if (preamble.has_sub_context)
+      recorder = route_untagged(client, preamble.sub_context);
+
+   if (!tag || tag->kind == VPROF_TAG_SUBMIT) {
+      client->last = vprof_host_recorder = recorder;
+      if (recorder)
+         vprof_recorder_begin_submit(recorder, tag, dwords, preamble.head_end);
+   } else if (tag->kind == VPROF_TAG_DRAIN) {
+      /* It must wait until its buffer has made the context current. */
+      decoding.to_drain = recorder;
+      decoding.drain_number = tag->number;
+   } else if (recorder) {
+      vprof_recorder_answer_ping(recorder, tag->number);
+   }
+   return true;
+}
+
+void
+vprof_host_submit_leave(const bool *entered)
+{
+   if (!*entered)
+      return;
+
+   if (vprof_host_recorder)
+      vprof_recorder_end_submit(vprof_host_recorder);
+   awaiting_fence = vprof_host_recorder;
+   vprof_host_recorder = NULL;
+
+   if (decoding.to_drain) {
+      vprof_recorder_finish(decoding.to_drain, vprof_recorder_is_current(decoding.to_drain));
+      vprof_recorder_acknowledge(decoding.to_drain, decoding.drain_number);
+      close_recorder(decoding.client, decoding.to_drain, false);
+   }
+   decoding.client = NULL;
+}
+
+/* With several guest programs, work that names none is nobody's: a guest gets only its own times.
+ */
+static struct vprof_recorder *
+route_task(enum vprof_host_task task, const struct vrend_context *ctx)
+{
+   struct client *client = find_client(ctx);
+
+   if (task == VPROF_HOST_FENCE) {
+      struct vprof_recorder *recorder = awaiting_fence;
+      awaiting_fence = NULL;
+      return recorder && (!client || client->last == recorder) ? recorder : NULL;
+   }
+   if (!client && !list_is_empty(&clients) && clients.next->next == &clients)
+      client = LIST_ENTRY(struct client, clients.next, link);
+   return client ? client->last : NULL;
+}
+
+struct vprof_recorder *
+vprof_host_task_enter(enum vprof_host_task task, struct vrend_context *ctx,
+                      const struct vrend_resource *resource,
+                      const struct vrend_transfer_info *transfer)
+{
+   if (!recorder_count)
+      return NULL;
+
+   struct vprof_recorder *recorder = decoding.client ? vprof_host_recorder : route_task(task, ctx);
+   if (recorder)
+      vprof_recorder_begin_task(recorder, task, resource, transfer);
+   return recorder;
+}
+
+void
+vprof_host_task_leave(struct vprof_recorder **scope)
+{
+   if (*scope)
+      vprof_recorder_end_task(*scope);
+}
+
+void
+vprof_host_hook_context_create(struct vrend_context *ctx, const char *name, uint32_t length)
+{
+   struct client *client = vprof_host_settings()->enabled ? calloc(1, sizeof(*client)) : NULL;
+
+   if (!client)
+      return;
+   client->ctx = ctx;
+   if (name)
+      snprintf(client->name, sizeof(client->name), "%.*s",
+               (int)vprof_min(length, sizeof(client->name)), name);
+   list_inithead(&client->recorders);
+   list_addtail(&client->link, &clients);
+   vprof_gl_probe();
+}
+
+void
+vprof_host_hook_sub_context_destroy(struct vrend_context *ctx, int sub_context)
+{
+   struct client *client = find_client(ctx);
+   struct vprof_recorder *recorder = client ? find_recorder(client, (uint32_t)sub_context) : NULL;
+
+   if (!recorder)
+      return;
+   if (recorder == vprof_host_recorder) { /* by a command in its own buffer */
+      vprof_recorder_end_submit(recorder);
+      vprof_host_recorder = NULL;
+   }
+   close_recorder(client, recorder, true);
+}
+
+void
+vprof_host_hook_context_destroy(struct vrend_context *ctx)
+{
+   struct client *client = find_client(ctx);
+
+   if (!client)
+      return;
+
+   list_for_each_entry_safe (struct vprof_recorder, recorder, &client->recorders, link) {
+      /* Queries belong to one GL context, and their results are about to go with it. */
+      bool current = vrend_hw_switch_context(ctx, true);
+      if (current)
+         vrend_renderer_set_sub_ctx(ctx, (int)recorder->sub_context);
+      close_recorder(client, recorder, current && vprof_recorder_is_current(recorder));
+   }
+   list_del(&client->link);
+   free(client);
+}

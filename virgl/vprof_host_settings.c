@@ -1,0 +1,81 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "vprof_host_settings.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "common/vprof_clock.h"
+#include "common/vprof_writer.h"
+
+#define DEFAULT_MAX_MIB 4096
+
+enum allowed {
+   ALLOW_TIMES,
+   ALLOW_STUBS,
+   ALLOW_SERIAL,
+};
+
+static struct vprof_writer *writer;
+static pid_t writer_pid;
+
+const struct vprof_host_settings *
+vprof_host_settings(void)
+{
+   static const char *const allow_words[] = {"times", "stubs", "serial", NULL};
+   static struct vprof_host_settings settings;
+   static bool known;
+
+   if (known)
+      return &settings;
+   known = true;
+
+   uint32_t allowed = vprof_env_word_set("VIRGLPROF_HOST_ALLOW", allow_words, UINT32_MAX);
+   settings.allow_times = allowed & 1u << ALLOW_TIMES;
+   settings.allow_serial = allowed & 1u << ALLOW_SERIAL;
+   settings.output = vprof_env("VIRGLPROF_HOST_OUTPUT");
+   settings.enabled = vprof_env_flag("VIRGLPROF_HOST") || settings.output;
+   settings.timing = (enum vprof_timing)vprof_env_word("VIRGLPROF_HOST_GPU_TIMING",
+                                                       vprof_timing_words, VPROF_TIMING_AUTO);
+   settings.counters = vprof_env_flag("VIRGLPROF_HOST_COUNTERS");
+   return &settings;
+}
+
+static void
+at_exit(void)
+{
+   /* A helper that the VMM forked has no writer thread. */
+   if (getpid() == writer_pid)
+      vprof_writer_close(writer);
+}
+
+struct vprof_writer *
+vprof_host_writer(void)
+{
+   const char *folder = vprof_host_settings()->output;
+
+   if (writer_pid || !folder)
+      return vprof_writer_is_open(writer) ? writer : NULL;
+   writer_pid = getpid();
+
+   char pattern[2 * PATH_MAX + 32];
+   size_t length = 0;
+   for (size_t i = 0; folder[i] && i < PATH_MAX; i++) {
+      if (folder[i] == '%')
+         pattern[length++] = '%';
+      pattern[length++] = folder[i];
+   }
+   snprintf(pattern + length, sizeof(pattern) - length, "/host-%%p.vprof");
+
+   /* Looking first spares a sandbox that forbids mkdir. Opening reports any failure. */
+   if (access(folder, F_OK))
+      mkdir(folder, 0777);
+
+   uint64_t max_mib = vprof_env_count("VIRGLPROF_HOST_MAX_MIB", DEFAULT_MAX_MIB);
+   writer = vprof_writer_create(pattern, false, vprof_min(max_mib, UINT32_MAX) << 20);
+   atexit(at_exit);
+   return writer;
+}

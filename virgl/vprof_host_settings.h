@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: MIT */
+
+/* What the host's owner has turned on and allowed. A guest can change none of it. */
+
+#ifndef VPROF_HOST_SETTINGS_H
+#define VPROF_HOST_SETTINGS_H
+
+#include "common/vprof_options.h"
+
+struct vprof_host_settings {
+   bool enabled;
+   bool allow_times;
+   bool allow_serial;
+   const char *output; /* a folder, or NULL */
+
+   /* For guests that send no tags. */
+   enum vprof_timing timing;
+   bool counters;
+};
+
+const struct vprof_host_settings *vprof_host_settings(void);
+
+/* Opens the host's own capture at first use. NULL if there is none to write. */
+struct vprof_writer *vprof_host_writer(void);
+
+#endif

@@ -1,0 +1,166 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "vprof_recorder.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "virgl-version.h"
+#include "virgl_hw.h"
+#include "vrend_renderer.h"
+
+#include "common/vprof_version.h"
+#include "common/vprof_writer.h"
+#include "vprof_gl.h"
+#include "vprof_host_clock.h"
+#include "vprof_host_settings.h"
+
+struct vprof_clock vprof_host_clock;
+
+/* Looked up each time, among this guest's own resources: it may free or replace it at will. */
+static bool
+find_ring(const struct vprof_recorder *recorder, struct vprof_ring *ring)
+{
+   const struct vrend_resource *resource =
+      recorder->ring_handle
+         ? vrend_renderer_ctx_res_lookup(recorder->ctx, (int)recorder->ring_handle)
+         : NULL;
+
+   return resource && resource->base.bind == VIRGL_BIND_CUSTOM &&
+          vprof_ring_init(ring, resource->iov, resource->num_iovs);
+}
+
+static bool
+deliver(void *data, enum vprof_lane lane, const uint8_t *block, uint32_t size)
+{
+   struct vprof_recorder *recorder = data;
+   struct vprof_ring ring;
+   bool delivered = true;
+
+   if (find_ring(recorder, &ring))
+      delivered = vprof_ring_push(&ring, &recorder->ring_head, lane, block, size);
+   if (recorder->file && !vprof_source_sink(recorder->file, lane, block, size))
+      delivered = false;
+   return delivered;
+}
+
+/* Sets `why` if the mode is not the one asked for. */
+static enum vprof_timing
+choose_timing(const struct vprof_tag *request, bool tagged, const char **why)
+{
+   enum vprof_timing timing = request->timing;
+
+   if (timing == VPROF_TIMING_SERIAL && tagged && !vprof_host_settings()->allow_serial) {
+      *why = "the host does not allow serial timing";
+      timing = VPROF_TIMING_AUTO;
+   }
+   if (timing == VPROF_TIMING_OFF || timing == VPROF_TIMING_SERIAL)
+      return timing;
+
+   if (!vprof_gl.timestamp_bits) {
+      *why = "the host's GL has no timestamp queries";
+      return VPROF_TIMING_OFF;
+   }
+   if (timing != VPROF_TIMING_AUTO)
+      return timing;
+   return vprof_gl.immediate && request->level >= VPROF_LEVEL_CALLS ? VPROF_TIMING_DRAW
+                                                                    : VPROF_TIMING_PASS;
+}
+
+static void
+describe(struct vprof_recorder *recorder, const char *name, const char *why)
+{
+   struct vprof_stream *stream = &recorder->commands;
+
+   vprof_stream_info(stream, "program", "%s", name);
+   vprof_stream_info(stream, "sub_context", "%" PRIu32, recorder->sub_context);
+   vprof_stream_info(stream, "tagged", "%d", recorder->tagged);
+   vprof_stream_info(stream, "renderer", "%s", vprof_gl.renderer);
+   vprof_stream_info(stream, "gl_version", "%s", vprof_gl.version);
+   vprof_stream_info(stream, "software", "%d", vprof_gl.software);
+   vprof_stream_info(stream, "immediate", "%d", vprof_gl.immediate);
+   vprof_stream_info(stream, "virglrenderer", "%d.%d.%d", VIRGL_MAJOR_VERSION, VIRGL_MINOR_VERSION,
+                     VIRGL_MICRO_VERSION);
+   vprof_stream_info(stream, "virglprof", "%s", VPROF_VERSION);
+   vprof_stream_info(stream, "gpu_timing", "%s", vprof_timing_words[recorder->gpu.timing]);
+   if (why)
+      vprof_stream_info(stream, "gpu_timing_note", "%s", why);
+   vprof_stream_info(stream, "counters", "%d", recorder->gpu.counters);
+   vprof_stream_info(stream, "clock_read_ns", "%" PRIu64, vprof_clock_cost_ns());
+   vprof_commands_name(stream);
+   vprof_stream_commit(stream);
+}
+
+struct vprof_recorder *
+vprof_recorder_create(struct vrend_context *ctx, const char *name, const struct vprof_tag *request,
+                      bool tagged)
+{
+   uint32_t ring_handle = vprof_host_settings()->allow_times ? request->ring : 0;
+   struct vprof_writer *writer = vprof_host_writer();
+   struct vprof_recorder *recorder = ring_handle || writer ? calloc(1, sizeof(*recorder)) : NULL;
+
+   if (!recorder)
+      return NULL;
+
+   recorder->ctx = ctx;
+   recorder->id = request->stream;
+   recorder->sub_context = request->sub_context;
+   recorder->level = request->level;
+   recorder->tagged = tagged;
+   recorder->ring_handle = ring_handle;
+   recorder->writer = writer;
+   recorder->file = writer ? vprof_writer_attach(writer, recorder->id, NULL) : NULL;
+   vprof_stream_init(&recorder->commands, VPROF_LANE_HOST, deliver, recorder);
+   vprof_stream_init(&recorder->samples, VPROF_LANE_GPU, deliver, recorder);
+
+   const char *why = NULL;
+   vprof_gpu_init(&recorder->gpu, choose_timing(request, tagged, &why), request->counters,
+                  &recorder->samples);
+   describe(recorder, name, why);
+   return recorder;
+}
+
+void
+vprof_recorder_finish(struct vprof_recorder *recorder, bool gl_current)
+{
+   if (recorder->finished)
+      return;
+   recorder->finished = true;
+
+   vprof_gpu_finish(&recorder->gpu, gl_current);
+   vprof_stream_commit(&recorder->commands);
+   vprof_stream_commit(&recorder->samples);
+}
+
+void
+vprof_recorder_destroy(struct vprof_recorder *recorder)
+{
+   vprof_writer_detach(recorder->writer, recorder->file);
+   free(recorder);
+}
+
+bool
+vprof_recorder_is_current(const struct vprof_recorder *recorder)
+{
+   return (uint32_t)vrend_renderer_get_sub_ctx(recorder->ctx) == recorder->sub_context;
+}
+
+void
+vprof_recorder_acknowledge(struct vprof_recorder *recorder, uint32_t number)
+{
+   struct vprof_ring ring;
+
+   if (find_ring(recorder, &ring))
+      vprof_ring_acknowledge(&ring, number);
+}
+
+void
+vprof_recorder_answer_ping(struct vprof_recorder *recorder, uint32_t number)
+{
+   vprof_host_time now = vprof_host_now();
+
+   vprof_recorder_acknowledge(recorder, number);
+   vprof_put_pong(&recorder->commands, now, (struct vprof_pong_record){number});
+   vprof_stream_commit(&recorder->commands);
+}

@@ -1,0 +1,82 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Records the host's work for one guest context.
+ *
+ * Records follow each other without gaps, so a draw costs two clock reads.
+ * Unless the guest asks for everything, state commands are not timed one by one
+ * but folded into the next command that does work: the one they prepare for.
+ */
+
+#ifndef VPROF_RECORDER_H
+#define VPROF_RECORDER_H
+
+#include "util/list.h"
+
+#include "common/vprof_stream.h"
+#include "common/vprof_tag.h"
+#include "vprof_gpu.h"
+#include "vprof_host_hooks.h"
+
+struct vprof_recorder {
+   struct list_head link;
+   struct vrend_context *ctx;
+   uint64_t id;
+   uint32_t sub_context;
+   enum vprof_level level;
+   bool tagged;
+   bool finished;
+
+   /* Where records go: either or both. */
+   uint32_t ring_handle;
+   uint32_t ring_head;
+   struct vprof_writer *writer;
+   struct vprof_source *file;
+
+   /* The submit being decoded, or else the last one. */
+   bool in_submit;
+   bool transfers_only;
+   uint32_t submit;
+   uint32_t head_end;
+   uint64_t end_position;
+
+   /* The record being built. */
+   struct vprof_command_record record;
+   vprof_host_time start;
+   struct vprof_cpu_mark mark;
+   enum vprof_kind kind; /* of the command being decoded */
+   const uint32_t *command;
+   vprof_host_time gl_start; /* 0 until the command reaches GL */
+   bool first_use;           /* of a program since it was linked */
+   bool linked;              /* during this command */
+
+   unsigned task_depth;
+   enum vprof_host_task task;
+   vprof_host_time task_start;
+
+   struct vprof_gpu gpu;
+   struct vprof_stream commands;
+   struct vprof_stream samples;
+};
+
+/* Returns NULL if the records would have nowhere to go. */
+struct vprof_recorder *vprof_recorder_create(struct vrend_context *ctx, const char *name,
+                                             const struct vprof_tag *request, bool tagged);
+/* Sends all that is left. GPU results can be had only if the GL context is current. */
+void vprof_recorder_finish(struct vprof_recorder *recorder, bool gl_current);
+void vprof_recorder_destroy(struct vprof_recorder *recorder);
+
+bool vprof_recorder_is_current(const struct vprof_recorder *recorder);
+void vprof_recorder_acknowledge(struct vprof_recorder *recorder, uint32_t number);
+void vprof_recorder_answer_ping(struct vprof_recorder *recorder, uint32_t number);
+
+/* In vprof_commands.c. The tag is NULL if the buffer has none. */
+void vprof_commands_name(struct vprof_stream *stream);
+void vprof_recorder_begin_submit(struct vprof_recorder *recorder, const struct vprof_tag *tag,
+                                 uint32_t dwords, uint32_t head_end);
+void vprof_recorder_end_submit(struct vprof_recorder *recorder);
+void vprof_recorder_begin_task(struct vprof_recorder *recorder, enum vprof_host_task task,
+                               const struct vrend_resource *resource,
+                               const struct vrend_transfer_info *transfer);
+void vprof_recorder_end_task(struct vprof_recorder *recorder);
+
+#endif
