@@ -1,0 +1,159 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Preloaded into the vtest server, this makes its GPU timer or its clock misbehave.
+ *
+ * libepoxy calls GL through exported pointers, so they can be replaced from
+ * here and the product needs no test hooks. FAULT chooses the fault.
+ */
+
+#include <dlfcn.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include <epoxy/egl.h>
+#include <epoxy/gl.h>
+
+#define SECOND       INT64_C(1000000000)
+#define NARROW_BITS  36
+#define EVERY        5 /* results, for the faults that come and go */
+#define OFFSET_NS    (1000 * SECOND)
+#define DRIFT_PER_NS 2000 /* 500 ppm */
+
+#define REAL(name) ((__typeof__(name))eglGetProcAddress(#name))
+
+static unsigned long queries_made;
+
+static bool
+fault_is(const char *name)
+{
+   const char *fault = getenv("FAULT");
+
+   return fault && !strcmp(fault, name);
+}
+
+/* A narrow counter that wraps a fifth of a second after it is first read. */
+static GLuint64
+narrow(GLuint64 value)
+{
+   static GLuint64 wrap_at;
+
+   wrap_at = wrap_at ? wrap_at : value + SECOND / 5;
+   return (value - wrap_at) & ((UINT64_C(1) << NARROW_BITS) - 1);
+}
+
+static void
+get_result(GLuint query, GLenum name, GLuint64 *value)
+{
+   static unsigned count;
+   bool now = ++count % EVERY == 0;
+
+   REAL(glGetQueryObjectui64v)(query, name, value);
+   if (fault_is("zeros"))
+      *value = 0;
+   else if (fault_is("wrap"))
+      *value = narrow(*value);
+   else if (fault_is("backward") && now)
+      *value -= SECOND;
+   else if (fault_is("huge") && now)
+      *value += UINT64_C(10000000) * SECOND;
+}
+
+static void
+get_availability(GLuint query, GLenum name, GLuint *value)
+{
+   REAL(glGetQueryObjectuiv)(query, name, value);
+   if (fault_is("never") && name == GL_QUERY_RESULT_AVAILABLE)
+      *value = GL_FALSE;
+}
+
+static void
+get_query(GLenum target, GLenum name, GLint *value)
+{
+   REAL(glGetQueryiv)(target, name, value);
+   if (name == GL_QUERY_COUNTER_BITS && (fault_is("wrap") || fault_is("no-bits")))
+      *value = fault_is("wrap") ? NARROW_BITS : 0;
+}
+
+static void
+get_integer64(GLenum name, GLint64 *value)
+{
+   REAL(glGetInteger64v)(name, value);
+   if (name == GL_TIMESTAMP && (fault_is("wrap") || fault_is("zeros")))
+      *value = fault_is("wrap") ? (GLint64)narrow((GLuint64)*value) : 0;
+}
+
+static void
+get_integer(GLenum name, GLint *value)
+{
+   static unsigned count;
+
+   REAL(glGetIntegerv)(name, value);
+   if (name == GL_GPU_DISJOINT_EXT && fault_is("disjoint"))
+      *value = ++count % EVERY == 0;
+}
+
+static const GLubyte *
+get_string(GLenum name)
+{
+   return name == GL_RENDERER && fault_is("unnamed") ? (const GLubyte *)"unnamed"
+                                                     : REAL(glGetString)(name);
+}
+
+static void
+make_queries(GLsizei count, GLuint *queries)
+{
+   queries_made += count;
+   REAL(glGenQueries)(count, queries);
+}
+
+static __attribute__((constructor)) void
+install(void)
+{
+   glGetQueryObjectui64v = get_result;
+   glGetQueryObjectuiv = get_availability;
+   glGetQueryiv = get_query;
+   glGetInteger64v = get_integer64;
+   glGetIntegerv = get_integer;
+   glGetString = get_string;
+   glGenQueries = make_queries;
+}
+
+static __attribute__((destructor)) void
+report(void)
+{
+   FILE *file =
+      queries_made && getenv("FAULT_QUERY_COUNT") ? fopen(getenv("FAULT_QUERY_COUNT"), "w") : NULL;
+
+   if (file) {
+      fprintf(file, "%lu\n", queries_made);
+      fclose(file);
+   }
+}
+
+/* With the "clock" fault this is another machine's clock: far ahead, and gaining. */
+int
+clock_gettime(
+   clockid_t id,
+   struct timespec *time) /* NOLINT(readability-inconsistent-declaration-parameter-name) */
+{
+   static int (*real)(clockid_t, struct timespec *);
+   static int64_t first_ns;
+   static bool skewed;
+
+   if (!real) {
+      skewed = fault_is("clock");
+      real = (int (*)(clockid_t, struct timespec *))dlsym(RTLD_NEXT, "clock_gettime");
+   }
+
+   int status = real(id, time);
+   if (id == CLOCK_MONOTONIC && skewed) {
+      int64_t ns = time->tv_sec * SECOND + time->tv_nsec;
+      first_ns = first_ns ? first_ns : ns;
+      ns += OFFSET_NS + (ns - first_ns) / DRIFT_PER_NS;
+      *time = (struct timespec){ns / SECOND, ns % SECOND};
+   }
+   return status;
+}

@@ -1,0 +1,173 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Scenes about contexts, threads, processes and signals. */
+
+#include <pthread.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/time.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "scene.h"
+
+static void
+draw_frames(struct surface *surface, int frames, int draws)
+{
+   for (int frame = 0; frame < frames; frame++) {
+      glClear(GL_COLOR_BUFFER_BIT);
+      for (int i = 0; i < draws; i++)
+         draw_tiny();
+      surface_end_frame(surface);
+   }
+}
+
+static struct surface *
+start(void)
+{
+   struct surface *surface = surface_create();
+
+   use(make_flat_program(), 0);
+   return surface;
+}
+
+static void *
+run_thread(void *draws)
+{
+   struct surface *surface = start();
+
+   draw_frames(surface, options.frames, *(int *)draws);
+   surface_destroy(surface);
+   return NULL;
+}
+
+/* Two threads share a connection. One makes `amount` draws a frame, and the other 7. */
+static void
+threads(void)
+{
+   int draws[] = {options.amount, 7};
+   pthread_t thread[2];
+
+   for (int i = 0; i < 2; i++)
+      pthread_create(&thread[i], NULL, run_thread, &draws[i]);
+   for (int i = 0; i < 2; i++)
+      pthread_join(thread[i], NULL);
+}
+
+/* On one thread: the first window has 3 draws a frame, and the second has 5 at half the rate. */
+static void
+windows(void)
+{
+   struct surface *first = start(), *second = start();
+
+   for (int i = 0; i < options.frames / 2; i++) {
+      surface_make_current(first);
+      draw_frames(first, 2, 3);
+      surface_make_current(second);
+      draw_frames(second, 1, 5);
+   }
+   surface_destroy(second);
+   surface_destroy(first);
+}
+
+/* Destroys contexts whose work has not been flushed, let alone timed, between another's frames. */
+static void
+churn(void)
+{
+   struct surface *lasting = start();
+
+   for (int i = 0; i < options.frames; i++) {
+      struct surface *brief = surface_create();
+      use(make_heavy_program(), 50);
+      draw_full();
+      surface_destroy(brief);
+
+      surface_make_current(lasting);
+      draw_frames(lasting, 1, 1);
+   }
+   surface_destroy(lasting);
+}
+
+/* Between its frames, forks a child that exits and another that runs a scene of its own. */
+static void
+forking(void)
+{
+   struct surface *surface = start();
+
+   draw_frames(surface, options.frames / 2, 2);
+   for (int i = 0; i < 2; i++) {
+      pid_t child = fork();
+      if (child == 0 && i == 0)
+         exit(0);
+      if (child == 0) {
+         execl("/proc/self/exe", "scene", "plain", "--frames", "5", NULL);
+         _exit(1);
+      }
+
+      int status;
+      if (waitpid(child, &status, 0) != child || status)
+         fail("the child");
+   }
+   draw_frames(surface, options.frames / 2, 2);
+   surface_destroy(surface);
+}
+
+/* Leaves its context current, with three draws after the last frame. */
+static void
+abandon(void)
+{
+   draw_frames(start(), options.frames, 1);
+   for (int i = 0; i < 3; i++)
+      draw_tiny();
+}
+
+/* Says when it has drawn its frames, and then goes on until it is stopped. */
+static void
+endless(void)
+{
+   struct surface *surface = start();
+
+   draw_frames(surface, options.frames, 1);
+   usleep(200 * 1000);
+   printf("ready %ld\n", (long)getpid());
+   fflush(stdout);
+   for (int i = 0; i < 6000; i++) {
+      draw_frames(surface, 1, 1);
+      usleep(10 * 1000);
+   }
+}
+
+static volatile sig_atomic_t signal_count;
+
+static void
+count_signal(int number)
+{
+   (void)number;
+   signal_count++;
+}
+
+/* A timer whose handler lacks SA_RESTART interrupts the driver's socket calls. */
+static void
+signals(void)
+{
+   struct surface *surface = start();
+
+   sigaction(SIGALRM, &(struct sigaction){.sa_handler = count_signal}, NULL);
+   setitimer(ITIMER_REAL, &(struct itimerval){{0, 200}, {0, 200}}, NULL);
+   draw_frames(surface, options.frames, 100);
+   setitimer(ITIMER_REAL, &(struct itimerval){{0, 0}, {0, 0}}, NULL);
+   result("signals", signal_count);
+   surface_destroy(surface);
+}
+
+const struct scene process_scenes[] = {
+   {.name = "threads", .amount = 6000, .run = threads},
+   {.name = "windows", .run = windows},
+   {.name = "churn", .run = churn},
+   {.name = "fork", .run = forking},
+   {.name = "abandon", .run = abandon},
+   {.name = "endless", .run = endless},
+   {.name = "signals", .run = signals},
+   {0},
+};

@@ -1,0 +1,64 @@
+/* SPDX-License-Identifier: MIT */
+
+/* GL scenes with known costs and known counts, for the tests to profile. */
+
+#ifndef SCENE_H
+#define SCENE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include <epoxy/gl.h>
+
+#define MS UINT64_C(1000000)
+
+struct options {
+   const char *platform; /* glx, egl or offscreen */
+   const char *end;      /* swap, flush, finish or marker */
+   const char *text;
+   bool gles;
+   int frames;
+   int size;
+   int amount; /* of whatever the scene plants; 0 for its default */
+};
+
+extern struct options options;
+
+struct scene {
+   const char *name; /* NULL after the last */
+   int amount;
+   void (*set_up)(void);
+   void (*frame)(int number);
+   void (*run)(void); /* in place of both, for a scene that makes its own contexts */
+};
+
+extern const struct scene cost_scenes[], feature_scenes[], process_scenes[];
+
+/* In platform.c. A new surface is current on the calling thread. */
+struct surface *surface_create(void);
+void surface_make_current(struct surface *surface);
+void surface_end_frame(struct surface *surface);
+void surface_destroy(struct surface *surface);
+
+/* In main.c. */
+_Noreturn void fail(const char *what);
+uint64_t now_ns(void);
+uint64_t thread_cpu_ns(void);
+/* Adds a member to the JSON object that the program prints as it ends. */
+void result(const char *key, uint64_t value);
+/* Time that the scene has itself measured its planted cost to take. */
+void planted(int frame, uint64_t ns);
+
+/* In draw.c. Every program has a vec4 uniform `u`, and a vec2 `p` that goes from -1 to 1. */
+GLuint make_program(const char *vertex_body, const char *fragment_body);
+GLuint make_flat_program(void);
+/* Its cost is proportional to the uniform `u.x`. */
+GLuint make_heavy_program(void);
+void use(GLuint program, float u);
+/* Binds a buffer whose vertices 0-2 cover the target, and 3-5 cover no pixel's centre. */
+void bind_triangles(void);
+void draw_full(void);
+void draw_tiny(void);
+GLuint make_target(int size);
+
+#endif

@@ -1,0 +1,280 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "summary.h"
+
+#include "stalls.h"
+
+struct builder {
+   struct vprof_summary *summary;
+   uint64_t end_frame; /* one past the last whole one */
+   uint64_t lower_quartile_ns, upper_quartile_ns;
+   struct vprof_pass_builder passes;
+
+   /* In the frame being read. */
+   uint64_t draws, draws_joined;
+   struct vprof_culprit dearest;
+};
+
+/* Frame 0 holds the program's start-up. */
+static bool
+is_timed(const struct builder *builder, uint64_t frame)
+{
+   return frame && frame < builder->end_frame &&
+          vprof_frame_range_has(builder->summary->range, frame);
+}
+
+static int
+ascending(const void *a, const void *b)
+{
+   uint64_t x = *(const uint64_t *)a, y = *(const uint64_t *)b;
+
+   return (x > y) - (x < y);
+}
+
+/* By nearest rank, so that it is always a real frame's time. */
+static uint64_t
+percentile(const GArray *sorted, uint64_t percent)
+{
+   return g_array_index(sorted, uint64_t, (sorted->len * percent + 99) / 100 - 1);
+}
+
+static void
+find_frame_stats(struct builder *builder)
+{
+   struct vprof_summary *summary = builder->summary;
+   const GArray *frames = summary->context->frames;
+   g_autoptr(GArray) times = g_array_new(false, false, sizeof(uint64_t));
+   uint64_t total_ns = 0;
+
+   for (unsigned i = 0; i < frames->len; i++)
+      builder->end_frame =
+         MAX(builder->end_frame, g_array_index(frames, struct vprof_frame_time, i).number + 1);
+
+   for (unsigned i = 0; i < frames->len; i++) {
+      const struct vprof_frame_time *frame = &g_array_index(frames, struct vprof_frame_time, i);
+      if (is_timed(builder, frame->number)) {
+         g_array_append_vals(times, &frame->duration_ns, 1);
+         total_ns += frame->duration_ns;
+      }
+   }
+
+   summary->frames_timed = times->len;
+   summary->stats =
+      (struct vprof_frame_stats){VPROF_NONE, VPROF_NONE, VPROF_NONE, VPROF_NONE, VPROF_NONE};
+   if (!times->len)
+      return;
+
+   g_array_sort(times, ascending);
+   summary->stats = (struct vprof_frame_stats){vprof_value_mean(total_ns, times->len),
+                                               percentile(times, 50), percentile(times, 95),
+                                               percentile(times, 99), percentile(times, 100)};
+   builder->lower_quartile_ns = g_array_index(times, uint64_t, times->len / 4);
+   builder->upper_quartile_ns = g_array_index(times, uint64_t, times->len - 1 - times->len / 4);
+}
+
+/* The GPU's time if there is any to rank by, else the host's, else the guest's. */
+static uint64_t
+ranked_cost(const struct vprof_context *context, bool by_gpu, const struct vprof_totals *totals)
+{
+   if (by_gpu)
+      return totals->gpu_ns;
+   return context->host.present ? totals->host_ns : totals->guest_ns;
+}
+
+static void
+add_pass(void *data, const struct vprof_pass *pass)
+{
+   struct vprof_summary *summary = data;
+
+   vprof_tally_add(&summary->passes, &(struct vprof_key){0, {pass->target, pass->group}},
+                   &pass->totals, pass->frame,
+                   ranked_cost(pass->context, summary->passes_by_gpu, &pass->totals));
+}
+
+static void
+add_program(struct vprof_summary *summary, const struct vprof_call *call)
+{
+   struct vprof_totals totals = vprof_totals_of(call);
+   struct vprof_entry *entry = vprof_tally_add(
+      &summary->programs, &(struct vprof_key){call->program.name, {call->program.hash}}, &totals,
+      call->frame, ranked_cost(call->context, summary->programs_by_gpu, &totals));
+
+   entry->label = call->program.label ? call->program.label : entry->label;
+}
+
+static void
+add_stall(struct vprof_summary *summary, const struct vprof_call *call)
+{
+   struct vprof_totals totals = vprof_totals_of(call);
+   struct vprof_entry *entry = vprof_tally_add(
+      &summary->stalls, &(struct vprof_key){call->cause, {vprof_stall_name(call), call->object}},
+      &totals, call->frame, call->wait_ns);
+
+   entry->cause = call->cause;
+   vprof_overlap_add(&entry->during_wait, &call->during_wait);
+
+   /* The stack that has the majority of the waiting wins. */
+   if (call->stack && (call->stack == entry->stack || call->wait_ns > entry->stack_wait_ns)) {
+      entry->stack_wait_ns = call->stack == entry->stack ? entry->stack_wait_ns + call->wait_ns
+                                                         : call->wait_ns - entry->stack_wait_ns;
+      entry->stack = call->stack;
+   } else if (call->stack) {
+      entry->stack_wait_ns -= call->wait_ns;
+   }
+}
+
+static void
+consider_culprit(struct builder *builder, const struct vprof_call *call)
+{
+   /* A wait that is only for the host's work is that work's fault. */
+   const struct vprof_overlap *during = &call->during_wait;
+   uint64_t explained_ns = during->cpu_ns + during->compile_ns + during->upload_ns;
+   uint64_t costs[] = {
+      [VPROF_CULPRIT_GUEST] = call->guest_ns,
+      [VPROF_CULPRIT_WAIT] =
+         vprof_call_stalled(call) && call->wait_ns / 2 > explained_ns ? call->wait_ns : 0,
+      [VPROF_CULPRIT_HOST] = call->host_ns,
+      [VPROF_CULPRIT_GPU] = call->gpu_ns,
+   };
+
+   for (unsigned i = 0; i < G_N_ELEMENTS(costs); i++) {
+      if (costs[i] != VPROF_NONE && costs[i] > builder->dearest.cost_ns)
+         builder->dearest = (struct vprof_culprit){vprof_stall_name(call), call->object,
+                                                   call->program.name, costs[i], i};
+   }
+}
+
+static void
+add_call(void *data, const struct vprof_call *call)
+{
+   struct builder *builder = data;
+   struct vprof_summary *summary = builder->summary;
+
+   builder->draws += call->draws;
+   builder->draws_joined += call->draws_joined;
+   if (summary->frames_timed ? !is_timed(builder, call->frame)
+                             : !vprof_frame_range_has(summary->range, call->frame))
+      return;
+
+   vprof_pass_builder_add(&builder->passes, call);
+   if (call->program.name != VPROF_NONE)
+      add_program(summary, call);
+   if (vprof_call_stalled(call))
+      add_stall(summary, call);
+   consider_culprit(builder, call);
+}
+
+static void
+add_traffic(struct vprof_traffic *sum, const struct vprof_traffic *frame)
+{
+   sum->submits += frame->submits;
+   sum->command_bytes += frame->command_bytes;
+   vprof_value_add(&sum->round_trips, frame->round_trips);
+   sum->uploads += frame->uploads;
+   sum->upload_bytes += frame->upload_bytes;
+   sum->readbacks += frame->readbacks;
+   sum->readback_bytes += frame->readback_bytes;
+}
+
+static void
+add_host(struct vprof_summary *summary, const struct vprof_frame *frame)
+{
+   if (frame->host_ns != VPROF_NONE) {
+      vprof_host_cost_add(&summary->host, &frame->host);
+      summary->links += frame->links;
+      summary->host_frames++;
+   }
+   if (frame->gpu_ns != VPROF_NONE) {
+      summary->gpu_ns += frame->gpu_ns;
+      summary->gpu_frames++;
+   }
+   if (frame->lag_ns != VPROF_NONE) {
+      summary->lag_ns += frame->lag_ns;
+      summary->lag_frame_ns += frame->budget.frame_ns;
+   }
+   vprof_value_add(&summary->counts.vertices, frame->counts.vertices);
+   vprof_value_add(&summary->counts.primitives, frame->counts.primitives);
+   vprof_value_add(&summary->counts.pixels, frame->counts.pixels);
+}
+
+static void
+add_timed_frame(struct builder *builder, const struct vprof_frame *frame)
+{
+   struct vprof_summary *summary = builder->summary;
+   uint64_t frame_ns = frame->budget.frame_ns;
+
+   vprof_budget_add(&summary->budget, &frame->budget);
+   add_traffic(&summary->traffic, &frame->traffic);
+   vprof_value_add(&summary->guest_ns, frame->guest_ns);
+   summary->draws_issued += frame->draws;
+   add_host(summary, frame);
+
+   if (frame_ns >= builder->lower_quartile_ns && frame_ns <= builder->upper_quartile_ns) {
+      vprof_budget_add(&summary->typical, &frame->budget);
+      summary->typical_frames++;
+   }
+   if (frame_ns >= summary->worst.budget.frame_ns) {
+      summary->worst = *frame;
+      summary->worst_call = builder->dearest;
+   }
+}
+
+static void
+add_frame(void *data, const struct vprof_frame *frame)
+{
+   struct builder *builder = data;
+   struct vprof_summary *summary = builder->summary;
+
+   if (vprof_frame_range_has(summary->range, frame->number)) {
+      summary->frames++;
+      summary->draws += builder->draws;
+      summary->draws_joined += builder->draws_joined;
+   }
+   if (is_timed(builder, frame->number))
+      add_timed_frame(builder, frame);
+
+   builder->draws = builder->draws_joined = 0;
+   builder->dearest = (struct vprof_culprit){0};
+}
+
+void
+vprof_summary_init(struct vprof_summary *summary, const struct vprof_profile *profile,
+                   const struct vprof_context *context, struct vprof_frame_range range)
+{
+   struct builder builder = {.summary = summary, .passes = {.visit = add_pass, .data = summary}};
+
+   *summary = (struct vprof_summary){
+      .profile = profile,
+      .context = context,
+      .range = range,
+      .guest_ns = VPROF_NONE,
+      .traffic.round_trips = VPROF_NONE,
+      .counts = {VPROF_NONE, VPROF_NONE, VPROF_NONE},
+      .passes_by_gpu = context->samples[VPROF_SAMPLE_VALID],
+      .programs_by_gpu = context->samples[VPROF_SAMPLE_VALID] && vprof_context_times_draws(context),
+   };
+   vprof_tally_init(&summary->passes);
+   vprof_tally_init(&summary->programs);
+   vprof_tally_init(&summary->stalls);
+
+   find_frame_stats(&builder);
+   vprof_replay(context, &(struct vprof_visitor){add_call, add_frame, &builder});
+   vprof_pass_builder_flush(&builder.passes);
+   if (vprof_frame_range_has(range, builder.end_frame)) {
+      summary->unfinished_draws = builder.draws;
+      summary->unfinished_draws_joined = builder.draws_joined;
+   }
+
+   summary->limit = vprof_budget_limit(&summary->typical);
+   vprof_tally_rank(&summary->passes);
+   vprof_tally_rank(&summary->programs);
+   vprof_tally_rank(&summary->stalls);
+}
+
+void
+vprof_summary_finish(struct vprof_summary *summary)
+{
+   vprof_tally_finish(&summary->passes);
+   vprof_tally_finish(&summary->programs);
+   vprof_tally_finish(&summary->stalls);
+}

@@ -1,0 +1,117 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "tally.h"
+
+struct vprof_totals
+vprof_totals_of(const struct vprof_call *call)
+{
+   return (struct vprof_totals){1,
+                                call->draws,
+                                call->bytes,
+                                call->guest_ns,
+                                call->wait_ns,
+                                call->host_ns,
+                                call->gpu_ns,
+                                call->counts};
+}
+
+void
+vprof_totals_add(struct vprof_totals *sum, const struct vprof_totals *part)
+{
+   sum->calls += part->calls;
+   sum->draws += part->draws;
+   vprof_value_add(&sum->bytes, part->bytes);
+   vprof_value_add(&sum->guest_ns, part->guest_ns);
+   vprof_value_add(&sum->wait_ns, part->wait_ns);
+   vprof_value_add(&sum->host_ns, part->host_ns);
+   vprof_value_add(&sum->gpu_ns, part->gpu_ns);
+   vprof_value_add(&sum->counts.vertices, part->counts.vertices);
+   vprof_value_add(&sum->counts.primitives, part->counts.primitives);
+   vprof_value_add(&sum->counts.pixels, part->counts.pixels);
+}
+
+static unsigned
+hash_key(const void *data)
+{
+   const struct vprof_key *key = data;
+   uint64_t hash = key->number;
+
+   for (unsigned i = 0; i < G_N_ELEMENTS(key->texts); i++)
+      hash = (hash + (uintptr_t)key->texts[i]) * UINT64_C(0x9e3779b97f4a7c15);
+   return (unsigned)(hash >> 32);
+}
+
+static int
+same_key(const void *a, const void *b)
+{
+   const struct vprof_key *x = a, *y = b;
+
+   return x->number == y->number && x->texts[0] == y->texts[0] && x->texts[1] == y->texts[1] &&
+          x->texts[2] == y->texts[2];
+}
+
+void
+vprof_tally_init(struct vprof_tally *tally)
+{
+   *tally = (struct vprof_tally){g_hash_table_new(hash_key, same_key),
+                                 g_ptr_array_new_with_free_func(g_free), NULL};
+}
+
+void
+vprof_tally_finish(struct vprof_tally *tally)
+{
+   g_hash_table_unref(tally->by_key);
+   g_ptr_array_unref(tally->entries);
+}
+
+static struct vprof_entry *
+find_or_add(struct vprof_tally *tally, const struct vprof_key *key)
+{
+   struct vprof_entry *entry = tally->last && same_key(&tally->last->key, key)
+                                  ? tally->last
+                                  : g_hash_table_lookup(tally->by_key, key);
+
+   if (!entry) {
+      entry = g_new(struct vprof_entry, 1);
+      *entry = (struct vprof_entry){
+         .key = *key, .totals = VPROF_NO_TOTALS, .steady_ns = VPROF_NONE, .cost_ns = VPROF_NONE};
+      g_hash_table_insert(tally->by_key, &entry->key, entry);
+      g_ptr_array_add(tally->entries, entry);
+   }
+   return tally->last = entry;
+}
+
+struct vprof_entry *
+vprof_tally_add(struct vprof_tally *tally, const struct vprof_key *key,
+                const struct vprof_totals *totals, uint64_t frame, uint64_t cost_ns)
+{
+   struct vprof_entry *entry = find_or_add(tally, key);
+
+   vprof_totals_add(&entry->totals, totals);
+   if (cost_ns != VPROF_NONE) {
+      entry->frame_cost_ns = (entry->frame == frame ? entry->frame_cost_ns : 0) + cost_ns;
+      entry->frame = frame;
+      entry->peak_ns = MAX(entry->peak_ns, entry->frame_cost_ns);
+      vprof_value_add(&entry->cost_ns, cost_ns);
+      entry->steady_ns = entry->cost_ns - entry->peak_ns;
+   }
+   return entry;
+}
+
+/* VPROF_NONE wraps round to come last. */
+static int
+dearest_first(const void *a, const void *b)
+{
+   const struct vprof_entry *x = *(struct vprof_entry *const *)a,
+                            *y = *(struct vprof_entry *const *)b;
+
+   if (x->steady_ns != y->steady_ns)
+      return x->steady_ns + 1 > y->steady_ns + 1 ? -1 : 1;
+   return (x->cost_ns + 1 < y->cost_ns + 1) - (x->cost_ns + 1 > y->cost_ns + 1);
+}
+
+void
+vprof_tally_rank(struct vprof_tally *tally)
+{
+   g_ptr_array_sort(tally->entries, dearest_first);
+}

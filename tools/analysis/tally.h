@@ -1,0 +1,70 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Sums calls or passes by a key. */
+
+#ifndef VPROF_TALLY_H
+#define VPROF_TALLY_H
+
+#include "model/replay.h"
+
+struct vprof_totals {
+   uint64_t calls, draws, bytes;
+   uint64_t guest_ns, wait_ns, host_ns, gpu_ns;
+   struct vprof_counts counts;
+};
+
+#define VPROF_NO_TOTALS               \
+   ((struct vprof_totals){0,          \
+                          0,          \
+                          VPROF_NONE, \
+                          VPROF_NONE, \
+                          VPROF_NONE, \
+                          VPROF_NONE, \
+                          VPROF_NONE, \
+                          {VPROF_NONE, VPROF_NONE, VPROF_NONE}})
+
+struct vprof_totals vprof_totals_of(const struct vprof_call *call);
+void vprof_totals_add(struct vprof_totals *sum, const struct vprof_totals *part);
+
+/* The texts are interned, and compared by address. */
+struct vprof_key {
+   uint64_t number;
+   const char *texts[3];
+};
+
+struct vprof_entry {
+   struct vprof_key key;
+   struct vprof_totals totals;
+   const char *label; /* the last one seen */
+
+   /* The cost that it is ranked by, without its dearest frame: so that one spike,
+    * too small to be rejected as impossible, cannot reorder a ranking.
+    */
+   uint64_t steady_ns;
+   uint64_t cost_ns;
+
+   /* For stalls. */
+   enum vprof_cause cause;
+   struct vprof_overlap during_wait;
+   const char *stack;
+   uint64_t stack_wait_ns;
+
+   uint64_t frame, frame_cost_ns, peak_ns;
+};
+
+struct vprof_tally {
+   GHashTable *by_key;
+   GPtrArray *entries;
+   struct vprof_entry *last;
+};
+
+void vprof_tally_init(struct vprof_tally *tally);
+void vprof_tally_finish(struct vprof_tally *tally);
+
+struct vprof_entry *vprof_tally_add(struct vprof_tally *tally, const struct vprof_key *key,
+                                    const struct vprof_totals *totals, uint64_t frame,
+                                    uint64_t cost_ns);
+/* Puts the entries in order of their steady cost, dearest first. */
+void vprof_tally_rank(struct vprof_tally *tally);
+
+#endif

@@ -1,0 +1,228 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "verdict.h"
+
+#include <inttypes.h>
+
+#include "output/text.h"
+
+#define SLOW_CLOCK_NS 300
+#define MANY_DRAWS    1000
+
+/* The sentence is "SUBJECT limits the frame: N% of it is WHAT." */
+static const struct {
+   const char *subject;
+   const char *what;
+   const char *advice;
+} limits[VPROF_LIMIT_UNKNOWN] = {
+   [VPROF_LIMIT_APP] =
+      {"The program's own CPU work", "spent outside the driver",
+       "That includes Mesa's GL front end. A CPU profiler in the guest will say where."},
+   [VPROF_LIMIT_IDLE] =
+      {"Sleeping", "spent off the CPU, outside the driver",
+       "Look for a frame limiter, a wait for input or another thread, or a starved vCPU."},
+   [VPROF_LIMIT_GUEST_DRIVER] = {"The guest's driver", "spent in its calls",
+                                 "'report --by function' shows which."},
+   [VPROF_LIMIT_HOST_CPU] = {"The host's CPU", "a wait for decoding and the GL driver",
+                             "'report --by function' shows which calls cost the host most."},
+   [VPROF_LIMIT_GPU] = {"The GPU", "a wait for rendering", "Start with the dearest pass below."},
+   [VPROF_LIMIT_COMPILE] =
+      {"Compiling", "spent on new shaders",
+       "Make programs ahead of time. 'report --by program' shows which are new."},
+   [VPROF_LIMIT_UPLOAD] =
+      {"Uploading", "spent sending data to the host",
+       "Send less, and do not write to a buffer that is still being drawn from."},
+   [VPROF_LIMIT_READBACK] =
+      {"Reading back", "spent fetching data from the host",
+       "Each read waits for all work before it. Read once a frame, or a frame late."},
+   [VPROF_LIMIT_SYNC] =
+      {"Synchronisation", "a wait while the host has no work",
+       "That is the latency of round trips and fences. Wait less often: see the stalls."},
+   [VPROF_LIMIT_PRESENT] = {"Presenting", "spent getting the image to the window",
+                            "The drawing itself is cheap. This cost grows with the window's size."},
+};
+
+const char *
+vprof_sides(const struct vprof_context *context)
+{
+   if (!context->guest.present)
+      return "host";
+   return context->host.present ? "both" : "guest";
+}
+
+static bool
+has_transport(const struct vprof_context *context, const char *name)
+{
+   return !g_strcmp0(vprof_side_info(&context->guest, "transport"), name);
+}
+
+static char *
+explain_no_frames(const struct vprof_summary *summary)
+{
+   const struct vprof_context *context = summary->context;
+   const char *wanted = vprof_side_info(&context->guest, "frames");
+
+   if (summary->frames)
+      return g_strdup(
+         "Only frame 0 was recorded, which holds the start-up and is left out of statistics.");
+   if (context->frames->len) {
+      return g_strdup_printf(
+         "No frame is in that range: the capture has frames %" PRIu64 " to %" PRIu64 ".",
+         g_array_index(context->frames, struct vprof_frame_time, 0).number,
+         g_array_index(context->frames, struct vprof_frame_time, context->frames->len - 1).number);
+   }
+   if (context->level == VPROF_LEVEL_OFF)
+      return g_strdup("Nothing was recorded, because recording was off.");
+   if (wanted && !context->calls)
+      return g_strdup_printf("Nothing was recorded: the program ended before frames %s.", wanted);
+   if (!context->guest.present)
+      return g_strdup("No frames could be told apart in what the host saw.");
+
+   const char *frame_on = vprof_side_info(&context->guest, "frame_on");
+   return g_strdup_printf("The program ended no frame: it made no %s.",
+                          frame_on ? frame_on : "swap");
+}
+
+char *
+vprof_verdict(const struct vprof_summary *summary)
+{
+   const struct vprof_budget *typical = &summary->typical;
+   struct vprof_short_text share =
+      vprof_text_percent(typical->shares_ns[summary->limit], typical->frame_ns);
+
+   if (!summary->frames_timed)
+      return explain_no_frames(summary);
+   if (!summary->context->guest.present)
+      return g_strdup("Only the host was recorded, so what limits the frame is not known.");
+   if (summary->limit != VPROF_LIMIT_UNKNOWN) {
+      return g_strdup_printf("%s limits the frame: %s of it is %s.", limits[summary->limit].subject,
+                             share.text, limits[summary->limit].what);
+   }
+
+   const char *awaited =
+      summary->host_frames || has_transport(summary->context, "none") ? "GPU" : "host";
+   if (summary->gpu_frames > summary->frames_timed / 2)
+      return g_strdup_printf(
+         "The limit is not known: %s of the frame is a wait in another context.", share.text);
+   return g_strdup_printf(
+      "The limit is not known: %s of the frame is a wait, and the %s was not timed.", share.text,
+      awaited);
+}
+
+static char *
+suggest_boundary(const struct vprof_context *context)
+{
+   static const char *const events[] = {"swap buffers", "call glFlush", "call glFinish",
+                                        "insert debug markers"};
+   static const enum vprof_frame_on preferred[] = {VPROF_FRAME_ON_SWAP, VPROF_FRAME_ON_FINISH,
+                                                   VPROF_FRAME_ON_FLUSH, VPROF_FRAME_ON_MARKER};
+
+   for (unsigned i = 0; i < G_N_ELEMENTS(preferred); i++) {
+      if (context->boundaries_seen & 1u << preferred[i])
+         return g_strdup_printf("It does %s: try --frame-on %s.", events[preferred[i]],
+                                vprof_frame_on_words[preferred[i]]);
+   }
+   return context->calls
+             ? g_strdup("If it draws off screen, try --frame-on flush, finish or marker.")
+             : NULL;
+}
+
+char *
+vprof_advice(const struct vprof_summary *summary)
+{
+   const struct vprof_context *context = summary->context;
+
+   if (!context->frames->len && context->guest.present && context->level != VPROF_LEVEL_OFF)
+      return suggest_boundary(context);
+   if (!summary->frames_timed || summary->limit == VPROF_LIMIT_UNKNOWN)
+      return NULL;
+
+   if (summary->limit == VPROF_LIMIT_HOST_CPU &&
+       summary->draws_issued / summary->frames_timed >= MANY_DRAWS)
+      return g_strdup("Each draw has a fixed cost there, so batch or instance them.");
+   if (summary->limit == VPROF_LIMIT_HOST_CPU && vprof_side_number(&context->host, "software") == 1)
+      return g_strdup(
+         "A software renderer does vertex work inside the draw call, so that counts here too.");
+   if (summary->limit == VPROF_LIMIT_PRESENT && has_transport(context, "vtest"))
+      return g_strdup(
+         "vtest copies each frame back to show it, which a virtio-gpu guest does not.");
+   return g_strdup(limits[summary->limit].advice);
+}
+
+static void add(GPtrArray *caveats, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+static void
+add(GPtrArray *caveats, const char *format, ...)
+{
+   va_list args;
+
+   va_start(args, format);
+   g_ptr_array_add(caveats, g_strdup_vprintf(format, args));
+   va_end(args);
+}
+
+static void
+add_sides(GPtrArray *caveats, const struct vprof_context *context)
+{
+   if (!context->guest.present && vprof_side_number(&context->host, "tagged") == 1)
+      add(caveats, "One-sided: only the host is here. Merge it with the guest's capture.");
+   else if (!context->guest.present)
+      add(caveats, "One-sided: the guest was not wrapped, so calls are host commands and frames "
+                   "are guessed.");
+   else if (has_transport(context, "none"))
+      add(caveats, "One-sided: the driver is not virgl, so there is no host.");
+   else if (!context->host.present && context->asked_host)
+      add(caveats, "One-sided: the host sent nothing back. It is stock, lacks VIRGLPROF_HOST=1, or "
+                   "wrote a file to merge.");
+   else if (context->host.present && !context->clock.known)
+      add(caveats, "The clocks could not be aligned, so waits are not charged to the host's work.");
+}
+
+static void
+add_timer(GPtrArray *caveats, const struct vprof_context *context)
+{
+   const char *note = vprof_side_info(&context->host, "gpu_timing_note");
+
+   if (note && context->timing == VPROF_TIMING_OFF)
+      add(caveats, "GPU time is unavailable: %s.", note);
+   else if (note)
+      add(caveats, "Another timer mode was used: %s.", note);
+
+   if (context->samples[VPROF_SAMPLE_ZERO] && !context->samples[VPROF_SAMPLE_VALID])
+      add(caveats,
+          "GPU time is unavailable: the host's timer returns only zeros. Try --gpu-timing serial.");
+   else if (vprof_context_invalid_samples(context) && !context->samples[VPROF_SAMPLE_VALID])
+      add(caveats, "GPU time is unavailable: no sample could be used. Try --gpu-timing serial.");
+   else if (context->timing == VPROF_TIMING_DRAW &&
+            vprof_side_number(&context->host, "immediate") == 0)
+      add(caveats, "This GPU does not run draws one at a time, so draw timing is wrong on it. Use "
+                   "--gpu-timing serial.");
+}
+
+GPtrArray *
+vprof_caveats(const struct vprof_profile *profile, const struct vprof_context *context)
+{
+   GPtrArray *caveats = g_ptr_array_new_with_free_func(g_free);
+   const struct vprof_side *sides[] = {&context->guest, &context->host};
+
+   add_sides(caveats, context);
+   add_timer(caveats, context);
+
+   if (context->damaged_stretches)
+      add(caveats, "The file is damaged; the records in the damaged parts are missing.");
+   else if (vprof_context_is_truncated(profile, context))
+      add(caveats,
+          "Truncated: the capture ends early, as when a program is killed. What is here is sound.");
+   if (context->records_dropped)
+      add(caveats, "Records were dropped because they came faster than they could be written.");
+
+   for (unsigned i = 0; i < G_N_ELEMENTS(sides); i++) {
+      uint64_t cost_ns = vprof_side_number(sides[i], "clock_read_ns");
+      if (cost_ns != VPROF_NONE && cost_ns >= SLOW_CLOCK_NS) {
+         add(caveats,
+             "Reading the %s's clock takes %s, which inflates short calls. Check its clock source.",
+             i ? "host" : "guest", vprof_text_duration(cost_ns).text);
+      }
+   }
+   return caveats;
+}

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Puts a summary into words. */
+
+#ifndef VPROF_VERDICT_H
+#define VPROF_VERDICT_H
+
+#include "summary.h"
+
+/* What limits the frame, or why that cannot be said, in a sentence. */
+char *vprof_verdict(const struct vprof_summary *summary);
+/* What to do about it, or NULL. */
+char *vprof_advice(const struct vprof_summary *summary);
+/* What is missing from the capture, or makes its figures mean less than they seem to. */
+GPtrArray *vprof_caveats(const struct vprof_profile *profile, const struct vprof_context *context);
+
+/* "guest" or "host" for a one-sided capture, otherwise "both". */
+const char *vprof_sides(const struct vprof_context *context);
+
+#endif

@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: MIT */
+
+/* An index of the chunks in one or more capture files.
+ *
+ * Only chunk headers are read here. Lanes with one stream id belong to one
+ * context, whichever files they are in, so opening a guest's file together with
+ * a host's already joins them.
+ */
+
+#ifndef VPROF_CAPTURE_H
+#define VPROF_CAPTURE_H
+
+#include "common/vprof_container.h"
+#include "common/vprof_records.h"
+#include "error.h"
+
+struct vprof_file {
+   char *path;
+   int fd;
+   bool truncated;
+   GArray *stream_ids; /* of uint64_t */
+   bool has_guest;
+};
+
+struct vprof_chunk_place {
+   struct vprof_chunk chunk;
+   uint64_t offset; /* of the payload */
+};
+
+struct vprof_lane_index {
+   const struct vprof_file *file; /* NULL if the lane is absent */
+   GArray *chunks;                /* of struct vprof_chunk_place */
+   uint64_t bytes;                /* unpacked */
+   bool closed;
+};
+
+struct vprof_lanes {
+   uint64_t id;
+   struct vprof_lane_index of[VPROF_LANE_COUNT];
+};
+
+struct vprof_capture {
+   GPtrArray *files;
+   GPtrArray *streams; /* of struct vprof_lanes, in order of appearance */
+};
+
+struct vprof_capture *vprof_capture_open(char *const *paths, GError **error);
+void vprof_capture_destroy(struct vprof_capture *capture);
+
+bool vprof_capture_is_truncated(const struct vprof_capture *capture);
+
+/* Reads, checks and unpacks a chunk into `out`. Returns false if it is damaged. */
+bool vprof_chunk_load(const struct vprof_file *file, const struct vprof_chunk_place *place,
+                      GByteArray *out);
+
+#endif

@@ -1,0 +1,208 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "pack.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <zstd.h>
+
+/* Timings are noise to a match finder, so higher levels gain little. */
+#define ZSTD_LEVEL 1
+
+/* Built beside its destination and renamed, so that a failure leaves an old capture as it was. */
+struct output {
+   char *path;
+   char *temporary;
+   FILE *file;
+};
+
+static bool
+cannot_write(GError **error, const char *path)
+{
+   return vprof_fail(error, "cannot write %s: %s", path, g_strerror(errno));
+}
+
+static void
+output_discard(struct output *output)
+{
+   if (output->file)
+      fclose(output->file);
+   if (output->temporary)
+      unlink(output->temporary);
+   g_free(output->temporary);
+   g_free(output->path);
+}
+typedef struct output output;
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(output, output_discard)
+
+static bool
+output_open(struct output *out, const char *path, GError **error)
+{
+   struct stat status;
+   bool exists = !stat(path, &status);
+
+   if (!*path)
+      return vprof_fail(error, "the output's name is empty");
+   if (exists && S_ISDIR(status.st_mode))
+      return vprof_fail(error, "cannot write %s: it is a folder; name a file in it", path);
+   if (exists && !S_ISREG(status.st_mode))
+      return vprof_fail(error, "cannot write %s: it is not a regular file", path);
+   if (exists && access(path, W_OK))
+      return cannot_write(error, path);
+
+   /* Through a link, and not over it. */
+   out->path = exists ? realpath(path, NULL) : g_strdup(path);
+   if (!out->path)
+      return cannot_write(error, path);
+
+   g_autofree char *temporary = g_strdup_printf("%s.XXXXXX", out->path);
+   int fd =
+      g_mkstemp_full(temporary, O_WRONLY | O_CLOEXEC, exists ? (int)(status.st_mode & 0777) : 0666);
+   if (fd < 0)
+      return cannot_write(error, path);
+   out->temporary = g_steal_pointer(&temporary);
+   out->file = fdopen(fd, "w");
+   return out->file || cannot_write(error, path);
+}
+
+static bool
+output_commit(struct output *out)
+{
+   if (fflush(out->file) || ferror(out->file) || fclose(g_steal_pointer(&out->file)) ||
+       rename(out->temporary, out->path))
+      return false;
+   g_clear_pointer(&out->temporary, g_free);
+   return true;
+}
+
+static void
+put_chunk(FILE *file, struct vprof_chunk chunk, const uint8_t *payload)
+{
+   uint8_t header[VPROF_CHUNK_HEADER_SIZE];
+
+   chunk.checksum = vprof_checksum(payload, chunk.size);
+   vprof_chunk_encode(&chunk, header);
+   fwrite(header, sizeof(header), 1, file);
+   if (payload)
+      fwrite(payload, chunk.size, 1, file);
+}
+
+/* Empties `records`. */
+static void
+put_records(FILE *file, struct vprof_chunk chunk, GByteArray *records)
+{
+   if (!records->len)
+      return;
+
+   g_autofree uint8_t *packed = g_malloc(records->len);
+   size_t size = ZSTD_compress(packed, records->len, records->data, records->len, ZSTD_LEVEL);
+   bool smaller = !ZSTD_isError(size);
+
+   chunk.flags = smaller ? VPROF_CHUNK_ZSTD : 0;
+   chunk.size = smaller ? (uint32_t)size : records->len;
+   chunk.unpacked_size = records->len;
+   put_chunk(file, chunk, smaller ? packed : records->data);
+   g_byte_array_set_size(records, 0);
+}
+
+/* A lane's writing is spread over the file, so that a file cut short keeps some of each. */
+struct lane_writer {
+   const struct vprof_lane_index *index;
+   struct vprof_chunk header;
+   unsigned next_chunk;
+};
+
+static void
+put_next(FILE *file, struct lane_writer *lane)
+{
+   /* Half a record: it reads as damage, as the chunk that it stands for did. */
+   static const uint8_t damage[] = {VPROF_RECORD_DROPPED};
+   g_autoptr(GByteArray) records = g_byte_array_new();
+   g_autoptr(GByteArray) loaded = g_byte_array_new();
+   const GArray *chunks = lane->index->chunks;
+
+   for (; lane->next_chunk < chunks->len; lane->next_chunk++) {
+      const struct vprof_chunk_place *place =
+         &g_array_index(chunks, struct vprof_chunk_place, lane->next_chunk);
+
+      if (records->len && records->len + place->chunk.unpacked_size > VPROF_CHUNK_TARGET / 4)
+         break;
+      if (vprof_chunk_load(lane->index->file, place, loaded)) {
+         g_byte_array_append(records, loaded->data, loaded->len);
+      } else {
+         put_records(file, lane->header, records);
+         put_records(file, lane->header, g_byte_array_append(records, damage, sizeof(damage)));
+      }
+   }
+   put_records(file, lane->header, records);
+}
+
+static struct lane_writer *
+furthest_behind(struct lane_writer lanes[VPROF_LANE_COUNT])
+{
+   struct lane_writer *found = NULL;
+   double least = 1;
+
+   for (unsigned i = VPROF_LANE_GUEST; i < VPROF_LANE_COUNT; i++) {
+      const struct vprof_lane_index *index = lanes[i].index;
+      double done =
+         index->file && index->chunks->len ? (double)lanes[i].next_chunk / index->chunks->len : 1;
+      if (done < least) {
+         least = done;
+         found = &lanes[i];
+      }
+   }
+   return found;
+}
+
+static void
+put_context(FILE *file, const struct vprof_lanes *lanes)
+{
+   struct lane_writer writers[VPROF_LANE_COUNT];
+
+   for (unsigned i = 0; i < VPROF_LANE_COUNT; i++)
+      writers[i] =
+         (struct lane_writer){&lanes->of[i], {.stream = lanes->id, .lane = (uint8_t)i}, 0};
+
+   for (struct lane_writer *lane; !ferror(file) && (lane = furthest_behind(writers));)
+      put_next(file, lane);
+
+   for (unsigned i = 0; i < VPROF_LANE_COUNT; i++) {
+      writers[i].header.flags = VPROF_CHUNK_LAST;
+      if (lanes->of[i].closed)
+         put_chunk(file, writers[i].header, NULL);
+   }
+}
+
+bool
+vprof_pack(const struct vprof_capture *capture, const char *path, GError **error)
+{
+   g_auto(output) out = {0};
+   uint8_t header[VPROF_FILE_HEADER_SIZE];
+
+   if (!output_open(&out, path, error))
+      return false;
+
+   vprof_file_header_encode(header);
+   fwrite(header, sizeof(header), 1, out.file);
+   for (unsigned i = 0; i < capture->streams->len; i++) {
+      const struct vprof_lanes *lanes = capture->streams->pdata[i];
+      if (lanes->of[VPROF_LANE_GUEST].file)
+         put_context(out.file, lanes);
+   }
+   /* What ended early still says so, by its lanes that lack an end. */
+   put_chunk(out.file, (struct vprof_chunk){.flags = VPROF_CHUNK_LAST}, NULL);
+   return output_commit(&out) || cannot_write(error, path);
+}
+
+bool
+vprof_pack_check_path(const char *path, GError **error)
+{
+   g_auto(output) out = {0};
+
+   return output_open(&out, path, error);
+}

@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Writes a capture's contexts as one compressed file. */
+
+#ifndef VPROF_PACK_H
+#define VPROF_PACK_H
+
+#include "capture.h"
+
+/* Leaves out contexts that only the host recorded. */
+bool vprof_pack(const struct vprof_capture *capture, const char *path, GError **error);
+
+/* Fails as vprof_pack() would for a reason that can be known beforehand. */
+bool vprof_pack_check_path(const char *path, GError **error);
+
+#endif

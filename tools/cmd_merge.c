@@ -1,0 +1,140 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "capture/pack.h"
+#include "cli.h"
+#include "model/profile.h"
+
+static char *output;
+
+static const GOptionEntry entries[] = {
+   VPROF_TEXT_OPTION("output", 'o', &output, "FILE", "Write the merged capture here"),
+   {0},
+};
+
+static const struct vprof_usage usage = {
+   "GUEST HOST... -o FILE",
+   "Joins the captures that the two sides wrote in one run.",
+   "Example:\n"
+   "  virglprof merge guest-1234.vprof host-567.vprof -o game.vprof\n",
+};
+
+static bool
+holds(const struct vprof_file *file, uint64_t id)
+{
+   for (unsigned i = 0; i < file->stream_ids->len; i++) {
+      if (g_array_index(file->stream_ids, uint64_t, i) == id)
+         return true;
+   }
+   return false;
+}
+
+/* Whether a file of the other side has one of this file's contexts. */
+static bool
+has_partner(const struct vprof_capture *capture, const struct vprof_file *file)
+{
+   for (unsigned i = 0; i < capture->files->len; i++) {
+      const struct vprof_file *other = capture->files->pdata[i];
+
+      for (unsigned j = 0; other->has_guest != file->has_guest && j < file->stream_ids->len; j++) {
+         if (holds(other, g_array_index(file->stream_ids, uint64_t, j)))
+            return true;
+      }
+   }
+   return false;
+}
+
+/* The file's busiest context, or NULL if the other side could not have recorded any of it. */
+static const struct vprof_context *
+main_context(const struct vprof_profile *profile, const struct vprof_file *file)
+{
+   const struct vprof_context *best = NULL;
+
+   for (unsigned i = 0; i < profile->contexts->len; i++) {
+      const struct vprof_context *context = profile->contexts->pdata[i];
+
+      if (holds(file, context->lanes->id) &&
+          (context->asked_host || context->calls || !file->has_guest) &&
+          (!best || context->frames->len > best->frames->len))
+         best = context;
+   }
+   return best;
+}
+
+static bool
+check_sides(const struct vprof_capture *capture, GError **error)
+{
+   const struct vprof_file *first = capture->files->pdata[0];
+   unsigned guests = 0;
+
+   for (unsigned i = 0; i < capture->files->len; i++) {
+      const struct vprof_file *file = capture->files->pdata[i];
+      if (!file->stream_ids->len)
+         return vprof_fail(error, "%s holds no GL context", file->path);
+      guests += file->has_guest;
+   }
+   if (!guests)
+      return vprof_fail(error,
+                        "%s is a host's capture, and so are the others; a guest's is needed too",
+                        first->path);
+   if (guests == capture->files->len) {
+      return vprof_fail(
+         error, "these are all guests' captures, so from different runs or processes; each is "
+                "merged with the host-*.vprof of its own run");
+   }
+   return true;
+}
+
+static bool
+check_one_run(const struct vprof_profile *profile, GError **error)
+{
+   const struct vprof_capture *capture = profile->capture;
+   unsigned partnered = 0;
+
+   for (unsigned i = 0; i < capture->files->len; i++) {
+      const struct vprof_file *file = capture->files->pdata[i];
+      const struct vprof_context *context = main_context(profile, file);
+
+      if (has_partner(capture, file)) {
+         partnered++;
+      } else if (context && !file->has_guest && vprof_side_number(&context->host, "tagged") == 0) {
+         return vprof_fail(error,
+                           "%s is from a different run: its guest (%s) was not wrapped, so no "
+                           "guest capture goes with it",
+                           file->path, vprof_context_program(context));
+      } else if (context) {
+         return vprof_fail(
+            error, "%s (%s) is from a different run: none of its contexts is in the %s capture",
+            file->path, vprof_context_program(context), file->has_guest ? "host's" : "guest's");
+      }
+   }
+   return partnered ||
+          vprof_fail(error,
+                     "these captures are from different runs: they have no context in common");
+}
+
+int
+vprof_merge_main(char **argv)
+{
+   g_autoptr(GError) error = NULL;
+   g_auto(GStrv) files = vprof_cli_parse(argv, &usage, entries, &error);
+
+   if (files && g_strv_length(files) < 2)
+      vprof_fail(&error, "name a guest's capture and at least one of the host's");
+   else if (files && !output)
+      vprof_fail(&error, "say where to write the result, with -o FILE");
+   if (error)
+      return vprof_cli_misused("merge", error, VPROF_EXIT_USAGE);
+
+   g_autoptr(vprof_profile) profile =
+      vprof_pack_check_path(output, &error) ? vprof_profile_open(files, &error) : NULL;
+   if (!profile || !check_sides(profile->capture, &error) || !check_one_run(profile, &error) ||
+       !vprof_pack(profile->capture, output, &error))
+      return vprof_cli_failed(error, VPROF_EXIT_FAILURE);
+
+   for (unsigned i = 0; i < profile->capture->files->len; i++) {
+      const struct vprof_file *file = profile->capture->files->pdata[i];
+      if (file->truncated)
+         vprof_say("%s is truncated or damaged; what it holds was merged", file->path);
+   }
+   return VPROF_EXIT_SUCCESS;
+}

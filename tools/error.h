@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Errors and warnings of the virglprof command. */
+
+#ifndef VPROF_ERROR_H
+#define VPROF_ERROR_H
+
+#include <stdbool.h>
+
+#include <glib.h>
+
+/* Sets the error, and returns false. */
+bool vprof_fail(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Writes "virglprof: ..." to standard error, with control characters escaped. */
+void vprof_say(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+#endif

@@ -1,0 +1,215 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "children.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "cli.h"
+#include "common/vprof_clock.h"
+
+#define POLL_US         2000
+#define TERM_TIMEOUT_NS (3 * VPROF_S)
+#define LOG_LINES       4
+#define SIGNAL_STATUS   128
+
+static const int stop_signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
+
+static sigset_t watched, original_mask;
+static int stop_signal;
+
+void
+vprof_children_begin(void)
+{
+   sigset_t blocked;
+
+   sigemptyset(&watched);
+   for (unsigned i = 0; i < G_N_ELEMENTS(stop_signals); i++) {
+      /* As under nohup, which must go on working. */
+      struct sigaction action;
+      if (stop_signals[i] != SIGHUP ||
+          (!sigaction(SIGHUP, NULL, &action) && action.sa_handler != SIG_IGN))
+         sigaddset(&watched, stop_signals[i]);
+   }
+   sigaddset(&watched, SIGCHLD);
+   signal(SIGCHLD, SIG_DFL);
+
+   /* A closed pipe or a size limit must be an error to report, not the end. */
+   blocked = watched;
+   sigaddset(&blocked, SIGPIPE);
+   sigaddset(&blocked, SIGXFSZ);
+   sigprocmask(SIG_BLOCK, &blocked, &original_mask);
+
+   /* The server forks for each client. This makes those ours to wait for, once it has gone. */
+   prctl(PR_SET_CHILD_SUBREAPER, 1);
+}
+
+int
+vprof_children_stop_signal(void)
+{
+   sigset_t pending;
+
+   sigpending(&pending);
+   for (unsigned i = 0; i < G_N_ELEMENTS(stop_signals) && !stop_signal; i++) {
+      if (sigismember(&pending, stop_signals[i]))
+         stop_signal = stop_signals[i];
+   }
+   return stop_signal;
+}
+
+static void
+prepare_program(void *data)
+{
+   (void)data;
+   sigprocmask(SIG_SETMASK, &original_mask, NULL);
+   prctl(PR_SET_PDEATHSIG, SIGTERM);
+}
+
+static void
+prepare_helper(void *data)
+{
+   prepare_program(data);
+   signal(SIGTERM, SIG_DFL);
+   setpgid(0, 0);
+}
+
+static GPid
+spawn(char **argv, char **env, const char *log, int extra_fd, bool helper, GError **error)
+{
+   GSpawnFlags flags = G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD |
+                       (helper ? 0 : G_SPAWN_LEAVE_DESCRIPTORS_OPEN | G_SPAWN_CHILD_INHERITS_STDIN);
+   int log_fd = log ? open(log, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600) : -1;
+   GPid pid = 0;
+
+   if (log && log_fd < 0) {
+      vprof_fail(error, "cannot write %s: %s", log, g_strerror(errno));
+      return 0;
+   }
+   bool started = g_spawn_async_with_pipes_and_fds(
+      NULL, (const char *const *)argv, (const char *const *)env, flags,
+      helper ? prepare_helper : prepare_program, NULL, -1, log_fd, log_fd, &extra_fd, (int[]){3},
+      extra_fd >= 0, &pid, NULL, NULL, NULL, error);
+   if (log_fd >= 0)
+      close(log_fd);
+   return started ? pid : 0;
+}
+
+GPid
+vprof_helper_start(char **argv, char **env, const char *log, int extra_fd, GError **error)
+{
+   return spawn(argv, env, log, extra_fd, true, error);
+}
+
+/* It is left unreaped, so that its id cannot go to another process before it is stopped. */
+bool
+vprof_helper_has_exited(GPid pid)
+{
+   siginfo_t info = {0};
+
+   return waitid(P_PID, (id_t)pid, &info, WEXITED | WNOHANG | WNOWAIT) || info.si_pid;
+}
+
+static bool
+reap_group(GPid group, uint64_t timeout_ns)
+{
+   uint64_t start_ns = vprof_monotonic_ns();
+
+   for (pid_t reaped; (reaped = waitpid(-group, NULL, WNOHANG)) >= 0;) {
+      if (!reaped && vprof_monotonic_ns() - start_ns > timeout_ns)
+         return false;
+      if (!reaped)
+         g_usleep(POLL_US);
+   }
+   return true;
+}
+
+bool
+vprof_helper_stop(GPid pid, uint64_t grace_ns)
+{
+   if (!pid)
+      return true;
+
+   kill(pid, SIGTERM);
+   if (reap_group(pid, grace_ns))
+      return true;
+   kill(-pid, SIGKILL);
+   reap_group(pid, TERM_TIMEOUT_NS);
+   return false;
+}
+
+static void
+pass_on(GPid pid, const siginfo_t *info, unsigned count)
+{
+   /* The terminal has already sent its own to the whole foreground group. */
+   if (count > 2)
+      kill(pid, SIGKILL);
+   else if (info->si_code != SI_KERNEL || info->si_signo == SIGHUP)
+      kill(pid, info->si_signo);
+
+   if (count == 2)
+      vprof_say("the program has not stopped; once more kills it");
+}
+
+static int
+await_program(GPid pid)
+{
+   unsigned stops = 0;
+   int status = 0;
+
+   while (waitpid(pid, &status, WNOHANG) == 0) {
+      siginfo_t info;
+
+      if (sigwaitinfo(&watched, &info) > 0 && info.si_signo != SIGCHLD) {
+         stop_signal = stop_signal ? stop_signal : info.si_signo;
+         pass_on(pid, &info, ++stops);
+      }
+   }
+   return WIFSIGNALED(status) ? SIGNAL_STATUS + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+int
+vprof_program_run(char **argv, char **env, const char *log, GError **error)
+{
+   g_autoptr(GError) cause = NULL;
+
+   if (vprof_children_stop_signal())
+      return SIGNAL_STATUS + stop_signal;
+
+   GPid pid = spawn(argv, env, log, -1, false, &cause);
+   if (pid)
+      return await_program(pid);
+
+   if (g_error_matches(cause, G_SPAWN_ERROR, G_SPAWN_ERROR_NOENT)) {
+      vprof_fail(error, "cannot run '%s': not found", argv[0]);
+      return VPROF_EXIT_NOT_FOUND;
+   }
+   bool denied = g_error_matches(cause, G_SPAWN_ERROR, G_SPAWN_ERROR_ACCES);
+   vprof_fail(error, "cannot run '%s': %s", argv[0],
+              denied ? "it is not executable" : cause->message);
+   return VPROF_EXIT_CANNOT_EXECUTE;
+}
+
+char *
+vprof_log_tail(const char *log)
+{
+   g_autofree char *text = NULL;
+   g_autoptr(GPtrArray) kept = g_ptr_array_new();
+
+   if (!g_file_get_contents(log, &text, NULL, NULL))
+      return g_strdup("");
+
+   g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+   for (char **line = lines; *line; line++) {
+      /* The vtest server says these of every client, whatever happens. */
+      if (*g_strstrip(*line) && !strstr(*line, "client context created") &&
+          !strstr(*line, "VTEST_CLIENT_DISCONNECTED"))
+         g_ptr_array_add(kept, *line);
+   }
+   unsigned first = kept->len > LOG_LINES ? kept->len - LOG_LINES : 0;
+   g_ptr_array_add(kept, NULL);
+   return g_strjoinv(" / ", (char **)kept->pdata + first);
+}

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Where our Mesa and virglrenderer are, and how a process is made to use them. */
+
+#ifndef VPROF_INSTALL_H
+#define VPROF_INSTALL_H
+
+#include "error.h"
+
+/* A path under lib/virglprof, beside the folder of the command. */
+char *vprof_install_path(const char *relative);
+bool vprof_install_check(GError **error);
+
+/* Each changes an environment from g_get_environ(). They must never be applied
+ * to the same one: a server that loaded our Mesa would connect to itself.
+ */
+void vprof_env_use_guest_mesa(char ***env);
+void vprof_env_use_host_renderer(char ***env);
+
+/* Removes all that is meant for a guest, for the helpers that must not see it. */
+void vprof_env_strip_guest(char ***env);
+
+/* A NULL value unsets. */
+void vprof_env_set(char ***env, const char *name, const char *value);
+
+/* Whether this is a VM with a virtio-gpu device that has 3D. */
+bool vprof_is_virgl_guest(void);
+
+#endif

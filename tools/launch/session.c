@@ -1,0 +1,247 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "session.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#include "children.h"
+#include "common/vprof_clock.h"
+#include "common/vprof_container.h"
+#include "common/vprof_options.h"
+#include "display.h"
+#include "install.h"
+
+#define START_TIMEOUT_NS (30 * VPROF_S)
+#define POLL_US          1000
+/* For processes that outlive the program, and for the server to write its last records. */
+#define GRACE_NS (3 * VPROF_S)
+
+const char *const vprof_transport_words[] = {"auto", "vtest", "device", "none", NULL};
+
+/* In $TMPDIR, unless that would make the socket's name too long. */
+static bool
+make_folder(struct vprof_session *session, GError **error)
+{
+   const size_t room =
+      sizeof(((struct sockaddr_un *)0)->sun_path) - sizeof("/virglprof-XXXXXX/socket");
+   const char *parent = strlen(g_get_tmp_dir()) <= room && g_path_is_absolute(g_get_tmp_dir())
+                           ? g_get_tmp_dir()
+                           : "/tmp";
+   g_autofree char *folder = g_build_filename(parent, "virglprof-XXXXXX", NULL);
+
+   if (!g_mkdtemp(folder))
+      return vprof_fail(error, "cannot make a temporary folder in %s: %s", parent,
+                        g_strerror(errno));
+   session->folder = g_steal_pointer(&folder);
+   return true;
+}
+
+static bool
+prepare_parts(struct vprof_session *session, const char *wanted, GError **error)
+{
+   /* Absolute, since the program may change its folder. */
+   session->parts = g_canonicalize_filename(wanted ? wanted : session->folder, NULL);
+   if (g_mkdir_with_parents(session->parts, 0777) || access(session->parts, W_OK | X_OK))
+      return vprof_fail(error, "cannot write to the folder %s: %s", wanted, g_strerror(errno));
+
+   g_autoptr(GDir) listing = g_dir_open(session->parts, 0, error);
+   for (const char *name; listing && (name = g_dir_read_name(listing));)
+      g_hash_table_add(session->older_parts, g_strdup(name));
+   return listing;
+}
+
+static char **
+server_environment(const struct vprof_session *session, const struct vprof_session_plan *plan)
+{
+   char **env = g_get_environ();
+
+   vprof_env_strip_guest(&env);
+   vprof_env_use_host_renderer(&env);
+   vprof_env_set(&env, "VIRGLPROF_HOST", plan->bare ? NULL : "1");
+   vprof_env_set(&env, "VIRGLPROF_HOST_OUTPUT", plan->parts ? session->parts : NULL);
+   vprof_env_set(&env, "VIRGLPROF_HOST_ALLOW", plan->parts ? "stubs,serial" : NULL);
+
+   for (char **setting = plan->host_env; setting && *setting; setting++) {
+      g_auto(GStrv) halves = g_strsplit(*setting, "=", 2);
+      vprof_env_set(&env, halves[0], halves[1]);
+   }
+   return env;
+}
+
+/* Connecting would do to find out, but would make the server start a renderer for nothing. */
+static bool
+is_listening(const char *socket_path)
+{
+   g_autofree char *sockets = NULL;
+
+   if (!g_file_test(socket_path, G_FILE_TEST_EXISTS))
+      return false;
+   if (!g_file_get_contents("/proc/net/unix", &sockets, NULL, NULL))
+      return true;
+
+   const char *line = strstr(sockets, socket_path);
+   while (line && line > sockets && line[-1] != '\n')
+      line--;
+
+   /* The fourth field has the flags, and this one is __SO_ACCEPTCON. */
+   g_auto(GStrv) fields = line ? g_strsplit(line, " ", 5) : NULL;
+   return !fields || g_strv_length(fields) < 5 || !strcmp(fields[3], "00010000");
+}
+
+static bool
+start_server(struct vprof_session *session, const struct vprof_session_plan *plan, GError **error)
+{
+   g_autofree char *server = vprof_install_path("host/virgl_test_server");
+   g_autofree char *socket_path = g_build_filename(session->folder, "socket", NULL);
+   g_auto(GStrv) env = server_environment(session, plan);
+   char *argv[] = {server, "--use-egl-surfaceless", "--socket-path", socket_path, NULL};
+
+   session->server_log = g_build_filename(session->folder, "server.log", NULL);
+   session->server = vprof_helper_start(argv, env, session->server_log, -1, error);
+   if (!session->server)
+      return false;
+
+   for (uint64_t start_ns = vprof_monotonic_ns(); !is_listening(socket_path); g_usleep(POLL_US)) {
+      if (vprof_helper_has_exited(session->server) ||
+          vprof_monotonic_ns() - start_ns > START_TIMEOUT_NS) {
+         g_autofree char *tail = vprof_log_tail(session->server_log);
+         return vprof_fail(error, "the vtest server did not start: %s",
+                           *tail ? tail : "it gave no reason");
+      }
+   }
+   vprof_env_set(&session->env, "VTEST_SOCKET_NAME", socket_path);
+   return true;
+}
+
+/* The driver for --transport none: the user's own choice, with or without our prefix. */
+static bool
+choose_local_driver(const char **driver, GError **error)
+{
+   const char *value = g_getenv("GALLIUM_DRIVER");
+
+   if (value && g_str_has_prefix(value, "virglprof"))
+      value += strlen("virglprof") + (value[strlen("virglprof")] == ':');
+   *driver = value && *value ? value : "softpipe";
+
+   return vprof_find_word((const char *[]){"softpipe", "virpipe", NULL}, *driver) >= 0 ||
+          vprof_fail(error,
+                     "GALLIUM_DRIVER names the driver '%s', but virglprof's Mesa has only softpipe "
+                     "and virpipe",
+                     *driver);
+}
+
+static bool
+set_driver(struct vprof_session *session, enum vprof_transport transport, bool bare, GError **error)
+{
+   const char *driver = transport == VPROF_TRANSPORT_VTEST ? "virpipe" : NULL;
+
+   if (transport == VPROF_TRANSPORT_NONE && !choose_local_driver(&driver, error))
+      return false;
+   if (transport == VPROF_TRANSPORT_DEVICE && !vprof_is_virgl_guest())
+      return vprof_fail(error, "--transport device needs a virtio-gpu device with 3D, and this "
+                               "machine has none; use --transport vtest");
+
+   g_autofree char *wrapped = g_strconcat("virglprof", driver ? ":" : NULL, driver, NULL);
+   vprof_env_set(&session->env, "GALLIUM_DRIVER", bare ? driver : wrapped);
+   vprof_env_set(&session->env, "LIBGL_ALWAYS_SOFTWARE", driver ? "1" : NULL);
+   return true;
+}
+
+static void
+set_output(struct vprof_session *session, bool bare)
+{
+   g_autoptr(GString) pattern = g_string_new(session->parts);
+
+   g_string_replace(pattern, "%", "%%", 0);
+   g_string_append(pattern, "/guest-%p.vprof");
+   vprof_env_set(&session->env, "VIRGLPROF_OUTPUT", bare ? NULL : pattern->str);
+}
+
+bool
+vprof_session_start(struct vprof_session *session, const struct vprof_session_plan *plan,
+                    GError **error)
+{
+   enum vprof_transport transport = plan->transport;
+   const char *display = g_getenv("DISPLAY");
+
+   *session = (struct vprof_session){
+      .env = g_get_environ(),
+      .older_parts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+   };
+   if (transport == VPROF_TRANSPORT_AUTO)
+      transport = vprof_is_virgl_guest() ? VPROF_TRANSPORT_DEVICE : VPROF_TRANSPORT_VTEST;
+
+   vprof_children_begin();
+   if (!vprof_install_check(error) || !set_driver(session, transport, plan->bare, error) ||
+       !make_folder(session, error) || !prepare_parts(session, plan->parts, error))
+      return false;
+   vprof_env_use_guest_mesa(&session->env);
+   set_output(session, plan->bare);
+
+   if (transport == VPROF_TRANSPORT_VTEST && !start_server(session, plan, error))
+      return false;
+   if (plan->needs_display && (!display || !*display) && transport != VPROF_TRANSPORT_DEVICE)
+      return vprof_display_start(session->folder, &session->env, &session->display, error);
+   return true;
+}
+
+void
+vprof_session_stop(struct vprof_session *session)
+{
+   if (!vprof_helper_stop(session->server, GRACE_NS))
+      vprof_say("the program left a process that was still using GL; its connection was ended");
+   vprof_helper_stop(session->display, GRACE_NS);
+   session->server = session->display = 0;
+}
+
+static int
+by_name(const void *a, const void *b)
+{
+   return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+char **
+vprof_session_captures(const struct vprof_session *session)
+{
+   g_autoptr(GDir) listing = g_dir_open(session->parts, 0, NULL);
+   GPtrArray *paths = g_ptr_array_new();
+
+   for (const char *name; listing && (name = g_dir_read_name(listing));) {
+      g_autofree char *path = g_build_filename(session->parts, name, NULL);
+      struct stat status;
+
+      /* A process killed in its first moments leaves less than a header. */
+      if ((g_pattern_match_simple("guest-*.vprof", name) ||
+           g_pattern_match_simple("host-*.vprof", name)) &&
+          !g_hash_table_contains(session->older_parts, name) && !stat(path, &status) &&
+          status.st_size > VPROF_FILE_HEADER_SIZE)
+         g_ptr_array_add(paths, g_steal_pointer(&path));
+   }
+   g_ptr_array_sort(paths, by_name);
+   g_ptr_array_add(paths, NULL);
+   return (char **)g_ptr_array_free(paths, false);
+}
+
+void
+vprof_session_finish(struct vprof_session *session)
+{
+   vprof_session_stop(session);
+
+   g_autoptr(GDir) listing = session->folder ? g_dir_open(session->folder, 0, NULL) : NULL;
+   for (const char *name; listing && (name = g_dir_read_name(listing));) {
+      g_autofree char *path = g_build_filename(session->folder, name, NULL);
+      if (!session->keep_folder || !g_str_has_suffix(name, ".vprof"))
+         unlink(path);
+   }
+   if (session->folder)
+      rmdir(session->folder);
+
+   g_hash_table_unref(session->older_parts);
+   g_strfreev(session->env);
+   g_free(session->server_log);
+   g_free(session->parts);
+   g_free(session->folder);
+}

@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Everything around one profiled program: a private folder, a vtest server, a display. */
+
+#ifndef VPROF_SESSION_H
+#define VPROF_SESSION_H
+
+#include "error.h"
+
+enum vprof_transport {
+   VPROF_TRANSPORT_AUTO,
+   VPROF_TRANSPORT_VTEST,
+   VPROF_TRANSPORT_DEVICE,
+   VPROF_TRANSPORT_NONE,
+};
+
+extern const char *const vprof_transport_words[];
+
+struct vprof_session_plan {
+   enum vprof_transport transport;
+   bool bare;
+   bool needs_display;
+   const char *parts; /* a folder for each side's own file, or NULL to use the ring */
+   char **host_env;   /* NAME=VALUE settings for the server, or NULL */
+};
+
+struct vprof_session {
+   char *folder;
+   char *parts;             /* where the captures appear */
+   GHashTable *older_parts; /* the names that were there before */
+   char **env;              /* for the program */
+   char *server_log;
+   GPid server, display;
+   bool keep_folder;
+};
+
+/* vprof_session_finish() must follow, even on failure. */
+bool vprof_session_start(struct vprof_session *session, const struct vprof_session_plan *plan,
+                         GError **error);
+/* Stops the helpers, after which the captures are complete. */
+void vprof_session_stop(struct vprof_session *session);
+/* The captures that this session's processes wrote. */
+char **vprof_session_captures(const struct vprof_session *session);
+void vprof_session_finish(struct vprof_session *session);
+
+#endif

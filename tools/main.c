@@ -1,0 +1,74 @@
+/* SPDX-License-Identifier: MIT */
+
+#include <errno.h>
+#include <locale.h>
+#include <stdio.h>
+
+#include "cli.h"
+#include "common/vprof_version.h"
+
+static const struct {
+   const char *name;
+   int (*main)(char **argv);
+   const char *job;
+} commands[] = {
+   {"run", vprof_run_main, "Profile a program or an apitrace file, and say what limits its frames"},
+   {"report", vprof_report_main, "Print a capture's summary, or one of its tables"},
+   {"merge", vprof_merge_main, "Join a guest's capture with a host's"},
+   {"doctor", vprof_doctor_main, "Check the set-up, and say how to fix what is wrong"},
+};
+
+static void
+print_usage(FILE *out)
+{
+   fputs("Usage: virglprof COMMAND [OPTION...]\n\n"
+         "Times a GL program on both sides of VirGL.\n\n",
+         out);
+   for (unsigned i = 0; i < G_N_ELEMENTS(commands); i++)
+      fprintf(out, "  %-8s %s\n", commands[i].name, commands[i].job);
+   fputs("\nStart with:  virglprof run -- glxgears\n"
+         "Each command takes --help.\n",
+         out);
+}
+
+static int
+dispatch(char **argv)
+{
+   if (!argv[0]) {
+      print_usage(stderr);
+      return VPROF_EXIT_USAGE;
+   }
+   if (!strcmp(argv[0], "--version")) {
+      puts("virglprof " VPROF_VERSION);
+      return VPROF_EXIT_SUCCESS;
+   }
+
+   bool help = !strcmp(argv[0], "help") || !strcmp(argv[0], "--help") || !strcmp(argv[0], "-h");
+   if (help && !argv[1]) {
+      print_usage(stdout);
+      return VPROF_EXIT_SUCCESS;
+   }
+
+   char *name = argv[help];
+   for (unsigned i = 0; i < G_N_ELEMENTS(commands); i++) {
+      if (!strcmp(name, commands[i].name))
+         return commands[i].main(help ? (char *[]){name, "--help", NULL} : argv);
+   }
+   vprof_say("unknown %s '%s'", name[0] == '-' ? "option" : "command", name);
+   print_usage(stderr);
+   return VPROF_EXIT_USAGE;
+}
+
+int
+main(int argc, char **argv)
+{
+   /* Not LC_NUMERIC: scripts read the numbers. */
+   setlocale(LC_CTYPE, "");
+
+   int status = argc > 0 ? dispatch(argv + 1) : VPROF_EXIT_USAGE;
+   if (fflush(stdout) || ferror(stdout)) {
+      vprof_say("cannot write the output: %s", g_strerror(errno));
+      return status ? status : VPROF_EXIT_FAILURE;
+   }
+   return status;
+}

@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Aligns the host's clock with the guest's.
+ *
+ * The host read its clock somewhere inside each ping's round trip, so a ping
+ * gives the offset to within half of that. The line runs through the quickest
+ * ping early in the run and the quickest one late, and between them it is out
+ * by no more than the worse of the two, as long as the drift is steady.
+ */
+
+#ifndef VPROF_CLOCK_FIT_H
+#define VPROF_CLOCK_FIT_H
+
+#include <stddef.h>
+
+#include "common/vprof_clock.h"
+
+struct vprof_ping {
+   vprof_guest_time sent;
+   uint64_t round_trip_ns;
+   vprof_host_time answered;
+};
+
+struct vprof_clock_fit {
+   bool known;
+   bool drift_known;
+   vprof_guest_time at;
+   int64_t offset_ns; /* host minus guest, at that time */
+   double drift;      /* the host gains this many seconds a second */
+   uint64_t error_ns;
+};
+
+/* The pings must be in order of time. */
+struct vprof_clock_fit vprof_clock_fit(const struct vprof_ping *pings, size_t count);
+
+static inline vprof_host_time
+vprof_clock_to_host(const struct vprof_clock_fit *fit, vprof_guest_time time)
+{
+   int64_t gained_ns = (int64_t)(fit->drift * (double)(int64_t)(time.ns - fit->at.ns));
+
+   return (vprof_host_time){time.ns + (uint64_t)fit->offset_ns + (uint64_t)gained_ns};
+}
+
+#endif

@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Finds the host's records for a stretch of the guest's command stream.
+ *
+ * Both sides list their records in order of position, so the join is a merge:
+ * exact, and in constant memory however large a frame is.
+ */
+
+#ifndef VPROF_JOIN_H
+#define VPROF_JOIN_H
+
+#include "capture/cursor.h"
+#include "common/vprof_budget.h"
+#include "profile.h"
+
+/* Past this, the transfers of one submit are no longer matched to their calls. */
+#define VPROF_MAX_QUEUED_TRANSFERS 1024
+
+/* What the host did for one stretch. */
+struct vprof_joined {
+   bool lost; /* some of the host's records for it are missing */
+   struct vprof_host_cost cost;
+   struct vprof_host_cost queued; /* transfers in front of a submit, which belong to other calls */
+   uint64_t draws, links, bytes;
+   vprof_host_time arrived; /* when the host took up the last submit in it */
+   vprof_host_time end;     /* of its last command or GPU work */
+
+   uint64_t gpu_ns;
+   uint64_t valid_samples;
+   uint64_t invalid_samples;
+   struct vprof_counters_record counters;
+};
+
+struct vprof_join {
+   struct vprof_cursor host, gpu;
+   uint64_t host_reach; /* positions up to here have been seen */
+   uint64_t gpu_reach;
+
+   struct {
+      uint64_t bytes;
+      struct vprof_host_cost cost;
+   } queued[VPROF_MAX_QUEUED_TRANSFERS];
+   uint64_t queued_submit;
+   unsigned queued_first, queued_count;
+};
+
+void vprof_join_init(struct vprof_join *join, const struct vprof_context *context);
+void vprof_join_finish(struct vprof_join *join);
+
+/* Takes everything up to and including the position. */
+void vprof_join_advance(struct vprof_join *join, uint64_t position, struct vprof_joined *out);
+/* The same for the GPU's lane alone; it adds to `out`. */
+void vprof_join_advance_gpu(struct vprof_join *join, uint64_t position, struct vprof_joined *out);
+
+/* Whether every GPU sample up to the position has been delivered, good or bad. */
+bool vprof_join_gpu_settled(const struct vprof_join *join, uint64_t position);
+
+/* Finds the next transfer of this size in front of the position's submit. One that the
+ * driver merged with another has changed size, and so stays with the submit.
+ */
+bool vprof_join_claim(struct vprof_join *join, uint64_t position, uint64_t bytes,
+                      struct vprof_host_cost *cost);
+
+void vprof_joined_add(struct vprof_joined *sum, const struct vprof_joined *part);
+
+#endif

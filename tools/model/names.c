@@ -1,0 +1,160 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "names.h"
+
+#include <inttypes.h>
+
+#include "output/text.h"
+
+/* Stands in for an object's kind in the cache, for a program's hash. */
+#define HASH_KEY UINT64_MAX
+
+static const char *const activity_names[VPROF_ACTIVITY_COUNT] = {
+#define X(name, gl_name, cause, object) gl_name,
+   VPROF_ACTIVITIES(X)
+#undef X
+};
+
+void
+vprof_names_reset(struct vprof_names *names)
+{
+   memset(names, 0, sizeof(*names));
+   names->program.name = VPROF_NONE;
+}
+
+static const char *
+string_at(const struct vprof_names *names, uint64_t slot)
+{
+   return slot < VPROF_STRING_SLOTS ? names->strings[slot] : NULL;
+}
+
+/* Returns the place for this key's text, which is NULL if it has yet to be made. */
+static const char **
+known_text(struct vprof_names *names, const struct vprof_object_record *object, const char *label)
+{
+   uint64_t key[] = {object->kind,   object->name,  object->width,
+                     object->height, object->depth, (uintptr_t)label};
+   uint64_t hash = 0;
+
+   for (unsigned i = 0; i < G_N_ELEMENTS(key); i++)
+      hash = (hash + key[i]) * UINT64_C(0x9e3779b97f4a7c15);
+
+   struct vprof_known_text *known = &names->known[(hash >> 32) % G_N_ELEMENTS(names->known)];
+   if (memcmp(known->key, key, sizeof(key)) != 0) {
+      memcpy(known->key, key, sizeof(key));
+      known->text = NULL;
+   }
+   return &known->text;
+}
+
+static const char *
+hash_text(struct vprof_names *names, uint64_t hash)
+{
+   const char **text =
+      known_text(names, &(struct vprof_object_record){.kind = HASH_KEY, .name = hash}, NULL);
+
+   if (hash && !*text) {
+      g_autofree char *digits = g_strdup_printf("%016" PRIx64, hash);
+      *text = g_intern_string(digits);
+   }
+   return *text;
+}
+
+static const char *
+format_object(const struct vprof_object_record *object, const char *label)
+{
+   static const char *const kinds[] = {"object", "buffer", "texture", "framebuffer"};
+   g_autoptr(GString) text = g_string_new(NULL);
+
+   /* The record holds the GL name plus one, and 0 for something that only Mesa knows. */
+   if (object->kind == VPROF_OBJECT_FRAMEBUFFER && object->name == 1)
+      g_string_append(text, "window");
+   else if (!object->name)
+      g_string_append_printf(text, "a %s",
+                             kinds[object->kind < G_N_ELEMENTS(kinds) ? object->kind : 0]);
+   else
+      g_string_append_printf(text, "%s %" PRIu64,
+                             kinds[object->kind < G_N_ELEMENTS(kinds) ? object->kind : 0],
+                             object->name - 1);
+
+   if (label)
+      g_string_append_printf(text, " \"%s\"", label);
+
+   if (object->kind == VPROF_OBJECT_BUFFER)
+      g_string_append_printf(text, " (%s)", vprof_text_bytes(object->width).text);
+   else if (object->depth > 1)
+      g_string_append_printf(text, " (%" PRIu64 "x%" PRIu64 "x%" PRIu64 ")", object->width,
+                             object->height, object->depth);
+   else if (object->width)
+      g_string_append_printf(text, " (%" PRIu64 "x%" PRIu64 ")", object->width, object->height);
+   return g_intern_string(text->str);
+}
+
+static const char *
+object_text(struct vprof_names *names, const struct vprof_object_record *object)
+{
+   const char *label = string_at(names, object->label);
+   const char **text = known_text(names, object, label);
+
+   if (!*text)
+      *text = format_object(object, label);
+   return *text;
+}
+
+void
+vprof_names_read(struct vprof_names *names, const struct vprof_record *record)
+{
+   switch (record->type) {
+   case VPROF_RECORD_STRING:
+      if (record->string.slot && record->string.slot < VPROF_STRING_SLOTS)
+         names->strings[record->string.slot] = vprof_intern(record->text, record->text_length);
+      break;
+   case VPROF_RECORD_GROUP:
+      names->group = string_at(names, record->group.path);
+      break;
+   case VPROF_RECORD_PROGRAM:
+      names->program =
+         (struct vprof_program){record->program.name, hash_text(names, record->program.hash),
+                                string_at(names, record->program.label)};
+      break;
+   case VPROF_RECORD_TARGET:
+      names->target = object_text(
+         names, &(struct vprof_object_record){VPROF_OBJECT_FRAMEBUFFER, record->target.name + 1,
+                                              record->target.label, record->target.width,
+                                              record->target.height, 1});
+      break;
+   case VPROF_RECORD_MARKER:
+      names->gl_call = record->marker.gl_call;
+      names->gl_name = string_at(names, record->marker.name);
+      break;
+   case VPROF_RECORD_OBJECT:
+      names->object = object_text(names, &record->object);
+      break;
+   case VPROF_RECORD_STACK:
+      names->stack = string_at(names, record->stack.frames);
+      break;
+   default:
+      break;
+   }
+}
+
+void
+vprof_names_apply(struct vprof_names *names, const struct vprof_call_record *record,
+                  struct vprof_call *call)
+{
+   bool has_program = (call->kind == VPROF_KIND_DRAW || call->kind == VPROF_KIND_DISPATCH ||
+                       call->kind == VPROF_KIND_SHADER) &&
+                      !(record->flags & VPROF_CALL_NO_PROGRAM);
+   const char *activity =
+      record->activity < VPROF_ACTIVITY_COUNT ? activity_names[record->activity] : NULL;
+   const char *marked = call->kind != VPROF_KIND_HUD ? names->gl_name : NULL;
+
+   call->gl_call = marked ? names->gl_call - 1 : VPROF_NONE;
+   call->name = marked ? marked : call->function;
+   call->gl_name = marked ? marked : activity;
+   call->program = has_program ? names->program : (struct vprof_program){.name = VPROF_NONE};
+   call->group = names->group;
+   call->target = names->target;
+   call->object = g_steal_pointer(&names->object);
+   call->stack = g_steal_pointer(&names->stack);
+}

@@ -1,0 +1,311 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "profile.h"
+
+#include <inttypes.h>
+
+#include "capture/cursor.h"
+#include "replay.h"
+
+const char *const vprof_sample_words[VPROF_SAMPLE_STATUS_COUNT] = {
+#define X(name, word) word,
+   VPROF_SAMPLE_STATUSES(X)
+#undef X
+};
+
+struct scan {
+   struct vprof_context *context;
+   GArray *pings;        /* of struct vprof_ping */
+   GArray *ping_numbers; /* of uint64_t, ascending */
+   unsigned next_ping;
+};
+
+const char *
+vprof_side_info(const struct vprof_side *side, const char *key)
+{
+   return g_hash_table_lookup(side->info, key);
+}
+
+uint64_t
+vprof_side_number(const struct vprof_side *side, const char *key)
+{
+   const char *text = vprof_side_info(side, key);
+   uint64_t number;
+
+   return text && vprof_parse_count(text, &number) ? number : VPROF_NONE;
+}
+
+struct vprof_name
+vprof_side_name(const struct vprof_side *side, uint64_t number)
+{
+   if (number < VPROF_MAX_NAMES && side->names[number].text)
+      return side->names[number];
+   return (struct vprof_name){"unknown", VPROF_KIND_STATE};
+}
+
+const char *
+vprof_context_program(const struct vprof_context *context)
+{
+   const char *command = vprof_side_info(&context->guest, "command");
+   const char *name = command ? command : vprof_side_info(&context->host, "program");
+
+   return name && *name ? name : "an unnamed program";
+}
+
+uint64_t
+vprof_context_invalid_samples(const struct vprof_context *context)
+{
+   uint64_t count = 0;
+
+   for (unsigned i = VPROF_SAMPLE_VALID + 1; i < VPROF_SAMPLE_STATUS_COUNT; i++)
+      count += context->samples[i];
+   return count;
+}
+
+static void
+scan_note(struct vprof_context *context, struct vprof_side *side, const struct vprof_record *record)
+{
+   if (record->type == VPROF_RECORD_INFO && record->info.key_length <= record->text_length) {
+      size_t split = record->info.key_length;
+      g_hash_table_insert(side->info, (char *)vprof_intern(record->text, split),
+                          (char *)vprof_intern(record->text + split, record->text_length - split));
+   } else if (record->type == VPROF_RECORD_NAME && record->name.number < VPROF_MAX_NAMES) {
+      side->names[record->name.number] = (struct vprof_name){
+         vprof_intern(record->text, record->text_length), (enum vprof_kind)record->name.kind};
+   } else if (record->type == VPROF_RECORD_DROPPED) {
+      context->records_dropped += record->dropped.records;
+      context->damaged_stretches += !record->dropped.records;
+   }
+}
+
+static void
+scan_guest(struct scan *scan, const struct vprof_record *record)
+{
+   struct vprof_context *context = scan->context;
+
+   switch (record->type) {
+   case VPROF_RECORD_CALL:
+      context->calls++;
+      break;
+   case VPROF_RECORD_FRAME:
+      g_array_append_vals(
+         context->frames,
+         &(struct vprof_frame_time){record->frame.number, record->frame.duration_ns}, 1);
+      context->width = record->frame.width;
+      context->height = record->frame.height;
+      break;
+   case VPROF_RECORD_PING:
+      g_array_append_vals(
+         scan->pings, &(struct vprof_ping){{record->time_ns}, record->ping.duration_ns, {0}}, 1);
+      g_array_append_vals(scan->ping_numbers, &record->ping.number, 1);
+      context->asked_host = true;
+      break;
+   case VPROF_RECORD_MARKER:
+      context->has_markers |= record->marker.gl_call != 0;
+      break;
+   case VPROF_RECORD_BOUNDARY:
+      context->boundaries_seen |= 1u << (record->boundary.frame_on & 31);
+      break;
+   default:
+      scan_note(context, &context->guest, record);
+   }
+}
+
+static void
+match_pong(struct scan *scan, const struct vprof_record *record)
+{
+   for (; scan->next_ping < scan->pings->len; scan->next_ping++) {
+      uint64_t number = g_array_index(scan->ping_numbers, uint64_t, scan->next_ping);
+      if (number == record->pong.number)
+         g_array_index(scan->pings, struct vprof_ping, scan->next_ping).answered.ns =
+            record->time_ns;
+      if (number >= record->pong.number)
+         return;
+   }
+}
+
+static void
+scan_host(struct scan *scan, const struct vprof_record *record)
+{
+   if (record->type == VPROF_RECORD_PONG)
+      match_pong(scan, record);
+   else if (record->type == VPROF_RECORD_SAMPLE)
+      scan->context
+         ->samples[record->sample.status < VPROF_SAMPLE_STATUS_COUNT ? record->sample.status
+                                                                     : VPROF_SAMPLE_IMPOSSIBLE]++;
+   else if (record->type != VPROF_RECORD_COMMAND)
+      scan_note(scan->context, &scan->context->host, record);
+}
+
+static void
+fit_clock(struct scan *scan)
+{
+   struct vprof_ping *pings = (struct vprof_ping *)scan->pings->data;
+   size_t answered = 0;
+
+   for (unsigned i = 0; i < scan->pings->len; i++) {
+      if (pings[i].answered.ns)
+         pings[answered++] = pings[i];
+   }
+   scan->context->clock = vprof_clock_fit(pings, answered);
+}
+
+static void
+scan_lanes(struct vprof_context *context)
+{
+   g_autoptr(GArray) pings = g_array_new(false, false, sizeof(struct vprof_ping));
+   g_autoptr(GArray) ping_numbers = g_array_new(false, false, sizeof(uint64_t));
+   struct scan scan = {context, pings, ping_numbers, 0};
+
+   for (enum vprof_lane lane = VPROF_LANE_GUEST; lane < VPROF_LANE_COUNT; lane++) {
+      const struct vprof_lane_index *index = &context->lanes->of[lane];
+      struct vprof_cursor cursor;
+
+      for (vprof_cursor_init(&cursor, context->lanes, lane); !cursor.ended;
+           vprof_cursor_step(&cursor))
+         (lane == VPROF_LANE_GUEST ? scan_guest : scan_host)(&scan, &cursor.record);
+      vprof_cursor_finish(&cursor);
+      context->truncated |= index->file && !index->closed;
+   }
+   context->truncated |= context->damaged_stretches > 0;
+   fit_clock(&scan);
+}
+
+static int
+info_word(const struct vprof_side *side, const char *key, const char *const *words, int fallback)
+{
+   const char *text = vprof_side_info(side, key);
+   int index = text ? vprof_find_word(words, text) : -1;
+
+   return index < 0 ? fallback : index;
+}
+
+static void
+add_host_frame(void *data, const struct vprof_frame *frame)
+{
+   struct vprof_context *context = data;
+
+   g_array_append_vals(context->frames,
+                       &(struct vprof_frame_time){frame->number, frame->budget.frame_ns}, 1);
+}
+
+static struct vprof_context *
+create_context(const struct vprof_lanes *lanes, unsigned ordinal)
+{
+   struct vprof_context *context = g_new0(struct vprof_context, 1);
+
+   context->lanes = lanes;
+   context->frames = g_array_new(false, false, sizeof(struct vprof_frame_time));
+   context->guest.present = lanes->of[VPROF_LANE_GUEST].file;
+   context->guest.info = g_hash_table_new(g_str_hash, g_str_equal);
+   context->host.present = lanes->of[VPROF_LANE_HOST].file;
+   context->host.info = g_hash_table_new(g_str_hash, g_str_equal);
+   scan_lanes(context);
+
+   context->pid = vprof_side_number(&context->guest, "pid");
+   context->index = vprof_side_number(&context->guest, "context");
+   if (context->index == VPROF_NONE)
+      context->index = ordinal;
+   context->level =
+      (enum vprof_level)info_word(&context->guest, "record", vprof_level_words, VPROF_LEVEL_CALLS);
+   context->timing = (enum vprof_timing)info_word(&context->host, "gpu_timing", vprof_timing_words,
+                                                  VPROF_TIMING_OFF);
+
+   if (!context->guest.present)
+      vprof_replay(context, &(struct vprof_visitor){.frame = add_host_frame, .data = context});
+   return context;
+}
+
+static void
+destroy_context(void *data)
+{
+   struct vprof_context *context = data;
+
+   g_hash_table_unref(context->guest.info);
+   g_hash_table_unref(context->host.info);
+   g_array_unref(context->frames);
+   g_free(context);
+}
+
+static int
+by_process(const void *a, const void *b)
+{
+   const struct vprof_context *x = *(struct vprof_context *const *)a,
+                              *y = *(struct vprof_context *const *)b;
+
+   if (x->pid != y->pid)
+      return x->pid < y->pid ? -1 : 1;
+   return (x->index > y->index) - (x->index < y->index);
+}
+
+struct vprof_profile *
+vprof_profile_open(char *const *paths, GError **error)
+{
+   struct vprof_capture *capture = vprof_capture_open(paths, error);
+
+   if (!capture)
+      return NULL;
+
+   struct vprof_profile *profile = g_new0(struct vprof_profile, 1);
+   profile->capture = capture;
+   profile->contexts = g_ptr_array_new_with_free_func(destroy_context);
+   for (unsigned i = 0; i < capture->streams->len; i++)
+      g_ptr_array_add(profile->contexts, create_context(capture->streams->pdata[i], i));
+   g_ptr_array_sort(profile->contexts, by_process);
+   return profile;
+}
+
+void
+vprof_profile_destroy(struct vprof_profile *profile)
+{
+   if (!profile)
+      return;
+   g_ptr_array_unref(profile->contexts);
+   vprof_capture_destroy(profile->capture);
+   g_free(profile);
+}
+
+char *
+vprof_context_selector(const struct vprof_profile *profile, const struct vprof_context *context)
+{
+   for (unsigned i = 0; i < profile->contexts->len && context->pid != VPROF_NONE; i++) {
+      if (((const struct vprof_context *)profile->contexts->pdata[i])->pid != context->pid)
+         return g_strdup_printf("%" PRIu64 ":%" PRIu64, context->pid, context->index);
+   }
+   return g_strdup_printf("%" PRIu64, context->index);
+}
+
+static bool
+is_selected(const struct vprof_context *context, const char *selector)
+{
+   g_autofree char *full = g_strdup_printf("%" PRIu64 ":%" PRIu64, context->pid, context->index);
+
+   return !selector || !strcmp(selector, full) || !strcmp(selector, strchr(full, ':') + 1);
+}
+
+const struct vprof_context *
+vprof_profile_choose(const struct vprof_profile *profile, const char *selector, GError **error)
+{
+   const struct vprof_file *first = profile->capture->files->pdata[0];
+   const struct vprof_context *best = NULL;
+
+   for (unsigned i = 0; i < profile->contexts->len; i++) {
+      const struct vprof_context *context = profile->contexts->pdata[i];
+
+      if (is_selected(context, selector) &&
+          (!best || context->frames->len > best->frames->len ||
+           (context->frames->len == best->frames->len && context->calls > best->calls)))
+         best = context;
+   }
+
+   if (!profile->contexts->len) {
+      vprof_fail(error, "%s holds no GL context%s", first->path,
+                 first->truncated ? ": it ends before its first records" : "");
+   } else if (!best) {
+      vprof_fail(error,
+                 "%s has no context '%s'; 'virglprof report --by context' lists them, to be named "
+                 "as N or PID:N",
+                 first->path, selector);
+   }
+   return best;
+}

@@ -1,0 +1,98 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The contexts in a capture, and what one pass over each can tell about it. */
+
+#ifndef VPROF_PROFILE_H
+#define VPROF_PROFILE_H
+
+#include "capture/capture.h"
+#include "clock_fit.h"
+#include "common/vprof_options.h"
+#include "value.h"
+
+struct vprof_name {
+   const char *text;
+   enum vprof_kind kind;
+};
+
+struct vprof_side {
+   bool present;
+   GHashTable *info; /* interned strings, by key */
+   struct vprof_name names[VPROF_MAX_NAMES];
+};
+
+struct vprof_frame_time {
+   uint64_t number;
+   uint64_t duration_ns;
+};
+
+struct vprof_context {
+   const struct vprof_lanes *lanes;
+   uint64_t pid; /* VPROF_NONE if only the host was recorded */
+   uint64_t index;
+   struct vprof_side guest, host;
+   struct vprof_clock_fit clock;
+
+   enum vprof_level level;
+   enum vprof_timing timing; /* as used */
+   bool asked_host;          /* the guest sent pings */
+   bool has_markers;
+   uint32_t boundaries_seen; /* a bit for each enum vprof_frame_on that was not the chosen one */
+   uint64_t width, height;
+
+   GArray *frames; /* of struct vprof_frame_time: the whole ones */
+   uint64_t calls;
+   uint64_t records_dropped;
+   uint64_t damaged_stretches;
+   uint64_t samples[VPROF_SAMPLE_STATUS_COUNT];
+   bool truncated;
+};
+
+struct vprof_profile {
+   struct vprof_capture *capture;
+   GPtrArray *contexts;
+};
+typedef struct vprof_profile vprof_profile;
+
+struct vprof_profile *vprof_profile_open(char *const *paths, GError **error);
+void vprof_profile_destroy(struct vprof_profile *profile);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(vprof_profile, vprof_profile_destroy)
+
+/* The context with the most frames. With a selector, "N" or "PID:N", only among those it names. */
+const struct vprof_context *vprof_profile_choose(const struct vprof_profile *profile,
+                                                 const char *selector, GError **error);
+
+/* The shortest selector that names the context and no other. */
+char *vprof_context_selector(const struct vprof_profile *profile,
+                             const struct vprof_context *context);
+
+/* NULL if the side did not say. */
+const char *vprof_side_info(const struct vprof_side *side, const char *key);
+uint64_t vprof_side_number(const struct vprof_side *side, const char *key);
+struct vprof_name vprof_side_name(const struct vprof_side *side, uint64_t number);
+
+/* The command, or failing that, what the host knew the program as. */
+const char *vprof_context_program(const struct vprof_context *context);
+extern const char *const vprof_sample_words[VPROF_SAMPLE_STATUS_COUNT];
+uint64_t vprof_context_invalid_samples(const struct vprof_context *context);
+
+static inline bool
+vprof_context_is_truncated(const struct vprof_profile *profile, const struct vprof_context *context)
+{
+   return context->truncated || vprof_capture_is_truncated(profile->capture);
+}
+
+/* The mode that the host used, or NULL if it was not recorded. */
+static inline const char *
+vprof_context_timing_word(const struct vprof_context *context)
+{
+   return context->host.present ? vprof_timing_words[context->timing] : NULL;
+}
+
+static inline bool
+vprof_context_times_draws(const struct vprof_context *context)
+{
+   return context->timing == VPROF_TIMING_DRAW || context->timing == VPROF_TIMING_SERIAL;
+}
+
+#endif

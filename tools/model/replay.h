@@ -1,0 +1,106 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Plays a context back as calls and frames, each with both sides' costs.
+ *
+ * This is the model that every report reads. Strings are interned, so they
+ * outlive the call and can be compared by address. A number that was not
+ * measured is VPROF_NONE.
+ */
+
+#ifndef VPROF_REPLAY_H
+#define VPROF_REPLAY_H
+
+#include "common/vprof_budget.h"
+#include "profile.h"
+
+struct vprof_program {
+   uint64_t name;    /* VPROF_NONE for a call that involves none */
+   const char *hash; /* of its sources */
+   const char *label;
+};
+
+struct vprof_counts {
+   uint64_t vertices, primitives, pixels;
+};
+
+struct vprof_call {
+   const struct vprof_context *context;
+   uint64_t frame;
+   uint64_t sequence;
+   uint64_t gl_call;
+   const char *name;     /* apitrace's if there is one, otherwise the function */
+   const char *function; /* Gallium's */
+   const char *gl_name;  /* of the GL call that it serves, if known */
+   enum vprof_kind kind;
+   enum vprof_cause cause;
+
+   struct vprof_program program;
+   const char *group;
+   const char *object;
+   const char *stack; /* see symbols.h */
+   uint64_t pass;     /* counts from 1 in a context; 0 for a call that gives the GPU no work */
+   const char *target;
+
+   uint64_t draws;
+   uint64_t draws_joined;
+   uint64_t bytes;
+   uint64_t submits;
+   uint64_t guest_ns;
+   uint64_t wait_ns;
+   struct vprof_overlap during_wait;
+   uint64_t host_ns;
+   struct vprof_host_cost host;
+   uint64_t gpu_ns;      /* never set in pass mode */
+   uint64_t pass_gpu_ns; /* of the pass, or the part of it, that ends with this call */
+   bool sample_lost;
+   struct vprof_counts counts;
+};
+
+struct vprof_traffic {
+   uint64_t submits, command_bytes, round_trips;
+   uint64_t uploads, upload_bytes, readbacks, readback_bytes;
+};
+
+struct vprof_frame {
+   const struct vprof_context *context;
+   uint64_t number;
+   uint64_t draws;
+   struct vprof_budget budget; /* only frame_ns, if the guest was not recorded */
+   uint64_t guest_ns;
+   struct vprof_traffic traffic;
+   uint64_t host_ns;
+   struct vprof_host_cost host;
+   uint64_t links;
+   uint64_t gpu_ns;
+   uint64_t lag_ns; /* from its end in the guest to its end on the host */
+   struct vprof_counts counts;
+};
+
+struct vprof_submit {
+   const struct vprof_context *context;
+   uint64_t frame;
+   uint64_t number;
+   const char *reason;
+   uint64_t bytes;
+   uint64_t draws;
+   uint64_t transfer_bytes;
+   uint64_t guest_ns;
+   uint64_t wait_ns;  /* blocked while sending it */
+   uint64_t queue_ns; /* from the start of sending until the host took it up */
+   uint64_t host_ns;
+   uint64_t gpu_ns;
+};
+
+/* A frame follows its calls. The unfinished last one has calls, but is not given. */
+struct vprof_visitor {
+   void (*call)(void *data, const struct vprof_call *call);
+   void (*frame)(void *data, const struct vprof_frame *frame);
+   void *data;
+};
+
+void vprof_replay(const struct vprof_context *context, const struct vprof_visitor *visitor);
+
+void vprof_replay_submits(const struct vprof_context *context,
+                          void (*visit)(void *data, const struct vprof_submit *submit), void *data);
+
+#endif

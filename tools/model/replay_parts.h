@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: MIT */
+
+/* What the replay of a guest and the replay of a host on its own have in common. */
+
+#ifndef VPROF_REPLAY_PARTS_H
+#define VPROF_REPLAY_PARTS_H
+
+#include "join.h"
+#include "replay.h"
+
+/* Tells where passes begin: at a new target, or a change in the kind of work. */
+struct vprof_passes {
+   uint64_t count;
+   enum vprof_kind kind;
+   bool open;
+};
+
+/* Sets the call's pass, and its target if it does not render. */
+void vprof_passes_assign(struct vprof_passes *passes, struct vprof_call *call);
+
+void vprof_call_set_host(struct vprof_call *call, const struct vprof_joined *joined);
+void vprof_frame_set_host(struct vprof_frame *frame, const struct vprof_joined *joined,
+                          bool gpu_settled);
+uint64_t vprof_joined_gpu_ns(const struct vprof_joined *joined, bool settled);
+
+/* A host's records without a guest's have commands for calls, and guessed frames. */
+void vprof_replay_host(const struct vprof_context *context, const struct vprof_visitor *visitor);
+
+/* Numbers those frames. Give it every record of the host's lane. */
+struct vprof_host_frames {
+   uint64_t number;
+   bool tagged;
+   bool presented;
+};
+
+/* Returns true if the record is the first of a new frame. */
+bool vprof_host_frames_step(struct vprof_host_frames *frames, const struct vprof_record *record);
+
+#endif

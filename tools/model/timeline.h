@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Says what the host was doing at a given time of the guest's. Times must not go back. */
+
+#ifndef VPROF_TIMELINE_H
+#define VPROF_TIMELINE_H
+
+#include "capture/cursor.h"
+#include "common/vprof_budget.h"
+#include "profile.h"
+
+struct vprof_timeline {
+   const struct vprof_clock_fit *clock;
+   struct vprof_cursor host, gpu;
+   struct vprof_host_cost outside;
+   bool outside_taken; /* the host cursor's record is already in there */
+};
+
+void vprof_timeline_init(struct vprof_timeline *timeline, const struct vprof_context *context);
+void vprof_timeline_finish(struct vprof_timeline *timeline);
+
+struct vprof_overlap vprof_timeline_overlap(struct vprof_timeline *timeline, vprof_guest_time from,
+                                            uint64_t duration_ns);
+
+/* Adds the work asked for outside the command stream, such as readbacks, that is
+ * centred before this time and was not taken before.
+ */
+void vprof_timeline_take_outside(struct vprof_timeline *timeline, vprof_guest_time until,
+                                 struct vprof_host_cost *cost);
+
+#endif

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: MIT */
+
+/* A measurement that may be missing, which is never the same as zero. */
+
+#ifndef VPROF_VALUE_H
+#define VPROF_VALUE_H
+
+#include <stdint.h>
+
+#define VPROF_NONE UINT64_MAX
+
+/* A sum is missing only while all of its terms are. */
+static inline void
+vprof_value_add(uint64_t *sum, uint64_t term)
+{
+   if (term != VPROF_NONE)
+      *sum = *sum == VPROF_NONE ? term : *sum + term;
+}
+
+static inline uint64_t
+vprof_value_mean(uint64_t sum, uint64_t count)
+{
+   return sum == VPROF_NONE || !count ? VPROF_NONE : (sum + count / 2) / count;
+}
+
+#endif

@@ -1,0 +1,84 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "format.h"
+
+#include <stdbool.h>
+
+#include <glib.h>
+
+#include "model/value.h"
+
+const char *const vprof_format_words[] = {"table", "csv", "json", NULL};
+
+void
+vprof_csv_text(FILE *out, const char *text)
+{
+   bool formula = *text && strchr("=+-@\t\r", *text);
+   bool quoted = strpbrk(text, ",\"\r\n");
+
+   fputs(quoted ? "\"" : "", out);
+   fputs(formula ? "'" : "", out);
+   for (; *text; text++) {
+      if (*text == '"')
+         fputc('"', out);
+      fputc(*text, out);
+   }
+   fputs(quoted ? "\"" : "", out);
+}
+
+json_t *
+vprof_json_number(uint64_t value)
+{
+   return value > INT64_MAX ? json_null() : json_integer((json_int_t)value);
+}
+
+json_t *
+vprof_json_text(const char *text)
+{
+   g_autofree char *valid = text ? g_utf8_make_valid(text, -1) : NULL;
+
+   return valid ? json_string(valid) : json_null();
+}
+
+static void
+flatten(json_t *flat, const char *prefix,
+        json_t *object) /* NOLINT(misc-no-recursion): our own, shallow objects */
+{
+   const char *key;
+   json_t *value;
+
+   json_object_foreach (object, key, value) {
+      g_autofree char *path = g_strconcat(prefix, *prefix ? "." : "", key, NULL);
+
+      if (json_is_object(value))
+         flatten(flat, path, value);
+      else if (!json_is_array(value))
+         json_object_set(flat, path, value);
+   }
+}
+
+void
+vprof_json_as_csv(FILE *out, json_t *object)
+{
+   json_t *flat = json_object();
+   const char *key, *joint = "";
+   json_t *value;
+
+   flatten(flat, "", object);
+   json_object_foreach (flat, key, value) {
+      fprintf(out, "%s%s", joint, key);
+      joint = ",";
+   }
+
+   joint = "\n";
+   json_object_foreach (flat, key, value) {
+      fputs(joint, out);
+      joint = ",";
+      if (json_is_string(value))
+         vprof_csv_text(out, json_string_value(value));
+      else if (!json_is_null(value))
+         json_dumpf(value, out, JSON_ENCODE_ANY | JSON_REAL_PRECISION(6));
+   }
+   fputc('\n', out);
+   json_decref(flat);
+}

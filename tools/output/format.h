@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: MIT */
+
+/* What the writers of CSV and JSON share. */
+
+#ifndef VPROF_FORMAT_H
+#define VPROF_FORMAT_H
+
+#include <stdint.h>
+#include <stdio.h>
+
+#include <jansson.h>
+
+#define VPROF_JSON_SCHEMA 1
+
+enum vprof_format {
+   VPROF_FORMAT_TABLE,
+   VPROF_FORMAT_CSV,
+   VPROF_FORMAT_JSON,
+};
+
+extern const char *const vprof_format_words[];
+
+/* Quotes as RFC 4180 says. Text that a spreadsheet would run as a formula gets a ' in front. */
+void vprof_csv_text(FILE *out, const char *text);
+
+/* These give JSON's null for VPROF_NONE and NULL. */
+json_t *vprof_json_number(uint64_t value);
+json_t *vprof_json_text(const char *text);
+
+/* Writes an object as a CSV header and one row. Nested keys are joined with dots; arrays are left
+ * out. */
+void vprof_json_as_csv(FILE *out, json_t *object);
+
+#endif

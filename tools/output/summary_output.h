@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Writes a summary. */
+
+#ifndef VPROF_SUMMARY_OUTPUT_H
+#define VPROF_SUMMARY_OUTPUT_H
+
+#include "analysis/summary.h"
+#include "format.h"
+
+/* How many passes, programs and stalls a summary lists. */
+#define VPROF_SUMMARY_TOP 3
+
+void vprof_summary_write(FILE *out, const struct vprof_summary *summary, enum vprof_format format);
+
+/* In summary_text.c. */
+void vprof_summary_write_text(FILE *out, const struct vprof_summary *summary);
+
+#endif

@@ -1,0 +1,461 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The summary on one screen: the answer, then the evidence, then how far to trust it. */
+
+#include "summary_output.h"
+
+#include <inttypes.h>
+#include <unistd.h>
+
+#include "analysis/stalls.h"
+#include "analysis/verdict.h"
+#include "model/symbols.h"
+#include "text.h"
+
+#define WIDTH         88
+#define INDENT        9
+#define BAR_WIDTH     18
+#define NAME_WIDTH    44
+#define OTHERS_LISTED 3
+/* Shares under this many percent are not worth naming. */
+#define MIN_PERCENT 3
+
+#define DURATION(ns)            vprof_text_duration(ns).text
+#define COUNT(count)            vprof_text_count(count).text
+#define RATE(total, frames)     vprof_text_rate(total, frames).text
+#define MEAN(total, frames)     DURATION(vprof_value_mean(total, frames))
+#define MEAN_BYTES(sum, frames) vprof_text_bytes(vprof_value_mean(sum, frames)).text
+
+/* Adds to a list of phrases. */
+static void add(GString *list, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+static void
+add(GString *list, const char *format, ...)
+{
+   va_list args;
+
+   if (list->len)
+      g_string_append(list, ", ");
+   va_start(args, format);
+   g_string_append_vprintf(list, format, args);
+   va_end(args);
+}
+
+static void
+add_counted(GString *list, uint64_t total, uint64_t frames, const char *noun)
+{
+   struct vprof_short_text rate = vprof_text_rate(total, frames);
+
+   add(list, "%s %s%s", rate.text, noun, strcmp(rate.text, "1") ? "s" : "");
+}
+
+static void
+write_line(FILE *out, const char *heading, const char *text)
+{
+   vprof_text_wrap(out, heading, INDENT, text, WIDTH);
+}
+
+static void
+write_verdict(FILE *out, const struct vprof_summary *summary)
+{
+   bool bold = isatty(fileno(out)) && !g_getenv("NO_COLOR") && g_strcmp0(g_getenv("TERM"), "dumb");
+   g_autofree char *verdict = vprof_verdict(summary);
+   g_autofree char *advice = vprof_advice(summary);
+
+   fputs(bold ? "\033[1m" : "", out);
+   vprof_text_wrap(out, "", 0, verdict, WIDTH);
+   fputs(bold ? "\033[0m" : "", out);
+   if (advice)
+      vprof_text_wrap(out, "", 0, advice, WIDTH);
+   fputc('\n', out);
+}
+
+static void
+write_source(FILE *out, const struct vprof_context *context)
+{
+   g_autofree char *command = vprof_text_fit(vprof_context_program(context), WIDTH - INDENT);
+   g_autoptr(GString) text = g_string_new(NULL);
+   const char *transport = vprof_side_info(&context->guest, "transport");
+   const char *renderer =
+      vprof_side_info(context->host.present ? &context->host : &context->guest, "renderer");
+
+   fprintf(out, "%-*s%s\n", INDENT, "Program", command);
+   if (context->width)
+      add(text, "%" PRIu64 "x%" PRIu64, context->width, context->height);
+   if (transport && strcmp(transport, "none") != 0)
+      add(text, "over %s", transport);
+   add(text, "on %s", renderer ? renderer : "an unknown renderer");
+   write_line(out, "", text->str);
+}
+
+static void
+add_shares(GString *text, const struct vprof_budget *budget, unsigned most)
+{
+   struct vprof_budget rest = *budget;
+
+   for (unsigned i = 0; i < most; i++) {
+      enum vprof_limit limit = vprof_budget_limit(&rest);
+      if (!rest.shares_ns[limit] || rest.shares_ns[limit] < budget->frame_ns / 100 * MIN_PERCENT)
+         return;
+      add(text, "%s %s",
+          limit == VPROF_LIMIT_UNKNOWN ? "unexplained waits" : vprof_limit_word(limit),
+          vprof_text_percent(rest.shares_ns[limit], budget->frame_ns).text);
+      rest.shares_ns[limit] = 0;
+   }
+}
+
+static void
+write_frames(FILE *out, const struct vprof_summary *summary)
+{
+   const struct vprof_frame_stats *stats = &summary->stats;
+   g_autoptr(GString) text = g_string_new(NULL);
+   double fps = 1e9 / (double)MAX(stats->mean_ns, 1);
+
+   add(text, "%s at %.*f fps: median %s", COUNT(summary->frames_timed), fps < 100, fps,
+       DURATION(stats->median_ns));
+   add(text, "p95 %s, p99 %s, max %s", DURATION(stats->p95_ns), DURATION(stats->p99_ns),
+       DURATION(stats->max_ns));
+   write_line(out, "Frames", text->str);
+
+   add_shares(g_string_truncate(text, 0), &summary->typical, VPROF_LIMIT_COUNT);
+   if (text->len)
+      write_line(out, "Limits", text->str);
+}
+
+struct bar {
+   const char *name;
+   uint64_t ns;
+};
+
+static void
+write_bar(FILE *out, struct bar bar, uint64_t frame_ns, bool pad)
+{
+   bool visible = bar.ns != VPROF_NONE && bar.ns >= frame_ns / (8 * (uint64_t)BAR_WIDTH);
+
+   fprintf(out, "  %-10s %9s%s", bar.name, bar.name[0] ? DURATION(bar.ns) : "",
+           pad || visible ? " " : "");
+   vprof_text_bar(out, visible ? (double)bar.ns / (double)MAX(frame_ns, 1) : 0, BAR_WIDTH, pad);
+}
+
+static void
+write_budgets(FILE *out, const struct vprof_summary *summary)
+{
+   const struct vprof_guest_cost *guest = &summary->budget.guest;
+   const struct vprof_host_cost *host = &summary->host;
+   uint64_t frames = summary->context->guest.present ? summary->frames_timed : 0;
+   const struct bar rows[][2] = {
+      {{"app", vprof_value_mean(guest->app_ns, frames)},
+       {"decode", vprof_value_mean(host->decode_ns, summary->host_frames)}},
+      {{"idle", vprof_value_mean(guest->idle_ns, frames)},
+       {"GL driver", vprof_value_mean(host->gl_driver_ns, summary->host_frames)}},
+      {{"driver", vprof_value_mean(guest->driver_ns, frames)},
+       {"compile", vprof_value_mean(host->compile_ns, summary->host_frames)}},
+      {{"wait", vprof_value_mean(guest->wait_ns, frames)},
+       {"upload", vprof_value_mean(host->upload_ns, summary->host_frames)}},
+      {{"present", vprof_value_mean(guest->present_ns, frames)},
+       {"readback", vprof_value_mean(host->readback_ns, summary->host_frames)}},
+      {{"", VPROF_NONE}, {"GPU", vprof_value_mean(summary->gpu_ns, summary->gpu_frames)}},
+   };
+   g_autofree char *heading =
+      g_strdup_printf("The guest's mean frame, %s", DURATION(summary->stats.mean_ns));
+
+   fprintf(out, "\n%-*s  The host meanwhile\n", 23 + BAR_WIDTH, heading);
+   for (unsigned i = 0; i < G_N_ELEMENTS(rows); i++) {
+      write_bar(out, rows[i][0], summary->stats.mean_ns, true);
+      fputs("  ", out);
+      write_bar(out, rows[i][1], summary->stats.mean_ns, false);
+      fputc('\n', out);
+   }
+}
+
+static void
+write_ranked_row(FILE *out, const char *name, const char *cost, const char *detail)
+{
+   g_autofree char *fitted = vprof_text_fit(name, NAME_WIDTH);
+   g_autofree char *rest = vprof_text_fit(detail, WIDTH - NAME_WIDTH - 14);
+
+   fprintf(out, "  %s%*s %9s  %s\n", fitted, (int)(NAME_WIDTH - vprof_text_columns(fitted)), "",
+           cost, rest);
+}
+
+static const char *
+cost_name(const struct vprof_summary *summary, bool by_gpu)
+{
+   if (by_gpu)
+      return "GPU time";
+   return summary->context->host.present ? "host CPU time" : "guest CPU time";
+}
+
+/* With no frames to divide by, the rankings show totals. */
+static uint64_t
+divisor(const struct vprof_summary *summary)
+{
+   return MAX(summary->frames_timed, 1);
+}
+
+static const char *
+span_name(const struct vprof_summary *summary)
+{
+   return summary->frames_timed ? "a frame" : "in all";
+}
+
+static void
+write_passes(FILE *out, const struct vprof_summary *summary)
+{
+   const GPtrArray *entries = summary->passes.entries;
+   /* Rejected samples must not make a pass look cheap. */
+   uint64_t frames =
+      summary->passes_by_gpu && summary->gpu_frames ? summary->gpu_frames : divisor(summary);
+
+   if (entries->len)
+      fprintf(out, "Passes, by %s %s\n", cost_name(summary, summary->passes_by_gpu),
+              span_name(summary));
+   for (unsigned i = 0; i < MIN(entries->len, VPROF_SUMMARY_TOP); i++) {
+      const struct vprof_entry *entry = entries->pdata[i];
+      const char *group = entry->key.texts[1];
+      g_autofree char *name =
+         g_strconcat(group ? group : "", group ? ": " : "",
+                     entry->key.texts[0] ? entry->key.texts[0] : "unknown", NULL);
+      g_autoptr(GString) detail = g_string_new(NULL);
+
+      add_counted(detail, entry->totals.draws ? entry->totals.draws : entry->totals.calls,
+                  divisor(summary), entry->totals.draws ? "draw" : "call");
+      write_ranked_row(out, name, MEAN(entry->cost_ns, frames), detail->str);
+   }
+}
+
+static char *
+program_name(uint64_t number, const char *label)
+{
+   if (!number)
+      return g_strdup("fixed function");
+   return label ? g_strdup_printf("program %" PRIu64 " \"%s\"", number, label)
+                : g_strdup_printf("program %" PRIu64, number);
+}
+
+static void
+write_programs(FILE *out, const struct vprof_summary *summary)
+{
+   const GPtrArray *entries = summary->programs.entries;
+
+   if (entries->len) {
+      fprintf(out, "Programs, by %s %s%s\n", cost_name(summary, summary->programs_by_gpu),
+              span_name(summary),
+              summary->context->timing == VPROF_TIMING_PASS
+                 ? " (for their GPU time, use --gpu-timing serial)"
+                 : "");
+   }
+   for (unsigned i = 0; i < MIN(entries->len, VPROF_SUMMARY_TOP); i++) {
+      const struct vprof_entry *entry = entries->pdata[i];
+      g_autofree char *name = program_name(entry->key.number, entry->label);
+      g_autoptr(GString) detail = g_string_new(NULL);
+
+      add_counted(detail, entry->totals.draws, divisor(summary), "draw");
+      write_ranked_row(out, name, MEAN(entry->cost_ns, divisor(summary)), detail->str);
+   }
+}
+
+static void
+write_stalls(FILE *out, const struct vprof_summary *summary)
+{
+   static const char *const reasons[VPROF_LIMIT_COUNT] = {
+      [VPROF_LIMIT_HOST_CPU] = "for the host's CPU", [VPROF_LIMIT_GPU] = "for the GPU",
+      [VPROF_LIMIT_COMPILE] = "for a compile",       [VPROF_LIMIT_UPLOAD] = "to upload",
+      [VPROF_LIMIT_READBACK] = "to read back",       [VPROF_LIMIT_SYNC] = "for an idle host",
+      [VPROF_LIMIT_PRESENT] = "to present",
+   };
+   const GPtrArray *entries = summary->stalls.entries;
+
+   if (entries->len)
+      fprintf(out, "Stalls, by time waited %s\n", span_name(summary));
+   for (unsigned i = 0; i < MIN(entries->len, VPROF_SUMMARY_TOP); i++) {
+      const struct vprof_entry *entry = entries->pdata[i];
+      const char *object = entry->key.texts[1];
+      const char *reason = reasons[vprof_stall_limit(summary->context, entry->cause, entry->cost_ns,
+                                                     &entry->during_wait)];
+      g_autofree char *name = g_strconcat(entry->key.texts[0], object ? " on " : "", object, NULL);
+      g_autoptr(GString) detail = g_string_new(NULL);
+
+      add_counted(detail, entry->totals.calls, divisor(summary), "wait");
+      if (reason)
+         g_string_append_printf(detail, " %s", reason);
+      write_ranked_row(out, name, MEAN(entry->cost_ns, divisor(summary)), detail->str);
+
+      /* In a replay the stack is only glretrace's. */
+      if (i == 0 && vprof_stack_whole(entry->stack) && !summary->context->has_markers) {
+         g_autofree char *stack = vprof_text_fit(vprof_stack_whole(entry->stack), WIDTH - 7);
+         fprintf(out, "    at %s\n", stack);
+      }
+   }
+}
+
+static void
+write_traffic(FILE *out, const struct vprof_summary *summary)
+{
+   const struct vprof_traffic *traffic = &summary->traffic;
+   uint64_t frames = summary->frames_timed;
+   g_autoptr(GString) text = g_string_new(NULL);
+
+   add_counted(text, summary->draws_issued, frames, "draw");
+   if (traffic->submits) {
+      add_counted(text, traffic->submits, frames, "submit");
+      g_string_append_printf(text, " (%s)", MEAN_BYTES(traffic->command_bytes, frames));
+   }
+   if (traffic->submits && traffic->round_trips != VPROF_NONE)
+      add_counted(text, traffic->round_trips, frames, "round trip");
+   if (traffic->uploads) {
+      add_counted(text, traffic->uploads, frames, "upload");
+      g_string_append_printf(text, " (%s)", MEAN_BYTES(traffic->upload_bytes, frames));
+   }
+   if (traffic->readbacks) {
+      add_counted(text, traffic->readbacks, frames, "readback");
+      g_string_append_printf(text, " (%s)", MEAN_BYTES(traffic->readback_bytes, frames));
+   }
+   if (summary->links)
+      add_counted(text, summary->links, summary->host_frames, "link");
+   if (summary->counts.vertices != VPROF_NONE)
+      add(text, "%s vertices", RATE(summary->counts.vertices, frames));
+   if (summary->counts.primitives != VPROF_NONE)
+      add_counted(text, summary->counts.primitives, frames, "primitive");
+   if (summary->counts.pixels != VPROF_NONE)
+      add_counted(text, summary->counts.pixels, frames, "pixel");
+   if (summary->lag_frame_ns)
+      g_string_append_printf(text, "; the host lags %.1f frames",
+                             (double)summary->lag_ns / (double)summary->lag_frame_ns);
+   write_line(out, "A frame", text->str);
+}
+
+static void
+write_worst(FILE *out, const struct vprof_summary *summary)
+{
+   static const char *const places[] = {
+      [VPROF_CULPRIT_GUEST] = "in the guest",
+      [VPROF_CULPRIT_WAIT] = "waiting",
+      [VPROF_CULPRIT_HOST] = "on the host",
+      [VPROF_CULPRIT_GPU] = "on the GPU",
+   };
+   const struct vprof_culprit *call = &summary->worst_call;
+   uint64_t frame_ns = summary->worst.budget.frame_ns;
+   g_autoptr(GString) shares = g_string_new(NULL);
+   g_autoptr(GString) text = g_string_new(NULL);
+
+   add_shares(shares, &summary->worst.budget, 2);
+   g_string_printf(text, "frame %" PRIu64 ", %s%s%s", summary->worst.number, DURATION(frame_ns),
+                   shares->len ? ": " : "", shares->str);
+
+   if (call->name && call->cost_ns >= frame_ns / 4) {
+      g_autofree char *program =
+         call->program != VPROF_NONE ? program_name(call->program, NULL) : NULL;
+      const char *subject = program ? program : call->object;
+
+      g_string_append_printf(text, "; %s%s%s took %s %s", call->name,
+                             program   ? " of "
+                             : subject ? " on "
+                                       : "",
+                             subject ? subject : "", DURATION(call->cost_ns), places[call->kind]);
+   }
+   write_line(out, "Worst", text->str);
+}
+
+static void
+add_samples(GString *text, const struct vprof_context *context)
+{
+   uint64_t invalid = vprof_context_invalid_samples(context);
+   g_autoptr(GString) reasons = g_string_new(NULL);
+
+   add(text, "%s of %s samples rejected", COUNT(invalid),
+       COUNT(invalid + context->samples[VPROF_SAMPLE_VALID]));
+   for (unsigned i = VPROF_SAMPLE_VALID + 1; i < VPROF_SAMPLE_STATUS_COUNT; i++) {
+      if (context->samples[i])
+         add(reasons, "%s %s", COUNT(context->samples[i]), vprof_sample_words[i]);
+   }
+   if (reasons->len)
+      g_string_append_printf(text, " (%s)", reasons->str);
+}
+
+static void
+write_trust(FILE *out, const struct vprof_summary *summary)
+{
+   static const char *const modes[] = {
+      [VPROF_TIMING_OFF] = "GPU timing off",
+      [VPROF_TIMING_AUTO] = "GPU timing auto",
+      [VPROF_TIMING_PASS] = "GPU timed by pass (approximate where passes overlap)",
+      [VPROF_TIMING_DRAW] = "GPU timed by draw",
+      [VPROF_TIMING_SERIAL] =
+         "GPU timed in serial (which slows frames; the draws' sum is not the frame time)",
+   };
+   const struct vprof_context *context = summary->context;
+   g_autoptr(GPtrArray) caveats = vprof_caveats(summary->profile, context);
+   g_autoptr(GString) text = g_string_new(NULL);
+
+   if (context->host.present)
+      add(text, "%s", modes[context->timing]);
+   if (context->timing != VPROF_TIMING_OFF)
+      add_samples(text, context);
+   if (context->guest.present && context->host.present && summary->draws)
+      add(text, "%s of %s draws joined", COUNT(summary->draws_joined), COUNT(summary->draws));
+   add(text, "%s records dropped", COUNT(context->records_dropped));
+   if (context->clock.known)
+      add(text, "clocks aligned within %s", DURATION(context->clock.error_ns));
+   if (summary->host.estimated_ns)
+      add(text, "%s of compile time estimated from first draws",
+          vprof_text_percent(summary->host.estimated_ns, summary->host.compile_ns).text);
+   write_line(out, "Trust", text->str);
+
+   for (unsigned i = 0; i < caveats->len; i++)
+      write_line(out, "Note", caveats->pdata[i]);
+}
+
+static void
+write_other_contexts(FILE *out, const struct vprof_summary *summary)
+{
+   const GPtrArray *contexts = summary->profile->contexts;
+   g_autoptr(GString) text = g_string_new(NULL);
+   unsigned listed = 0;
+
+   /* Those with frames first. */
+   for (unsigned i = 0; i < 2 * contexts->len && listed < OTHERS_LISTED; i++) {
+      const struct vprof_context *other = contexts->pdata[i % contexts->len];
+      if (other == summary->context || (other->frames->len > 0) != (i < contexts->len))
+         continue;
+
+      g_autofree char *name = vprof_context_selector(summary->profile, other);
+      add(text, "%s (%s frames)", name, COUNT(other->frames->len));
+      listed++;
+   }
+   if (!listed)
+      return;
+   if (contexts->len - 1 > listed)
+      add(text, "%u more", contexts->len - 1 - listed);
+
+   g_autofree char *name = vprof_context_selector(summary->profile, summary->context);
+   g_autofree char *line =
+      g_strdup_printf("this is %s; --context picks another: %s", name, text->str);
+   write_line(out, "Context", line);
+}
+
+void
+vprof_summary_write_text(FILE *out, const struct vprof_summary *summary)
+{
+   write_verdict(out, summary);
+   write_source(out, summary->context);
+   if (summary->frames_timed) {
+      write_frames(out, summary);
+      write_budgets(out, summary);
+   }
+   fputc('\n', out);
+
+   write_passes(out, summary);
+   write_programs(out, summary);
+   write_stalls(out, summary);
+   if (summary->passes.entries->len || summary->programs.entries->len ||
+       summary->stalls.entries->len)
+      fputc('\n', out);
+
+   if (summary->frames_timed) {
+      write_traffic(out, summary);
+      write_worst(out, summary);
+   }
+   write_trust(out, summary);
+   write_other_contexts(out, summary);
+}

@@ -1,0 +1,317 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "table.h"
+
+#include <inttypes.h>
+
+#include "model/value.h"
+#include "text.h"
+
+/* A terminal table takes its column widths from this many rows. */
+#define ROWS_MEASURED    10000
+#define MAX_TEXT_COLUMNS 48
+#define MAX_COLUMNS      40
+
+struct vprof_table {
+   FILE *out;
+   const struct vprof_column *columns;
+   struct vprof_table_options options;
+   GArray *held;
+   bool pruned;
+   bool started;
+   uint64_t written;
+   unsigned widths[MAX_COLUMNS]; /* 0: left out */
+};
+
+static uint64_t
+number_in(const void *row, const struct vprof_column *column)
+{
+   return G_STRUCT_MEMBER(uint64_t, row, column->offset);
+}
+
+static const char *
+text_in(const void *row, const struct vprof_column *column)
+{
+   return G_STRUCT_MEMBER(const char *, row, column->offset);
+}
+
+static bool
+is_missing(const void *row, const struct vprof_column *column)
+{
+   return column->type == VPROF_CELL_TEXT ? !text_in(row, column)
+                                          : number_in(row, column) == VPROF_NONE;
+}
+
+static const void *
+held_row(const struct vprof_table *table, unsigned index)
+{
+   return table->held->data + (size_t)index * g_array_get_element_size(table->held);
+}
+
+static int
+heading_length(const struct vprof_column *column)
+{
+   return (int)strlen(column->name) - (g_str_has_suffix(column->name, "_ns") ? 3 : 0);
+}
+
+const struct vprof_column *
+vprof_column_find(const struct vprof_column *columns, const char *name, GError **error)
+{
+   g_autoptr(GString) names = g_string_new(NULL);
+   g_autofree char *with_unit = g_strconcat(name, "_ns", NULL);
+   const struct vprof_column *found = NULL;
+
+   for (const struct vprof_column *column = columns; column->name; column++) {
+      if (!strcmp(column->name, name))
+         return column;
+      if (!strcmp(column->name, with_unit))
+         found = column;
+      g_string_append_printf(names, "%s%s", names->len ? ", " : "", column->name);
+   }
+   if (!found)
+      vprof_fail(error, "this table has no column '%s'; it has %s", name, names->str);
+   return found;
+}
+
+/* Amounts go down and names go up. What is missing comes last. */
+static int
+compare_cells(const void *a, const void *b, const struct vprof_column *column)
+{
+   if (is_missing(a, column) || is_missing(b, column))
+      return is_missing(a, column) - is_missing(b, column);
+   if (column->type == VPROF_CELL_TEXT)
+      return strcmp(text_in(a, column), text_in(b, column));
+
+   int order =
+      (number_in(a, column) > number_in(b, column)) - (number_in(a, column) < number_in(b, column));
+   return column->type == VPROF_CELL_ID ? order : -order;
+}
+
+static int
+compare_rows(const void *a, const void *b, void *data)
+{
+   const struct vprof_table_options *options = data;
+   int order = compare_cells(a, b, options->sort);
+
+   return order || !options->tiebreak ? order : compare_cells(a, b, options->tiebreak);
+}
+
+static void
+sort_held(struct vprof_table *table)
+{
+   g_array_sort_with_data(table->held, compare_rows, &table->options);
+   if (table->options.top && table->held->len > table->options.top)
+      g_array_set_size(table->held, (unsigned)table->options.top);
+}
+
+static char *
+readable_cell(const void *row, const struct vprof_column *column, bool last)
+{
+   if (is_missing(row, column))
+      return g_strdup("-");
+
+   switch (column->type) {
+   case VPROF_CELL_ID:
+      return g_strdup_printf("%" PRIu64, number_in(row, column));
+   case VPROF_CELL_COUNT:
+      return g_strdup(vprof_text_count(number_in(row, column)).text);
+   case VPROF_CELL_NS:
+      return g_strdup(vprof_text_duration(number_in(row, column)).text);
+   case VPROF_CELL_BYTES:
+      return g_strdup(vprof_text_bytes(number_in(row, column)).text);
+   default:
+      return vprof_text_fit(text_in(row, column), last ? UINT_MAX : MAX_TEXT_COLUMNS);
+   }
+}
+
+static void
+measure(struct vprof_table *table, bool complete)
+{
+   for (unsigned i = 0; table->columns[i].name; i++) {
+      const struct vprof_column *column = &table->columns[i];
+      unsigned width = (unsigned)heading_length(column);
+      bool empty = complete;
+
+      if (column->flags & VPROF_COLUMN_DETAIL && column != table->options.sort)
+         continue;
+      for (unsigned row = 0; row < table->held->len; row++) {
+         g_autofree char *cell = readable_cell(held_row(table, row), column, false);
+         width = MAX(width, vprof_text_columns(cell));
+         empty &= is_missing(held_row(table, row), column);
+      }
+      table->widths[i] = empty && column->flags & VPROF_COLUMN_OPTIONAL ? 0 : width;
+   }
+}
+
+/* A NULL row is the heading. */
+static void
+write_terminal_row(const struct vprof_table *table, const void *row)
+{
+   unsigned last = 0;
+   bool first = true;
+
+   for (unsigned i = 0; table->columns[i].name; i++)
+      last = table->widths[i] ? i : last;
+
+   for (unsigned i = 0; i <= last; i++) {
+      const struct vprof_column *column = &table->columns[i];
+      if (!table->widths[i])
+         continue;
+
+      /* "frame" would head two columns. */
+      g_autofree char *cell = row ? readable_cell(row, column, i == last)
+                              : !strcmp(column->name, "frame_ns")
+                                 ? g_strdup("time")
+                                 : g_strndup(column->name, (size_t)heading_length(column));
+      int pad = MAX(0, (int)table->widths[i] - (int)vprof_text_columns(cell));
+      bool left = column->type == VPROF_CELL_TEXT;
+      fprintf(table->out, "%*s%s%*s", (first ? 0 : 2) + (left ? 0 : pad), "", cell,
+              left && i < last ? pad : 0, "");
+      first = false;
+   }
+   fputc('\n', table->out);
+}
+
+static void
+write_csv_row(const struct vprof_table *table, const void *row)
+{
+   for (const struct vprof_column *column = table->columns; column->name; column++) {
+      if (column != table->columns)
+         fputc(',', table->out);
+      if (!row)
+         fputs(column->name, table->out);
+      else if (is_missing(row, column))
+         continue;
+      else if (column->type == VPROF_CELL_TEXT)
+         vprof_csv_text(table->out, text_in(row, column));
+      else
+         fprintf(table->out, "%" PRIu64, number_in(row, column));
+   }
+   fputc('\n', table->out);
+}
+
+static void
+write_json_row(const struct vprof_table *table, const void *row)
+{
+   json_t *object = json_object();
+
+   for (const struct vprof_column *column = table->columns; column->name; column++) {
+      json_object_set_new_nocheck(object, column->name,
+                                  column->type == VPROF_CELL_TEXT
+                                     ? vprof_json_text(text_in(row, column))
+                                     : vprof_json_number(number_in(row, column)));
+   }
+   fputs(table->written ? ",\n    " : "\n    ", table->out);
+   json_dumpf(object, table->out, 0);
+   json_decref(object);
+}
+
+static void
+write_json_start(const struct vprof_table *table)
+{
+   const char *key;
+   json_t *value;
+
+   fprintf(table->out, "{\n  \"schema\": %d,\n", VPROF_JSON_SCHEMA);
+   json_object_foreach (table->options.about, key, value) {
+      fprintf(table->out, "  \"%s\": ", key);
+      json_dumpf(value, table->out, JSON_ENCODE_ANY);
+      fputs(",\n", table->out);
+   }
+   fputs("  \"rows\": [", table->out);
+}
+
+static void
+write_row(struct vprof_table *table, const void *row)
+{
+   if (table->options.top && table->written >= table->options.top)
+      return;
+
+   if (table->options.format == VPROF_FORMAT_TABLE)
+      write_terminal_row(table, row);
+   else if (table->options.format == VPROF_FORMAT_CSV)
+      write_csv_row(table, row);
+   else if (row)
+      write_json_row(table, row);
+   else
+      write_json_start(table);
+   table->written += row != NULL;
+}
+
+static void
+start(struct vprof_table *table, bool complete)
+{
+   if (table->options.format == VPROF_FORMAT_TABLE)
+      measure(table, complete);
+   write_row(table, NULL);
+   for (unsigned i = 0; i < table->held->len; i++)
+      write_row(table, held_row(table, i));
+   table->started = true;
+}
+
+struct vprof_table *
+vprof_table_begin(FILE *out, const struct vprof_column *columns, size_t row_size,
+                  const struct vprof_table_options *options)
+{
+   struct vprof_table *table = g_new0(struct vprof_table, 1);
+
+   table->out = out;
+   table->columns = columns;
+   table->options = *options;
+   table->held = g_array_new(false, false, (unsigned)row_size);
+   return table;
+}
+
+static bool
+matches(const struct vprof_table *table, const void *row)
+{
+   for (const struct vprof_column *column = table->columns; column->name; column++) {
+      if (column->flags & VPROF_COLUMN_MATCHED && text_in(row, column) &&
+          g_regex_match(table->options.match, text_in(row, column), 0, NULL))
+         return true;
+   }
+   return false;
+}
+
+void
+vprof_table_add(struct vprof_table *table, const void *row)
+{
+   const struct vprof_table_options *options = &table->options;
+
+   if (options->match && !matches(table, row))
+      return;
+   if (table->started) {
+      write_row(table, row);
+      return;
+   }
+
+   /* Once the held rows have been cut down, the last of them is the one to beat. */
+   if (options->sort && table->pruned &&
+       compare_rows(row, held_row(table, (unsigned)options->top - 1), &table->options) >= 0)
+      return;
+
+   g_array_append_vals(table->held, row, 1);
+   if (!options->sort && table->held->len >= ROWS_MEASURED) {
+      start(table, false);
+   } else if (options->sort && options->top &&
+              table->held->len / 2 >= MAX(options->top, ROWS_MEASURED)) {
+      sort_held(table);
+      table->pruned = true;
+   }
+}
+
+uint64_t
+vprof_table_end(struct vprof_table *table)
+{
+   if (table->options.sort)
+      sort_held(table);
+   if (!table->started)
+      start(table, true);
+   if (table->options.format == VPROF_FORMAT_JSON)
+      fputs(table->written ? "\n  ]\n}\n" : "]\n}\n", table->out);
+
+   uint64_t written = table->written;
+   g_array_unref(table->held);
+   g_free(table);
+   return written;
+}

@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Filters, sorts and writes rows, as a terminal table, CSV or JSON.
+ *
+ * A row is any struct, described by its columns. Unless they must be sorted,
+ * rows are written as they come, so that a table of any length takes little
+ * memory; and so does a sorted one with a limit.
+ */
+
+#ifndef VPROF_TABLE_H
+#define VPROF_TABLE_H
+
+#include <stddef.h>
+
+#include "error.h"
+#include "format.h"
+
+enum vprof_cell_type {
+   VPROF_CELL_ID, /* a number that names something, and sorts upward */
+   VPROF_CELL_COUNT,
+   VPROF_CELL_NS,
+   VPROF_CELL_BYTES,
+   VPROF_CELL_TEXT, /* a const char * that outlives the table; the others are uint64_t */
+};
+
+#define VPROF_COLUMN_MATCHED  (1u << 0) /* by --match */
+#define VPROF_COLUMN_OPTIONAL (1u << 1) /* a terminal table leaves it out when it is empty */
+#define VPROF_COLUMN_DETAIL   (1u << 2) /* a terminal table leaves it out unless sorted by it */
+
+struct vprof_column {
+   const char *name; /* NULL after the last */
+   enum vprof_cell_type type;
+   size_t offset;
+   unsigned flags;
+};
+
+struct vprof_table_options {
+   enum vprof_format format;
+   const struct vprof_column *sort;     /* or NULL */
+   const struct vprof_column *tiebreak; /* or NULL */
+   uint64_t top;                        /* 0: all */
+   const GRegex *match;                 /* or NULL */
+   json_t *about;                       /* the members that go beside "rows" */
+};
+
+/* Finds a column by name, with or without its "_ns". */
+const struct vprof_column *vprof_column_find(const struct vprof_column *columns, const char *name,
+                                             GError **error);
+
+struct vprof_table *vprof_table_begin(FILE *out, const struct vprof_column *columns,
+                                      size_t row_size, const struct vprof_table_options *options);
+void vprof_table_add(struct vprof_table *table, const void *row);
+/* Frees the table. Returns how many rows it wrote. */
+uint64_t vprof_table_end(struct vprof_table *table);
+
+#endif

@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Numbers and users' text, as a person reads them in a terminal. */
+
+#ifndef VPROF_TEXT_H
+#define VPROF_TEXT_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+
+/* Returned by value, so that it can be an argument of printf(). */
+struct vprof_short_text {
+   char text[40];
+};
+
+/* Each gives "-" for VPROF_NONE. */
+struct vprof_short_text vprof_text_duration(uint64_t ns);
+struct vprof_short_text vprof_text_bytes(uint64_t bytes);
+struct vprof_short_text vprof_text_count(uint64_t count);
+/* A mean, with a decimal only where it matters. */
+struct vprof_short_text vprof_text_rate(uint64_t total, uint64_t frames);
+struct vprof_short_text vprof_text_percent(uint64_t part, uint64_t whole);
+
+/* Returns a copy with control characters, and bytes that are not UTF-8, escaped. */
+char *vprof_text_printable(const char *text);
+/* The same, cut with "..." to at most this many columns. */
+char *vprof_text_fit(const char *text, unsigned columns);
+unsigned vprof_text_columns(const char *printable);
+
+/* Writes a bar up to `columns` wide, and pads it to that if asked. */
+void vprof_text_bar(FILE *out, double fraction, unsigned columns, bool pad);
+/* Writes words in lines of up to `columns`, after a heading that takes `indent` of them. */
+void vprof_text_wrap(FILE *out, const char *heading, unsigned indent, const char *text,
+                     unsigned columns);
+
+#endif
