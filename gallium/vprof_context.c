@@ -97,6 +97,9 @@ vprof_context_finish(struct vprof_context *ctx)
       return;
 
    bool started = ctx->level != VPROF_LEVEL_OFF;
+   if (started && vprof_link_has_unsent(&ctx->link))
+      ctx->pipe->flush(ctx->pipe, NULL, 0);
+
    ctx->can_record = ctx->armed = false;
    ctx->level = VPROF_LEVEL_OFF;
    if (started)

@@ -180,15 +180,25 @@ note_object(struct vprof_context *ctx)
    }
 }
 
+/* glretrace marks no swap, which would otherwise pass for the call before it. */
+static bool
+is_part_of_swap(const struct vprof_context *ctx, enum vprof_kind kind)
+{
+   enum vprof_activity activity = ctx->call.scope ? ctx->call.scope->activity : VPROF_ACTIVITY_NONE;
+
+   /* GLX begins a swap with a glFlush of its own. */
+   if (activity == VPROF_ACTIVITY_FLUSH)
+      return strcmp(ctx->labels.gl_name, "glFlush") != 0;
+   return activity == VPROF_ACTIVITY_SWAP || kind == VPROF_KIND_PRESENT ||
+          ctx->call.reason == VPROF_REASON_SWAP;
+}
+
 static void
 note_marker(struct vprof_context *ctx, enum vprof_kind kind)
 {
    struct vprof_labels *labels = &ctx->labels;
-   const struct vprof_scope *scope = ctx->call.scope;
 
-   /* glretrace marks no swap, which would otherwise pass for the call before it. */
-   if (labels->gl_call && (kind == VPROF_KIND_PRESENT || ctx->call.reason == VPROF_REASON_SWAP ||
-                           (scope && scope->activity == VPROF_ACTIVITY_SWAP))) {
+   if (labels->gl_call && is_part_of_swap(ctx, kind)) {
       labels->gl_call = 0;
       labels->marker_recorded = false;
    }

@@ -250,7 +250,6 @@ vprof_link_stop(struct vprof_context *ctx)
       return;
 
    /* The host will not wait for the GPU, so that is done here first. */
-   ctx->real.flush(ctx->pipe, NULL, 0);
    send_control(link, VPROF_TAG_PING, true);
    if (await_idle(link)) {
       ping_burst(ctx);

@@ -40,12 +40,18 @@ vprof_link_position(const struct vprof_link *link)
    return vprof_position(link->submit, *link->dwords == *link->empty_dwords ? 0 : *link->dwords);
 }
 
+static inline bool
+vprof_link_has_unsent(const struct vprof_link *link)
+{
+   return *link->dwords != *link->empty_dwords || *link->queued_dwords;
+}
+
 void vprof_link_init(struct vprof_context *ctx);
 const char *vprof_link_transport(const struct vprof_context *ctx);
 
 /* Asks the host to record, and compares clocks with it. */
 void vprof_link_start(struct vprof_context *ctx, enum vprof_level level);
-/* Collects the host's last records, waiting a bounded time for them. */
+/* Collects the host's last records, waiting a bounded time for them. Nothing may be unsent. */
 void vprof_link_stop(struct vprof_context *ctx);
 void vprof_link_disown(struct vprof_link *link);
 void vprof_link_next_frame(struct vprof_context *ctx);

@@ -8,13 +8,14 @@
 #include "gallium/drivers/virgl/virgl_winsys.h"
 #include "pipe/p_screen.h"
 
+/* clang-format off */
 #define VPROF_SCREEN_FUNCTIONS(X) \
    X(context_create) X(resource_create) X(fence_finish) X(flush_frontbuffer)
 
-#define VPROF_WINSYS_FUNCTIONS(X)                                                        \
-   X(submit_cmd)                                                                         \
-   X(resource_create) X(resource_wait) X(resource_is_busy) X(fence_wait) X(transfer_get) \
-      X(flush_frontbuffer)
+#define VPROF_WINSYS_FUNCTIONS(X)                                        \
+   X(submit_cmd) X(resource_create) X(resource_wait) X(resource_is_busy) \
+   X(fence_wait) X(transfer_get) X(flush_frontbuffer)
+/* clang-format on */
 
 /* Has no state, so screens of one driver share it and it is never freed. */
 struct vprof_screen {

@@ -31,16 +31,27 @@ def compile_commands(build: Path) -> dict[Path, list[str]]:
         if not source.is_relative_to(ROOT) or source.relative_to(ROOT).parts[0] not in OURS:
             continue
         words = shlex.split(entry["command"])
-        commands.setdefault(source, [
-            word for before, word in zip([""] + words, words)
-            if before not in WITH_VALUE and word not in WITH_VALUE | DROPPED | {entry["file"]}
-        ])
+        commands.setdefault(
+            source,
+            [
+                word
+                for before, word in zip([""] + words, words)
+                if before not in WITH_VALUE and word not in WITH_VALUE | DROPPED | {entry["file"]}
+            ],
+        )
     return commands
 
 
 def run(command: list[str], build: Path) -> subprocess.CompletedProcess[str]:
-    return subprocess.run(command, cwd=build, text=True, errors="replace", check=False,
-                          stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+    return subprocess.run(
+        command,
+        cwd=build,
+        text=True,
+        errors="replace",
+        check=False,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+    )
 
 
 def check(source: Path, command: list[str], build: Path, cache: Path, salt: str) -> str:
@@ -70,8 +81,10 @@ def main() -> int:
     salt = (ROOT / ".clang-tidy").read_text() + run(["clang-tidy", "--version"], build).stdout
 
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        jobs = [pool.submit(check, source, command, build, cache, salt)
-                for source, command in compile_commands(build).items()]
+        jobs = [
+            pool.submit(check, source, command, build, cache, salt)
+            for source, command in compile_commands(build).items()
+        ]
         complaints = "".join(job.result() for job in jobs)
     sys.stderr.write(complaints)
     return 1 if complaints or not jobs else 0

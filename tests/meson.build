@@ -18,3 +18,11 @@ executable(
 )
 
 shared_module('faults', 'faults/faults.c', c_args : vprof_warnings, dependencies : gl_dependencies)
+
+foreach name : ['records', 'ring', 'timing']
+  executable(
+    'unit-' + name,
+    files('unit' / name + '.c', '../virgl/vprof_sample.c'),
+    dependencies : [tools_dep, dependency('cmocka')],
+  )
+endforeach

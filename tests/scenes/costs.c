@@ -40,11 +40,10 @@ static void
 app(int frame)
 {
    uint64_t start_ns = thread_cpu_ns();
-   volatile unsigned sink = 0;
 
    while (thread_cpu_ns() - start_ns < options.amount * MS) {
-      for (unsigned i = 0; i < 10000; i++)
-         sink += i;
+      for (volatile unsigned i = 0; i < 10000; i++)
+         continue;
    }
    planted(frame, thread_cpu_ns() - start_ns);
    draw_tiny();

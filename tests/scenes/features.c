@@ -161,7 +161,7 @@ queries(int frame)
    use(flat, 0);
    draw_full();
 
-   if (frame == options.frames - 1) {
+   if (frame && frame == options.frames - 1) {
       result("elapsed_ns", total_elapsed_ns / frame);
       result("wrong_counts", wrong_counts);
    }

@@ -138,6 +138,22 @@ endless(void)
    }
 }
 
+/* A million draws in 50 frames; then it says so, and draws 10 small frames at leisure. */
+static void
+flood(void)
+{
+   struct surface *surface = start();
+
+   draw_frames(surface, 50, 20000);
+   puts("flooded");
+   fflush(stdout);
+   for (int i = 0; i < 10; i++) {
+      usleep(100 * 1000);
+      draw_frames(surface, 1, 3);
+   }
+   surface_destroy(surface);
+}
+
 static volatile sig_atomic_t signal_count;
 
 static void
@@ -168,6 +184,7 @@ const struct scene process_scenes[] = {
    {.name = "fork", .run = forking},
    {.name = "abandon", .run = abandon},
    {.name = "endless", .run = endless},
+   {.name = "flood", .run = flood},
    {.name = "signals", .run = signals},
    {0},
 };

@@ -274,10 +274,10 @@ vprof_chunk_load(const struct vprof_file *file, const struct vprof_chunk_place *
 {
    const struct vprof_chunk *chunk = &place->chunk;
    bool packed = chunk->flags & VPROF_CHUNK_ZSTD;
-   g_autofree uint8_t *scratch = packed ? g_malloc(chunk->size) : NULL;
+   g_autoptr(GByteArray) scratch = g_byte_array_new();
 
-   g_byte_array_set_size(out, packed ? chunk->unpacked_size : chunk->size);
-   uint8_t *stored = packed ? scratch : out->data;
+   g_byte_array_set_size(out, chunk->unpacked_size);
+   uint8_t *stored = g_byte_array_set_size(packed ? scratch : out, chunk->size)->data;
    if (!place->offset || !read_at(file->fd, stored, chunk->size, place->offset) ||
        vprof_checksum(stored, chunk->size) != chunk->checksum)
       return false;

@@ -33,12 +33,14 @@ struct vprof_clock_fit {
 /* The pings must be in order of time. */
 struct vprof_clock_fit vprof_clock_fit(const struct vprof_ping *pings, size_t count);
 
+/* A time from before the host's clock started gives 0. */
 static inline vprof_host_time
 vprof_clock_to_host(const struct vprof_clock_fit *fit, vprof_guest_time time)
 {
    int64_t gained_ns = (int64_t)(fit->drift * (double)(int64_t)(time.ns - fit->at.ns));
+   uint64_t ns = time.ns + (uint64_t)fit->offset_ns + (uint64_t)gained_ns;
 
-   return (vprof_host_time){time.ns + (uint64_t)fit->offset_ns + (uint64_t)gained_ns};
+   return (vprof_host_time){(int64_t)ns < 0 ? 0 : ns};
 }
 
 #endif

@@ -415,8 +415,9 @@ write_other_contexts(FILE *out, const struct vprof_summary *summary)
 
    /* Those with frames first. */
    for (unsigned i = 0; i < 2 * contexts->len && listed < OTHERS_LISTED; i++) {
-      const struct vprof_context *other = contexts->pdata[i % contexts->len];
-      if (other == summary->context || (other->frames->len > 0) != (i < contexts->len))
+      bool first_round = i < contexts->len;
+      const struct vprof_context *other = contexts->pdata[first_round ? i : i - contexts->len];
+      if (other == summary->context || (other->frames->len > 0) != first_round)
          continue;
 
       g_autofree char *name = vprof_context_selector(summary->profile, other);

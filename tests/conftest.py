@@ -1,0 +1,49 @@
+# SPDX-License-Identifier: MIT
+"""Fixtures and options that all tests share."""
+
+import os
+
+import pytest
+
+from harness import Profiler
+
+
+def pytest_addoption(parser):
+    parser.addoption("--full", action="store_true", help="also run the slow tests")
+
+
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("--full"):
+        items[:] = [item for item in items if not item.get_closest_marker("slow")]
+
+
+def pytest_unconfigure(config):
+    reporter = config.pluginmanager.get_plugin("terminalreporter")
+    if reporter and not config.getoption("--collect-only"):
+        passed, failed, errors = (
+            len(reporter.stats.get(key, [])) for key in ("passed", "failed", "error")
+        )
+        print(f"{passed} passed, {failed + errors} failed")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def clean_environment(tmp_path_factory):
+    """Keeps the developer's display, settings and shader cache out of the tests."""
+    for name in list(os.environ):
+        if name.startswith(("VIRGLPROF_", "GALLIUM_", "MESA_", "LIBGL_", "VTEST_")):
+            del os.environ[name]
+    os.environ.pop("DISPLAY", None)
+    os.environ["HOME"] = str(tmp_path_factory.mktemp("home"))
+    os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
+    os.environ["LC_ALL"] = "C.UTF-8"
+
+
+@pytest.fixture
+def profiler(tmp_path):
+    return Profiler(tmp_path)
+
+
+@pytest.fixture(scope="module")
+def module_profiler(tmp_path_factory):
+    """For a capture that several tests read."""
+    return Profiler(tmp_path_factory.mktemp("module"))

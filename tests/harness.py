@@ -1,0 +1,138 @@
+# SPDX-License-Identifier: MIT
+"""Drives the built virglprof as a user would."""
+
+import contextlib
+import itertools
+import json
+import os
+import struct
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+VIRGLPROF = ROOT / "build/bin/virglprof"
+GUEST = ROOT / "build/lib/virglprof/guest"
+HOST = ROOT / "build/lib/virglprof/host"
+BUILT_TESTS = ROOT / "build/meson/tests"
+SCENE = BUILT_TESTS / "scene"
+TRACES = ROOT.parent / "shared/data/traces"
+
+MS = 1_000_000
+TIMEOUT = 300
+
+GLES_HOST = ["--host-env", "VTEST_USE_GLES=1"]
+SOFTPIPE_HOST = ["--host-env", "GALLIUM_DRIVER=softpipe"]
+OFFSCREEN = ["--platform", "offscreen", "--end", "finish"]
+
+
+def fault(name):
+    """Options of `run` that inject a fault into the host."""
+    return ["--host-env", f"LD_PRELOAD={BUILT_TESTS}/libfaults.so", "--host-env", f"FAULT={name}"]
+
+
+def execute(command, env=None, **options):
+    return subprocess.run(
+        [str(word) for word in command],
+        env={**os.environ, **(env or {})},
+        capture_output=True,
+        text=True,
+        errors="replace",
+        timeout=TIMEOUT,
+        check=False,
+        **options,
+    )
+
+
+def wait_until(condition, seconds=30, interval=0.01):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "timed out"
+        time.sleep(interval)
+
+
+def chunks(data):
+    """Yields each chunk's offset, lane and payload size, by docs/format.md."""
+    offset = 16
+    while offset + 40 <= len(data):
+        lane, size = struct.unpack_from("<4xB11xI", data, offset)
+        yield offset, lane, size
+        offset += 40 + size
+
+
+class Capture:
+    def __init__(self, path, process=None):
+        self.path = path
+        self.process = process
+
+    @property
+    def scene(self):
+        """What the scene measured itself."""
+        return json.loads(self.process.stdout.splitlines()[-1])
+
+    def report(self, *options):
+        result = execute([VIRGLPROF, "report", self.path, *options])
+        assert result.returncode == 0, result.stderr
+        return result.stdout
+
+    def summary(self, *options):
+        return json.loads(self.report("--format", "json", *options))
+
+    def rows(self, key, *options):
+        return self.summary("--by", key, *options)["rows"]
+
+    def words(self):
+        """The text summary, without its line breaks."""
+        return " ".join(self.report().split())
+
+
+class Profiler:
+    def __init__(self, folder):
+        self.folder = folder
+        self.numbers = itertools.count()
+
+    def command(self, *arguments, **options):
+        return execute([VIRGLPROF, *arguments], cwd=self.folder, **options)
+
+    def run(self, *arguments, env=None, status=0):
+        path = self.folder / f"capture-{next(self.numbers)}.vprof"
+        process = self.command("run", "-o", path, *arguments, env=env)
+        assert process.returncode == status, process.stderr
+        return Capture(path, process)
+
+    def scene(self, *arguments, options=(), env=None):
+        return self.run(*options, "--", SCENE, *arguments, env=env)
+
+
+def guest_environment(socket, driver="virglprof:virpipe"):
+    """The variables that docs/setup.md gives for use without the command."""
+    return {
+        "LD_LIBRARY_PATH": str(GUEST),
+        "__EGL_VENDOR_LIBRARY_FILENAMES": str(GUEST / "egl_vendor.json"),
+        "__GLX_VENDOR_LIBRARY_NAME": "mesa",
+        "LIBGL_ALWAYS_SOFTWARE": "1",
+        "VTEST_SOCKET_NAME": str(socket),
+        "GALLIUM_DRIVER": driver,
+    }
+
+
+@contextlib.contextmanager
+def vtest_server(env=None, stock=False):
+    """Yields the socket of our server, or of the distribution's."""
+    program = "/usr/bin/virgl_test_server" if stock else HOST / "virgl_test_server"
+    libraries = {} if stock else {"LD_LIBRARY_PATH": str(HOST)}
+    with tempfile.TemporaryDirectory() as folder:
+        socket = Path(folder) / "socket"
+        server = subprocess.Popen(
+            [program, "--use-egl-surfaceless", f"--socket-path={socket}"],
+            env={**os.environ, **libraries, **(env or {})},
+            stdout=subprocess.PIPE,
+        )
+        try:
+            wait_until(socket.exists)
+            yield socket
+        finally:
+            server.terminate()
+            # The pipe closes when its children, too, have finished their captures.
+            server.communicate(timeout=TIMEOUT)

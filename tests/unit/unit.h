@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: MIT */
+
+/* cmocka, with the headers that it needs first. */
+
+#ifndef UNIT_H
+#define UNIT_H
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+
+#define TEST(name) static void name(__attribute__((unused)) void **state)
+
+#endif
