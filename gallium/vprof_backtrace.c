@@ -107,3 +107,21 @@ vprof_backtrace_note(struct vprof_context *ctx)
       define_stack(ctx, slot, &trace);
    vprof_note_stack(ctx->stream, (struct vprof_stack_record){slot});
 }
+
+static _Unwind_Reason_Code
+find_signal_frame(struct _Unwind_Context *unwind, void *data)
+{
+   int *interrupted = data;
+
+   _Unwind_GetIPInfo(unwind, interrupted);
+   return *interrupted ? _URC_END_OF_STACK : _URC_NO_REASON;
+}
+
+bool
+vprof_backtrace_in_signal_handler(void)
+{
+   int interrupted = 0;
+
+   _Unwind_Backtrace(find_signal_frame, &interrupted);
+   return interrupted;
+}

@@ -1,9 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Records where in the program a stall happened. */
+/* Looks at the calling thread's stack, chiefly to record where a stall happened. */
 
 #ifndef VPROF_BACKTRACE_H
 #define VPROF_BACKTRACE_H
+
+#include <stdbool.h>
 
 struct vprof_context;
 
@@ -11,5 +13,7 @@ struct vprof_context;
  * those into functions and lines is left to the report.
  */
 void vprof_backtrace_note(struct vprof_context *ctx);
+
+bool vprof_backtrace_in_signal_handler(void);
 
 #endif

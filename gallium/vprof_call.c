@@ -3,6 +3,7 @@
 #include "vprof_call.h"
 
 #include "vprof_backtrace.h"
+#include "vprof_frame.h"
 #include "vprof_hooks.h"
 #include "vprof_scope.h"
 
@@ -46,11 +47,9 @@ vprof_call_start(struct vprof_context *ctx, enum vprof_function function)
    struct vprof_thread *thread = &vprof_thread;
    vprof_guest_time now = vprof_thread_now(thread);
 
+   if (unlikely(ctx->frame.thread != thread))
+      vprof_frame_take_over(ctx, thread, now);
    vprof_thread_end_gap(thread, now);
-   if (unlikely(ctx->frame.thread != thread)) {
-      ctx->frame.thread = thread;
-      ctx->frame.at_start = thread->totals;
-   }
 
    ctx->armed = false;
    ctx->thread = thread;

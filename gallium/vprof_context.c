@@ -180,6 +180,8 @@ vprof_hook_gl_context(struct vprof_context *ctx, struct gl_context *gl)
 void
 vprof_hook_make_current(struct gl_context *gl)
 {
+   if (vprof_context_current())
+      vprof_frame_release(vprof_thread.current);
    vprof_thread.current = gl ? gl->pipe->vprof : NULL;
 }
 

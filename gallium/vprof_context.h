@@ -42,6 +42,10 @@ struct vprof_frame {
    struct vprof_frame_record record;    /* the counts so far */
    const struct vprof_thread *thread;   /* only ever compared */
    struct vprof_thread_totals at_start; /* of that thread */
+
+   /* When that thread last let go of the context, or 0; and its totals then. */
+   vprof_guest_time released;
+   struct vprof_thread_totals at_release;
 };
 
 struct vprof_context {

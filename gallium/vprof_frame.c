@@ -29,22 +29,50 @@ vprof_frame_begin(struct vprof_context *ctx)
 }
 
 static void
-fill_budget(struct vprof_frame_record *record, const struct vprof_thread_totals *from,
-            const struct vprof_thread_totals *to)
+add_budget(struct vprof_frame_record *record, const struct vprof_thread_totals *from,
+           const struct vprof_thread_totals *to)
 {
    uint64_t busy_ns[VPROF_CAUSE_COUNT];
 
-   for (unsigned i = 0; i < VPROF_CAUSE_COUNT; i++)
+   for (unsigned i = 0; i < VPROF_CAUSE_COUNT; i++) {
       busy_ns[i] = to->busy_ns[i] - from->busy_ns[i];
+      record->driver_ns += i == VPROF_CAUSE_PRESENT ? 0 : busy_ns[i];
+   }
+   record->idle_ns += to->idle_ns - from->idle_ns;
+   record->wait_ns += to->wait_ns - from->wait_ns;
+   record->present_ns += busy_ns[VPROF_CAUSE_PRESENT];
+   record->upload_ns += busy_ns[VPROF_CAUSE_UPLOAD];
+   record->readback_ns += busy_ns[VPROF_CAUSE_READBACK];
+   record->compile_ns += busy_ns[VPROF_CAUSE_COMPILE];
+}
 
-   record->idle_ns = to->idle_ns - from->idle_ns;
-   record->wait_ns = to->wait_ns - from->wait_ns;
-   record->present_ns = busy_ns[VPROF_CAUSE_PRESENT];
-   record->upload_ns = busy_ns[VPROF_CAUSE_UPLOAD];
-   record->readback_ns = busy_ns[VPROF_CAUSE_READBACK];
-   record->compile_ns = busy_ns[VPROF_CAUSE_COMPILE];
-   record->driver_ns =
-      busy_ns[VPROF_CAUSE_NONE] + record->upload_ns + record->readback_ns + record->compile_ns;
+void
+vprof_frame_release(struct vprof_context *ctx)
+{
+   struct vprof_thread *thread = &vprof_thread;
+
+   if (ctx->level == VPROF_LEVEL_OFF || ctx->frame.thread != thread)
+      return;
+   ctx->frame.released = vprof_thread_now(thread);
+   vprof_thread_end_gap(thread, ctx->frame.released);
+   ctx->frame.at_release = thread->totals;
+}
+
+void
+vprof_frame_take_over(struct vprof_context *ctx, struct vprof_thread *thread, vprof_guest_time now)
+{
+   struct vprof_frame *frame = &ctx->frame;
+   uint64_t idle_before_ns = thread->totals.idle_ns;
+
+   vprof_thread_end_gap(thread, now);
+   if (frame->released.ns) {
+      add_budget(&frame->record, &frame->at_start, &frame->at_release);
+      frame->record.idle_ns += vprof_min(thread->totals.idle_ns - idle_before_ns,
+                                         vprof_minus(now.ns, frame->released.ns));
+   }
+   frame->released.ns = 0;
+   frame->thread = thread;
+   frame->at_start = thread->totals;
 }
 
 /* The window's size, or for a program without one, that of what it draws to. */
@@ -68,10 +96,11 @@ record_frame(struct vprof_context *ctx)
    struct vprof_frame *frame = &ctx->frame;
    vprof_guest_time now = vprof_thread_now(thread);
 
+   if (frame->thread != thread)
+      vprof_frame_take_over(ctx, thread, now);
    vprof_thread_end_gap(thread, now);
    frame->record.duration_ns = vprof_minus(now.ns, frame->start.ns);
-   if (frame->thread == thread)
-      fill_budget(&frame->record, &frame->at_start, &thread->totals);
+   add_budget(&frame->record, &frame->at_start, &thread->totals);
    fill_size(&frame->record, ctx->gl);
 
    ctx->stream->position = vprof_link_position(&ctx->link);

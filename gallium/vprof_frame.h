@@ -5,12 +5,19 @@
 #ifndef VPROF_FRAME_H
 #define VPROF_FRAME_H
 
+#include "common/vprof_clock.h"
 #include "common/vprof_options.h"
 
 struct vprof_context;
+struct vprof_thread;
 
 /* Starts the clock of the first recorded frame. */
 void vprof_frame_begin(struct vprof_context *ctx);
+
+/* A frame that passes from thread to thread is accounted to each while it holds the context. */
+void vprof_frame_release(struct vprof_context *ctx);
+void vprof_frame_take_over(struct vprof_context *ctx, struct vprof_thread *thread,
+                           vprof_guest_time now);
 
 /* Something happened that can end a frame, and does if the user chose that kind. */
 void vprof_frame_boundary(struct vprof_context *ctx, enum vprof_frame_on kind);

@@ -5,6 +5,7 @@
 #include <ctype.h>
 
 #include "compiler/nir/nir.h"
+#include "main/hash.h"
 #include "main/mtypes.h"
 #include "main/shader_types.h"
 
@@ -85,8 +86,10 @@ note_program(struct vprof_context *ctx, const struct gl_program *stage)
 {
    struct vprof_program_record record = {.name = stage->Id};
 
-   if (stage->shader_program) {
-      record.name = stage->shader_program->Name;
+   /* A stage can outlive its program, as when Mesa draws a glBitmap that it had put off. */
+   if (stage->shader_program && stage->Id &&
+       _mesa_HashLookupLocked(&ctx->gl->Shared->ShaderObjects, stage->Id) ==
+          stage->shader_program) {
       record.hash = source_hash(stage->shader_program);
       record.label = intern(ctx, stage->shader_program->Label);
    }

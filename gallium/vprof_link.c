@@ -25,6 +25,9 @@
 #define POLL_SLEEP_US   200
 #define CONTROL_DWORDS  64
 
+/* Of the last buffer sent. Only ever compared. */
+static _Atomic(const struct vprof_link *) last_sender;
+
 static struct virgl_winsys *
 winsys_of(const struct vprof_link *link)
 {
@@ -53,6 +56,7 @@ vprof_hook_buffer_begin(struct vprof_context *ctx)
 {
    struct vprof_link *link = &ctx->link;
 
+   atomic_store_explicit(&last_sender, link, memory_order_relaxed);
    link->tag.number = (uint32_t)++link->submit;
    link->tag_place = append_tag(link->virgl->cbuf, &link->tag);
 }
@@ -147,7 +151,15 @@ send_control(struct vprof_link *link, enum vprof_tag_kind kind, bool select_cont
    tag.kind = kind;
    tag.number = ++link->control_count;
    append_tag(buffer, &tag);
-   winsys->submit_cmd(winsys, buffer, NULL);
+   winsys->vprof->winsys.submit_cmd(winsys, buffer, NULL);
+   atomic_store_explicit(&last_sender, link, memory_order_relaxed);
+}
+
+void
+vprof_link_speak_up(struct vprof_link *link)
+{
+   if (link->source && atomic_load_explicit(&last_sender, memory_order_relaxed) != link)
+      send_control(link, VPROF_TAG_PING, false);
 }
 
 static bool

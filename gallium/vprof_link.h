@@ -56,6 +56,11 @@ void vprof_link_stop(struct vprof_context *ctx);
 void vprof_link_disown(struct vprof_link *link);
 void vprof_link_next_frame(struct vprof_context *ctx);
 
+/* The host books a transfer that has no tag to the context that it last heard
+ * from. Before one, this makes sure that that is this context.
+ */
+void vprof_link_speak_up(struct vprof_link *link);
+
 /* If the call in progress queued a transfer, returns its size, by which the
  * reader finds it among the host's, and moves the position past the queue.
  */

@@ -5,6 +5,7 @@
 #include <pthread.h>
 
 #include "common/vprof_writer.h"
+#include "vprof_backtrace.h"
 #include "vprof_context.h"
 
 static struct vprof_settings settings;
@@ -42,14 +43,14 @@ vprof_process_settings(void)
 
 /* Also runs at dlclose(). Other threads may be drawing still, so only this
  * thread's context can be drained; and not even that if exit() was called by a
- * signal handler that interrupted the driver.
+ * signal handler, which may have interrupted the driver with a lock held.
  */
 static void
 at_exit(void)
 {
    struct vprof_context *ctx = vprof_context_current();
 
-   if (ctx && ctx->armed)
+   if (ctx && ctx->armed && !vprof_backtrace_in_signal_handler())
       vprof_context_finish(ctx);
    vprof_writer_close(process.writer);
 }

@@ -59,6 +59,13 @@ end_blocking(struct wait *wait, bool round_trip)
    return now;
 }
 
+static void
+before_untagged_transfer(void)
+{
+   if (vprof_thread.active)
+      vprof_link_speak_up(&vprof_thread.active->link);
+}
+
 static enum vprof_reason
 submit_reason(const struct vprof_context *ctx)
 {
@@ -95,20 +102,24 @@ static int
 hook_submit_cmd(struct virgl_winsys *winsys, struct virgl_cmd_buf *buffer,
                 struct pipe_fence_handle **fence)
 {
+   struct vprof_context *ctx = vprof_thread.active;
+
+   if (!ctx)
+      return winsys->vprof->winsys.submit_cmd(winsys, buffer, fence);
+
+   /* The other buffer holds transfers that no longer fit in front of the commands. */
+   bool commands = &buffer->cdw == ctx->link.dwords;
+   if (!commands)
+      before_untagged_transfer();
+
    struct wait wait = begin_blocking();
    unsigned dwords = buffer->cdw;
    int result = winsys->vprof->winsys.submit_cmd(winsys, buffer, fence);
-   struct vprof_context *ctx = wait.ctx;
-
-   if (!ctx)
-      return result;
 
    uint64_t waited_before_ns = ctx->call.wait_ns;
    /* vtest makes a fence by asking the host for a resource. */
    vprof_guest_time now = end_blocking(&wait, fence && !winsys->supports_fences);
 
-   /* The other buffer holds transfers that no longer fit in front of the commands. */
-   bool commands = &buffer->cdw == ctx->link.dwords;
    ctx->call.submitted = true;
    ctx->stream->position =
       vprof_position(ctx->link.submit, commands ? VPROF_OFFSET_END : VPROF_OFFSET_HEAD);
@@ -170,6 +181,8 @@ hook_transfer_get(struct virgl_winsys *winsys, struct virgl_hw_res *resource,
                   const struct pipe_box *box, uint32_t stride, uint32_t layer_stride,
                   uint32_t offset, uint32_t level)
 {
+   before_untagged_transfer();
+
    struct wait wait = begin_wait();
    int result = winsys->vprof->winsys.transfer_get(winsys, resource, box, stride, layer_stride,
                                                    offset, level);
@@ -183,8 +196,9 @@ hook_flush_frontbuffer(struct virgl_winsys *winsys, struct virgl_cmd_buf *buffer
                        struct virgl_hw_res *resource, unsigned level, unsigned layer,
                        void *drawable, struct pipe_box *box)
 {
-   struct wait wait = begin_blocking();
+   before_untagged_transfer();
 
+   struct wait wait = begin_blocking();
    winsys->vprof->winsys.flush_frontbuffer(winsys, buffer, resource, level, layer, drawable, box);
    if (!wait.ctx)
       return;

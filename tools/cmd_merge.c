@@ -85,7 +85,7 @@ check_sides(const struct vprof_capture *capture, GError **error)
 }
 
 static bool
-check_one_run(const struct vprof_profile *profile, GError **error)
+check_strays(const struct vprof_profile *profile, GError **error)
 {
    const struct vprof_capture *capture = profile->capture;
    unsigned partnered = 0;
@@ -112,6 +112,19 @@ check_one_run(const struct vprof_profile *profile, GError **error)
                      "these captures are from different runs: they have no context in common");
 }
 
+/* Records are read only if some file has no partner, to tell whether it should have. */
+static bool
+check_one_run(const struct vprof_capture *capture, char *const *paths, GError **error)
+{
+   for (unsigned i = 0; i < capture->files->len; i++) {
+      if (!has_partner(capture, capture->files->pdata[i])) {
+         g_autoptr(vprof_profile) profile = vprof_profile_open(paths, error);
+         return profile && check_strays(profile, error);
+      }
+   }
+   return true;
+}
+
 int
 vprof_merge_main(char **argv)
 {
@@ -125,14 +138,14 @@ vprof_merge_main(char **argv)
    if (error)
       return vprof_cli_misused("merge", error, VPROF_EXIT_USAGE);
 
-   g_autoptr(vprof_profile) profile =
-      vprof_pack_check_path(output, &error) ? vprof_profile_open(files, &error) : NULL;
-   if (!profile || !check_sides(profile->capture, &error) || !check_one_run(profile, &error) ||
-       !vprof_pack(profile->capture, output, &error))
+   g_autoptr(vprof_capture) capture =
+      vprof_pack_check_path(output, &error) ? vprof_capture_open(files, &error) : NULL;
+   if (!capture || !check_sides(capture, &error) || !check_one_run(capture, files, &error) ||
+       !vprof_pack(capture, VPROF_PACK_GUESTS, output, &error))
       return vprof_cli_failed(error, VPROF_EXIT_FAILURE);
 
-   for (unsigned i = 0; i < profile->capture->files->len; i++) {
-      const struct vprof_file *file = profile->capture->files->pdata[i];
+   for (unsigned i = 0; i < capture->files->len; i++) {
+      const struct vprof_file *file = capture->files->pdata[i];
       if (file->truncated)
          vprof_say("%s is truncated or damaged; what it holds was merged", file->path);
    }

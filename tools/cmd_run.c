@@ -196,7 +196,7 @@ save(struct vprof_session *session, const struct vprof_profile *profile, const c
 
    if (!strcmp(output, NO_OUTPUT))
       return true;
-   if (!vprof_pack(profile->capture, output, &error)) {
+   if (!vprof_pack(profile->capture, VPROF_PACK_ALL, output, &error)) {
       session->keep_folder = true;
       vprof_say("%s", error->message);
       vprof_say("the recording is kept in %s, and 'virglprof report' reads the files there",

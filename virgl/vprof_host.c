@@ -28,7 +28,7 @@ struct client {
    struct vrend_context *ctx;
    char name[64];
    struct list_head recorders;
-   struct vprof_recorder *last; /* sent the last submit, and gets what names no sub-context */
+   struct vprof_recorder *last; /* sent the last buffer, and gets what names no sub-context */
 };
 
 /* What the commands at the front of a buffer say about it. */
@@ -205,6 +205,7 @@ vprof_host_submit_enter(struct vrend_context *ctx, const uint32_t *buffer, uint3
       decoding.to_drain = recorder;
       decoding.drain_number = tag->number;
    } else if (recorder) {
+      client->last = recorder;
       vprof_recorder_answer_ping(recorder, tag->number);
    }
    return true;

@@ -40,7 +40,8 @@ deliver(void *data, enum vprof_lane lane, const uint8_t *block, uint32_t size)
 
    if (find_ring(recorder, &ring))
       delivered = vprof_ring_push(&ring, &recorder->ring_head, lane, block, size);
-   if (recorder->file && !vprof_source_sink(recorder->file, lane, block, size))
+   if (recorder->file && vprof_writer_is_open(recorder->writer) &&
+       !vprof_source_sink(recorder->file, lane, block, size))
       delivered = false;
    return delivered;
 }

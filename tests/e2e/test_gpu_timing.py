@@ -100,6 +100,9 @@ def test_the_programs_own_queries_stay_right(profiler, mode):
     assert capture.scene["elapsed_ns"] == approx(capture.scene["planted_ns"], rel=0.2)
     # The pixel counter gives way while the program's own is running.
     assert [row["pixels"] for row in capture.rows("draw", "--frames", "3")] == [None, 48 * 48]
+    (frame,) = capture.rows("frame", "--frames", "3")
+    (draws,) = capture.rows("function", "--frames", "3", "--match", "draw_vbo")
+    assert (frame["vertices"], frame["pixels"]) == (draws["vertices"], draws["pixels"]) == (6, None)
 
 
 def test_the_programs_occlusion_queries_on_llvmpipe(profiler):
@@ -216,3 +219,20 @@ def test_contexts_destroyed_with_queries_pending(profiler, options):
     assert [row["draws_joined"] for row in contexts] == [8] + [1] * 8
     assert [row["frames"] for row in contexts] == [8] + [0] * 8
     assert all(row["gpu_ns"] for row in capture.rows("pass"))
+
+
+@pytest.mark.parametrize("level", ["calls", "frames"])
+def test_a_pass_that_spans_frames_is_given_to_none_of_them(profiler, level):
+    capture = profiler.scene(
+        "fragment",
+        "--end",
+        "marker",
+        "--frames",
+        10,
+        "--amount",
+        50,
+        options=["--frame-on", "marker", "--record", level],
+    )
+    assert [row["gpu_ns"] for row in capture.rows("frame")] == [None] * 10
+    assert all(row["gpu_ns"] is None for row in capture.rows("pass") if row["draws"])
+    assert "ends in mid-pass" in capture.words()

@@ -190,3 +190,15 @@ def test_a_host_clock_that_is_ahead_and_gaining(profiler):
     assert summary["clock"]["drift_ppm"] == approx(500, abs=150)
     assert summary["limit"] == "gpu"
     assert summary["limit_shares"]["sync_ns"] < summary["limit_shares"]["gpu_ns"] / 5
+
+
+def test_transfers_without_a_tag_go_to_their_own_context(profiler):
+    capture = profiler.scene("one-uploads", "--frames", 4, "--platform", "egl")
+    moved = [
+        sum(
+            row["transfer_bytes"] or 0
+            for row in capture.rows("submit", "--frames", "2", "--context", context)
+        )
+        for context in (0, 1)
+    ]
+    assert moved == [0, 150 * 64]

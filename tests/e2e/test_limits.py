@@ -128,3 +128,9 @@ def test_a_host_that_runs_behind(profiler):
     in_step = profiler.scene("fragment", "--frames", 8).summary()
     assert behind["host_lag_frames"] > 1
     assert in_step["host_lag_frames"] < 0.1
+
+
+def test_a_context_handed_between_threads(profiler):
+    summary = profiler.scene("hand-over", "--platform", "egl").summary()
+    assert summary["limit"] == "idle"
+    assert summary["guest_budget"]["idle_ns"] >= 19 * MS

@@ -79,6 +79,13 @@ def test_an_unwrapped_guest(profiler):
     assert [row["draws"] for row in capture.rows("submit", "--frames", "5")] == [2, 0]
 
 
+def test_run_keeps_the_hosts_side_of_a_guest_that_escapes_the_wrapper(profiler):
+    capture = profiler.run(
+        "--keep-parts", "parts", "--", "env", "GALLIUM_DRIVER=virpipe", SCENE, "plain"
+    )
+    assert (capture.summary()["sides"], capture.summary()["draws"]) == ("host", 20)
+
+
 def test_a_local_driver(profiler):
     capture = profiler.scene(
         "fragment", "--size", 32, "--frames", 5, options=["--transport", "none"]
@@ -93,6 +100,8 @@ def test_a_guest_cannot_fill_the_hosts_disk(profiler):
     hosts = profiler.folder / "hosts"
     capture = profiler.scene(
         "draws",
+        "--frames",
+        40,
         options=[
             "--host-env",
             f"VIRGLPROF_HOST_OUTPUT={hosts}",
@@ -104,7 +113,8 @@ def test_a_guest_cannot_fill_the_hosts_disk(profiler):
     assert path.stat().st_size <= 2 << 20
     assert Capture(path).summary()["truncated"]
     assert "has reached its size limit" in capture.process.stderr
-    assert capture.summary()["draws_joined"] == 400000
+    summary = capture.summary()
+    assert (summary["draws_joined"], summary["records_dropped"]) == (800000, 0)
 
 
 class RawGuest:

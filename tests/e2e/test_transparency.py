@@ -161,3 +161,16 @@ def test_plain_virglprof_wraps_the_default_driver(socket, tmp_path):
         wrapped(socket, "plain", GALLIUM_DRIVER="virglprof", VIRGLPROF_OUTPUT=path).returncode == 0
     )
     assert Capture(path).summary()["source"]["guest_renderer"] == "softpipe"
+
+
+def test_exit_from_a_signal_handler_inside_the_driver(profiler):
+    for _ in range(5):
+        capture = profiler.run("--", "timeout", 60, SCENE, "exit-in-handler")
+        assert capture.summary()["draws_joined"] == 20
+
+
+def test_a_draw_whose_program_has_been_deleted(profiler):
+    """glibc is told to spoil freed memory at once."""
+    spoil = ["env", "GLIBC_TUNABLES=glibc.malloc.tcache_count=0", "MALLOC_PERTURB_=165"]
+    capture = profiler.run("--", *spoil, SCENE, "late-bitmap", "--frames", 3)
+    assert capture.summary()["draws_joined"] == 3

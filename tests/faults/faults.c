@@ -135,9 +135,7 @@ report(void)
 
 /* With the "clock" fault this is another machine's clock: far ahead, and gaining. */
 int
-clock_gettime(
-   clockid_t id,
-   struct timespec *time) /* NOLINT(readability-inconsistent-declaration-parameter-name) */
+clock_gettime(clockid_t clock_id, struct timespec *tp)
 {
    static int (*real)(clockid_t, struct timespec *);
    static int64_t first_ns;
@@ -148,12 +146,12 @@ clock_gettime(
       real = (int (*)(clockid_t, struct timespec *))dlsym(RTLD_NEXT, "clock_gettime");
    }
 
-   int status = real(id, time);
-   if (id == CLOCK_MONOTONIC && skewed) {
-      int64_t ns = time->tv_sec * SECOND + time->tv_nsec;
+   int status = real(clock_id, tp);
+   if (clock_id == CLOCK_MONOTONIC && skewed) {
+      int64_t ns = tp->tv_sec * SECOND + tp->tv_nsec;
       first_ns = first_ns ? first_ns : ns;
       ns += OFFSET_NS + (ns - first_ns) / DRIFT_PER_NS;
-      *time = (struct timespec){ns / SECOND, ns % SECOND};
+      *tp = (struct timespec){ns / SECOND, ns % SECOND};
    }
    return status;
 }

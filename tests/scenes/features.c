@@ -61,6 +61,21 @@ pixel_paths(int frame)
    glBitmap(8, 8, 0, 0, 0, 0, image);
 }
 
+/* Mesa draws the bitmap at the swap, when its program is gone. */
+static void
+late_bitmap(int frame)
+{
+   static const uint8_t bits[8 * 4] = {0xff};
+   GLuint program = make_flat_program();
+
+   (void)frame;
+   glUseProgram(program);
+   glWindowPos2i(16, 16);
+   glBitmap(8, 8, 0, 0, 0, 0, bits);
+   glUseProgram(0);
+   glDeleteProgram(program);
+}
+
 static void
 set_up_labels(void)
 {
@@ -239,6 +254,7 @@ small_uploads(int frame)
 const struct scene feature_scenes[] = {
    {"multidraw", 0, set_up, multidraw, NULL},
    {"pixel-paths", 0, set_up, pixel_paths, NULL},
+   {"late-bitmap", 0, set_up, late_bitmap, NULL},
    {"labels", 0, set_up_labels, labels, NULL},
    {"stall", 100, set_up_stall, stall, NULL},
    {"queries", 100, set_up, queries, NULL},

@@ -140,13 +140,21 @@ surface_end_frame(struct surface *surface)
 }
 
 void
+surface_release(struct surface *surface)
+{
+   if (surface->glx)
+      glXMakeCurrent(x11, None, NULL);
+   else
+      eglMakeCurrent(egl, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
+}
+
+void
 surface_destroy(struct surface *surface)
 {
+   surface_release(surface);
    if (surface->glx) {
-      glXMakeCurrent(x11, None, NULL);
       glXDestroyContext(x11, surface->glx);
    } else {
-      eglMakeCurrent(egl, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
       eglDestroyContext(egl, surface->egl);
       eglDestroySurface(egl, surface->egl_surface);
    }

@@ -177,7 +177,86 @@ signals(void)
    surface_destroy(surface);
 }
 
+static void
+exit_at_once(int number)
+{
+   (void)number;
+   exit(0); /* NOLINT(bugprone-signal-handler): programs do it, which is the point */
+}
+
+/* Nearly all its time goes on sending the host requests from entry points that are not timed. */
+static void
+exit_in_handler(void)
+{
+   static GLuint textures[2000];
+   const int count = sizeof(textures) / sizeof(textures[0]);
+
+   draw_frames(start(), options.frames, 1);
+   glGenTextures(count, textures);
+   for (int i = 0; i < count; i++) {
+      glBindTexture(GL_TEXTURE_2D, textures[i]);
+      glTexStorage2D(GL_TEXTURE_2D, 1, GL_RGBA8, 4, 4);
+   }
+
+   sigaction(SIGALRM, &(struct sigaction){.sa_handler = exit_at_once}, NULL);
+   setitimer(ITIMER_REAL, &(struct itimerval){{0, 0}, {0, 2000}}, NULL);
+   glDeleteTextures(count, textures);
+   pause();
+}
+
+static void *
+end_frame_elsewhere(void *surface)
+{
+   surface_make_current(surface);
+   surface_end_frame(surface);
+   surface_release(surface);
+   return NULL;
+}
+
+/* One thread draws and sleeps for 20 ms, and another ends the frame. */
+static void
+hand_over(void)
+{
+   struct surface *surface = start();
+
+   for (int i = 0; i < options.frames; i++) {
+      pthread_t thread;
+
+      draw_tiny();
+      usleep(20 * 1000);
+      surface_release(surface);
+      pthread_create(&thread, NULL, end_frame_elsewhere, surface);
+      pthread_join(thread, NULL);
+      surface_make_current(surface);
+   }
+   surface_destroy(surface);
+}
+
+/* The second context makes 150 small uploads a frame, and the first makes none. */
+static void
+one_uploads(void)
+{
+   static const uint8_t texels[4 * 4 * 4];
+   struct surface *quiet = start(), *busy = start();
+
+   make_target(128);
+   for (int frame = 0; frame < options.frames; frame++) {
+      surface_make_current(quiet);
+      draw_frames(quiet, 1, 1);
+      surface_make_current(busy);
+      for (int i = 0; i < 150; i++)
+         glTexSubImage2D(GL_TEXTURE_2D, 0, i % 32 * 4, i / 32 * 4, 4, 4, GL_RGBA, GL_UNSIGNED_BYTE,
+                         texels);
+      draw_frames(busy, 1, 1);
+   }
+   surface_destroy(busy);
+   surface_destroy(quiet);
+}
+
 const struct scene process_scenes[] = {
+   {.name = "exit-in-handler", .run = exit_in_handler},
+   {.name = "hand-over", .run = hand_over},
+   {.name = "one-uploads", .run = one_uploads},
    {.name = "threads", .amount = 6000, .run = threads},
    {.name = "windows", .run = windows},
    {.name = "churn", .run = churn},

@@ -37,6 +37,7 @@ extern const struct scene cost_scenes[], feature_scenes[], process_scenes[];
 /* In platform.c. A new surface is current on the calling thread. */
 struct surface *surface_create(void);
 void surface_make_current(struct surface *surface);
+void surface_release(struct surface *surface);
 void surface_end_frame(struct surface *surface);
 void surface_destroy(struct surface *surface);
 

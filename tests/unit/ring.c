@@ -37,7 +37,7 @@ TEST(blocks_arrive_whole_across_pieces_and_wraps)
    vprof_ring_release(&consumer, tail);
    for (unsigned i = 0; i < 500; i++) {
       struct vprof_ring_block found;
-      uint32_t size = 1 + i * 37 % sizeof(out);
+      uint32_t size = 1 + i * 37 % (unsigned)sizeof(out);
 
       for (unsigned j = 0; j < size; j++)
          block[j] = (uint8_t)(i + j);

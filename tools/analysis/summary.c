@@ -193,8 +193,11 @@ add_host(struct vprof_summary *summary, const struct vprof_frame *frame)
       summary->lag_frame_ns += frame->budget.frame_ns;
    }
    vprof_value_add(&summary->counts.vertices, frame->counts.vertices);
+   summary->counted_frames.vertices += frame->counts.vertices != VPROF_NONE;
    vprof_value_add(&summary->counts.primitives, frame->counts.primitives);
+   summary->counted_frames.primitives += frame->counts.primitives != VPROF_NONE;
    vprof_value_add(&summary->counts.pixels, frame->counts.pixels);
+   summary->counted_frames.pixels += frame->counts.pixels != VPROF_NONE;
 }
 
 static void

@@ -44,7 +44,7 @@ struct vprof_summary {
    uint64_t links, host_frames;
    uint64_t gpu_ns, gpu_frames;
    uint64_t lag_ns, lag_frame_ns;
-   struct vprof_counts counts;
+   struct vprof_counts counts, counted_frames;
 
    /* Over the middle half of the timed frames by duration. */
    struct vprof_budget typical;

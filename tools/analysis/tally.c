@@ -15,19 +15,32 @@ vprof_totals_of(const struct vprof_call *call)
                                 call->counts};
 }
 
+/* A count of some of the draws would pass for a count of all. */
+static void
+add_count(uint64_t *sum, uint64_t count, bool first)
+{
+   if (first || count == VPROF_NONE)
+      *sum = count;
+   else if (*sum != VPROF_NONE)
+      *sum += count;
+}
+
 void
 vprof_totals_add(struct vprof_totals *sum, const struct vprof_totals *part)
 {
    sum->calls += part->calls;
-   sum->draws += part->draws;
    vprof_value_add(&sum->bytes, part->bytes);
    vprof_value_add(&sum->guest_ns, part->guest_ns);
    vprof_value_add(&sum->wait_ns, part->wait_ns);
    vprof_value_add(&sum->host_ns, part->host_ns);
    vprof_value_add(&sum->gpu_ns, part->gpu_ns);
-   vprof_value_add(&sum->counts.vertices, part->counts.vertices);
-   vprof_value_add(&sum->counts.primitives, part->counts.primitives);
-   vprof_value_add(&sum->counts.pixels, part->counts.pixels);
+
+   if (part->draws) {
+      add_count(&sum->counts.vertices, part->counts.vertices, !sum->draws);
+      add_count(&sum->counts.primitives, part->counts.primitives, !sum->draws);
+      add_count(&sum->counts.pixels, part->counts.pixels, !sum->draws);
+      sum->draws += part->draws;
+   }
 }
 
 static unsigned

@@ -188,6 +188,11 @@ add_timer(GPtrArray *caveats, const struct vprof_context *context)
    else if (note)
       add(caveats, "Another timer mode was used: %s.", note);
 
+   if (context->timing == VPROF_TIMING_PASS &&
+       !g_strcmp0(vprof_side_info(&context->guest, "frame_on"), "marker"))
+      add(caveats, "A frame that a marker ends in mid-pass has no GPU time. Flush before the "
+                   "marker, or use --gpu-timing serial.");
+
    if (context->samples[VPROF_SAMPLE_ZERO] && !context->samples[VPROF_SAMPLE_VALID])
       add(caveats,
           "GPU time is unavailable: the host's timer returns only zeros. Try --gpu-timing serial.");

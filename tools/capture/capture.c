@@ -142,7 +142,9 @@ mark_gap(GPtrArray *streams, const struct vprof_file *file)
    for (unsigned i = 0; i < streams->len; i++) {
       struct vprof_lanes *lanes = streams->pdata[i];
       for (unsigned lane = 0; lane < VPROF_LANE_COUNT; lane++) {
-         if (lanes->of[lane].file && !lanes->of[lane].closed)
+         const GArray *chunks = lanes->of[lane].chunks;
+         if (chunks && chunks->len && !lanes->of[lane].closed &&
+             g_array_index(chunks, struct vprof_chunk_place, chunks->len - 1).offset)
             add_chunk(&lanes->of[lane], file, &(struct vprof_chunk_place){.chunk.size = 1});
       }
    }

@@ -46,6 +46,8 @@ struct vprof_capture {
 
 struct vprof_capture *vprof_capture_open(char *const *paths, GError **error);
 void vprof_capture_destroy(struct vprof_capture *capture);
+typedef struct vprof_capture vprof_capture;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(vprof_capture, vprof_capture_destroy)
 
 bool vprof_capture_is_truncated(const struct vprof_capture *capture);
 

@@ -179,7 +179,8 @@ put_context(FILE *file, const struct vprof_lanes *lanes)
 }
 
 bool
-vprof_pack(const struct vprof_capture *capture, const char *path, GError **error)
+vprof_pack(const struct vprof_capture *capture, enum vprof_pack_choice choice, const char *path,
+           GError **error)
 {
    g_auto(output) out = {0};
    uint8_t header[VPROF_FILE_HEADER_SIZE];
@@ -191,7 +192,7 @@ vprof_pack(const struct vprof_capture *capture, const char *path, GError **error
    fwrite(header, sizeof(header), 1, out.file);
    for (unsigned i = 0; i < capture->streams->len; i++) {
       const struct vprof_lanes *lanes = capture->streams->pdata[i];
-      if (lanes->of[VPROF_LANE_GUEST].file)
+      if (choice == VPROF_PACK_ALL || lanes->of[VPROF_LANE_GUEST].file)
          put_context(out.file, lanes);
    }
    /* What ended early still says so, by its lanes that lack an end. */

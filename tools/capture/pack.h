@@ -7,8 +7,13 @@
 
 #include "capture.h"
 
-/* Leaves out contexts that only the host recorded. */
-bool vprof_pack(const struct vprof_capture *capture, const char *path, GError **error);
+enum vprof_pack_choice {
+   VPROF_PACK_ALL,
+   VPROF_PACK_GUESTS, /* leave out contexts that only the host recorded */
+};
+
+bool vprof_pack(const struct vprof_capture *capture, enum vprof_pack_choice choice,
+                const char *path, GError **error);
 
 /* Fails as vprof_pack() would for a reason that can be known beforehand. */
 bool vprof_pack_check_path(const char *path, GError **error);

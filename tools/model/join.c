@@ -115,7 +115,8 @@ vprof_join_advance_gpu(struct vprof_join *join, uint64_t position, struct vprof_
       } else if (record->type == VPROF_RECORD_SAMPLE || record->type == VPROF_RECORD_DROPPED) {
          out->invalid_samples++;
       } else if (record->type == VPROF_RECORD_COUNTERS) {
-         vprof_joined_add(out, &(struct vprof_joined){.counters = record->counters});
+         vprof_joined_add(out,
+                          &(struct vprof_joined){.counted_draws = 1, .counters = record->counters});
       } else if (record->type == VPROF_RECORD_SETTLED) {
          join->gpu_reach = record->position;
       }
@@ -154,7 +155,9 @@ vprof_joined_add(struct vprof_joined *sum, const struct vprof_joined *part)
    sum->valid_samples += part->valid_samples;
    sum->invalid_samples += part->invalid_samples;
 
-   counters->known |= part->counters.known;
+   if (part->counted_draws)
+      counters->known = part->counters.known & (sum->counted_draws ? counters->known : UINT64_MAX);
+   sum->counted_draws += part->counted_draws;
    counters->vertices += part->counters.vertices;
    counters->primitives += part->counters.primitives;
    counters->pixels += part->counters.pixels;

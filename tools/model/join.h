@@ -28,7 +28,8 @@ struct vprof_joined {
    uint64_t gpu_ns;
    uint64_t valid_samples;
    uint64_t invalid_samples;
-   struct vprof_counters_record counters;
+   uint64_t counted_draws;
+   struct vprof_counters_record counters; /* known only if known for each of those */
 };
 
 struct vprof_join {

@@ -22,6 +22,9 @@ struct replay {
    struct vprof_frame frame;
    struct vprof_joined frame_joined;
    uint64_t present_wait_ns;
+
+   bool awaits_sample; /* there has been GPU work since the last sample */
+   bool sample_shared; /* the next one also covers work of an earlier frame */
 };
 
 static void
@@ -59,13 +62,27 @@ read_submit(struct replay *replay, const struct vprof_record *record)
    replay->frame.traffic.command_bytes += record->submit.dwords * sizeof(uint32_t);
 }
 
+/* A marker can end a frame in mid-pass. That pass's time is then no single frame's. */
+static void
+advance(struct replay *replay, uint64_t position, bool gpu_work, struct vprof_joined *joined)
+{
+   vprof_join_advance(&replay->join, position, joined);
+
+   replay->awaits_sample |= gpu_work && replay->context->timing == VPROF_TIMING_PASS;
+   if (joined->valid_samples || joined->invalid_samples) {
+      joined->invalid_samples += replay->sample_shared;
+      replay->awaits_sample = replay->sample_shared = false;
+   }
+}
+
 static void
 join_call(struct replay *replay, const struct vprof_record *record)
 {
    struct vprof_call *call = &replay->call;
    struct vprof_joined joined;
 
-   vprof_join_advance(&replay->join, record->position, &joined);
+   advance(replay, record->position, call->pass && !(record->call.flags & VPROF_CALL_NO_COMMANDS),
+           &joined);
    if (replay->waited)
       vprof_timeline_take_outside(&replay->timeline, replay->last_call_end, &joined.cost);
 
@@ -84,6 +101,9 @@ join_call(struct replay *replay, const struct vprof_record *record)
 
    /* An empty draw sends nothing, so there is nothing to find but its place. */
    bool found = record->call.flags & VPROF_CALL_NO_COMMANDS ? !joined.lost : joined.draws > 0;
+   if (record->call.flags & VPROF_CALL_NO_COMMANDS &&
+       vprof_side_number(&replay->context->host, "counters") == 1)
+      call->counts = (struct vprof_counts){0};
    call->draws_joined = found ? call->draws : 0;
 }
 
@@ -124,11 +144,15 @@ read_frame(struct replay *replay, const struct vprof_record *record)
    vprof_guest_time end = {record->time_ns};
    struct vprof_joined rest;
 
-   vprof_join_advance(&replay->join, record->position, &rest);
+   advance(replay, record->position, record->frame.draws && !replay->frame_joined.valid_samples,
+           &rest);
+   replay->sample_shared |= replay->awaits_sample && record->position & VPROF_OFFSET_END;
+   replay->awaits_sample = false;
    vprof_timeline_take_outside(&replay->timeline, end, &rest.cost);
    vprof_joined_add(&replay->frame_joined, &rest);
    vprof_frame_set_host(frame, &replay->frame_joined,
-                        vprof_join_gpu_settled(&replay->join, record->position));
+                        !replay->sample_shared &&
+                           vprof_join_gpu_settled(&replay->join, record->position));
 
    bool aligned = clock->known && frame->host_ns != VPROF_NONE;
    vprof_budget_close(&frame->budget, &record->frame, aligned && frame->gpu_ns != VPROF_NONE);

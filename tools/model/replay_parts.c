@@ -22,12 +22,15 @@ vprof_passes_assign(struct vprof_passes *passes, struct vprof_call *call)
 }
 
 static struct vprof_counts
-counts_of(const struct vprof_counters_record *record)
+counts_of(const struct vprof_joined *joined)
 {
+   const struct vprof_counters_record *record = &joined->counters;
+   uint64_t known = joined->counted_draws >= joined->draws ? record->known : 0;
+
    return (struct vprof_counts){
-      record->known & VPROF_COUNTER_VERTICES ? record->vertices : VPROF_NONE,
-      record->known & VPROF_COUNTER_PRIMITIVES ? record->primitives : VPROF_NONE,
-      record->known & VPROF_COUNTER_PIXELS ? record->pixels : VPROF_NONE,
+      known & VPROF_COUNTER_VERTICES ? record->vertices : VPROF_NONE,
+      known & VPROF_COUNTER_PRIMITIVES ? record->primitives : VPROF_NONE,
+      known & VPROF_COUNTER_PIXELS ? record->pixels : VPROF_NONE,
    };
 }
 
@@ -41,7 +44,7 @@ vprof_call_set_host(struct vprof_call *call, const struct vprof_joined *joined)
    call->pass_gpu_ns = sampled ? joined->gpu_ns : VPROF_NONE;
    call->gpu_ns = vprof_context_times_draws(call->context) ? call->pass_gpu_ns : VPROF_NONE;
    call->sample_lost = joined->invalid_samples;
-   call->counts = counts_of(&joined->counters);
+   call->counts = counts_of(joined);
 }
 
 uint64_t
@@ -62,5 +65,5 @@ vprof_frame_set_host(struct vprof_frame *frame, const struct vprof_joined *joine
    frame->links = joined->lost ? VPROF_NONE : joined->links;
    frame->gpu_ns =
       vprof_joined_gpu_ns(joined, gpu_settled && frame->context->timing != VPROF_TIMING_OFF);
-   frame->counts = counts_of(&joined->counters);
+   frame->counts = counts_of(joined);
 }

@@ -115,9 +115,9 @@ put_per_frame(json_t *root, const struct vprof_summary *summary)
    put_rate(object, "readbacks", traffic->readbacks, frames);
    put_rate(object, "readback_bytes", traffic->readback_bytes, frames);
    put_rate(object, "links", summary->links, summary->host_frames);
-   put_rate(object, "vertices", summary->counts.vertices, frames);
-   put_rate(object, "primitives", summary->counts.primitives, frames);
-   put_rate(object, "pixels", summary->counts.pixels, frames);
+   put_rate(object, "vertices", summary->counts.vertices, summary->counted_frames.vertices);
+   put_rate(object, "primitives", summary->counts.primitives, summary->counted_frames.primitives);
+   put_rate(object, "pixels", summary->counts.pixels, summary->counted_frames.pixels);
    put_rate(root, "host_lag_frames", summary->lag_ns, summary->lag_frame_ns);
 
    object = put(root, "worst_frame", json_object());

@@ -314,11 +314,12 @@ write_traffic(FILE *out, const struct vprof_summary *summary)
    if (summary->links)
       add_counted(text, summary->links, summary->host_frames, "link");
    if (summary->counts.vertices != VPROF_NONE)
-      add(text, "%s vertices", RATE(summary->counts.vertices, frames));
+      add(text, "%s vertices", RATE(summary->counts.vertices, summary->counted_frames.vertices));
    if (summary->counts.primitives != VPROF_NONE)
-      add_counted(text, summary->counts.primitives, frames, "primitive");
+      add_counted(text, summary->counts.primitives, summary->counted_frames.primitives,
+                  "primitive");
    if (summary->counts.pixels != VPROF_NONE)
-      add_counted(text, summary->counts.pixels, frames, "pixel");
+      add_counted(text, summary->counts.pixels, summary->counted_frames.pixels, "pixel");
    if (summary->lag_frame_ns)
       g_string_append_printf(text, "; the host lags %.1f frames",
                              (double)summary->lag_ns / (double)summary->lag_frame_ns);
