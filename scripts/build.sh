@@ -15,23 +15,27 @@ configure() {
       die "meson could not configure the build; the whole log is in $BUILD/meson/meson-logs/"
 }
 
-# Ninja prints a line for each file when it has no terminal; keep one in a hundred.
-thin_progress() {
+# Shows how far ninja has got: in place on a terminal, and otherwise every hundredth step.
+show_progress() {
    local line
    while IFS= read -r line; do
-      if [[ $line =~ ^\[([0-9]+)/[0-9]+\] ]] && ((BASH_REMATCH[1] % 100 != 0)); then
-         continue
+      [[ $line =~ ^\[([0-9]+)/([0-9]+)\] ]] || continue
+      if [ -t 2 ]; then
+         printf '\r\033[K    %d of %d' "${BASH_REMATCH[1]}" "${BASH_REMATCH[2]}" >&2
+      elif ((BASH_REMATCH[1] % 100 == 0)); then
+         printf '    %d of %d\n' "${BASH_REMATCH[1]}" "${BASH_REMATCH[2]}" >&2
       fi
-      printf '%s\n' "$line"
    done
+   [ ! -t 2 ] || printf '\r\033[K' >&2
 }
 
+# Warnings go to the log alone: upstream's are not ours to mend, and the linters show ours.
 compile() {
+   local log=$BUILD/build.log
    step "Building (Mesa takes about 8 minutes on 2 cores, the first time)"
-   if [ -t 2 ]; then
-      ninja -C "$BUILD/meson" >&2
-   else
-      ninja -C "$BUILD/meson" | thin_progress >&2
+   if ! ninja -C "$BUILD/meson" 2>&1 | tee "$log" | show_progress; then
+      { grep -A 60 -m 1 -E '^FAILED|ERROR' "$log" || tail -n 20 "$log"; } >&2
+      die "the build failed; its whole output is in $log"
    fi
 }
 

@@ -112,14 +112,14 @@ vprof_verdict(const struct vprof_summary *summary)
 static char *
 suggest_boundary(const struct vprof_context *context)
 {
-   static const char *const events[] = {"swap buffers", "call glFlush", "call glFinish",
-                                        "insert debug markers"};
+   static const char *const events[] = {"swaps buffers", "calls glFlush", "calls glFinish",
+                                        "inserts debug markers"};
    static const enum vprof_frame_on preferred[] = {VPROF_FRAME_ON_SWAP, VPROF_FRAME_ON_FINISH,
                                                    VPROF_FRAME_ON_FLUSH, VPROF_FRAME_ON_MARKER};
 
    for (unsigned i = 0; i < G_N_ELEMENTS(preferred); i++) {
       if (context->boundaries_seen & 1u << preferred[i])
-         return g_strdup_printf("It does %s: try --frame-on %s.", events[preferred[i]],
+         return g_strdup_printf("It %s, though: try --frame-on %s.", events[preferred[i]],
                                 vprof_frame_on_words[preferred[i]]);
    }
    return context->calls

@@ -94,6 +94,12 @@ scan_guest(struct scan *scan, const struct vprof_record *record)
       context->width = record->frame.width;
       context->height = record->frame.height;
       break;
+   case VPROF_RECORD_TARGET:
+      if (!context->frames->len) {
+         context->width = record->target.width;
+         context->height = record->target.height;
+      }
+      break;
    case VPROF_RECORD_PING:
       g_array_append_vals(
          scan->pings, &(struct vprof_ping){{record->time_ns}, record->ping.duration_ns, {0}}, 1);

@@ -171,7 +171,12 @@ write_budgets(FILE *out, const struct vprof_summary *summary)
 static void
 write_ranked_row(FILE *out, const char *name, const char *cost, const char *detail)
 {
-   g_autofree char *fitted = vprof_text_fit(name, NAME_WIDTH);
+   /* An object's size is what can best be spared. */
+   const char *size = g_utf8_strlen(name, -1) > NAME_WIDTH && g_str_has_suffix(name, ")")
+                         ? g_strrstr(name, " (")
+                         : NULL;
+   g_autofree char *kept = g_strndup(name, size ? (size_t)(size - name) : strlen(name));
+   g_autofree char *fitted = vprof_text_fit(kept, NAME_WIDTH);
    g_autofree char *rest = vprof_text_fit(detail, WIDTH - NAME_WIDTH - 14);
 
    fprintf(out, "  %s%*s %9s  %s\n", fitted, (int)(NAME_WIDTH - vprof_text_columns(fitted)), "",
