@@ -64,20 +64,19 @@ open_new(char path[PATH_MAX])
 }
 
 static int
-open_unless_in_use(const char *path)
+open_unless_in_use(const char *path, bool *in_use)
 {
    int fd = open(path, OPEN_FLAGS, 0666);
 
    if (fd < 0)
       return -1;
-   if (flock(fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK) {
-      close(fd);
-      errno = EEXIST;
-      return -1;
-   }
+   *in_use = flock(fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK;
+
    /* EINVAL: a pipe or a device, which has nothing to replace. */
-   if (ftruncate(fd, 0) && errno != EINVAL) {
+   if (*in_use || (ftruncate(fd, 0) && errno != EINVAL)) {
+      int error = errno;
       close(fd);
+      errno = error;
       return -1;
    }
    return fd;
@@ -96,8 +95,9 @@ vprof_output_open(const char *pattern, bool forked, char path[PATH_MAX])
       return open_new(path);
 
    if (!forked) {
-      int fd = open_unless_in_use(path);
-      if (fd >= 0 || errno != EEXIST)
+      bool in_use = false;
+      int fd = open_unless_in_use(path, &in_use);
+      if (!in_use)
          return fd;
    }
    insert_number(path, (long)getpid());

@@ -250,14 +250,14 @@ vprof_labels_take_marker(struct vprof_labels *labels, const char *text, size_t l
 
    for (; at < end && isdigit((unsigned char)*at); at++)
       number = number * 10 + (uint64_t)(*at - '0');
-   if (at == text || at == end || *at++ != ' ')
+   if (at == text || at == end || *at != ' ')
       return false;
-   if (at < end && *at == '@') {
-      while (at < end && *at++ != ' ')
-         continue;
-   }
+   if (end - at > 1 && at[1] == '@')
+      at = memchr(at + 1, ' ', (size_t)(end - at - 1));
+   if (!at)
+      return false;
 
-   const char *name = at;
+   const char *name = ++at;
    while (at < end && (isalnum((unsigned char)*at) || *at == '_'))
       at++;
    if (at == name || at == end || *at != '(')
@@ -309,7 +309,8 @@ vprof_hook_pop_group(struct vprof_context *ctx)
 {
    struct vprof_labels *labels = &ctx->labels;
 
-   if (!labels->group_depth || --labels->group_depth >= VPROF_MAX_GROUP_DEPTH)
+   labels->group_depth -= labels->group_depth > 0;
+   if (labels->group_depth >= VPROF_MAX_GROUP_DEPTH)
       return;
    labels->group_path[labels->group_ends[labels->group_depth]] = '\0';
    labels->group_recorded = false;

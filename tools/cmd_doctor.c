@@ -153,9 +153,18 @@ check_tools(GArray *findings)
    g_autofree char *xvfb = g_find_program_in_path("Xvfb");
    g_autofree char *glretrace = g_find_program_in_path("glretrace");
    const char *display = g_getenv("DISPLAY");
+   g_autofree char *socket_path =
+      display && display[0] == ':'
+         ? g_strdup_printf("/tmp/.X11-unix/X%.*s", (int)strcspn(display + 1, "."), display + 1)
+         : NULL;
 
-   if (display && *display)
+   if (socket_path && !g_file_test(socket_path, G_FILE_TEST_EXISTS))
+      add(findings, "display", WARNING, "Unset DISPLAY, and 'run' starts Xvfb.",
+          "DISPLAY=%s, but there is no %s", display, socket_path);
+   else if (display && *display)
       add(findings, "display", OK, NULL, "DISPLAY=%s", display);
+   else if (vprof_is_virgl_guest())
+      add(findings, "display", OK, NULL, "none, so only KMS and offscreen programs can run");
    else if (xvfb)
       add(findings, "display", OK, NULL, "none, so 'run' starts Xvfb");
    else

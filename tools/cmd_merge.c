@@ -18,31 +18,6 @@ static const struct vprof_usage usage = {
    "  virglprof merge guest-1234.vprof host-567.vprof -o game.vprof\n",
 };
 
-static bool
-holds(const struct vprof_file *file, uint64_t id)
-{
-   for (unsigned i = 0; i < file->stream_ids->len; i++) {
-      if (g_array_index(file->stream_ids, uint64_t, i) == id)
-         return true;
-   }
-   return false;
-}
-
-/* Whether a file of the other side has one of this file's contexts. */
-static bool
-has_partner(const struct vprof_capture *capture, const struct vprof_file *file)
-{
-   for (unsigned i = 0; i < capture->files->len; i++) {
-      const struct vprof_file *other = capture->files->pdata[i];
-
-      for (unsigned j = 0; other->has_guest != file->has_guest && j < file->stream_ids->len; j++) {
-         if (holds(other, g_array_index(file->stream_ids, uint64_t, j)))
-            return true;
-      }
-   }
-   return false;
-}
-
 /* The file's busiest context, or NULL if the other side could not have recorded any of it. */
 static const struct vprof_context *
 main_context(const struct vprof_profile *profile, const struct vprof_file *file)
@@ -52,7 +27,7 @@ main_context(const struct vprof_profile *profile, const struct vprof_file *file)
    for (unsigned i = 0; i < profile->contexts->len; i++) {
       const struct vprof_context *context = profile->contexts->pdata[i];
 
-      if (holds(file, context->lanes->id) &&
+      if (vprof_file_holds(file, context->lanes->id) &&
           (context->asked_host || context->calls || !file->has_guest) &&
           (!best || context->frames->len > best->frames->len))
          best = context;
@@ -94,7 +69,7 @@ check_strays(const struct vprof_profile *profile, GError **error)
       const struct vprof_file *file = capture->files->pdata[i];
       const struct vprof_context *context = main_context(profile, file);
 
-      if (has_partner(capture, file)) {
+      if (vprof_file_has_partner(capture, file)) {
          partnered++;
       } else if (context && !file->has_guest && vprof_side_number(&context->host, "tagged") == 0) {
          return vprof_fail(error,
@@ -117,7 +92,7 @@ static bool
 check_one_run(const struct vprof_capture *capture, char *const *paths, GError **error)
 {
    for (unsigned i = 0; i < capture->files->len; i++) {
-      if (!has_partner(capture, capture->files->pdata[i])) {
+      if (!vprof_file_has_partner(capture, capture->files->pdata[i])) {
          g_autoptr(vprof_profile) profile = vprof_profile_open(paths, error);
          return profile && check_strays(profile, error);
       }

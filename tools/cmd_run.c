@@ -171,7 +171,7 @@ explain_server(const struct vprof_session *session, bool failed)
       vprof_say(
          "the vtest server could not start the host's GL; see 'virglprof doctor'. It said: %s",
          tail);
-   else if (failed && (strstr(log, "VTEST_CLIENT_ERROR") || strstr(log, "failed to dispatch")))
+   else if (failed && (strstr(log, "context error") || strstr(log, "failed to dispatch")))
       vprof_say("the vtest server said: %s", tail);
 }
 

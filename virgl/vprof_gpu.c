@@ -293,6 +293,9 @@ vprof_gpu_end(struct vprof_gpu *gpu, uint64_t position, vprof_host_time work_sta
 {
    struct vprof_pending *command = &gpu->command;
 
+   /* A driver may run a blit or a dispatch, or wait for the last one, inside the call. */
+   if (gpu->pass.timed && gpu->pass_kind != VPROF_KIND_DRAW && !gpu->pass.begin_issued.ns)
+      gpu->pass.begin_issued = work_start;
    gpu->pass.position = position;
    if (!command->timed && !command->counted)
       return;

@@ -35,7 +35,8 @@ vprof_timer_judge(struct vprof_timer *timer, const struct vprof_stamps *stamps)
       place(timer, stamps->end, stamps->end_issued, stamps->read, &end);
    uint64_t issued_ns = vprof_max(stamps->end_issued.ns,
                                   end.ns > stamps->pass_issued.ns ? stamps->pass_issued.ns : 0);
-   vprof_host_time start = {vprof_max(issued_ns, timer->last_end.ns)};
+   vprof_host_time start = {
+      vprof_max(stamps->begin_issued.ns ? stamps->begin_issued.ns : issued_ns, timer->last_end.ns)};
 
    if (status == VPROF_SAMPLE_VALID && stamps->has_begin) {
       status = place(timer, stamps->begin, stamps->begin_issued, stamps->read, &start);

@@ -25,7 +25,8 @@ struct vprof_timer {
 struct vprof_stamps {
    /* Without a begin stamp, work is taken to start once the work before it has
     * ended and its whole pass has been issued; or, if it was over by then, once
-    * it had been issued itself.
+    * it had been issued itself. Work that the driver may do inside the call is
+    * taken to start with the call: that is `begin_issued`, and otherwise it is 0.
     */
    bool has_begin;
    vprof_gpu_time begin, end;

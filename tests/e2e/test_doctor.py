@@ -75,3 +75,7 @@ def test_help_has_an_example(command):
 def test_an_unknown_command():
     process = execute([VIRGLPROF, "frobnicate"])
     assert process.returncode == 2 and "unknown command 'frobnicate'" in process.stderr
+
+
+def test_a_display_that_is_not_there():
+    assert doctor({"DISPLAY": ":987"})[1]["display"]["status"] == "warning"

@@ -216,7 +216,9 @@ def test_one_spike_does_not_reorder_a_ranking(profiler):
 def test_contexts_destroyed_with_queries_pending(profiler, options):
     capture = profiler.scene("churn", "--frames", 8, options=options)
     contexts = capture.rows("context")
-    assert [row["draws_joined"] for row in contexts] == [8] + [1] * 8
+    assert [(row["draws_joined"], row["unfinished_draws"]) for row in contexts] == [(8, 0)] + [
+        (0, 1)
+    ] * 8
     assert [row["frames"] for row in contexts] == [8] + [0] * 8
     assert all(row["gpu_ns"] for row in capture.rows("pass"))
 

@@ -202,3 +202,14 @@ def test_transfers_without_a_tag_go_to_their_own_context(profiler):
         for context in (0, 1)
     ]
     assert moved == [0, 150 * 64]
+
+
+def test_contexts_before_and_after_exec(profiler):
+    capture = profiler.scene("exec")
+    assert sorted(capture.summary("--context", number)["draws"] for number in (0, 1)) == [5, 40]
+
+
+def test_a_range_that_is_never_reached(profiler):
+    summary = profiler.scene("plain", options=["--frames", "100-200"]).summary()
+    assert (summary["frames"], summary["advice"]) == (0, None)
+    assert "ended before frames 100-200" in summary["verdict"]

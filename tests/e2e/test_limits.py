@@ -134,3 +134,10 @@ def test_a_context_handed_between_threads(profiler):
     summary = profiler.scene("hand-over", "--platform", "egl").summary()
     assert summary["limit"] == "idle"
     assert summary["guest_budget"]["idle_ns"] >= 19 * MS
+
+
+def test_blits_that_the_driver_waits_for_are_gpu_time(profiler):
+    capture = profiler.scene("mipmaps", "--frames", 12)
+    summary = capture.summary()
+    assert (summary["limit"], summary["passes"][0]["target"]) == ("gpu", "blits and copies")
+    assert summary["gpu_ns"] == approx(capture.scene["frame_ns"], rel=0.2)

@@ -74,3 +74,8 @@ def test_a_truncated_part_stays_truncated(profiler, files):
     process = profiler.command("merge", files["guest-a"], "cut", "-o", "m")
     assert process.returncode == 0 and "cut is truncated" in process.stderr
     assert Capture(profiler.folder / "m").summary()["truncated"]
+
+
+def test_report_says_when_files_are_from_different_runs(profiler, files):
+    process = profiler.command("report", files["guest-a"], files["host-b"])
+    assert "the host's capture is from a different run" in process.stdout

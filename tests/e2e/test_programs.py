@@ -123,6 +123,7 @@ def test_a_replay_has_apitraces_call_numbers_and_names(profiler, platform, api, 
         (number, "glDrawArrays") for number in numbers
     ]
     swaps = capture.rows("call", "--frames", "3", "--match", "^flush|^fence")
+    assert swaps[-1]["name"] == "SwapBuffers"
     assert len(swaps) >= 3 and {row["gl_call"] for row in swaps} == {None}
     assert capture.summary()["frames"] == 5
 

@@ -121,6 +121,8 @@ def test_top_sort_frames_and_match(capture):
     draws = capture.rows("draw")
     assert capture.rows("draw", "--top", 3) == sorted(draws, key=lambda row: -row["gpu_ns"])[:3]
     assert capture.rows("draw", "--sort", "host") == sorted(draws, key=lambda row: -row["host_ns"])
+    assert capture.rows("frame", "--sort", "time") == capture.rows("frame", "--sort", "frame_ns")
+    assert {row["steady_gpu_ns"] for row in capture.rows("program", "--frames", "2")} == {None}
     assert capture.rows("draw", "--frames", "2-3") == draws[8:16]
     assert capture.rows("draw", "--match", "/shadows$") == [
         row for row in draws if row["group"] == "world/shadows"

@@ -124,8 +124,8 @@ install(void)
 static __attribute__((destructor)) void
 report(void)
 {
-   FILE *file =
-      queries_made && getenv("FAULT_QUERY_COUNT") ? fopen(getenv("FAULT_QUERY_COUNT"), "w") : NULL;
+   const char *path = getenv("FAULT_QUERY_COUNT");
+   FILE *file = queries_made && path ? fopen(path, "w") : NULL;
 
    if (file) {
       fprintf(file, "%lu\n", queries_made);

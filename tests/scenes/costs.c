@@ -115,6 +115,23 @@ upload(int frame)
    draw_tiny();
 }
 
+static void
+set_up_mipmaps(void)
+{
+   GLuint texture;
+
+   glGenTextures(1, &texture);
+   glBindTexture(GL_TEXTURE_2D, texture);
+   glTexStorage2D(GL_TEXTURE_2D, 8, GL_RGBA8, UPLOAD_SIZE, UPLOAD_SIZE);
+}
+
+static void
+mipmaps(int frame)
+{
+   (void)frame;
+   glGenerateMipmap(GL_TEXTURE_2D);
+}
+
 /* The time is in the source, so that no cache on either side has seen it. */
 static void
 compile(int frame)
@@ -200,19 +217,12 @@ outlier(int frame)
 }
 
 const struct scene cost_scenes[] = {
-   {"plain", 0, set_up_flat, plain, NULL},
-   {"app", 20, set_up_flat, app, NULL},
-   {"sleep", 20, set_up_flat, sleeping, NULL},
-   {"spike", 150, set_up_flat, spike, NULL},
-   {"fragment", 200, set_up_heavy, fragment, NULL},
-   {"draws", 20000, set_up_flat, draws, NULL},
-   {"readback", 100, set_up_flat, readback, NULL},
-   {"upload", 4, set_up_upload, upload, NULL},
-   {"compile", 0, set_up_flat, compile, NULL},
-   {"vertex", 90000, set_up_vertex, vertex, NULL},
-   {"finish", 200, set_up_flat, finishing, NULL},
-   {"ratio", 40, set_up_heavy, ratio, NULL},
-   {"passes", 200, set_up_heavy, passes, NULL},
-   {"outlier", 40, set_up_outlier, outlier, NULL},
-   {0},
+   {"plain", 0, set_up_flat, plain, NULL},          {"app", 20, set_up_flat, app, NULL},
+   {"sleep", 20, set_up_flat, sleeping, NULL},      {"spike", 150, set_up_flat, spike, NULL},
+   {"fragment", 200, set_up_heavy, fragment, NULL}, {"draws", 20000, set_up_flat, draws, NULL},
+   {"readback", 100, set_up_flat, readback, NULL},  {"upload", 4, set_up_upload, upload, NULL},
+   {"mipmaps", 0, set_up_mipmaps, mipmaps, NULL},   {"compile", 0, set_up_flat, compile, NULL},
+   {"vertex", 90000, set_up_vertex, vertex, NULL},  {"finish", 200, set_up_flat, finishing, NULL},
+   {"ratio", 40, set_up_heavy, ratio, NULL},        {"passes", 200, set_up_heavy, passes, NULL},
+   {"outlier", 40, set_up_outlier, outlier, NULL},  {0},
 };

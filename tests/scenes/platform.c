@@ -29,7 +29,8 @@ static void
 connect_display(void)
 {
    XInitThreads();
-   if (!on("offscreen") && !(x11 = XOpenDisplay(NULL)))
+   x11 = on("offscreen") ? NULL : XOpenDisplay(NULL);
+   if (!on("offscreen") && !x11)
       fail("XOpenDisplay");
    if (on("glx"))
       return;

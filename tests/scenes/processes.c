@@ -113,6 +113,18 @@ forking(void)
    surface_destroy(surface);
 }
 
+static void
+replace_self(void)
+{
+   struct surface *surface = start();
+
+   draw_frames(surface, options.frames, 2);
+   surface_destroy(surface);
+   usleep(200 * 1000);
+   execl("/proc/self/exe", "scene", "plain", "--frames", "5", NULL);
+   fail("exec");
+}
+
 /* Leaves its context current, with three draws after the last frame. */
 static void
 abandon(void)
@@ -261,6 +273,7 @@ const struct scene process_scenes[] = {
    {.name = "windows", .run = windows},
    {.name = "churn", .run = churn},
    {.name = "fork", .run = forking},
+   {.name = "exec", .run = replace_self},
    {.name = "abandon", .run = abandon},
    {.name = "endless", .run = endless},
    {.name = "flood", .run = flood},

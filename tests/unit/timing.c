@@ -38,7 +38,7 @@ judge(int begin, int end, int issued, int pass_issued)
                                        .has_begin = begin != 0,
                                        .begin = {(WRAP + (begin - 5) * MS) % WRAP},
                                        .end = {(WRAP + (end - 5) * MS) % WRAP},
-                                       .begin_issued = {HOST_AT},
+                                       .begin_issued = {begin ? HOST_AT : 0},
                                        .end_issued = {HOST_AT + issued * MS},
                                        .pass_issued = {HOST_AT + pass_issued * MS},
                                        .read = {HOST_AT + 20 * MS},

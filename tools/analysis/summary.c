@@ -263,10 +263,8 @@ vprof_summary_init(struct vprof_summary *summary, const struct vprof_profile *pr
    find_frame_stats(&builder);
    vprof_replay(context, &(struct vprof_visitor){add_call, add_frame, &builder});
    vprof_pass_builder_flush(&builder.passes);
-   if (vprof_frame_range_has(range, builder.end_frame)) {
+   if (vprof_frame_range_has(range, builder.end_frame))
       summary->unfinished_draws = builder.draws;
-      summary->unfinished_draws_joined = builder.draws_joined;
-   }
 
    summary->limit = vprof_budget_limit(&summary->typical);
    vprof_tally_rank(&summary->passes);

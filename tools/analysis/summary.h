@@ -32,7 +32,7 @@ struct vprof_summary {
 
    uint64_t frames, frames_timed;
    uint64_t draws, draws_joined;
-   uint64_t unfinished_draws, unfinished_draws_joined; /* after the last whole frame */
+   uint64_t unfinished_draws; /* after the last whole frame */
    struct vprof_frame_stats stats;
 
    /* Sums over the timed frames, each beside the number of those that it was measured in. */

@@ -106,7 +106,8 @@ vprof_tally_add(struct vprof_tally *tally, const struct vprof_key *key,
       entry->frame = frame;
       entry->peak_ns = MAX(entry->peak_ns, entry->frame_cost_ns);
       vprof_value_add(&entry->cost_ns, cost_ns);
-      entry->steady_ns = entry->cost_ns - entry->peak_ns;
+      entry->steady_ns =
+         entry->cost_ns > entry->peak_ns ? entry->cost_ns - entry->peak_ns : VPROF_NONE;
    }
    return entry;
 }

@@ -38,7 +38,8 @@ struct vprof_entry {
    const char *label; /* the last one seen */
 
    /* The cost that it is ranked by, without its dearest frame: so that one spike,
-    * too small to be rejected as impossible, cannot reorder a ranking.
+    * too small to be rejected as impossible, cannot reorder a ranking. It is
+    * VPROF_NONE if there is no other frame.
     */
    uint64_t steady_ns;
    uint64_t cost_ns;

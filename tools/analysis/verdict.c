@@ -64,7 +64,7 @@ explain_no_frames(const struct vprof_summary *summary)
 
    if (summary->frames)
       return g_strdup(
-         "Only frame 0 was recorded, which holds the start-up and is left out of statistics.");
+         "There is only frame 0 to go by, which holds the start-up and is left out of statistics.");
    if (context->frames->len) {
       return g_strdup_printf(
          "No frame is in that range: the capture has frames %" PRIu64 " to %" PRIu64 ".",
@@ -73,6 +73,8 @@ explain_no_frames(const struct vprof_summary *summary)
    }
    if (context->level == VPROF_LEVEL_OFF)
       return g_strdup("Nothing was recorded, because recording was off.");
+   if (vprof_context_is_truncated(summary->profile, context))
+      return g_strdup("The capture ends before its first whole frame.");
    if (wanted && !context->calls)
       return g_strdup_printf("Nothing was recorded: the program ended before frames %s.", wanted);
    if (!context->guest.present)
@@ -131,8 +133,10 @@ char *
 vprof_advice(const struct vprof_summary *summary)
 {
    const struct vprof_context *context = summary->context;
+   bool recorded = context->calls || !vprof_side_info(&context->guest, "frames");
 
-   if (!context->frames->len && context->guest.present && context->level != VPROF_LEVEL_OFF)
+   if (!context->frames->len && context->guest.present && context->level != VPROF_LEVEL_OFF &&
+       recorded && !vprof_context_is_truncated(summary->profile, context))
       return suggest_boundary(context);
    if (!summary->frames_timed || summary->limit == VPROF_LIMIT_UNKNOWN)
       return NULL;
@@ -162,7 +166,8 @@ add(GPtrArray *caveats, const char *format, ...)
 }
 
 static void
-add_sides(GPtrArray *caveats, const struct vprof_context *context)
+add_sides(GPtrArray *caveats, const struct vprof_profile *profile,
+          const struct vprof_context *context)
 {
    if (!context->guest.present && vprof_side_number(&context->host, "tagged") == 1)
       add(caveats, "One-sided: only the host is here. Merge it with the guest's capture.");
@@ -171,6 +176,11 @@ add_sides(GPtrArray *caveats, const struct vprof_context *context)
                    "are guessed.");
    else if (has_transport(context, "none"))
       add(caveats, "One-sided: the driver is not virgl, so there is no host.");
+   else if (!context->host.present && vprof_capture_has_stray_host(profile->capture))
+      add(caveats, "One-sided: the host's capture is from a different run, so it was not joined.");
+   else if (!context->host.present && !context->frames->len &&
+            vprof_context_is_truncated(profile, context))
+      add(caveats, "One-sided: the capture ends before any of the host's records.");
    else if (!context->host.present && context->asked_host)
       add(caveats, "One-sided: the host sent nothing back. It is stock, lacks VIRGLPROF_HOST=1, or "
                    "wrote a file to merge.");
@@ -210,7 +220,7 @@ vprof_caveats(const struct vprof_profile *profile, const struct vprof_context *c
    GPtrArray *caveats = g_ptr_array_new_with_free_func(g_free);
    const struct vprof_side *sides[] = {&context->guest, &context->host};
 
-   add_sides(caveats, context);
+   add_sides(caveats, profile, context);
    add_timer(caveats, context);
 
    if (context->damaged_stretches)

@@ -105,8 +105,8 @@ TOTALS_VIEW(group, named_columns);
 TOTALS_VIEW(program, program_columns);
 
 struct context_row {
-   uint64_t pid, context, frames, draws, draws_joined, frame_ns, guest_ns, host_ns, gpu_ns, dropped,
-      invalid;
+   uint64_t pid, context, frames, draws, draws_joined, unfinished_draws, frame_ns, guest_ns,
+      host_ns, gpu_ns, dropped, invalid;
    const char *limit, *api, *sides, *timing, *command;
 };
 
@@ -117,6 +117,7 @@ static const struct vprof_column context_columns[] = {
    VPROF_COLUMN("frames", COUNT, frames, 0),
    VPROF_COLUMN("draws", COUNT, draws, 0),
    VPROF_COLUMN("draws_joined", COUNT, draws_joined, 0),
+   VPROF_COLUMN("unfinished_draws", COUNT, unfinished_draws, 0),
    VPROF_COLUMN("frame_ns", NS, frame_ns, 0),
    VPROF_COLUMN("guest_ns", NS, guest_ns, 0),
    VPROF_COLUMN("host_ns", NS, host_ns, 0),
@@ -146,8 +147,9 @@ fill_contexts(struct vprof_table *table, const struct vprof_selection *selection
             .pid = context->pid,
             .context = context->index,
             .frames = summary.frames,
-            .draws = summary.draws + summary.unfinished_draws,
-            .draws_joined = summary.draws_joined + summary.unfinished_draws_joined,
+            .draws = summary.draws,
+            .draws_joined = summary.draws_joined,
+            .unfinished_draws = summary.unfinished_draws,
             .frame_ns = summary.stats.mean_ns,
             .guest_ns = vprof_value_mean(summary.guest_ns, summary.frames_timed),
             .host_ns = vprof_value_mean(vprof_host_cost_cpu_ns(&summary.host), summary.host_frames),

@@ -285,3 +285,38 @@ vprof_chunk_load(const struct vprof_file *file, const struct vprof_chunk_place *
       return false;
    return !packed || ZSTD_decompress(out->data, out->len, stored, chunk->size) == out->len;
 }
+
+bool
+vprof_file_holds(const struct vprof_file *file, uint64_t id)
+{
+   for (unsigned i = 0; i < file->stream_ids->len; i++) {
+      if (g_array_index(file->stream_ids, uint64_t, i) == id)
+         return true;
+   }
+   return false;
+}
+
+bool
+vprof_file_has_partner(const struct vprof_capture *capture, const struct vprof_file *file)
+{
+   for (unsigned i = 0; i < capture->files->len; i++) {
+      const struct vprof_file *other = capture->files->pdata[i];
+
+      for (unsigned j = 0; other->has_guest != file->has_guest && j < file->stream_ids->len; j++) {
+         if (vprof_file_holds(other, g_array_index(file->stream_ids, uint64_t, j)))
+            return true;
+      }
+   }
+   return false;
+}
+
+bool
+vprof_capture_has_stray_host(const struct vprof_capture *capture)
+{
+   for (unsigned i = 0; i < capture->files->len; i++) {
+      const struct vprof_file *file = capture->files->pdata[i];
+      if (!file->has_guest && file->stream_ids->len && !vprof_file_has_partner(capture, file))
+         return true;
+   }
+   return false;
+}

@@ -51,6 +51,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(vprof_capture, vprof_capture_destroy)
 
 bool vprof_capture_is_truncated(const struct vprof_capture *capture);
 
+bool vprof_file_holds(const struct vprof_file *file, uint64_t id);
+/* Whether a file of the other side has one of this file's contexts. */
+bool vprof_file_has_partner(const struct vprof_capture *capture, const struct vprof_file *file);
+/* Whether some host's file has no partner. */
+bool vprof_capture_has_stray_host(const struct vprof_capture *capture);
+
 /* Reads, checks and unpacks a chunk into `out`. Returns false if it is damaged. */
 bool vprof_chunk_load(const struct vprof_file *file, const struct vprof_chunk_place *place,
                       GByteArray *out);

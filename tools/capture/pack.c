@@ -12,6 +12,8 @@
 
 /* Timings are noise to a match finder, so higher levels gain little. */
 #define ZSTD_LEVEL 1
+/* Before packing. It is also how much a damaged byte costs. */
+#define PACKED_CHUNK_SIZE (64 * 1024)
 
 /* Built beside its destination and renamed, so that a failure leaves an old capture as it was. */
 struct output {
@@ -129,7 +131,7 @@ put_next(FILE *file, struct lane_writer *lane)
       const struct vprof_chunk_place *place =
          &g_array_index(chunks, struct vprof_chunk_place, lane->next_chunk);
 
-      if (records->len && records->len + place->chunk.unpacked_size > VPROF_CHUNK_TARGET / 4)
+      if (records->len && records->len + place->chunk.unpacked_size > PACKED_CHUNK_SIZE)
          break;
       if (vprof_chunk_load(lane->index->file, place, loaded)) {
          g_byte_array_append(records, loaded->data, loaded->len);
@@ -185,7 +187,8 @@ vprof_pack(const struct vprof_capture *capture, enum vprof_pack_choice choice, c
    g_auto(output) out = {0};
    uint8_t header[VPROF_FILE_HEADER_SIZE];
 
-   if (!output_open(&out, path, error))
+   output_open(&out, path, error);
+   if (!out.file)
       return false;
 
    vprof_file_header_encode(header);

@@ -20,6 +20,8 @@ vprof_names_reset(struct vprof_names *names)
 {
    memset(names, 0, sizeof(*names));
    names->program.name = VPROF_NONE;
+   for (unsigned i = 0; i < VPROF_ACTIVITY_COUNT; i++)
+      names->activities[i] = g_intern_static_string(activity_names[i]);
 }
 
 static const char *
@@ -146,12 +148,12 @@ vprof_names_apply(struct vprof_names *names, const struct vprof_call_record *rec
                        call->kind == VPROF_KIND_SHADER) &&
                       !(record->flags & VPROF_CALL_NO_PROGRAM);
    const char *activity =
-      record->activity < VPROF_ACTIVITY_COUNT ? activity_names[record->activity] : NULL;
+      record->activity < VPROF_ACTIVITY_COUNT ? names->activities[record->activity] : NULL;
    const char *marked = call->kind != VPROF_KIND_HUD ? names->gl_name : NULL;
 
    call->gl_call = marked ? names->gl_call - 1 : VPROF_NONE;
-   call->name = marked ? marked : call->function;
    call->gl_name = marked ? marked : activity;
+   call->name = call->gl_name && call->context->has_markers ? call->gl_name : call->function;
    call->program = has_program ? names->program : (struct vprof_program){.name = VPROF_NONE};
    call->group = names->group;
    call->target = names->target;

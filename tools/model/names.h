@@ -10,6 +10,7 @@
 
 struct vprof_names {
    const char *strings[VPROF_STRING_SLOTS];
+   const char *activities[VPROF_ACTIVITY_COUNT];
 
    struct vprof_program program;
    const char *group;

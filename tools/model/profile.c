@@ -258,6 +258,14 @@ vprof_profile_open(char *const *paths, GError **error)
    for (unsigned i = 0; i < capture->streams->len; i++)
       g_ptr_array_add(profile->contexts, create_context(capture->streams->pdata[i], i));
    g_ptr_array_sort(profile->contexts, by_process);
+
+   /* After exec a process counts its contexts from 0 again. */
+   for (unsigned i = 1; i < profile->contexts->len; i++) {
+      struct vprof_context *before = profile->contexts->pdata[i - 1],
+                           *context = profile->contexts->pdata[i];
+      if (context->pid == before->pid)
+         context->index = MAX(context->index, before->index + 1);
+   }
    return profile;
 }
 

@@ -28,7 +28,7 @@ struct vprof_call {
    uint64_t frame;
    uint64_t sequence;
    uint64_t gl_call;
-   const char *name;     /* apitrace's if there is one, otherwise the function */
+   const char *name;     /* in a replay the GL name, and otherwise the function */
    const char *function; /* Gallium's */
    const char *gl_name;  /* of the GL call that it serves, if known */
    enum vprof_kind kind;

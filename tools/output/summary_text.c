@@ -17,6 +17,7 @@
 #define BAR_WIDTH     18
 #define NAME_WIDTH    44
 #define OTHERS_LISTED 3
+#define LIMITS_LISTED 4
 /* Shares under this many percent are not worth naming. */
 #define MIN_PERCENT 3
 
@@ -117,9 +118,9 @@ write_frames(FILE *out, const struct vprof_summary *summary)
        DURATION(stats->max_ns));
    write_line(out, "Frames", text->str);
 
-   add_shares(g_string_truncate(text, 0), &summary->typical, VPROF_LIMIT_COUNT);
+   add_shares(g_string_truncate(text, 0), &summary->typical, LIMITS_LISTED);
    if (text->len)
-      write_line(out, "Limits", text->str);
+      write_line(out, "Limits", g_string_append(text, " of the middle half of frames")->str);
 }
 
 struct bar {
@@ -130,11 +131,12 @@ struct bar {
 static void
 write_bar(FILE *out, struct bar bar, uint64_t frame_ns, bool pad)
 {
-   bool visible = bar.ns != VPROF_NONE && bar.ns >= frame_ns / (8 * (uint64_t)BAR_WIDTH);
+   double fraction = bar.ns == VPROF_NONE ? 0 : (double)bar.ns / (double)MAX(frame_ns, 1);
+   g_autofree char *drawn = vprof_text_bar(fraction, BAR_WIDTH);
+   int gap = pad ? BAR_WIDTH - (int)vprof_text_columns(drawn) : 0;
 
-   fprintf(out, "  %-10s %9s%s", bar.name, bar.name[0] ? DURATION(bar.ns) : "",
-           pad || visible ? " " : "");
-   vprof_text_bar(out, visible ? (double)bar.ns / (double)MAX(frame_ns, 1) : 0, BAR_WIDTH, pad);
+   fprintf(out, "  %-10s %9s%s%s%*s", bar.name, bar.name[0] ? DURATION(bar.ns) : "",
+           pad || *drawn ? " " : "", drawn, gap, "");
 }
 
 static void
@@ -155,12 +157,17 @@ write_budgets(FILE *out, const struct vprof_summary *summary)
       {{"present", vprof_value_mean(guest->present_ns, frames)},
        {"readback", vprof_value_mean(host->readback_ns, summary->host_frames)}},
       {{"", VPROF_NONE}, {"GPU", vprof_value_mean(summary->gpu_ns, summary->gpu_frames)}},
+      /* Shown only when it is large. */
+      {{"", VPROF_NONE}, {"off CPU", vprof_value_mean(host->blocked_ns, summary->host_frames)}},
    };
    g_autofree char *heading =
       g_strdup_printf("The guest's mean frame, %s", DURATION(summary->stats.mean_ns));
 
    fprintf(out, "\n%-*s  The host meanwhile\n", 23 + BAR_WIDTH, heading);
    for (unsigned i = 0; i < G_N_ELEMENTS(rows); i++) {
+      if (i == G_N_ELEMENTS(rows) - 1 &&
+          (rows[i][1].ns == VPROF_NONE || rows[i][1].ns < summary->stats.mean_ns / 10))
+         break;
       write_bar(out, rows[i][0], summary->stats.mean_ns, true);
       fputs("  ", out);
       write_bar(out, rows[i][1], summary->stats.mean_ns, false);

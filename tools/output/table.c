@@ -48,29 +48,31 @@ held_row(const struct vprof_table *table, unsigned index)
    return table->held->data + (size_t)index * g_array_get_element_size(table->held);
 }
 
-static int
-heading_length(const struct vprof_column *column)
+/* A terminal table's cells have units, so its headings have none. */
+static char *
+heading_of(const struct vprof_column *column)
 {
-   return (int)strlen(column->name) - (g_str_has_suffix(column->name, "_ns") ? 3 : 0);
+   /* "frame" would head two columns. */
+   if (!strcmp(column->name, "frame_ns"))
+      return g_strdup("time");
+   return g_strndup(column->name,
+                    strlen(column->name) - (g_str_has_suffix(column->name, "_ns") ? 3 : 0));
 }
 
 const struct vprof_column *
 vprof_column_find(const struct vprof_column *columns, const char *name, GError **error)
 {
    g_autoptr(GString) names = g_string_new(NULL);
-   g_autofree char *with_unit = g_strconcat(name, "_ns", NULL);
-   const struct vprof_column *found = NULL;
 
    for (const struct vprof_column *column = columns; column->name; column++) {
-      if (!strcmp(column->name, name))
+      g_autofree char *heading = heading_of(column);
+
+      if (!strcmp(column->name, name) || !strcmp(heading, name))
          return column;
-      if (!strcmp(column->name, with_unit))
-         found = column;
       g_string_append_printf(names, "%s%s", names->len ? ", " : "", column->name);
    }
-   if (!found)
-      vprof_fail(error, "this table has no column '%s'; it has %s", name, names->str);
-   return found;
+   vprof_fail(error, "this table has no column '%s'; it has %s", name, names->str);
+   return NULL;
 }
 
 /* Amounts go down and names go up. What is missing comes last. */
@@ -129,7 +131,8 @@ measure(struct vprof_table *table, bool complete)
 {
    for (unsigned i = 0; table->columns[i].name; i++) {
       const struct vprof_column *column = &table->columns[i];
-      unsigned width = (unsigned)heading_length(column);
+      g_autofree char *heading = heading_of(column);
+      unsigned width = vprof_text_columns(heading);
       bool empty = complete;
 
       if (column->flags & VPROF_COLUMN_DETAIL && column != table->options.sort)
@@ -158,11 +161,7 @@ write_terminal_row(const struct vprof_table *table, const void *row)
       if (!table->widths[i])
          continue;
 
-      /* "frame" would head two columns. */
-      g_autofree char *cell = row ? readable_cell(row, column, i == last)
-                              : !strcmp(column->name, "frame_ns")
-                                 ? g_strdup("time")
-                                 : g_strndup(column->name, (size_t)heading_length(column));
+      g_autofree char *cell = row ? readable_cell(row, column, i == last) : heading_of(column);
       int pad = MAX(0, (int)table->widths[i] - (int)vprof_text_columns(cell));
       bool left = column->type == VPROF_CELL_TEXT;
       fprintf(table->out, "%*s%s%*s", (first ? 0 : 2) + (left ? 0 : pad), "", cell,

@@ -43,7 +43,7 @@ struct vprof_table_options {
    json_t *about;                       /* the members that go beside "rows" */
 };
 
-/* Finds a column by name, with or without its "_ns". */
+/* Finds a column by its name or its heading. */
 const struct vprof_column *vprof_column_find(const struct vprof_column *columns, const char *name,
                                              GError **error);
 

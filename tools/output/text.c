@@ -146,22 +146,17 @@ vprof_text_fit(const char *text, unsigned columns)
    return g_strdup_printf("%.*s...", (int)(end - whole), whole);
 }
 
-void
-vprof_text_bar(FILE *out, double fraction, unsigned columns, bool pad)
+char *
+vprof_text_bar(double fraction, unsigned columns)
 {
    static const char *const eighths[] = {"▏", "▎", "▍", "▌", "▋", "▊", "▉", "█"};
    bool unicode = g_get_charset(NULL);
-   unsigned left = (unsigned)(CLAMP(fraction, 0, 1) * columns * 8 + 0.5);
+   unsigned left = (unsigned)(CLAMP(fraction, 0, 1) * columns * 8);
+   GString *bar = g_string_new(NULL);
 
-   for (unsigned i = 0; i < columns; i++) {
-      unsigned filled = MIN(left, 8);
-
-      if (filled >= (unicode ? 1 : 4))
-         fputs(unicode ? eighths[filled - 1] : "#", out);
-      else if (pad)
-         fputc(' ', out);
-      left -= filled;
-   }
+   for (; left >= (unicode ? 1 : 4); left -= MIN(left, 8))
+      g_string_append(bar, unicode ? eighths[MIN(left, 8) - 1] : "#");
+   return g_string_free(bar, false);
 }
 
 void

@@ -28,8 +28,8 @@ char *vprof_text_printable(const char *text);
 char *vprof_text_fit(const char *text, unsigned columns);
 unsigned vprof_text_columns(const char *printable);
 
-/* Writes a bar up to `columns` wide, and pads it to that if asked. */
-void vprof_text_bar(FILE *out, double fraction, unsigned columns, bool pad);
+/* A bar up to `columns` wide, in ASCII unless the locale is UTF-8. */
+char *vprof_text_bar(double fraction, unsigned columns);
 /* Writes words in lines of up to `columns`, after a heading that takes `indent` of them. */
 void vprof_text_wrap(FILE *out, const char *heading, unsigned indent, const char *text,
                      unsigned columns);

@@ -1,0 +1,83 @@
+# SPDX-License-Identifier: MIT
+"""The set-up steps of ./dev, on a tiny stand-in for an upstream tree."""
+
+import hashlib
+import tarfile
+
+import pytest
+
+from harness import ROOT, execute
+
+
+def dev_function(root, script):
+    sources = "".join(
+        f'. "{ROOT}/scripts/{name}.sh"; ' for name in ("output", "packages", "download", "sources")
+    )
+    return execute(
+        ["bash", "-euo", "pipefail", "-c", sources + script],
+        env={"ROOT": str(root), "CACHE": str(root / "cache")},
+    )
+
+
+def write_patch(root, old, new):
+    (root / "patches/lib-1/0001.patch").write_text(
+        f"--- a/file\n+++ b/file\n@@ -1 +1 @@\n-{old}\n+{new}\n"
+    )
+
+
+@pytest.fixture
+def checkout(tmp_path):
+    root = tmp_path / "my checkout"
+    for folder in ("subprojects", "patches/lib-1", "cache/sources", "ours"):
+        (root / folder).mkdir(parents=True)
+
+    (tmp_path / "file").write_text("stock\n")
+    tarball = root / "cache/sources/lib.tar.gz"
+    with tarfile.open(tarball, "w:gz") as archive:
+        archive.add(tmp_path / "file", "lib-1/file")
+        archive.add(tmp_path / "file", "lib-1/other")
+    (root / "subprojects/lib.wrap").write_text(
+        "directory = lib-1\nsource_url = file:///nonexistent\nsource_filename = lib.tar.gz\n"
+        f"source_hash = {hashlib.sha256(tarball.read_bytes()).hexdigest()}\n"
+    )
+
+    write_patch(root, "stock", "first")
+    assert dev_function(root, "prepare_tree lib ours").returncode == 0
+    return root
+
+
+def test_a_changed_patch_touches_only_its_own_files(checkout):
+    tree = checkout / "subprojects/lib-1"
+    untouched = (tree / "other").stat().st_mtime_ns
+    write_patch(checkout, "stock", "second")
+    assert dev_function(checkout, "prepare_tree lib ours").returncode == 0
+    assert (tree / "file").read_text() == "second\n"
+    assert (tree / "other").stat().st_mtime_ns == untouched
+    assert (tree / "src/virglprof/ours").resolve() == (checkout / "ours").resolve()
+
+
+def test_a_patch_that_does_not_apply_is_named_and_the_next_run_recovers(checkout):
+    write_patch(checkout, "something else", "second")
+    process = dev_function(checkout, "prepare_tree lib ours")
+    assert process.returncode == 1
+    assert "patches/lib-1/0001.patch does not apply to subprojects/lib-1" in process.stderr
+
+    write_patch(checkout, "stock", "third")
+    assert dev_function(checkout, "prepare_tree lib ours").returncode == 0
+    assert (checkout / "subprojects/lib-1/file").read_text() == "third\n"
+
+
+def test_a_tarball_with_the_wrong_checksum_is_not_used(checkout):
+    (checkout / "cache/sources/lib.tar.gz").write_text("cut short")
+    process = dev_function(checkout, "debian_mirror() { :; }; fetch_tarball lib")
+    assert (process.returncode, process.stdout) == (1, "")
+    assert "could not get lib.tar.gz" in process.stderr
+
+
+def test_another_system_gets_a_list_and_no_installation():
+    process = dev_function(
+        ROOT, "debian_release() { :; }; as_root() { exit 9; }; install_packages build demo"
+    )
+    assert process.returncode == 0
+    assert {"libepoxy-dev", "glmark2-x11"} <= set(process.stderr.split())
+    assert "neverball" not in process.stderr
