@@ -29,7 +29,9 @@ OFFSCREEN = ["--platform", "offscreen", "--end", "finish"]
 
 def fault(name):
     """Options of `run` that inject a fault into the host."""
-    return ["--host-env", f"LD_PRELOAD={BUILT_TESTS}/libfaults.so", "--host-env", f"FAULT={name}"]
+    # By name alone, since LD_PRELOAD cannot hold a path with a space.
+    settings = [f"LD_LIBRARY_PATH={HOST}:{BUILT_TESTS}", "LD_PRELOAD=libfaults.so", f"FAULT={name}"]
+    return [word for setting in settings for word in ("--host-env", setting)]
 
 
 def execute(command, env=None, **options):

@@ -80,6 +80,7 @@ describe(struct vprof_recorder *recorder, const char *name, const char *why)
    vprof_stream_info(stream, "renderer", "%s", vprof_gl.renderer);
    vprof_stream_info(stream, "gl_version", "%s", vprof_gl.version);
    vprof_stream_info(stream, "software", "%d", vprof_gl.software);
+   vprof_stream_info(stream, "timestamp_bits", "%u", vprof_gl.timestamp_bits);
    vprof_stream_info(stream, "immediate", "%d", vprof_gl.immediate);
    vprof_stream_info(stream, "virglrenderer", "%d.%d.%d", VIRGL_MAJOR_VERSION, VIRGL_MINOR_VERSION,
                      VIRGL_MICRO_VERSION);

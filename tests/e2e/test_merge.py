@@ -68,9 +68,10 @@ def test_the_order_of_the_files_does_not_matter(profiler, files):
     assert Capture(profiler.folder / "m").summary()["draws_joined"] == 20
 
 
-def test_a_truncated_part_stays_truncated(profiler, files):
+@pytest.mark.parametrize("lost_bytes", [10, 130])
+def test_a_truncated_part_stays_truncated(profiler, files, lost_bytes):
     data = files["host-a"].read_bytes()
-    (profiler.folder / "cut").write_bytes(data[:-130])
+    (profiler.folder / "cut").write_bytes(data[:-lost_bytes])
     process = profiler.command("merge", files["guest-a"], "cut", "-o", "m")
     assert process.returncode == 0 and "cut is truncated" in process.stderr
     assert Capture(profiler.folder / "m").summary()["truncated"]

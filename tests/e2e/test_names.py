@@ -9,7 +9,7 @@ import shutil
 import pytest
 from pytest import approx
 
-from harness import ROOT, SCENE
+from harness import ROOT, SCENE, wait_until
 
 HOSTILE = '=SUM(1,"2")\x1b[31m\n<b>é%s'
 
@@ -73,14 +73,19 @@ def test_a_label_that_is_not_utf8(profiler):
 
 
 def test_program_names_survive_a_shader_cache_hit(profiler):
-    cache = profiler.folder / "cache"
-    env = {"MESA_SHADER_CACHE_DIR": str(cache)}
-    first = profiler.scene("labels", "--frames", 2, env=env)
-    second = profiler.scene("labels", "--frames", 2, "--amount", 7, env=env)
+    def run(*options):
+        env = {"MESA_SHADER_CACHE_DIR": str(profiler.folder / "cache")}
+        return profiler.scene("labels", "--frames", 100, *options, env=env)
 
-    # A program from the cache is not linked again.
-    assert first.rows("function", "--match", "link_shader")
-    assert not second.rows("function", "--match", "link_shader")
+    def from_cache(capture):
+        return not capture.rows("function", "--match", "link_shader")
+
+    # Mesa fills its cache from an idle-priority thread, which a short run may not leave time for.
+    first = run()
+    assert not from_cache(first)
+    wait_until(lambda: from_cache(run()), seconds=120)
+    second = run("--amount", 7)
+    assert from_cache(second)
 
     def programs(capture):
         rows = {row["program"]: row["program_hash"] for row in capture.rows("program")}

@@ -173,9 +173,10 @@ put_context(FILE *file, const struct vprof_lanes *lanes)
    for (struct lane_writer *lane; !ferror(file) && (lane = furthest_behind(writers));)
       put_next(file, lane);
 
+   /* A file that ends early may have lost a whole lane, so none of its lanes counts as ended. */
    for (unsigned i = 0; i < VPROF_LANE_COUNT; i++) {
       writers[i].header.flags = VPROF_CHUNK_LAST;
-      if (lanes->of[i].closed)
+      if (lanes->of[i].closed && !lanes->of[i].file->truncated)
          put_chunk(file, writers[i].header, NULL);
    }
 }
@@ -198,7 +199,6 @@ vprof_pack(const struct vprof_capture *capture, enum vprof_pack_choice choice, c
       if (choice == VPROF_PACK_ALL || lanes->of[VPROF_LANE_GUEST].file)
          put_context(out.file, lanes);
    }
-   /* What ended early still says so, by its lanes that lack an end. */
    put_chunk(out.file, (struct vprof_chunk){.flags = VPROF_CHUNK_LAST}, NULL);
    return output_commit(&out) || cannot_write(error, path);
 }

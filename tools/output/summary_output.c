@@ -208,6 +208,7 @@ put_source(json_t *root, const struct vprof_context *context)
    put_text(source, "transport", vprof_side_info(guest, "transport"));
    put_text(source, "guest_renderer", vprof_side_info(guest, "renderer"));
    put_text(source, "host_renderer", vprof_side_info(host, "renderer"));
+   put_number(source, "timestamp_bits", vprof_side_number(host, "timestamp_bits"));
    put_number(source, "width", context->width ? context->width : VPROF_NONE);
    put_number(source, "height", context->height ? context->height : VPROF_NONE);
 
