@@ -75,7 +75,9 @@ def test_a_label_that_is_not_utf8(profiler):
 def test_program_names_survive_a_shader_cache_hit(profiler):
     def run(*options):
         env = {"MESA_SHADER_CACHE_DIR": str(profiler.folder / "cache")}
-        return profiler.scene("labels", "--frames", 100, *options, env=env)
+        # The cache's key includes the host's free memory, where its GL tells that.
+        steady = ["--host-env", "MESA_EXTENSION_OVERRIDE=-GL_ATI_meminfo -GL_NVX_gpu_memory_info"]
+        return profiler.scene("labels", "--frames", 100, *options, options=steady, env=env)
 
     def from_cache(capture):
         return not capture.rows("function", "--match", "link_shader")

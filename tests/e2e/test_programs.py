@@ -36,7 +36,11 @@ def assert_profiled(summary):
     assert summary["sides"] == "both"
     assert summary["frames_timed"] >= 3 and summary["draws"] > 0
     assert summary["limit"] is not None
-    assert (summary["records_dropped"], summary["samples_invalid"]) == (0, 0)
+    assert summary["records_dropped"] == 0
+    # A program that is killed may leave work on the GPU.
+    assert summary["samples_invalid"] == (
+        summary["samples"]["unfinished"] if summary["truncated"] else 0
+    )
 
 
 def test_glxinfo(profiler):

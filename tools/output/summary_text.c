@@ -112,7 +112,7 @@ write_frames(FILE *out, const struct vprof_summary *summary)
    g_autoptr(GString) text = g_string_new(NULL);
    double fps = 1e9 / (double)MAX(stats->mean_ns, 1);
 
-   add(text, "%s at %.*f fps: median %s", COUNT(summary->frames_timed), fps < 100, fps,
+   add(text, "%s at %.*f fps: median %s", COUNT(summary->frames_timed), fps < 99.95, fps,
        DURATION(stats->median_ns));
    add(text, "p95 %s, p99 %s, max %s", DURATION(stats->p95_ns), DURATION(stats->p99_ns),
        DURATION(stats->max_ns));
@@ -158,7 +158,7 @@ write_budgets(FILE *out, const struct vprof_summary *summary)
        {"readback", vprof_value_mean(host->readback_ns, summary->host_frames)}},
       {{"", VPROF_NONE}, {"GPU", vprof_value_mean(summary->gpu_ns, summary->gpu_frames)}},
       /* Shown only when it is large. */
-      {{"", VPROF_NONE}, {"off CPU", vprof_value_mean(host->blocked_ns, summary->host_frames)}},
+      {{"", VPROF_NONE}, {"blocked", vprof_value_mean(host->blocked_ns, summary->host_frames)}},
    };
    g_autofree char *heading =
       g_strdup_printf("The guest's mean frame, %s", DURATION(summary->stats.mean_ns));
