@@ -119,6 +119,12 @@ def guest_environment(socket, driver="virglprof:virpipe"):
     }
 
 
+def is_listening(socket):
+    """The file appears a moment before connections are accepted."""
+    lines = Path("/proc/net/unix").read_text(errors="replace").splitlines()
+    return any(line.endswith(str(socket)) and line.split()[3] == "00010000" for line in lines)
+
+
 @contextlib.contextmanager
 def vtest_server(env=None, stock=False):
     """Yields the socket of our server, or of the distribution's."""
@@ -132,7 +138,7 @@ def vtest_server(env=None, stock=False):
             stdout=subprocess.PIPE,
         )
         try:
-            wait_until(socket.exists)
+            wait_until(lambda: is_listening(socket))
             yield socket
         finally:
             server.terminate()

@@ -4,6 +4,7 @@
 import random
 import socket
 import struct
+from contextlib import closing
 
 import pytest
 from pytest import approx
@@ -128,6 +129,9 @@ class RawGuest:
         self.socket.connect(str(path))
         self.socket.sendall(struct.pack("<II4s", 4, self.CREATE_RENDERER, b"raw"))
 
+    def close(self):
+        self.socket.close()
+
     def send(self, request, dwords):
         self.socket.sendall(struct.pack(f"<II{len(dwords)}I", len(dwords), request, *dwords))
 
@@ -136,13 +140,15 @@ class RawGuest:
 
     def is_served(self):
         self.send(self.BUSY_WAIT, [0, 1])
-        return len(self.socket.recv(12, socket.MSG_WAITALL)) == 12
+        with self.socket.makefile("rb") as replies:
+            return len(replies.read(12)) == 12
 
 
 def test_malformed_tags_do_no_harm(tmp_path):
     chance = random.Random(1)
-    with vtest_server({"VIRGLPROF_HOST_OUTPUT": str(tmp_path)}) as path:
-        guest = RawGuest(path)
+    with vtest_server({"VIRGLPROF_HOST_OUTPUT": str(tmp_path)}) as path, closing(
+        RawGuest(path)
+    ) as guest:
         for number in range(600):
             kind, level, timing = chance.randrange(4), chance.randrange(5), chance.randrange(6)
             tag = [
@@ -158,7 +164,6 @@ def test_malformed_tags_do_no_harm(tmp_path):
             ]
             guest.submit_nop(tag[: chance.choice([9, 9, 9, 4, 0])])
         assert guest.is_served()
-        guest.socket.close()
 
     capture = Capture(*tmp_path.iterdir())
     assert len(capture.rows("context")) > 10
