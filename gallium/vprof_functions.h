@@ -35,7 +35,7 @@
    X(hud, HUD)
 
 /* Members of pipe_context whose hooks are generated: V returns nothing and R a
- * pointer. V(name, kind, the types of the parameters after the context...)
+ * value. V(name, kind, the types of the parameters after the context...)
  */
 #define VPROF_CSO(V, R, name, kind, ...)             \
    R(create_##name##_state, kind, __VA_ARGS__)       \
