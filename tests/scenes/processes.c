@@ -6,6 +6,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/syscall.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -196,7 +197,22 @@ exit_at_once(int number)
    exit(0); /* NOLINT(bugprone-signal-handler): programs do it, which is the point */
 }
 
-/* Nearly all its time goes on sending the host requests from entry points that are not timed. */
+static _Thread_local int signal_in_write;
+
+/* Stands in for libc's, so that a signal arrives while the driver holds its socket. One from a
+ * timer could land in malloc(), and then Mesa's own exit handler hangs.
+ */
+__attribute__((visibility("default"))) ssize_t
+write(int fd, const void *buf, size_t n)
+{
+   if (signal_in_write) {
+      signal_in_write = 0;
+      raise(SIGALRM);
+   }
+   return syscall(SYS_write, fd, buf, n);
+}
+
+/* Deleting textures sends the host requests from entry points that are not timed. */
 static void
 exit_in_handler(void)
 {
@@ -211,7 +227,7 @@ exit_in_handler(void)
    }
 
    sigaction(SIGALRM, &(struct sigaction){.sa_handler = exit_at_once}, NULL);
-   setitimer(ITIMER_REAL, &(struct itimerval){{0, 0}, {0, 2000}}, NULL);
+   signal_in_write = 1;
    glDeleteTextures(count, textures);
    pause();
 }
