@@ -161,17 +161,13 @@ def test_bad_samples_are_rejected_and_counted(profiler, name, status, host):
     assert_gpu_times_are_sane(capture)
 
 
+def time_50000_draws_a_frame(profiler, *options):
+    scene = ["draws", "--amount", 50000, "--frames", 3, "--size", 16]
+    return profiler.scene(*scene, options=["--gpu-timing", "draw", *SOFTPIPE_HOST, *options])
+
+
 def test_50000_draws_a_frame_are_all_timed(profiler):
-    capture = profiler.scene(
-        "draws",
-        "--amount",
-        50000,
-        "--frames",
-        3,
-        "--size",
-        16,
-        options=["--gpu-timing", "draw", *SOFTPIPE_HOST],
-    )
+    capture = time_50000_draws_a_frame(profiler)
     summary = capture.summary()
     assert summary["draws_joined"] == 150000
     assert summary["samples"]["valid"] >= 150000 and summary["samples_invalid"] == 0
@@ -179,22 +175,8 @@ def test_50000_draws_a_frame_are_all_timed(profiler):
 
 def test_the_query_pool_is_bounded_when_results_never_come(profiler):
     count = profiler.folder / "queries"
-    capture = profiler.scene(
-        "draws",
-        "--amount",
-        50000,
-        "--frames",
-        3,
-        "--size",
-        16,
-        options=[
-            "--gpu-timing",
-            "draw",
-            *SOFTPIPE_HOST,
-            *fault("never"),
-            "--host-env",
-            f"FAULT_QUERY_COUNT={count}",
-        ],
+    capture = time_50000_draws_a_frame(
+        profiler, *fault("never"), "--host-env", f"FAULT_QUERY_COUNT={count}"
     )
     summary = capture.summary()
     assert 90000 < int(count.read_text()) <= 2 * 50000 + 10

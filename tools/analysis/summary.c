@@ -95,11 +95,9 @@ static void
 add_program(struct vprof_summary *summary, const struct vprof_call *call)
 {
    struct vprof_totals totals = vprof_totals_of(call);
-   struct vprof_entry *entry = vprof_tally_add(
-      &summary->programs, &(struct vprof_key){call->program.name, {call->program.hash}}, &totals,
-      call->frame, ranked_cost(call->context, summary->programs_by_gpu, &totals));
 
-   entry->label = call->program.label ? call->program.label : entry->label;
+   vprof_tally_add_program(&summary->programs, call, &totals,
+                           ranked_cost(call->context, summary->programs_by_gpu, &totals));
 }
 
 static void

@@ -59,8 +59,7 @@ same_key(const void *a, const void *b)
 {
    const struct vprof_key *x = a, *y = b;
 
-   return x->number == y->number && x->texts[0] == y->texts[0] && x->texts[1] == y->texts[1] &&
-          x->texts[2] == y->texts[2];
+   return x->number == y->number && x->texts[0] == y->texts[0] && x->texts[1] == y->texts[1];
 }
 
 void
@@ -110,6 +109,17 @@ vprof_tally_add(struct vprof_tally *tally, const struct vprof_key *key,
          entry->cost_ns > entry->peak_ns ? entry->cost_ns - entry->peak_ns : VPROF_NONE;
    }
    return entry;
+}
+
+void
+vprof_tally_add_program(struct vprof_tally *tally, const struct vprof_call *call,
+                        const struct vprof_totals *totals, uint64_t cost_ns)
+{
+   struct vprof_key key = {call->program.name, {call->program.hash}};
+   struct vprof_entry *entry = vprof_tally_add(tally, &key, totals, call->frame, cost_ns);
+
+   if (call->program.label)
+      entry->label = call->program.label;
 }
 
 /* VPROF_NONE wraps round to come last. */

@@ -29,7 +29,7 @@ void vprof_totals_add(struct vprof_totals *sum, const struct vprof_totals *part)
 /* The texts are interned, and compared by address. */
 struct vprof_key {
    uint64_t number;
-   const char *texts[3];
+   const char *texts[2];
 };
 
 struct vprof_entry {
@@ -65,6 +65,9 @@ void vprof_tally_finish(struct vprof_tally *tally);
 struct vprof_entry *vprof_tally_add(struct vprof_tally *tally, const struct vprof_key *key,
                                     const struct vprof_totals *totals, uint64_t frame,
                                     uint64_t cost_ns);
+/* Sums by name and hash, because GL reuses the names of deleted programs. */
+void vprof_tally_add_program(struct vprof_tally *tally, const struct vprof_call *call,
+                             const struct vprof_totals *totals, uint64_t cost_ns);
 /* Puts the entries in order of their steady cost, dearest first. */
 void vprof_tally_rank(struct vprof_tally *tally);
 

@@ -35,14 +35,13 @@ struct summer {
    struct vprof_frame_range frames;
 };
 
-static struct vprof_entry *
+static void
 add(struct summer *summer, const struct vprof_call *call, struct vprof_key key)
 {
    struct vprof_totals totals = vprof_totals_of(call);
 
-   if (!vprof_frame_range_has(summer->frames, call->frame))
-      return NULL;
-   return vprof_tally_add(&summer->tally, &key, &totals, call->frame, call->gpu_ns);
+   if (vprof_frame_range_has(summer->frames, call->frame))
+      vprof_tally_add(&summer->tally, &key, &totals, call->frame, call->gpu_ns);
 }
 
 static void
@@ -58,17 +57,16 @@ add_by_group(void *data, const struct vprof_call *call)
    add(data, call, (struct vprof_key){0, {call->group}});
 }
 
-/* With the hash, because GL reuses the names of deleted programs. */
 static void
 add_by_program(void *data, const struct vprof_call *call)
 {
-   struct vprof_entry *entry =
-      call->program.name != VPROF_NONE
-         ? add(data, call, (struct vprof_key){call->program.name, {call->program.hash}})
-         : NULL;
+   struct summer *summer = data;
 
-   if (entry && call->program.label)
-      entry->label = call->program.label;
+   if (call->program.name == VPROF_NONE || !vprof_frame_range_has(summer->frames, call->frame))
+      return;
+
+   struct vprof_totals totals = vprof_totals_of(call);
+   vprof_tally_add_program(&summer->tally, call, &totals, call->gpu_ns);
 }
 
 static void

@@ -48,8 +48,9 @@ vprof_children_begin(void)
    prctl(PR_SET_CHILD_SUBREAPER, 1);
 }
 
-int
-vprof_children_stop_signal(void)
+/* The first signal that asked the command to stop, or 0. */
+static int
+first_stop_signal(void)
 {
    sigset_t pending;
 
@@ -176,7 +177,7 @@ vprof_program_run(char **argv, char **env, const char *log, GError **error)
 {
    g_autoptr(GError) cause = NULL;
 
-   if (vprof_children_stop_signal())
+   if (first_stop_signal())
       return SIGNAL_STATUS + stop_signal;
 
    GPid pid = spawn(argv, env, log, -1, false, &cause);

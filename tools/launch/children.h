@@ -15,8 +15,6 @@
 #include "error.h"
 
 void vprof_children_begin(void);
-/* The first signal that asked the command to stop, or 0. */
-int vprof_children_stop_signal(void);
 
 /* Starts a helper in a process group of its own, out of reach of Ctrl-C, with
  * its output in `log`. If `extra_fd` is not -1, it becomes the helper's 3.
