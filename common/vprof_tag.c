@@ -16,7 +16,8 @@ vprof_tag_encode(const struct vprof_tag *tag, uint32_t out[VPROF_TAG_DWORDS])
    out[5] = tag->number;
    out[6] = tag->frame;
    out[7] = tag->ring;
-   out[8] = (uint32_t)tag->level | (uint32_t)tag->timing << 8 | (uint32_t)tag->counters << 16;
+   out[8] = (uint32_t)tag->level | (uint32_t)tag->timing << 8 | (uint32_t)tag->counters << 16 |
+            tag->stubs << 24;
 }
 
 bool
@@ -38,7 +39,8 @@ vprof_tag_decode(struct vprof_tag *tag, const uint32_t *in, uint32_t dwords)
       .level = (enum vprof_level)level,
       .timing = (enum vprof_timing)timing,
       .counters = in[8] >> 16 & 1,
+      .stubs = in[8] >> 24,
    };
-   return tag->stream && kind <= VPROF_TAG_DRAIN && level <= VPROF_LEVEL_ALL &&
+   return tag->stream && kind <= VPROF_TAG_STUBS && level <= VPROF_LEVEL_ALL &&
           timing <= VPROF_TIMING_SERIAL;
 }

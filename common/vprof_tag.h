@@ -18,6 +18,7 @@ enum vprof_tag_kind {
    /* The next two come in buffers of their own, and are acknowledged in the ring. */
    VPROF_TAG_PING,
    VPROF_TAG_DRAIN, /* send all that is left, and stop */
+   VPROF_TAG_STUBS, /* anywhere in a buffer: holds for the draws that follow */
 };
 
 struct vprof_tag {
@@ -30,6 +31,7 @@ struct vprof_tag {
    enum vprof_level level;
    enum vprof_timing timing;
    bool counters;
+   uint32_t stubs;
 };
 
 void vprof_tag_encode(const struct vprof_tag *tag, uint32_t out[VPROF_TAG_DWORDS]);

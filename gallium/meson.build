@@ -12,6 +12,14 @@ vprof_mesa_headers = declare_dependency(
 libvirglprof = static_library(
   'virglprof',
   files(
+    'stubs/vprof_stub_draws.c',
+    'stubs/vprof_stub_fragment.c',
+    'stubs/vprof_stub_geometry.c',
+    'stubs/vprof_stub_host.c',
+    'stubs/vprof_stub_lights.c',
+    'stubs/vprof_stub_textures.c',
+    'stubs/vprof_stub_viewport.c',
+    'stubs/vprof_switch.c',
     'vprof_backtrace.c',
     'vprof_call.c',
     'vprof_context.c',

@@ -78,6 +78,7 @@ vprof_context_restate(struct vprof_context *ctx)
    ctx->stream->lost_context = false;
    vprof_labels_forget(&ctx->labels);
    vprof_note_resume(ctx->stream, (struct vprof_resume_record){ctx->frame.record.number});
+   vprof_switch_note(ctx);
 }
 
 static void
@@ -141,6 +142,7 @@ destroy(struct pipe_context *pipe)
 
    vprof_process_remove(ctx);
    vprof_context_finish(ctx);
+   vprof_switch_finish(ctx);
    if (vprof_thread.current == ctx)
       vprof_thread.current = NULL;
 
@@ -174,6 +176,7 @@ vprof_hook_gl_context(struct vprof_context *ctx, struct gl_context *gl)
    gl->has_string_marker = true;
    ctx->index = vprof_process_add(ctx);
    ctx->can_record = open_stream(ctx);
+   vprof_switch_init(ctx);
    vprof_context_update(ctx);
 }
 
@@ -183,6 +186,8 @@ vprof_hook_make_current(struct gl_context *gl)
    if (vprof_context_current())
       vprof_frame_release(vprof_thread.current);
    vprof_thread.current = gl ? gl->pipe->vprof : NULL;
+   if (vprof_context_current())
+      vprof_switch_follow(vprof_thread.current);
 }
 
 struct vprof_context *

@@ -16,6 +16,7 @@
 
 #include "common/vprof_options.h"
 #include "common/vprof_stream.h"
+#include "stubs/vprof_switch.h"
 #include "vprof_functions.h"
 #include "vprof_labels.h"
 #include "vprof_link.h"
@@ -49,7 +50,8 @@ struct vprof_frame {
 };
 
 struct vprof_context {
-   bool armed; /* recording, and not inside a call: all that an idle hook tests */
+   bool stubbing; /* all that an idle stub tests */
+   bool armed;    /* recording, and not inside a call: all that an idle hook tests */
    enum vprof_level level;
    struct vprof_thread *thread; /* during a call */
    struct vprof_call call;
@@ -69,6 +71,7 @@ struct vprof_context {
    uint64_t wait_since_backtrace_ns;
 
    struct pipe_context real; /* only the function pointers are valid */
+   struct vprof_stubs stubs;
    struct vprof_labels labels;
 };
 

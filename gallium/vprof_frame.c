@@ -124,12 +124,17 @@ vprof_frame_boundary(struct vprof_context *ctx, enum vprof_frame_on kind)
 {
    if (kind != vprof_process_settings()->frame_on) {
       note_other_boundary(ctx, kind);
+      vprof_switch_follow(ctx);
       return;
    }
 
-   if (ctx->level != VPROF_LEVEL_OFF)
+   if (ctx->level != VPROF_LEVEL_OFF) {
+      vprof_switch_pace(ctx);
       record_frame(ctx);
+   }
    ctx->frame.record.number++;
    vprof_context_update(ctx);
    vprof_link_next_frame(ctx);
+   if (ctx->gl)
+      vprof_switch_step(ctx);
 }

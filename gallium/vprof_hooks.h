@@ -21,6 +21,7 @@ extern "C" {
 
 struct gl_context;
 struct gl_program;
+struct nir_shader;
 
 /* Lives on the stack of the Mesa function that it marks. */
 struct vprof_scope {
@@ -50,6 +51,35 @@ void vprof_hook_pop_group(struct vprof_context *ctx);
       if (unlikely((pipe)->vprof))                        \
          vprof_hook_##name((pipe)->vprof, ##__VA_ARGS__); \
    } while (0)
+
+/* Called through VPROF_STUB. Each returns true if it has done the caller's work in its place. */
+bool vprof_stub_hook_program(struct vprof_context *ctx);
+bool vprof_stub_hook_draw(struct vprof_context *ctx, const struct pipe_draw_info *info,
+                          unsigned drawid, const struct pipe_draw_indirect_info *indirect,
+                          const struct pipe_draw_start_count_bias *draws, unsigned count);
+bool vprof_stub_hook_pixels(struct vprof_context *ctx);
+bool vprof_stub_hook_viewports(struct vprof_context *ctx,
+                               const struct pipe_viewport_state *viewports, unsigned count);
+bool vprof_stub_hook_rasterizer(struct vprof_context *ctx, struct pipe_rasterizer_state *state);
+bool vprof_stub_hook_textures(struct vprof_context *ctx, enum pipe_shader_type stage,
+                              struct pipe_sampler_view **views, unsigned count);
+/* Returns true if the lights are to be left out. */
+bool vprof_stub_hook_lights(struct vprof_context *ctx);
+/* Returns which variant of the current fragment program to use, or 0 for the real one. */
+unsigned vprof_stub_hook_fragment(struct vprof_context *ctx);
+/* Turns the shader into that variant. Returns true if that changed it. */
+bool vprof_stub_hook_fragment_shader(struct vprof_context *ctx, struct nir_shader *nir,
+                                     unsigned variant);
+
+static inline bool
+vprof_is_stubbing(const struct pipe_context *pipe)
+{
+   return unlikely(pipe->vprof && *(const bool *)pipe->vprof);
+}
+
+/* Is 0 unless a stub is on, or an experiment may switch one on. */
+#define VPROF_STUB(pipe, name, ...) \
+   (vprof_is_stubbing(pipe) ? vprof_stub_hook_##name((pipe)->vprof, ##__VA_ARGS__) : 0)
 
 void vprof_scope_enter(struct vprof_scope *scope);
 void vprof_scope_leave(struct vprof_scope *scope);
@@ -87,6 +117,7 @@ void vprof_hud_leave(struct vprof_context **ctx);
 #define vprof_hook_screen(screen)          ((void)0)
 #define vprof_hook_make_current(gl)        ((void)0)
 #define VPROF_HOOK(pipe, name, ...)        ((void)0)
+#define VPROF_STUB(pipe, name, ...)        0
 #define VPROF_SCOPE(pipe, name, gl_object) ((void)0)
 #define VPROF_HUD_SCOPE(pipe)              ((void)0)
 

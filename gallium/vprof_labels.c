@@ -96,6 +96,16 @@ note_program(struct vprof_context *ctx, const struct gl_program *stage)
    vprof_note_program(ctx->stream, record);
 }
 
+/* With separate programs, or one stage fixed, the fragment stage's name stands for all. */
+const struct gl_program *
+vprof_labels_naming_stage(const struct gl_context *gl)
+{
+   const struct gl_program *vertex = gl->VertexProgram._Current;
+   const struct gl_program *fragment = gl->FragmentProgram._Current;
+
+   return fragment && (fragment->Id || !vertex) ? fragment : vertex;
+}
+
 static void
 note_draw_program(struct vprof_context *ctx)
 {
@@ -107,11 +117,8 @@ note_draw_program(struct vprof_context *ctx)
    ctx->labels.vertex = vertex;
    ctx->labels.fragment = fragment;
 
-   /* With separate programs, or one stage fixed, the fragment stage's name stands for all. */
-   if (fragment && (fragment->Id || !vertex))
-      note_program(ctx, fragment);
-   else if (vertex)
-      note_program(ctx, vertex);
+   if (vertex || fragment)
+      note_program(ctx, vprof_labels_naming_stage(ctx->gl));
 }
 
 static void

@@ -16,6 +16,7 @@
 
 #define VPROF_MAX_GROUP_DEPTH 64
 
+struct gl_context;
 struct gl_program;
 struct vprof_context;
 
@@ -35,6 +36,9 @@ struct vprof_labels {
 
    uint64_t strings[VPROF_STRING_SLOTS]; /* hashes of what the reader holds in each slot */
 };
+
+/* The current stage whose Id is the program's name. NULL until Mesa has chosen any. */
+const struct gl_program *vprof_labels_naming_stage(const struct gl_context *gl);
 
 /* Has everything recorded again before it is next needed. */
 void vprof_labels_forget(struct vprof_labels *labels);

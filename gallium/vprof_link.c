@@ -284,6 +284,24 @@ vprof_link_next_frame(struct vprof_context *ctx)
       ping(ctx);
 }
 
+void
+vprof_link_send_stubs(struct vprof_context *ctx, uint32_t stubs)
+{
+   struct vprof_link *link = &ctx->link;
+
+   if (!link->virgl)
+      return;
+   if (*link->dwords + 1 + VPROF_TAG_DWORDS > VIRGL_MAX_CMDBUF_DWORDS) {
+      VPROF_SCOPE(ctx->pipe, FULL_BUFFER, NULL);
+      ctx->pipe->flush(ctx->pipe, NULL, 0);
+   }
+
+   struct vprof_tag tag = link->tag;
+   tag.kind = VPROF_TAG_STUBS;
+   tag.stubs = stubs;
+   append_tag(link->virgl->cbuf, &tag);
+}
+
 uint64_t
 vprof_link_claim_transfer(struct vprof_context *ctx, uint64_t *position)
 {

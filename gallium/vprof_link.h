@@ -56,6 +56,9 @@ void vprof_link_stop(struct vprof_context *ctx);
 void vprof_link_disown(struct vprof_link *link);
 void vprof_link_next_frame(struct vprof_context *ctx);
 
+/* Asks the host to apply these stubs to the draws that follow. */
+void vprof_link_send_stubs(struct vprof_context *ctx, uint32_t stubs);
+
 /* The host books a transfer that has no tag to the context that it last heard
  * from. Before one, this makes sure that that is this context.
  */

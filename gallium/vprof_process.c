@@ -2,8 +2,10 @@
 
 #include "vprof_process.h"
 
+#include <errno.h>
 #include <pthread.h>
 
+#include "common/vprof_log.h"
 #include "common/vprof_writer.h"
 #include "vprof_backtrace.h"
 #include "vprof_context.h"
@@ -30,6 +32,16 @@ read_settings(void)
       vprof_env_word("VIRGLPROF_FRAME_ON", vprof_frame_on_words, VPROF_FRAME_ON_SWAP);
    settings.frames = vprof_env_frame_range("VIRGLPROF_FRAMES");
    settings.counters = vprof_env_flag("VIRGLPROF_COUNTERS");
+
+   if (vprof_env("VIRGLPROF_STUB"))
+      settings.stubs = vprof_env_word_set("VIRGLPROF_STUB", vprof_stub_words, 0);
+   settings.only_program = vprof_env_count("VIRGLPROF_ONLY_PROGRAM", VPROF_EVERY_PROGRAM);
+   settings.stubs_on_host = vprof_env_flag("VIRGLPROF_STUB_ON_HOST");
+
+   const char *plan = vprof_env("VIRGLPROF_EXPERIMENT");
+   settings.experiment = plan ? vprof_experiment_map(plan) : NULL;
+   if (plan && !settings.experiment)
+      vprof_warn("VIRGLPROF_EXPERIMENT: cannot use %s: %s", plan, strerror(errno));
 }
 
 const struct vprof_settings *

@@ -8,6 +8,7 @@
 #include "common/vprof_options.h"
 
 struct vprof_context;
+struct vprof_experiment;
 struct vprof_writer;
 
 struct vprof_settings {
@@ -16,6 +17,11 @@ struct vprof_settings {
    enum vprof_frame_on frame_on;
    struct vprof_frame_range frames;
    bool counters;
+
+   uint32_t stubs;
+   uint64_t only_program;
+   bool stubs_on_host;
+   struct vprof_experiment *experiment; /* or NULL */
 };
 
 const struct vprof_settings *vprof_process_settings(void);

@@ -62,6 +62,9 @@ vprof_scope_enter(struct vprof_scope *scope)
 {
    scope->outer = vprof_thread.scope;
    vprof_thread.scope = scope;
+
+   if (scope->activity == VPROF_ACTIVITY_QUAD_CLEAR || scope->activity == VPROF_ACTIVITY_QUAD_COPY)
+      vprof_stub_host_set(scope->context, 0);
 }
 
 void

@@ -38,7 +38,8 @@ vprof_hook_no_driver(const char *name)
 {
    if (wrapped_driver(getenv("GALLIUM_DRIVER"))) {
       VPROF_WARN_ONCE("GALLIUM_DRIVER names '%s', which is not a driver in this Mesa; "
-                      "try " DRIVER_NAME ":virpipe, " DRIVER_NAME ":softpipe or plain " DRIVER_NAME,
+                      "try " DRIVER_NAME ":virpipe, " DRIVER_NAME ":llvmpipe, " DRIVER_NAME
+                      ":softpipe or plain " DRIVER_NAME,
                       name);
    }
    return NULL;

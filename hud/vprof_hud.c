@@ -4,6 +4,7 @@
  *
  * The HUD draws with the program's own context. All that it does is recorded
  * as one call, so that its draws, uploads and query waits are never counted.
+ * It passes through none of the guest's stubs, and the host's are switched off for it.
  */
 
 #include "gallium/vprof_call.h"
@@ -14,6 +15,8 @@ vprof_hud_enter(struct pipe_context *pipe)
 {
    struct vprof_context *ctx = pipe ? pipe->vprof : NULL;
 
+   if (ctx)
+      vprof_stub_host_set(ctx, 0);
    return ctx && vprof_call_begin(ctx, VPROF_FUNCTION_hud) ? ctx : NULL;
 }
 

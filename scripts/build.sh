@@ -7,12 +7,14 @@ use_compiler_cache() {
    export CCACHE_DIR=${CCACHE_DIR:-$CACHE/ccache} CCACHE_BASEDIR=$ROOT CCACHE_NOHASHDIR=1
 }
 
+# meson reads default options only once, so a change to the file that holds them starts afresh.
 configure() {
-   [ ! -f "$BUILD/meson/build.ninja" ] || return 0
+   ! cmp -s "$ROOT/meson.build" "$BUILD/meson/configured-from" || return 0
    step "Configuring"
    rm -rf "$BUILD/meson"
    quietly meson setup --wrap-mode=nodownload "$BUILD/meson" "$ROOT" ||
       die "meson could not configure the build; the whole log is in $BUILD/meson/meson-logs/"
+   cp "$ROOT/meson.build" "$BUILD/meson/configured-from"
 }
 
 # Shows how far ninja has got: in place on a terminal, and otherwise every hundredth step.

@@ -6,6 +6,7 @@ import os
 import pytest
 
 from harness import Profiler
+from screen import Display
 
 
 def pytest_addoption(parser):
@@ -47,3 +48,10 @@ def profiler(tmp_path):
 def module_profiler(tmp_path_factory):
     """For a capture that several tests read."""
     return Profiler(tmp_path_factory.mktemp("module"))
+
+
+@pytest.fixture
+def display(tmp_path):
+    screen = Display(tmp_path)
+    yield screen
+    screen.close()

@@ -26,6 +26,20 @@ GLES_HOST = ["--host-env", "VTEST_USE_GLES=1"]
 SOFTPIPE_HOST = ["--host-env", "GALLIUM_DRIVER=softpipe"]
 OFFSCREEN = ["--platform", "offscreen", "--end", "finish"]
 
+# The scene for each verdict, in which that is the one cost.
+PLANTED = {
+    "fragment": ["fragment", "--amount", 80],
+    "texture": ["texture"],
+    "raster": ["raster", "--amount", 70],
+    "vertex": ["vertex", "--amount", 18000],
+    "lights": ["lights", "--amount", 60000],
+    "draw-calls": ["draws", "--amount", 10000],
+    "app": ["app", "--amount", 8],
+    "upload": ["upload"],
+    "readback": ["readback", "--amount", 50],
+    "compile": ["compile"],
+}
+
 
 def fault(name):
     """Options of `run` that inject a fault into the host."""
@@ -105,6 +119,13 @@ class Profiler:
 
     def scene(self, *arguments, options=(), env=None):
         return self.run(*options, "--", SCENE, *arguments, env=env)
+
+    def experiment(self, command, *arguments, options=(), env=None):
+        """Runs `diagnose` or `shaders` on a scene that does not end, and returns its JSON."""
+        target = ["--", SCENE, "--frames", 10**9, *arguments]
+        process = self.command(command, "--format", "json", *options, *target, env=env)
+        assert process.returncode == 0, process.stderr
+        return json.loads(process.stdout)
 
 
 def guest_environment(socket, driver="virglprof:virpipe"):

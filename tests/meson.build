@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: MIT
 
-gl_dependencies = [dependency('epoxy'), dependency('x11'), dependency('threads')]
+gl_dependencies = [dependency('epoxy'), dependency('x11'), dependency('threads'), cc.find_library('m')]
 
 # With line numbers and every frame, for the tests of backtraces.
 executable(
@@ -9,9 +9,11 @@ executable(
     'scenes/costs.c',
     'scenes/draw.c',
     'scenes/features.c',
+    'scenes/images.c',
     'scenes/main.c',
     'scenes/platform.c',
     'scenes/processes.c',
+    'scenes/stages.c',
   ),
   c_args : [vprof_warnings, '-g', '-fno-optimize-sibling-calls'],
   dependencies : gl_dependencies,
@@ -19,7 +21,7 @@ executable(
 
 shared_module('faults', 'faults/faults.c', c_args : vprof_warnings, dependencies : gl_dependencies)
 
-foreach name : ['records', 'ring', 'timing']
+foreach name : ['experiment', 'records', 'ring', 'timing']
   executable(
     'unit-' + name,
     files('unit' / name + '.c', '../virgl/vprof_sample.c'),

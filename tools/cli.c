@@ -44,6 +44,31 @@ vprof_cli_word(const char *option, const char *value, const char *const *words, 
 }
 
 bool
+vprof_cli_word_set(const char *option, const char *value, const char *const *words, uint32_t *set,
+                   GError **error)
+{
+   if (!value)
+      return true;
+
+   g_auto(GStrv) items = g_strsplit(value, ",", -1);
+   *set = 0;
+   for (char **item = items; strcmp(value, "none") != 0 && (*item || item == items); item++) {
+      int index;
+      if (!vprof_cli_word(option, *item ? *item : "", words, &index, error))
+         return false;
+      *set |= UINT32_C(1) << index;
+   }
+   return true;
+}
+
+bool
+vprof_cli_count(const char *option, const char *value, uint64_t *count, GError **error)
+{
+   return !value || vprof_parse_count(value, count) ||
+          vprof_fail(error, "--%s takes a whole number, not '%s'", option, value);
+}
+
+bool
 vprof_cli_frames(const char *value, struct vprof_frame_range *range, GError **error)
 {
    return !value || vprof_parse_frame_range(value, range) ||

@@ -43,6 +43,10 @@ char **vprof_cli_parse(char **argv, const struct vprof_usage *usage, const GOpti
 /* These leave the result as it is when the option was not given. */
 bool vprof_cli_word(const char *option, const char *value, const char *const *words, int *index,
                     GError **error);
+/* A bit for each word of a comma-separated list, or "none". */
+bool vprof_cli_word_set(const char *option, const char *value, const char *const *words,
+                        uint32_t *set, GError **error);
+bool vprof_cli_count(const char *option, const char *value, uint64_t *count, GError **error);
 bool vprof_cli_frames(const char *value, struct vprof_frame_range *range, GError **error);
 
 /* Prints the error and returns the status. */
@@ -52,6 +56,8 @@ int vprof_cli_misused(const char *command, const GError *error, int status);
 
 /* Each takes the arguments from its own name on. */
 int vprof_run_main(char **argv);
+int vprof_diagnose_main(char **argv);
+int vprof_shaders_main(char **argv);
 int vprof_merge_main(char **argv);
 int vprof_report_main(char **argv);
 int vprof_doctor_main(char **argv);

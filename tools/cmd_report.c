@@ -121,8 +121,11 @@ table_notes(const struct vprof_view *view, const struct vprof_profile *profile,
          notes,
          g_strdup("This capture holds frames only. Record with --record calls for this table."));
    else if (has_gpu && context->timing == VPROF_TIMING_PASS && !view->of_passes)
-      g_ptr_array_add(notes, g_strdup("The GPU was timed by pass, which is never divided among "
-                                      "calls. See --by pass, or record with --gpu-timing serial."));
+      g_ptr_array_add(
+         notes,
+         g_strdup(
+            "The GPU was timed by pass, which is never divided among "
+            "calls. See --by pass, record with --gpu-timing serial, or use 'virglprof shaders'."));
    else if (has_gpu && context->timing == VPROF_TIMING_PASS)
       g_ptr_array_add(
          notes, g_strdup("The GPU was timed by pass, which is approximate where passes overlap."));

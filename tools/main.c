@@ -13,6 +13,8 @@ static const struct {
    const char *job;
 } commands[] = {
    {"run", vprof_run_main, "Profile a program or an apitrace file, and say what limits its frames"},
+   {"diagnose", vprof_diagnose_main, "Switch pipeline stages off in turn, and name the bottleneck"},
+   {"shaders", vprof_shaders_main, "Rank a program's shaders by GPU time, stage by stage"},
    {"report", vprof_report_main, "Print a capture's summary, or one of its tables"},
    {"merge", vprof_merge_main, "Join a guest's capture with a host's"},
    {"doctor", vprof_doctor_main, "Check the set-up, and say how to fix what is wrong"},
@@ -25,7 +27,7 @@ print_usage(FILE *out)
          "Times a GL program on both sides of VirGL.\n\n",
          out);
    for (unsigned i = 0; i < G_N_ELEMENTS(commands); i++)
-      fprintf(out, "  %-8s %s\n", commands[i].name, commands[i].job);
+      fprintf(out, "  %-9s %s\n", commands[i].name, commands[i].job);
    fputs("\nStart with:  virglprof run -- glxgears\n"
          "Each command takes --help.\n",
          out);

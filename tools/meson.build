@@ -5,6 +5,7 @@ tools_dependencies = [
   dependency('jansson'),
   dependency('libdw'),
   dependency('libzstd'),
+  cc.find_library('m'),
   cc.find_library('stdc++'),
 ]
 
@@ -21,9 +22,17 @@ libtools = static_library(
     'capture/capture.c',
     'capture/cursor.c',
     'capture/pack.c',
+    'cli.c',
     'error.c',
+    'experiment/diagnosis.c',
+    'experiment/diagnosis_words.c',
+    'experiment/estimate.c',
+    'experiment/series.c',
+    'experiment/shader_costs.c',
+    'experiment/trial.c',
     'launch/bypass.c',
     'launch/children.c',
+    'launch/descendants.c',
     'launch/display.c',
     'launch/install.c',
     'launch/session.c',
@@ -38,11 +47,17 @@ libtools = static_library(
     'model/replay_submits.c',
     'model/symbols.c',
     'model/timeline.c',
+    'output/diagnosis_output.c',
     'output/format.c',
+    'output/progress.c',
+    'output/shaders_output.c',
+    'output/source.c',
     'output/summary_output.c',
     'output/summary_text.c',
     'output/table.c',
     'output/text.c',
+    'output/trial_output.c',
+    'target.c',
   ),
   dependencies : [common_dep, tools_dependencies],
 )
@@ -55,7 +70,15 @@ tools_dep = declare_dependency(
 
 executable(
   'virglprof',
-  files('cli.c', 'cmd_doctor.c', 'cmd_merge.c', 'cmd_report.c', 'cmd_run.c', 'main.c'),
+  files(
+    'cmd_diagnose.c',
+    'cmd_doctor.c',
+    'cmd_merge.c',
+    'cmd_report.c',
+    'cmd_run.c',
+    'cmd_shaders.c',
+    'main.c',
+  ),
   dependencies : tools_dep,
 )
 

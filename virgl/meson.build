@@ -10,6 +10,9 @@ vprof_virgl_headers = declare_dependency(
 libvirglprof = static_library(
   'virglprof',
   files(
+    'stubs/vprof_host_stubs.c',
+    'stubs/vprof_stand_ins.c',
+    'stubs/vprof_stub_tgsi.c',
     'vprof_commands.c',
     'vprof_counters.c',
     'vprof_gl.c',

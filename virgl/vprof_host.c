@@ -135,7 +135,8 @@ read_preamble(const uint32_t *buffer, uint32_t dwords)
       case VIRGL_CCMD_SET_TWEAKS:
          break;
       case VIRGL_CCMD_NOP:
-         preamble.tagged = vprof_tag_decode(&preamble.tag, body, length);
+         preamble.tagged =
+            vprof_tag_decode(&preamble.tag, body, length) && preamble.tag.kind != VPROF_TAG_STUBS;
          return preamble;
       default:
          return preamble;

@@ -15,9 +15,11 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+struct vprof_host_stubs;
 struct vprof_recorder;
 struct vrend_context;
 struct vrend_resource;
+struct vrend_shader_selector;
 struct vrend_transfer_info;
 
 /* Records the submit being decoded, or is NULL. */
@@ -27,6 +29,13 @@ void vprof_host_hook_context_create(struct vrend_context *ctx, const char *name,
 void vprof_host_hook_context_destroy(struct vrend_context *ctx);
 /* The sub-context's GL context must be current. */
 void vprof_host_hook_sub_context_destroy(struct vrend_context *ctx, int sub_context);
+
+/* These keep a sub-context's stubs, and stubs/vprof_draw_stubs.h applies them. */
+void vprof_host_hook_stubs_create(struct vprof_host_stubs **stubs);
+void vprof_host_hook_stubs_destroy(struct vprof_host_stubs *stubs);
+void vprof_host_hook_nop(struct vrend_context *ctx, const uint32_t *command, uint32_t length);
+void vprof_host_hook_shader_destroy(struct vrend_shader_selector *shader);
+struct vprof_host_stubs **vprof_host_stubs_of(struct vrend_context *ctx);
 
 /* Called through VPROF_HOST_HOOK. */
 void vprof_host_hook_command_begin(struct vprof_recorder *recorder, const uint32_t *command);
@@ -73,6 +82,10 @@ void vprof_host_task_leave(struct vprof_recorder **scope);
 #define vprof_host_hook_context_create(ctx, name, length)     ((void)0)
 #define vprof_host_hook_context_destroy(ctx)                  ((void)0)
 #define vprof_host_hook_sub_context_destroy(ctx, sub_context) ((void)0)
+#define vprof_host_hook_stubs_create(stubs)                   ((void)0)
+#define vprof_host_hook_stubs_destroy(stubs)                  ((void)0)
+#define vprof_host_hook_nop(ctx, command, length)             ((void)0)
+#define vprof_host_hook_shader_destroy(shader)                ((void)0)
 #define VPROF_HOST_HOOK(name, ...)                            ((void)0)
 #define VPROF_HOST_SUBMIT_SCOPE(ctx, buffer, dwords)          ((void)0)
 #define VPROF_HOST_SCOPE(task, ctx, resource, transfer)       ((void)0)

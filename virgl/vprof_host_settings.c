@@ -9,6 +9,8 @@
 #include <unistd.h>
 
 #include "common/vprof_clock.h"
+#include "common/vprof_log.h"
+#include "common/vprof_stubs.h"
 #include "common/vprof_writer.h"
 
 #define DEFAULT_MAX_MIB 4096
@@ -21,6 +23,18 @@ enum allowed {
 
 static struct vprof_writer *writer;
 static pid_t writer_pid;
+
+static uint32_t
+read_stubs(void)
+{
+   const char *name = "VIRGLPROF_HOST_STUB";
+   uint32_t stubs = vprof_env(name) ? vprof_env_word_set(name, vprof_stub_words, 0) : 0;
+
+   if (stubs & ~VPROF_HOST_STUBS)
+      vprof_warn("%s: only a guest can stub %s, so that is ignored", name,
+                 vprof_stub_list(stubs & ~VPROF_HOST_STUBS).text);
+   return stubs & VPROF_HOST_STUBS;
+}
 
 const struct vprof_host_settings *
 vprof_host_settings(void)
@@ -38,6 +52,8 @@ vprof_host_settings(void)
    settings.allow_serial = allowed & 1u << ALLOW_SERIAL;
    settings.output = vprof_env("VIRGLPROF_HOST_OUTPUT");
    settings.enabled = vprof_env_flag("VIRGLPROF_HOST") || settings.output;
+   settings.allow_stubs = settings.enabled && allowed & 1u << ALLOW_STUBS;
+   settings.stubs = read_stubs();
    settings.timing = (enum vprof_timing)vprof_env_word("VIRGLPROF_HOST_GPU_TIMING",
                                                        vprof_timing_words, VPROF_TIMING_AUTO);
    settings.counters = vprof_env_flag("VIRGLPROF_HOST_COUNTERS");

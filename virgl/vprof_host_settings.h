@@ -10,7 +10,9 @@
 struct vprof_host_settings {
    bool enabled;
    bool allow_times;
+   bool allow_stubs;
    bool allow_serial;
+   uint32_t stubs;     /* for every guest */
    const char *output; /* a folder, or NULL */
 
    /* For guests that send no tags. */

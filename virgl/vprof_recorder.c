@@ -89,6 +89,8 @@ describe(struct vprof_recorder *recorder, const char *name, const char *why)
    if (why)
       vprof_stream_info(stream, "gpu_timing_note", "%s", why);
    vprof_stream_info(stream, "counters", "%d", recorder->gpu.counters);
+   vprof_stream_info(stream, "allows_stubs", "%d", vprof_host_settings()->allow_stubs);
+   vprof_stream_info(stream, "stubs", "%" PRIu32, vprof_host_settings()->stubs);
    vprof_stream_info(stream, "clock_read_ns", "%" PRIu64, vprof_clock_cost_ns());
    vprof_commands_name(stream);
    vprof_stream_commit(stream);

@@ -17,7 +17,7 @@ from pathlib import Path
 from statistics import median
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
-from harness import SCENE, VIRGLPROF, Capture, Profiler, execute  # noqa: E402
+from harness import PLANTED, SCENE, VIRGLPROF, Capture, Profiler, execute  # noqa: E402
 
 DRAWS = 20000
 LARGE_FRAMES = 500
@@ -97,7 +97,7 @@ def time_and_memory(*command):
     return time.monotonic() - start, usage.ru_maxrss / 1024
 
 
-def large_capture(profiler):
+def large_capture(profiler, _rounds):
     profiler.scene("draws", "--frames", LARGE_FRAMES, options=["--keep-parts", "parts"])
     parts = sorted((profiler.folder / "parts").iterdir())
     merged = profiler.folder / "merged.vprof"
@@ -118,10 +118,32 @@ def large_capture(profiler):
     print(f"  {'clock error':28}{summary['clock']['error_ns'] / 1000:.0f} us")
 
 
+def verdicts(profiler, rounds):
+    print(f"\n{'diagnose, by planted cost':30}{'right':10}{'placebo covers 0':20}time to answer")
+    totals = [0, 0]
+    for verdict, scene in PLANTED.items():
+        results = [profiler.experiment("diagnose", *scene) for _ in range(rounds)]
+        placebos = [result["rows"][0] for result in results]
+        counts = [
+            sum(result["verdict"] == verdict for result in results),
+            sum(row["low_ns"] <= 0 <= row["high_ns"] for row in placebos),
+        ]
+        totals = [total + count for total, count in zip(totals, counts)]
+        seconds = median(result["elapsed_ns"] for result in results) / 1e9
+        print(f"  {verdict:28}{counts[0]:<10}{counts[1]:<20}{seconds:.1f} s")
+    runs = rounds * len(PLANTED)
+    print(f"  {f'of {runs} runs':28}{totals[0]:<10}{totals[1]}   (the aim for each is 95% or more)")
+
+
+PARTS = {"draws": tiny_draws, "glmark2": glmark2, "capture": large_capture, "diagnose": verdicts}
+
+
 def main():
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument("--rounds", type=int, default=5)
-    rounds = parser.parse_args().rounds
+    parser.add_argument("--only", choices=PARTS, action="append", help="run this part alone")
+    arguments = parser.parse_args()
+    rounds = arguments.rounds
 
     with tempfile.TemporaryDirectory() as folder:
         profiler = Profiler(Path(folder))
@@ -129,9 +151,8 @@ def main():
         processor = re.search(r"Model name:\s*(.*)", execute(["lscpu"], env={"LC_ALL": "C"}).stdout)
         print(f"{os.cpu_count()} cores, {processor[1] if processor else 'unknown'}; {renderer}")
         print(f"Medians of {rounds} rounds against --bare, with the range\n")
-        tiny_draws(profiler, rounds)
-        glmark2(profiler, rounds)
-        large_capture(profiler)
+        for name in arguments.only or PARTS:
+            PARTS[name](profiler, rounds)
 
 
 if __name__ == "__main__":

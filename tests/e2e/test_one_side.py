@@ -89,7 +89,9 @@ def test_run_keeps_the_hosts_side_of_a_guest_that_escapes_the_wrapper(profiler):
 
 def test_a_local_driver(profiler):
     capture = profiler.scene(
-        "fragment", "--size", 32, "--frames", 5, options=["--transport", "none"]
+        *("fragment", "--size", 32, "--frames", 5),
+        options=["--transport", "none"],
+        env={"GALLIUM_DRIVER": "softpipe"},
     )
     summary = capture.summary()
     assert (summary["sides"], summary["draws"], summary["limit"]) == ("guest", 5, "guest-driver")

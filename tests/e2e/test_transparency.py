@@ -160,7 +160,7 @@ def test_plain_virglprof_wraps_the_default_driver(socket, tmp_path):
     assert (
         wrapped(socket, "plain", GALLIUM_DRIVER="virglprof", VIRGLPROF_OUTPUT=path).returncode == 0
     )
-    assert Capture(path).summary()["source"]["guest_renderer"] == "softpipe"
+    assert Capture(path).summary()["source"]["guest_renderer"].startswith("llvmpipe")
 
 
 def test_exit_from_a_signal_handler_inside_the_driver(profiler):

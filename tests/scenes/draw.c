@@ -4,33 +4,27 @@
 
 #include "scene.h"
 
+#define MAX_SOURCE 1024
+
 static void
-attach(GLuint program, GLenum stage, const char *declarations, const char *body)
+attach(GLuint program, GLenum stage, const char *source)
 {
-   const char *parts[] = {options.gles ? "#version 300 es\nprecision highp float;\n"
-                                       : "#version 130\n",
-                          "uniform vec4 u;\n",
-                          declarations,
-                          "void main() {\n",
-                          body,
-                          "}\n"};
    GLuint shader = glCreateShader(stage);
 
-   glShaderSource(shader, sizeof(parts) / sizeof(parts[0]), parts, NULL);
+   glShaderSource(shader, 1, &source, NULL);
    glCompileShader(shader);
    glAttachShader(program, shader);
    glDeleteShader(shader);
 }
 
 GLuint
-make_program(const char *vertex_body, const char *fragment_body)
+link_program(const char *vertex_source, const char *fragment_source)
 {
    GLuint program = glCreateProgram();
    GLint linked;
 
-   attach(program, GL_VERTEX_SHADER, "in vec2 position; out vec2 p;\n",
-          vertex_body ? vertex_body : "p = position; gl_Position = vec4(position, 0.0, 1.0);");
-   attach(program, GL_FRAGMENT_SHADER, "in vec2 p; out vec4 color;\n", fragment_body);
+   attach(program, GL_VERTEX_SHADER, vertex_source);
+   attach(program, GL_FRAGMENT_SHADER, fragment_source);
    glBindAttribLocation(program, 0, "position");
    glLinkProgram(program);
 
@@ -41,6 +35,26 @@ make_program(const char *vertex_body, const char *fragment_body)
       fail(log);
    }
    return program;
+}
+
+static void
+write_source(char *source, const char *declarations, const char *body)
+{
+   snprintf(source, MAX_SOURCE, "%suniform vec4 u;\n%s\nvoid main() {\n%s}\n",
+            options.gles ? "#version 300 es\nprecision highp float;\n" : "#version 130\n",
+            declarations, body);
+}
+
+GLuint
+make_program(const char *vertex_body, const char *fragment_body)
+{
+   char vertex[MAX_SOURCE], fragment[MAX_SOURCE];
+
+   write_source(vertex, "in vec2 position; out vec2 p;",
+                vertex_body ? vertex_body
+                            : "p = position; gl_Position = vec4(position, 0.0, 1.0);");
+   write_source(fragment, "in vec2 p; out vec4 color;", fragment_body);
+   return link_program(vertex, fragment);
 }
 
 GLuint

@@ -32,7 +32,8 @@ struct scene {
    void (*run)(void); /* in place of both, for a scene that makes its own contexts */
 };
 
-extern const struct scene cost_scenes[], feature_scenes[], process_scenes[];
+extern const struct scene cost_scenes[], feature_scenes[], image_scenes[], stage_scenes[],
+   process_scenes[];
 
 /* In platform.c. A new surface is current on the calling thread. */
 struct surface *surface_create(void);
@@ -50,7 +51,9 @@ void result(const char *key, uint64_t value);
 /* Time that the scene has itself measured its planted cost to take. */
 void planted(int frame, uint64_t ns);
 
-/* In draw.c. Every program has a vec4 uniform `u`, and a vec2 `p` that goes from -1 to 1. */
+/* In draw.c. The vertex shader's input is `position`. */
+GLuint link_program(const char *vertex_source, const char *fragment_source);
+/* Every program from here on has a vec4 uniform `u`, and a vec2 `p` that goes from -1 to 1. */
 GLuint make_program(const char *vertex_body, const char *fragment_body);
 GLuint make_flat_program(void);
 /* Its cost is proportional to the uniform `u.x`. */

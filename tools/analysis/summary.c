@@ -6,7 +6,8 @@
 
 struct builder {
    struct vprof_summary *summary;
-   uint64_t end_frame; /* one past the last whole one */
+   uint64_t end_frame;    /* one past the last whole one */
+   GHashTable *by_switch; /* the numbers of the frames next to a stub switch, or NULL */
    uint64_t lower_quartile_ns, upper_quartile_ns;
    struct vprof_pass_builder passes;
 
@@ -20,7 +21,8 @@ static bool
 is_timed(const struct builder *builder, uint64_t frame)
 {
    return frame && frame < builder->end_frame &&
-          vprof_frame_range_has(builder->summary->range, frame);
+          vprof_frame_range_has(builder->summary->range, frame) &&
+          !(builder->by_switch && g_hash_table_contains(builder->by_switch, &frame));
 }
 
 static int
@@ -46,9 +48,15 @@ find_frame_stats(struct builder *builder)
    g_autoptr(GArray) times = g_array_new(false, false, sizeof(uint64_t));
    uint64_t total_ns = 0;
 
-   for (unsigned i = 0; i < frames->len; i++)
-      builder->end_frame =
-         MAX(builder->end_frame, g_array_index(frames, struct vprof_frame_time, i).number + 1);
+   for (unsigned i = 0; i < frames->len; i++) {
+      struct vprof_frame_time *frame = &g_array_index(frames, struct vprof_frame_time, i);
+
+      builder->end_frame = MAX(builder->end_frame, frame->number + 1);
+      if (frame->by_switch && !builder->by_switch)
+         builder->by_switch = g_hash_table_new(g_int64_hash, g_int64_equal);
+      if (frame->by_switch)
+         g_hash_table_add(builder->by_switch, &frame->number);
+   }
 
    for (unsigned i = 0; i < frames->len; i++) {
       const struct vprof_frame_time *frame = &g_array_index(frames, struct vprof_frame_time, i);
@@ -261,6 +269,7 @@ vprof_summary_init(struct vprof_summary *summary, const struct vprof_profile *pr
    find_frame_stats(&builder);
    vprof_replay(context, &(struct vprof_visitor){add_call, add_frame, &builder});
    vprof_pass_builder_flush(&builder.passes);
+   g_clear_pointer(&builder.by_switch, g_hash_table_unref);
    if (vprof_frame_range_has(range, builder.end_frame))
       summary->unfinished_draws = builder.draws;
 

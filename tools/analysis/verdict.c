@@ -25,7 +25,8 @@ static const struct {
                                  "'report --by function' shows which."},
    [VPROF_LIMIT_HOST_CPU] = {"The host's CPU", "a wait for decoding and the GL driver",
                              "'report --by function' shows which calls cost the host most."},
-   [VPROF_LIMIT_GPU] = {"The GPU", "a wait for rendering", "Start with the dearest pass below."},
+   [VPROF_LIMIT_GPU] = {"The GPU", "a wait for rendering",
+                        "Start with the dearest pass below. 'virglprof diagnose' names the stage."},
    [VPROF_LIMIT_COMPILE] =
       {"Compiling", "spent on new shaders",
        "Make programs ahead of time. 'report --by program' shows which are new."},
@@ -111,8 +112,8 @@ vprof_verdict(const struct vprof_summary *summary)
       awaited);
 }
 
-static char *
-suggest_boundary(const struct vprof_context *context)
+char *
+vprof_suggest_boundary(const struct vprof_context *context)
 {
    static const char *const events[] = {"swaps buffers", "calls glFlush", "calls glFinish",
                                         "inserts debug markers"};
@@ -124,9 +125,7 @@ suggest_boundary(const struct vprof_context *context)
          return g_strdup_printf("It %s, though: try --frame-on %s.", events[preferred[i]],
                                 vprof_frame_on_words[preferred[i]]);
    }
-   return context->calls
-             ? g_strdup("If it draws off screen, try --frame-on flush, finish or marker.")
-             : NULL;
+   return g_strdup("If it draws off screen, try --frame-on flush, finish or marker.");
 }
 
 char *
@@ -137,7 +136,7 @@ vprof_advice(const struct vprof_summary *summary)
 
    if (!context->frames->len && context->guest.present && context->level != VPROF_LEVEL_OFF &&
        recorded && !vprof_context_is_truncated(summary->profile, context))
-      return suggest_boundary(context);
+      return context->calls || context->boundaries_seen ? vprof_suggest_boundary(context) : NULL;
    if (!summary->frames_timed || summary->limit == VPROF_LIMIT_UNKNOWN)
       return NULL;
 
@@ -145,8 +144,8 @@ vprof_advice(const struct vprof_summary *summary)
        summary->draws_issued / summary->frames_timed >= MANY_DRAWS)
       return g_strdup("Each draw has a fixed cost there, so batch or instance them.");
    if (summary->limit == VPROF_LIMIT_HOST_CPU && vprof_side_number(&context->host, "software") == 1)
-      return g_strdup(
-         "A software renderer does vertex work inside the draw call, so that counts here too.");
+      return g_strdup("A software renderer does vertex work inside the draw call, so that counts "
+                      "here too. 'virglprof diagnose' tells them apart.");
    if (summary->limit == VPROF_LIMIT_PRESENT && has_transport(context, "vtest"))
       return g_strdup(
          "vtest copies each frame back to show it, which a virtio-gpu guest does not.");
@@ -214,6 +213,26 @@ add_timer(GPtrArray *caveats, const struct vprof_context *context)
                    "--gpu-timing serial.");
 }
 
+static void
+add_stubs(GPtrArray *caveats, const struct vprof_context *context)
+{
+   struct vprof_stub_list list = vprof_stub_list(context->stubs);
+
+   if (context->stubs && context->only_program != VPROF_NONE)
+      add(caveats, "Stubbed, in the draws of program %" PRIu64 ": %s.", context->only_program,
+          list.text);
+   else if (context->stubs)
+      add(caveats, "Stubbed: %s.", list.text);
+   if (vprof_context_host_stubs(context))
+      add(caveats, "Stubbed by the host: %s.",
+          vprof_stub_list(vprof_context_host_stubs(context)).text);
+
+   if (context->stubs & VPROF_STUB_HOST_DRAWS &&
+       vprof_side_number(&context->host, "allows_stubs") != 1)
+      add(caveats, "host-draws needs a host that takes stubs from its guest, and this one did not "
+                   "say that it does.");
+}
+
 GPtrArray *
 vprof_caveats(const struct vprof_profile *profile, const struct vprof_context *context)
 {
@@ -222,6 +241,7 @@ vprof_caveats(const struct vprof_profile *profile, const struct vprof_context *c
 
    add_sides(caveats, profile, context);
    add_timer(caveats, context);
+   add_stubs(caveats, context);
 
    if (context->damaged_stretches)
       add(caveats, "The file is damaged; the records in the damaged parts are missing.");

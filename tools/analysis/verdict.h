@@ -11,6 +11,8 @@
 char *vprof_verdict(const struct vprof_summary *summary);
 /* What to do about it, or NULL. */
 char *vprof_advice(const struct vprof_summary *summary);
+/* For a context that ended no frame: another boundary to try. */
+char *vprof_suggest_boundary(const struct vprof_context *context);
 /* What is missing from the capture, or makes its figures mean less than they seem to. */
 GPtrArray *vprof_caveats(const struct vprof_profile *profile, const struct vprof_context *context);
 

@@ -65,6 +65,7 @@ struct frame_row {
    struct place place;
    struct vprof_frame frame;
    const char *limit;
+   const char *stubs;
 };
 
 #define ROW struct frame_row
@@ -91,6 +92,7 @@ static const struct vprof_column frame_columns[] = {
    VPROF_COLUMN("readback_bytes", BYTES, frame.traffic.readback_bytes, DETAIL),
    VPROF_COLUMN("lag_ns", NS, frame.lag_ns, DETAIL),
    VPROF_COUNTER_COLUMNS(frame.counts),
+   VPROF_COLUMN("stubs", TEXT, stubs, MATCHED | OPTIONAL),
    {0},
 };
 #undef ROW
@@ -99,8 +101,10 @@ static void
 add_frame(void *data, const struct vprof_frame *frame)
 {
    struct frame_row row = {place_of(frame->context), *frame,
-                           vprof_limit_word(vprof_budget_limit(&frame->budget))};
+                           vprof_limit_word(vprof_budget_limit(&frame->budget)), NULL};
 
+   if (frame->stubbing.stubs)
+      row.stubs = g_intern_string(vprof_stub_list(frame->stubbing.stubs).text);
    if (frame->host_ns == VPROF_NONE)
       row.frame.host = no_host_cost;
    if (!frame->context->guest.present)

@@ -11,22 +11,29 @@
 
 #include "cli.h"
 #include "common/vprof_clock.h"
+#include "descendants.h"
 
 #define POLL_US         2000
 #define TERM_TIMEOUT_NS (3 * VPROF_S)
 #define LOG_LINES       4
 #define SIGNAL_STATUS   128
+#define STOP_POLL_US    10000
+
+#define HELPER_FLAGS  (G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD)
+#define PROGRAM_FLAGS (HELPER_FLAGS | G_SPAWN_LEAVE_DESCRIPTORS_OPEN | G_SPAWN_CHILD_INHERITS_STDIN)
 
 static const int stop_signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
 
 static sigset_t watched, original_mask;
 static int stop_signal;
+static GHashTable *helpers; /* their process groups */
 
 void
 vprof_children_begin(void)
 {
    sigset_t blocked;
 
+   helpers = helpers ? helpers : g_hash_table_new(NULL, NULL);
    sigemptyset(&watched);
    for (unsigned i = 0; i < G_N_ELEMENTS(stop_signals); i++) {
       /* As under nohup, which must go on working. */
@@ -81,8 +88,7 @@ prepare_helper(void *data)
 static GPid
 spawn(char **argv, char **env, const char *log, int extra_fd, bool helper, GError **error)
 {
-   GSpawnFlags flags = G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD |
-                       (helper ? 0 : G_SPAWN_LEAVE_DESCRIPTORS_OPEN | G_SPAWN_CHILD_INHERITS_STDIN);
+   GSpawnFlags flags = helper ? HELPER_FLAGS : PROGRAM_FLAGS;
    int log_fd = log ? open(log, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600) : -1;
    GPid pid = 0;
 
@@ -102,7 +108,11 @@ spawn(char **argv, char **env, const char *log, int extra_fd, bool helper, GErro
 GPid
 vprof_helper_start(char **argv, char **env, const char *log, int extra_fd, GError **error)
 {
-   return spawn(argv, env, log, extra_fd, true, error);
+   GPid pid = spawn(argv, env, log, extra_fd, true, error);
+
+   if (pid)
+      g_hash_table_add(helpers, GINT_TO_POINTER(pid));
+   return pid;
 }
 
 /* It is left unreaped, so that its id cannot go to another process before it is stopped. */
@@ -172,6 +182,20 @@ await_program(GPid pid)
    return WIFSIGNALED(status) ? SIGNAL_STATUS + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
+/* Returns the status that a shell would give. */
+static int
+fail_to_run(const char *program, const GError *cause, GError **error)
+{
+   if (g_error_matches(cause, G_SPAWN_ERROR, G_SPAWN_ERROR_NOENT)) {
+      vprof_fail(error, "cannot run '%s': not found", program);
+      return VPROF_EXIT_NOT_FOUND;
+   }
+   bool denied = g_error_matches(cause, G_SPAWN_ERROR, G_SPAWN_ERROR_ACCES);
+   vprof_fail(error, "cannot run '%s': %s", program,
+              denied ? "it is not executable" : cause->message);
+   return VPROF_EXIT_CANNOT_EXECUTE;
+}
+
 int
 vprof_program_run(char **argv, char **env, const char *log, GError **error)
 {
@@ -181,17 +205,60 @@ vprof_program_run(char **argv, char **env, const char *log, GError **error)
       return SIGNAL_STATUS + stop_signal;
 
    GPid pid = spawn(argv, env, log, -1, false, &cause);
-   if (pid)
-      return await_program(pid);
+   return pid ? await_program(pid) : fail_to_run(argv[0], cause, error);
+}
 
-   if (g_error_matches(cause, G_SPAWN_ERROR, G_SPAWN_ERROR_NOENT)) {
-      vprof_fail(error, "cannot run '%s': not found", argv[0]);
-      return VPROF_EXIT_NOT_FOUND;
+GPid
+vprof_program_start(char **argv, char **env, bool show_output, const char *log, GError **error)
+{
+   GSpawnFlags flags = PROGRAM_FLAGS | (show_output ? 0 : G_SPAWN_STDOUT_TO_DEV_NULL);
+   g_autoptr(GError) cause = NULL;
+   GPid pid = 0;
+
+   if (log)
+      pid = spawn(argv, env, log, -1, false, &cause);
+   else
+      g_spawn_async_with_fds(NULL, argv, env, flags, prepare_program, NULL, &pid, -1,
+                             show_output ? STDERR_FILENO : -1, -1, &cause);
+   if (cause)
+      fail_to_run(argv[0], cause, error);
+   return cause ? 0 : pid;
+}
+
+enum vprof_program_state
+vprof_program_wait(GPid pid, uint64_t timeout_ns, int *status)
+{
+   struct timespec timeout = {(time_t)(timeout_ns / VPROF_S), (long)(timeout_ns % VPROF_S)};
+   int received = sigtimedwait(&watched, NULL, &timeout);
+
+   if (received > 0 && received != SIGCHLD)
+      stop_signal = received;
+   /* Ctrl-C reaches the program too, and its death by that is no crash. */
+   bool ended = waitpid(pid, status, WNOHANG) != 0;
+   if (first_stop_signal())
+      return VPROF_PROGRAM_INTERRUPTED;
+   return ended ? VPROF_PROGRAM_ENDED : VPROF_PROGRAM_RUNNING;
+}
+
+void
+vprof_programs_stop(uint64_t grace_ns)
+{
+   uint64_t start_ns = vprof_monotonic_ns();
+
+   for (int number = SIGTERM; vprof_descendants_signal(number, helpers); g_usleep(STOP_POLL_US)) {
+      uint64_t waited_ns = vprof_monotonic_ns() - start_ns;
+
+      if (waited_ns > grace_ns + TERM_TIMEOUT_NS)
+         return;
+      number = waited_ns > grace_ns ? SIGKILL : 0;
    }
-   bool denied = g_error_matches(cause, G_SPAWN_ERROR, G_SPAWN_ERROR_ACCES);
-   vprof_fail(error, "cannot run '%s': %s", argv[0],
-              denied ? "it is not executable" : cause->message);
-   return VPROF_EXIT_CANNOT_EXECUTE;
+}
+
+char *
+vprof_status_text(int status)
+{
+   return WIFSIGNALED(status) ? g_strdup_printf("crashed (%s)", g_strsignal(WTERMSIG(status)))
+                              : g_strdup_printf("ended with status %d", WEXITSTATUS(status));
 }
 
 char *

@@ -30,6 +30,24 @@ bool vprof_helper_stop(GPid pid, uint64_t grace_ns);
  */
 int vprof_program_run(char **argv, char **env, const char *log, GError **error);
 
+enum vprof_program_state {
+   VPROF_PROGRAM_RUNNING,
+   VPROF_PROGRAM_ENDED,
+   VPROF_PROGRAM_INTERRUPTED, /* the command has been asked to stop; the program may still run */
+};
+
+/* For a program that the caller watches and ends. Its standard output goes to our standard
+ * error if it is to be shown, and otherwise nowhere. With a log, all its output goes there.
+ */
+GPid vprof_program_start(char **argv, char **env, bool show_output, const char *log,
+                         GError **error);
+/* The status is as from waitpid(). */
+enum vprof_program_state vprof_program_wait(GPid pid, uint64_t timeout_ns, int *status);
+/* Ends every program and all that they have started, killing what outlasts the grace. */
+void vprof_programs_stop(uint64_t grace_ns);
+/* "ended with status 3", or "crashed (Segmentation fault)". */
+char *vprof_status_text(int status);
+
 /* The last lines of a helper's log, on one line. Never NULL. */
 char *vprof_log_tail(const char *log);
 

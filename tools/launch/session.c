@@ -124,12 +124,13 @@ choose_local_driver(const char **driver, GError **error)
 
    if (value && g_str_has_prefix(value, "virglprof"))
       value += strlen("virglprof") + (value[strlen("virglprof")] == ':');
-   *driver = value && *value ? value : "softpipe";
+   *driver = value && *value ? value : "llvmpipe";
 
-   return vprof_find_word((const char *[]){"softpipe", "virpipe", NULL}, *driver) >= 0 ||
+   return vprof_find_word((const char *[]){"llvmpipe", "softpipe", "virpipe", NULL}, *driver) >=
+             0 ||
           vprof_fail(error,
-                     "GALLIUM_DRIVER names the driver '%s', but virglprof's Mesa has only softpipe "
-                     "and virpipe",
+                     "GALLIUM_DRIVER names the driver '%s', but virglprof's Mesa has only "
+                     "llvmpipe, softpipe and virpipe",
                      *driver);
 }
 
@@ -173,6 +174,7 @@ vprof_session_start(struct vprof_session *session, const struct vprof_session_pl
    };
    if (transport == VPROF_TRANSPORT_AUTO)
       transport = vprof_is_virgl_guest() ? VPROF_TRANSPORT_DEVICE : VPROF_TRANSPORT_VTEST;
+   session->transport = transport;
 
    vprof_children_begin();
    if (!vprof_install_check(error) || !set_driver(session, transport, plan->bare, error) ||
@@ -195,6 +197,29 @@ vprof_session_stop(struct vprof_session *session)
       vprof_say("the program left a process that was still using GL; its connection was ended");
    vprof_helper_stop(session->display, GRACE_NS);
    session->server = session->display = 0;
+}
+
+void
+vprof_session_explain(const struct vprof_session *session, bool failed)
+{
+   g_autofree char *log = NULL;
+
+   if (!session->server_log || !g_file_get_contents(session->server_log, &log, NULL, NULL))
+      return;
+
+   g_auto(GStrv) lines = g_strsplit(log, "\n", -1);
+   for (char **line = lines; *line; line++) {
+      if (g_str_has_prefix(*line, "virglprof: "))
+         vprof_say("on the host: %s", *line + strlen("virglprof: "));
+   }
+
+   g_autofree char *tail = vprof_log_tail(session->server_log);
+   if (strstr(log, "failed to initialise renderer"))
+      vprof_say(
+         "the vtest server could not start the host's GL; see 'virglprof doctor'. It said: %s",
+         tail);
+   else if (failed && (strstr(log, "context error") || strstr(log, "failed to dispatch")))
+      vprof_say("the vtest server said: %s", tail);
 }
 
 static int

@@ -25,6 +25,7 @@ struct vprof_session_plan {
 };
 
 struct vprof_session {
+   enum vprof_transport transport; /* never auto */
    char *folder;
    char *parts;             /* where the captures appear */
    GHashTable *older_parts; /* the names that were there before */
@@ -39,6 +40,8 @@ bool vprof_session_start(struct vprof_session *session, const struct vprof_sessi
                          GError **error);
 /* Stops the helpers, after which the captures are complete. */
 void vprof_session_stop(struct vprof_session *session);
+/* Passes on what the server has to say, which is more if the program failed. */
+void vprof_session_explain(const struct vprof_session *session, bool failed);
 /* The captures that this session's processes wrote. */
 char **vprof_session_captures(const struct vprof_session *session);
 void vprof_session_finish(struct vprof_session *session);

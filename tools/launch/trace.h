@@ -7,7 +7,9 @@
 
 #include "error.h"
 
-/* Returns the command that replays the file, with glretrace or eglretrace as it needs. */
-char **vprof_trace_command(const char *path, GError **error);
+/* Returns the command that replays the file, with glretrace or eglretrace as it needs.
+ * The subcommand is for error messages.
+ */
+char **vprof_trace_command(const char *subcommand, const char *path, bool markers, GError **error);
 
 #endif

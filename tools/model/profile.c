@@ -18,6 +18,8 @@ struct scan {
    GArray *pings;        /* of struct vprof_ping */
    GArray *ping_numbers; /* of uint64_t, ascending */
    unsigned next_ping;
+   uint64_t stubs;
+   bool switched; /* since the last frame */
 };
 
 const char *
@@ -41,6 +43,14 @@ vprof_side_name(const struct vprof_side *side, uint64_t number)
    if (number < VPROF_MAX_NAMES && side->names[number].text)
       return side->names[number];
    return (struct vprof_name){"unknown", VPROF_KIND_STATE};
+}
+
+uint32_t
+vprof_context_host_stubs(const struct vprof_context *context)
+{
+   uint64_t stubs = vprof_side_number(&context->host, "stubs");
+
+   return stubs == VPROF_NONE ? 0 : stubs & VPROF_ALL_STUBS;
 }
 
 const char *
@@ -79,6 +89,21 @@ scan_note(struct vprof_context *context, struct vprof_side *side, const struct v
 }
 
 static void
+scan_stubs(struct scan *scan, const struct vprof_stubs_record *record)
+{
+   struct vprof_context *context = scan->context;
+   GArray *frames = context->frames;
+
+   if (record->stubs != scan->stubs && frames->len)
+      g_array_index(frames, struct vprof_frame_time, frames->len - 1).by_switch = scan->switched =
+         true;
+   scan->stubs = record->stubs;
+   context->stubs |= record->stubs & VPROF_ALL_STUBS;
+   if (record->stubs)
+      context->only_program = record->program - 1;
+}
+
+static void
 scan_guest(struct scan *scan, const struct vprof_record *record)
 {
    struct vprof_context *context = scan->context;
@@ -88,11 +113,16 @@ scan_guest(struct scan *scan, const struct vprof_record *record)
       context->calls++;
       break;
    case VPROF_RECORD_FRAME:
-      g_array_append_vals(
-         context->frames,
-         &(struct vprof_frame_time){record->frame.number, record->frame.duration_ns}, 1);
+      g_array_append_vals(context->frames,
+                          &(struct vprof_frame_time){record->frame.number,
+                                                     record->frame.duration_ns, scan->switched},
+                          1);
+      scan->switched = false;
       context->width = record->frame.width;
       context->height = record->frame.height;
+      break;
+   case VPROF_RECORD_STUBS:
+      scan_stubs(scan, &record->stubs);
       break;
    case VPROF_RECORD_TARGET:
       if (!context->frames->len) {
@@ -161,7 +191,7 @@ scan_lanes(struct vprof_context *context)
 {
    g_autoptr(GArray) pings = g_array_new(false, false, sizeof(struct vprof_ping));
    g_autoptr(GArray) ping_numbers = g_array_new(false, false, sizeof(uint64_t));
-   struct scan scan = {context, pings, ping_numbers, 0};
+   struct scan scan = {.context = context, .pings = pings, .ping_numbers = ping_numbers};
 
    for (enum vprof_lane lane = VPROF_LANE_GUEST; lane < VPROF_LANE_COUNT; lane++) {
       const struct vprof_lane_index *index = &context->lanes->of[lane];
@@ -192,7 +222,7 @@ add_host_frame(void *data, const struct vprof_frame *frame)
    struct vprof_context *context = data;
 
    g_array_append_vals(context->frames,
-                       &(struct vprof_frame_time){frame->number, frame->budget.frame_ns}, 1);
+                       &(struct vprof_frame_time){frame->number, frame->budget.frame_ns, false}, 1);
 }
 
 static struct vprof_context *
@@ -201,6 +231,7 @@ create_context(const struct vprof_lanes *lanes, unsigned ordinal)
    struct vprof_context *context = g_new0(struct vprof_context, 1);
 
    context->lanes = lanes;
+   context->only_program = VPROF_NONE;
    context->frames = g_array_new(false, false, sizeof(struct vprof_frame_time));
    context->guest.present = lanes->of[VPROF_LANE_GUEST].file;
    context->guest.info = g_hash_table_new(g_str_hash, g_str_equal);

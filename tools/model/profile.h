@@ -8,6 +8,7 @@
 #include "capture/capture.h"
 #include "clock_fit.h"
 #include "common/vprof_options.h"
+#include "common/vprof_stubs.h"
 #include "value.h"
 
 struct vprof_name {
@@ -24,6 +25,7 @@ struct vprof_side {
 struct vprof_frame_time {
    uint64_t number;
    uint64_t duration_ns;
+   bool by_switch; /* the last before the stubs were switched, or the first after */
 };
 
 struct vprof_context {
@@ -39,6 +41,8 @@ struct vprof_context {
    bool has_markers;
    uint32_t boundaries_seen; /* a bit for each enum vprof_frame_on that was not the chosen one */
    uint64_t width, height;
+   uint32_t stubs;        /* that the guest had on at any time */
+   uint64_t only_program; /* that they were for, or VPROF_NONE */
 
    GArray *frames; /* of struct vprof_frame_time: the whole ones */
    uint64_t calls;
@@ -70,6 +74,9 @@ char *vprof_context_selector(const struct vprof_profile *profile,
 const char *vprof_side_info(const struct vprof_side *side, const char *key);
 uint64_t vprof_side_number(const struct vprof_side *side, const char *key);
 struct vprof_name vprof_side_name(const struct vprof_side *side, uint64_t number);
+
+/* What the host's owner stubs for every guest. */
+uint32_t vprof_context_host_stubs(const struct vprof_context *context);
 
 /* The command, or failing that, what the host knew the program as. */
 const char *vprof_context_program(const struct vprof_context *context);

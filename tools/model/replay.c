@@ -19,6 +19,7 @@ struct replay {
    vprof_guest_time last_call_end;
    bool waited;
 
+   struct vprof_stubbing stubbing;
    struct vprof_frame frame;
    struct vprof_joined frame_joined;
    uint64_t present_wait_ns;
@@ -81,8 +82,7 @@ join_call(struct replay *replay, const struct vprof_record *record)
    struct vprof_call *call = &replay->call;
    struct vprof_joined joined;
 
-   advance(replay, record->position, call->pass && !(record->call.flags & VPROF_CALL_NO_COMMANDS),
-           &joined);
+   advance(replay, record->position, call->pass && !call->empty, &joined);
    if (replay->waited)
       vprof_timeline_take_outside(&replay->timeline, replay->last_call_end, &joined.cost);
 
@@ -100,9 +100,8 @@ join_call(struct replay *replay, const struct vprof_record *record)
    vprof_call_set_host(call, &joined);
 
    /* An empty draw sends nothing, so there is nothing to find but its place. */
-   bool found = record->call.flags & VPROF_CALL_NO_COMMANDS ? !joined.lost : joined.draws > 0;
-   if (record->call.flags & VPROF_CALL_NO_COMMANDS &&
-       vprof_side_number(&replay->context->host, "counters") == 1)
+   bool found = call->empty ? !joined.lost : joined.draws > 0;
+   if (call->empty && vprof_side_number(&replay->context->host, "counters") == 1)
       call->counts = (struct vprof_counts){0};
    call->draws_joined = found ? call->draws : 0;
 }
@@ -119,6 +118,8 @@ read_call(struct replay *replay, const struct vprof_record *record)
    call->cause = (enum vprof_cause)MIN(record->call.cause, VPROF_CAUSE_COUNT);
    call->draws = call->kind == VPROF_KIND_DRAW ? 1 + record->call.extra_draws : 0;
    call->bytes = record->call.bytes ? record->call.bytes : VPROF_NONE;
+   call->empty = record->call.flags & VPROF_CALL_NO_COMMANDS;
+   call->partly_stubbed = record->call.flags & VPROF_CALL_PARTLY_STUBBED;
    call->wait_ns = record->call.wait_ns;
    call->guest_ns = vprof_minus(record->call.duration_ns, record->call.wait_ns);
    replay->last_call_end.ns = record->time_ns + record->call.duration_ns;
@@ -161,6 +162,8 @@ read_frame(struct replay *replay, const struct vprof_record *record)
                       : VPROF_NONE;
 
    frame->number = record->frame.number;
+   frame->stubbing = replay->stubbing;
+   replay->stubbing.age++;
    frame->draws = record->frame.draws;
    frame->guest_ns =
       guest->app_ns + guest->driver_ns + vprof_minus(guest->present_ns, replay->present_wait_ns);
@@ -204,6 +207,11 @@ read_record(struct replay *replay, const struct vprof_record *record)
       break;
    case VPROF_RECORD_DROPPED:
       read_dropped(replay, record);
+      break;
+   case VPROF_RECORD_STUBS:
+      replay->stubbing =
+         (struct vprof_stubbing){(uint32_t)record->stubs.stubs, (uint32_t)record->stubs.round,
+                                 (uint32_t)record->stubs.arm, 0};
       break;
    case VPROF_RECORD_RESUME:
       replay->frame.number = record->resume.frame;

@@ -53,6 +53,8 @@ struct vprof_call {
    uint64_t gpu_ns;      /* never set in pass mode */
    uint64_t pass_gpu_ns; /* of the pass, or the part of it, that ends with this call */
    bool sample_lost;
+   bool empty;          /* a draw of nothing */
+   bool partly_stubbed; /* the fragment stub kept some of its shader */
    struct vprof_counts counts;
 };
 
@@ -61,9 +63,16 @@ struct vprof_traffic {
    uint64_t uploads, upload_bytes, readbacks, readback_bytes;
 };
 
+struct vprof_stubbing {
+   uint32_t stubs;
+   uint32_t round, arm; /* of an experiment; the round is 0 outside one */
+   uint64_t age;        /* frames since any of those changed */
+};
+
 struct vprof_frame {
    const struct vprof_context *context;
    uint64_t number;
+   struct vprof_stubbing stubbing;
    uint64_t draws;
    struct vprof_budget budget; /* only frame_ns, if the guest was not recorded */
    uint64_t guest_ns;

@@ -7,7 +7,10 @@
 
 #include <stdint.h>
 
-#define VPROF_NONE UINT64_MAX
+#define VPROF_NONE        UINT64_MAX
+#define VPROF_SIGNED_NONE INT64_MIN
+/* For a table's cell: measured, but it cannot be told from zero. */
+#define VPROF_BELOW_NOISE (VPROF_NONE - 1)
 
 /* A sum is missing only while all of its terms are. */
 static inline void

@@ -33,11 +33,39 @@ vprof_json_number(uint64_t value)
 }
 
 json_t *
+vprof_json_signed(int64_t value)
+{
+   return value == VPROF_SIGNED_NONE ? json_null() : json_integer(value);
+}
+
+json_t *
 vprof_json_text(const char *text)
 {
    g_autofree char *valid = text ? g_utf8_make_valid(text, -1) : NULL;
 
    return valid ? json_string(valid) : json_null();
+}
+
+void
+vprof_json_put_number(json_t *object, const char *key, uint64_t value)
+{
+   json_object_set_new(object, key, vprof_json_number(value));
+}
+
+void
+vprof_json_put_text(json_t *object, const char *key, const char *text)
+{
+   json_object_set_new(object, key, vprof_json_text(text));
+}
+
+json_t *
+vprof_json_put(json_t *parent, const char *key, json_t *member)
+{
+   if (key)
+      json_object_set_new(parent, key, member);
+   else
+      json_array_append_new(parent, member);
+   return member;
 }
 
 static void

@@ -23,9 +23,16 @@ extern const char *const vprof_format_words[];
 /* Quotes as RFC 4180 says. Text that a spreadsheet would run as a formula gets a ' in front. */
 void vprof_csv_text(FILE *out, const char *text);
 
-/* These give JSON's null for VPROF_NONE and NULL. */
+/* These give JSON's null for what is missing. */
 json_t *vprof_json_number(uint64_t value);
+json_t *vprof_json_signed(int64_t value);
 json_t *vprof_json_text(const char *text);
+
+void vprof_json_put_number(json_t *object, const char *key, uint64_t value);
+void vprof_json_put_text(json_t *object, const char *key, const char *text);
+/* Adds to an object, or with no key to an array. Returns the member, which its parent keeps alive.
+ */
+json_t *vprof_json_put(json_t *parent, const char *key, json_t *member);
 
 /* Writes an object as a CSV header and one row. Nested keys are joined with dots; arrays are left
  * out. */

@@ -5,23 +5,12 @@
 #include "analysis/stalls.h"
 #include "analysis/verdict.h"
 #include "model/symbols.h"
-
-static void
-put_number(json_t *object, const char *key, uint64_t value)
-{
-   json_object_set_new(object, key, vprof_json_number(value));
-}
+#include "source.h"
 
 static void
 put_mean(json_t *object, const char *key, uint64_t sum, uint64_t count)
 {
-   put_number(object, key, vprof_value_mean(sum, count));
-}
-
-static void
-put_text(json_t *object, const char *key, const char *text)
-{
-   json_object_set_new(object, key, vprof_json_text(text));
+   vprof_json_put_number(object, key, vprof_value_mean(sum, count));
 }
 
 static void
@@ -32,27 +21,16 @@ put_rate(json_t *object, const char *key, uint64_t sum, uint64_t count)
                                                   : json_null());
 }
 
-/* Returns the new member, which its parent keeps alive. */
-static json_t *
-put(json_t *parent, const char *key, json_t *member)
-{
-   if (key)
-      json_object_set_new(parent, key, member);
-   else
-      json_array_append_new(parent, member);
-   return member;
-}
-
 static void
 put_frame_stats(json_t *root, const struct vprof_frame_stats *stats)
 {
-   json_t *object = put(root, "frame_stats", json_object());
+   json_t *object = vprof_json_put(root, "frame_stats", json_object());
 
-   put_number(object, "mean_ns", stats->mean_ns);
-   put_number(object, "median_ns", stats->median_ns);
-   put_number(object, "p95_ns", stats->p95_ns);
-   put_number(object, "p99_ns", stats->p99_ns);
-   put_number(object, "max_ns", stats->max_ns);
+   vprof_json_put_number(object, "mean_ns", stats->mean_ns);
+   vprof_json_put_number(object, "median_ns", stats->median_ns);
+   vprof_json_put_number(object, "p95_ns", stats->p95_ns);
+   vprof_json_put_number(object, "p99_ns", stats->p99_ns);
+   vprof_json_put_number(object, "max_ns", stats->max_ns);
 }
 
 static void
@@ -60,7 +38,7 @@ put_budgets(json_t *root, const struct vprof_summary *summary)
 {
    const struct vprof_guest_cost *guest = &summary->budget.guest;
    uint64_t frames = summary->context->guest.present ? summary->frames_timed : 0;
-   json_t *object = put(root, "guest_budget", json_object());
+   json_t *object = vprof_json_put(root, "guest_budget", json_object());
 
    put_mean(object, "app_ns", guest->app_ns, frames);
    put_mean(object, "idle_ns", guest->idle_ns, frames);
@@ -68,7 +46,7 @@ put_budgets(json_t *root, const struct vprof_summary *summary)
    put_mean(object, "wait_ns", guest->wait_ns, frames);
    put_mean(object, "present_ns", guest->present_ns, frames);
 
-   object = put(root, "host_budget", json_object());
+   object = vprof_json_put(root, "host_budget", json_object());
    put_mean(object, "decode_ns", summary->host.decode_ns, summary->host_frames);
    put_mean(object, "gl_driver_ns", summary->host.gl_driver_ns, summary->host_frames);
    put_mean(object, "compile_ns", summary->host.compile_ns, summary->host_frames);
@@ -78,15 +56,15 @@ put_budgets(json_t *root, const struct vprof_summary *summary)
    put_mean(root, "host_blocked_ns", summary->host.blocked_ns, summary->host_frames);
 
    put_mean(root, "gpu_ns", summary->gpu_ns, summary->gpu_frames);
-   put_text(root, "gpu_timing", vprof_context_timing_word(summary->context));
+   vprof_json_put_text(root, "gpu_timing", vprof_context_timing_word(summary->context));
 }
 
 static void
 put_limit(json_t *root, const struct vprof_summary *summary)
 {
-   put_text(root, "limit", vprof_limit_word(summary->limit));
+   vprof_json_put_text(root, "limit", vprof_limit_word(summary->limit));
 
-   json_t *shares = put(root, "limit_shares", json_object());
+   json_t *shares = vprof_json_put(root, "limit_shares", json_object());
    for (enum vprof_limit limit = 0; limit < VPROF_LIMIT_COUNT; limit++) {
       g_autofree char *key = g_strconcat(
          limit == VPROF_LIMIT_UNKNOWN ? "unknown" : vprof_limit_word(limit), "_ns", NULL);
@@ -104,7 +82,7 @@ put_per_frame(json_t *root, const struct vprof_summary *summary)
 {
    const struct vprof_traffic *traffic = &summary->traffic;
    uint64_t frames = summary->frames_timed;
-   json_t *object = put(root, "per_frame", json_object());
+   json_t *object = vprof_json_put(root, "per_frame", json_object());
 
    put_rate(object, "draws", summary->draws_issued, frames);
    put_rate(object, "submits", traffic->submits, frames);
@@ -120,57 +98,58 @@ put_per_frame(json_t *root, const struct vprof_summary *summary)
    put_rate(object, "pixels", summary->counts.pixels, summary->counted_frames.pixels);
    put_rate(root, "host_lag_frames", summary->lag_ns, summary->lag_frame_ns);
 
-   object = put(root, "worst_frame", json_object());
-   put_number(object, "frame", frames ? summary->worst.number : VPROF_NONE);
-   put_number(object, "frame_ns", summary->stats.max_ns);
-   put_text(object, "limit", vprof_limit_word(vprof_budget_limit(&summary->worst.budget)));
+   object = vprof_json_put(root, "worst_frame", json_object());
+   vprof_json_put_number(object, "frame", frames ? summary->worst.number : VPROF_NONE);
+   vprof_json_put_number(object, "frame_ns", summary->stats.max_ns);
+   vprof_json_put_text(object, "limit",
+                       vprof_limit_word(vprof_budget_limit(&summary->worst.budget)));
 }
 
 /* Adds an element with an entry's totals, for the caller to name. */
 static json_t *
 put_entry(json_t *array, const struct vprof_entry *entry)
 {
-   json_t *object = put(array, NULL, json_object());
+   json_t *object = vprof_json_put(array, NULL, json_object());
 
-   put_number(object, "calls", entry->totals.calls);
-   put_number(object, "draws", entry->totals.draws);
-   put_number(object, "bytes", entry->totals.bytes);
-   put_number(object, "guest_ns", entry->totals.guest_ns);
-   put_number(object, "wait_ns", entry->totals.wait_ns);
-   put_number(object, "host_ns", entry->totals.host_ns);
-   put_number(object, "gpu_ns", entry->totals.gpu_ns);
+   vprof_json_put_number(object, "calls", entry->totals.calls);
+   vprof_json_put_number(object, "draws", entry->totals.draws);
+   vprof_json_put_number(object, "bytes", entry->totals.bytes);
+   vprof_json_put_number(object, "guest_ns", entry->totals.guest_ns);
+   vprof_json_put_number(object, "wait_ns", entry->totals.wait_ns);
+   vprof_json_put_number(object, "host_ns", entry->totals.host_ns);
+   vprof_json_put_number(object, "gpu_ns", entry->totals.gpu_ns);
    return object;
 }
 
 static void
 put_dearest(json_t *root, const struct vprof_summary *summary)
 {
-   json_t *passes = put(root, "passes", json_array());
-   json_t *programs = put(root, "programs", json_array());
-   json_t *stalls = put(root, "stalls", json_array());
+   json_t *passes = vprof_json_put(root, "passes", json_array());
+   json_t *programs = vprof_json_put(root, "programs", json_array());
+   json_t *stalls = vprof_json_put(root, "stalls", json_array());
 
    for (unsigned i = 0; i < MIN(summary->passes.entries->len, VPROF_SUMMARY_TOP); i++) {
       const struct vprof_entry *entry = summary->passes.entries->pdata[i];
       json_t *object = put_entry(passes, entry);
-      put_text(object, "target", entry->key.texts[0]);
-      put_text(object, "group", entry->key.texts[1]);
+      vprof_json_put_text(object, "target", entry->key.texts[0]);
+      vprof_json_put_text(object, "group", entry->key.texts[1]);
    }
    for (unsigned i = 0; i < MIN(summary->programs.entries->len, VPROF_SUMMARY_TOP); i++) {
       const struct vprof_entry *entry = summary->programs.entries->pdata[i];
       json_t *object = put_entry(programs, entry);
-      put_number(object, "program", entry->key.number);
-      put_text(object, "program_hash", entry->key.texts[0]);
-      put_text(object, "program_label", entry->label);
+      vprof_json_put_number(object, "program", entry->key.number);
+      vprof_json_put_text(object, "program_hash", entry->key.texts[0]);
+      vprof_json_put_text(object, "program_label", entry->label);
    }
    for (unsigned i = 0; i < MIN(summary->stalls.entries->len, VPROF_SUMMARY_TOP); i++) {
       const struct vprof_entry *entry = summary->stalls.entries->pdata[i];
       json_t *object = put_entry(stalls, entry);
-      put_text(object, "name", entry->key.texts[0]);
-      put_text(object, "object", entry->key.texts[1]);
-      put_text(object, "why",
-               vprof_limit_word(vprof_stall_limit(summary->context, entry->cause, entry->cost_ns,
-                                                  &entry->during_wait)));
-      put_text(object, "backtrace", vprof_stack_whole(entry->stack));
+      vprof_json_put_text(object, "name", entry->key.texts[0]);
+      vprof_json_put_text(object, "object", entry->key.texts[1]);
+      vprof_json_put_text(object, "why",
+                          vprof_limit_word(vprof_stall_limit(summary->context, entry->cause,
+                                                             entry->cost_ns, &entry->during_wait)));
+      vprof_json_put_text(object, "backtrace", vprof_stack_whole(entry->stack));
    }
 }
 
@@ -179,66 +158,37 @@ put_trust(json_t *root, const struct vprof_summary *summary)
 {
    const struct vprof_context *context = summary->context;
    const struct vprof_clock_fit *clock = &context->clock;
-   json_t *object = put(root, "clock", json_object());
+   json_t *object = vprof_json_put(root, "clock", json_object());
 
-   put(object, "offset_ns", clock->known ? json_integer(clock->offset_ns) : json_null());
-   put(object, "drift_ppm", clock->drift_known ? json_real(clock->drift * 1e6) : json_null());
-   put_number(object, "error_ns", clock->known ? clock->error_ns : VPROF_NONE);
+   vprof_json_put(object, "offset_ns", clock->known ? json_integer(clock->offset_ns) : json_null());
+   vprof_json_put(object, "drift_ppm",
+                  clock->drift_known ? json_real(clock->drift * 1e6) : json_null());
+   vprof_json_put_number(object, "error_ns", clock->known ? clock->error_ns : VPROF_NONE);
 
-   object = put(root, "samples", json_object());
+   object = vprof_json_put(root, "samples", json_object());
    for (unsigned i = 0; i < VPROF_SAMPLE_STATUS_COUNT; i++) {
       g_autofree char *key = g_strdelimit(g_strdup(vprof_sample_words[i]), "-", '_');
-      put_number(object, key, context->samples[i]);
+      vprof_json_put_number(object, key, context->samples[i]);
    }
 
    g_autoptr(GPtrArray) caveats = vprof_caveats(summary->profile, context);
-   json_t *notes = put(root, "notes", json_array());
+   json_t *notes = vprof_json_put(root, "notes", json_array());
    for (unsigned i = 0; i < caveats->len; i++)
-      put(notes, NULL, vprof_json_text(caveats->pdata[i]));
-}
-
-static void
-put_source(json_t *root, const struct vprof_context *context)
-{
-   const struct vprof_side *guest = &context->guest, *host = &context->host;
-   json_t *source = put(root, "source", json_object());
-
-   put_text(source, "command", vprof_context_program(context));
-   put_text(source, "api", vprof_side_info(guest, "api"));
-   put_text(source, "transport", vprof_side_info(guest, "transport"));
-   put_text(source, "guest_renderer", vprof_side_info(guest, "renderer"));
-   put_text(source, "host_renderer", vprof_side_info(host, "renderer"));
-   put_number(source, "timestamp_bits", vprof_side_number(host, "timestamp_bits"));
-   put_number(source, "width", context->width ? context->width : VPROF_NONE);
-   put_number(source, "height", context->height ? context->height : VPROF_NONE);
-
-   json_t *versions = put(source, "versions", json_object());
-   put_text(versions, "virglprof", vprof_side_info(guest->present ? guest : host, "virglprof"));
-   put_text(versions, "mesa", vprof_side_info(guest, "mesa"));
-   put_text(versions, "virglrenderer", vprof_side_info(host, "virglrenderer"));
-   put_text(versions, "host_gl", vprof_side_info(host, "gl_version"));
-
-   json_t *options = put(source, "options", json_object());
-   put_text(options, "record", vprof_level_words[context->level]);
-   put_text(options, "gpu_timing", vprof_side_info(guest->present ? guest : host, "gpu_timing"));
-   put_text(options, "frame_on", vprof_side_info(guest, "frame_on"));
-   put_text(options, "frames", vprof_side_info(guest, "frames"));
-   put(options, "counters",
-       json_boolean(vprof_side_number(guest->present ? guest : host, "counters") == 1));
+      vprof_json_put(notes, NULL, vprof_json_text(caveats->pdata[i]));
 }
 
 static void
 put_contexts(json_t *root, const struct vprof_profile *profile)
 {
-   json_t *array = put(root, "contexts", json_array());
+   json_t *array = vprof_json_put(root, "contexts", json_array());
 
    for (unsigned i = 0; i < profile->contexts->len; i++) {
       const struct vprof_context *context = profile->contexts->pdata[i];
-      json_t *object = put(array, NULL, json_object());
-      put_number(object, "pid", context->pid);
-      put_number(object, "context", context->index);
-      put_number(object, "frames", context->frames->len);
-      put_text(object, "command", vprof_context_program(context));
+      json_t *object = vprof_json_put(array, NULL, json_object());
+      vprof_json_put_number(object, "pid", context->pid);
+      vprof_json_put_number(object, "context", context->index);
+      vprof_json_put_number(object, "frames", context->frames->len);
+      vprof_json_put_text(object, "command", vprof_context_program(context));
    }
 }
 
@@ -250,26 +200,27 @@ to_json(const struct vprof_summary *summary)
    g_autofree char *advice = vprof_advice(summary);
    json_t *root = json_object();
 
-   put_number(root, "schema", VPROF_JSON_SCHEMA);
-   put_number(root, "pid", context->pid);
-   put_number(root, "context", context->index);
-   put_text(root, "sides", vprof_sides(context));
-   put_text(root, "verdict", verdict);
-   put_text(root, "advice", advice);
-   put_number(root, "frames", summary->frames);
-   put_number(root, "frames_timed", summary->frames_timed);
-   put_number(root, "draws", summary->draws);
-   put_number(root, "draws_joined", summary->draws_joined);
-   put_number(root, "records_dropped", context->records_dropped);
-   put_number(root, "samples_invalid", vprof_context_invalid_samples(context));
-   put(root, "truncated", json_boolean(vprof_context_is_truncated(summary->profile, context)));
+   vprof_json_put_number(root, "schema", VPROF_JSON_SCHEMA);
+   vprof_json_put_number(root, "pid", context->pid);
+   vprof_json_put_number(root, "context", context->index);
+   vprof_json_put_text(root, "sides", vprof_sides(context));
+   vprof_json_put_text(root, "verdict", verdict);
+   vprof_json_put_text(root, "advice", advice);
+   vprof_json_put_number(root, "frames", summary->frames);
+   vprof_json_put_number(root, "frames_timed", summary->frames_timed);
+   vprof_json_put_number(root, "draws", summary->draws);
+   vprof_json_put_number(root, "draws_joined", summary->draws_joined);
+   vprof_json_put_number(root, "records_dropped", context->records_dropped);
+   vprof_json_put_number(root, "samples_invalid", vprof_context_invalid_samples(context));
+   vprof_json_put(root, "truncated",
+                  json_boolean(vprof_context_is_truncated(summary->profile, context)));
    put_frame_stats(root, &summary->stats);
    put_budgets(root, summary);
    put_limit(root, summary);
    put_per_frame(root, summary);
    put_dearest(root, summary);
    put_trust(root, summary);
-   put_source(root, context);
+   vprof_json_put(root, "source", vprof_source_json(context));
    put_contexts(root, summary->profile);
    return root;
 }

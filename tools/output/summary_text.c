@@ -5,15 +5,13 @@
 #include "summary_output.h"
 
 #include <inttypes.h>
-#include <unistd.h>
 
 #include "analysis/stalls.h"
 #include "analysis/verdict.h"
 #include "model/symbols.h"
+#include "source.h"
 #include "text.h"
 
-#define WIDTH         88
-#define INDENT        9
 #define BAR_WIDTH     18
 #define NAME_WIDTH    44
 #define OTHERS_LISTED 3
@@ -51,42 +49,13 @@ add_counted(GString *list, uint64_t total, uint64_t frames, const char *noun)
 }
 
 static void
-write_line(FILE *out, const char *heading, const char *text)
-{
-   vprof_text_wrap(out, heading, INDENT, text, WIDTH);
-}
-
-static void
 write_verdict(FILE *out, const struct vprof_summary *summary)
 {
-   bool bold = isatty(fileno(out)) && !g_getenv("NO_COLOR") && g_strcmp0(g_getenv("TERM"), "dumb");
    g_autofree char *verdict = vprof_verdict(summary);
    g_autofree char *advice = vprof_advice(summary);
 
-   fputs(bold ? "\033[1m" : "", out);
-   vprof_text_wrap(out, "", 0, verdict, WIDTH);
-   fputs(bold ? "\033[0m" : "", out);
-   if (advice)
-      vprof_text_wrap(out, "", 0, advice, WIDTH);
+   vprof_text_headline(out, verdict, advice);
    fputc('\n', out);
-}
-
-static void
-write_source(FILE *out, const struct vprof_context *context)
-{
-   g_autofree char *command = vprof_text_fit(vprof_context_program(context), WIDTH - INDENT);
-   g_autoptr(GString) text = g_string_new(NULL);
-   const char *transport = vprof_side_info(&context->guest, "transport");
-   const char *renderer =
-      vprof_side_info(context->host.present ? &context->host : &context->guest, "renderer");
-
-   fprintf(out, "%-*s%s\n", INDENT, "Program", command);
-   if (context->width)
-      add(text, "%" PRIu64 "x%" PRIu64, context->width, context->height);
-   if (transport && strcmp(transport, "none") != 0)
-      add(text, "over %s", transport);
-   add(text, "on %s", renderer ? renderer : "an unknown renderer");
-   write_line(out, "", text->str);
 }
 
 static void
@@ -110,17 +79,16 @@ write_frames(FILE *out, const struct vprof_summary *summary)
 {
    const struct vprof_frame_stats *stats = &summary->stats;
    g_autoptr(GString) text = g_string_new(NULL);
-   double fps = 1e9 / (double)MAX(stats->mean_ns, 1);
 
-   add(text, "%s at %.*f fps: median %s", COUNT(summary->frames_timed), fps < 99.95, fps,
-       DURATION(stats->median_ns));
+   add(text, "%s at %s fps: median %s", COUNT(summary->frames_timed),
+       vprof_text_fps(stats->mean_ns).text, DURATION(stats->median_ns));
    add(text, "p95 %s, p99 %s, max %s", DURATION(stats->p95_ns), DURATION(stats->p99_ns),
        DURATION(stats->max_ns));
-   write_line(out, "Frames", text->str);
+   vprof_text_field(out, "Frames", text->str);
 
    add_shares(g_string_truncate(text, 0), &summary->typical, LIMITS_LISTED);
    if (text->len)
-      write_line(out, "Limits", g_string_append(text, " of the middle half of frames")->str);
+      vprof_text_field(out, "Limits", g_string_append(text, " of the middle half of frames")->str);
 }
 
 struct bar {
@@ -184,7 +152,7 @@ write_ranked_row(FILE *out, const char *name, const char *cost, const char *deta
                          : NULL;
    g_autofree char *kept = g_strndup(name, size ? (size_t)(size - name) : strlen(name));
    g_autofree char *fitted = vprof_text_fit(kept, NAME_WIDTH);
-   g_autofree char *rest = vprof_text_fit(detail, WIDTH - NAME_WIDTH - 14);
+   g_autofree char *rest = vprof_text_fit(detail, VPROF_TEXT_WIDTH - NAME_WIDTH - 14);
 
    fprintf(out, "  %s%*s %9s  %s\n", fitted, (int)(NAME_WIDTH - vprof_text_columns(fitted)), "",
            cost, rest);
@@ -254,7 +222,7 @@ write_programs(FILE *out, const struct vprof_summary *summary)
       fprintf(out, "Programs, by %s %s%s\n", cost_name(summary, summary->programs_by_gpu),
               span_name(summary),
               summary->context->timing == VPROF_TIMING_PASS
-                 ? " (for their GPU time, use --gpu-timing serial)"
+                 ? " (for GPU time: 'shaders', or --gpu-timing serial)"
                  : "");
    }
    for (unsigned i = 0; i < MIN(entries->len, VPROF_SUMMARY_TOP); i++) {
@@ -295,7 +263,8 @@ write_stalls(FILE *out, const struct vprof_summary *summary)
 
       /* In a replay the stack is only glretrace's. */
       if (i == 0 && vprof_stack_whole(entry->stack) && !summary->context->has_markers) {
-         g_autofree char *stack = vprof_text_fit(vprof_stack_whole(entry->stack), WIDTH - 7);
+         g_autofree char *stack =
+            vprof_text_fit(vprof_stack_whole(entry->stack), VPROF_TEXT_WIDTH - 7);
          fprintf(out, "    at %s\n", stack);
       }
    }
@@ -335,7 +304,7 @@ write_traffic(FILE *out, const struct vprof_summary *summary)
    if (summary->lag_frame_ns)
       g_string_append_printf(text, "; the host lags %.1f frames",
                              (double)summary->lag_ns / (double)summary->lag_frame_ns);
-   write_line(out, "A frame", text->str);
+   vprof_text_field(out, "A frame", text->str);
 }
 
 static void
@@ -367,7 +336,7 @@ write_worst(FILE *out, const struct vprof_summary *summary)
                                        : "",
                              subject ? subject : "", DURATION(call->cost_ns), places[call->kind]);
    }
-   write_line(out, "Worst", text->str);
+   vprof_text_field(out, "Worst", text->str);
 }
 
 static void
@@ -413,10 +382,10 @@ write_trust(FILE *out, const struct vprof_summary *summary)
    if (summary->host.estimated_ns)
       add(text, "%s of compile time estimated from first draws",
           vprof_text_percent(summary->host.estimated_ns, summary->host.compile_ns).text);
-   write_line(out, "Trust", text->str);
+   vprof_text_field(out, "Trust", text->str);
 
    for (unsigned i = 0; i < caveats->len; i++)
-      write_line(out, "Note", caveats->pdata[i]);
+      vprof_text_field(out, "Note", caveats->pdata[i]);
 }
 
 static void
@@ -445,14 +414,14 @@ write_other_contexts(FILE *out, const struct vprof_summary *summary)
    g_autofree char *name = vprof_context_selector(summary->profile, summary->context);
    g_autofree char *line =
       g_strdup_printf("this is %s; --context picks another: %s", name, text->str);
-   write_line(out, "Context", line);
+   vprof_text_field(out, "Context", line);
 }
 
 void
 vprof_summary_write_text(FILE *out, const struct vprof_summary *summary)
 {
    write_verdict(out, summary);
-   write_source(out, summary->context);
+   vprof_source_write(out, summary->context);
    if (summary->frames_timed) {
       write_frames(out, summary);
       write_budgets(out, summary);

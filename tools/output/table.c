@@ -29,6 +29,12 @@ number_in(const void *row, const struct vprof_column *column)
    return G_STRUCT_MEMBER(uint64_t, row, column->offset);
 }
 
+static int64_t
+signed_in(const void *row, const struct vprof_column *column)
+{
+   return G_STRUCT_MEMBER(int64_t, row, column->offset);
+}
+
 static const char *
 text_in(const void *row, const struct vprof_column *column)
 {
@@ -38,8 +44,11 @@ text_in(const void *row, const struct vprof_column *column)
 static bool
 is_missing(const void *row, const struct vprof_column *column)
 {
-   return column->type == VPROF_CELL_TEXT ? !text_in(row, column)
-                                          : number_in(row, column) == VPROF_NONE;
+   if (column->type == VPROF_CELL_TEXT)
+      return !text_in(row, column);
+   if (column->type == VPROF_CELL_SIGNED_NS)
+      return signed_in(row, column) == VPROF_SIGNED_NONE;
+   return number_in(row, column) >= VPROF_BELOW_NOISE;
 }
 
 static const void *
@@ -83,6 +92,9 @@ compare_cells(const void *a, const void *b, const struct vprof_column *column)
       return is_missing(a, column) - is_missing(b, column);
    if (column->type == VPROF_CELL_TEXT)
       return strcmp(text_in(a, column), text_in(b, column));
+   if (column->type == VPROF_CELL_SIGNED_NS)
+      return (signed_in(a, column) < signed_in(b, column)) -
+             (signed_in(a, column) > signed_in(b, column));
 
    int order =
       (number_in(a, column) > number_in(b, column)) - (number_in(a, column) < number_in(b, column));
@@ -109,6 +121,8 @@ sort_held(struct vprof_table *table)
 static char *
 readable_cell(const void *row, const struct vprof_column *column, bool last)
 {
+   if (column->type == VPROF_CELL_NS && number_in(row, column) == VPROF_BELOW_NOISE)
+      return g_strdup("below noise");
    if (is_missing(row, column))
       return g_strdup("-");
 
@@ -119,6 +133,10 @@ readable_cell(const void *row, const struct vprof_column *column, bool last)
       return g_strdup(vprof_text_count(number_in(row, column)).text);
    case VPROF_CELL_NS:
       return g_strdup(vprof_text_duration(number_in(row, column)).text);
+   case VPROF_CELL_SIGNED_NS:
+      return g_strdup(vprof_text_signed_duration(signed_in(row, column)).text);
+   case VPROF_CELL_FLAG:
+      return g_strdup(number_in(row, column) ? "yes" : "no");
    case VPROF_CELL_BYTES:
       return g_strdup(vprof_text_bytes(number_in(row, column)).text);
    default:
@@ -183,10 +201,32 @@ write_csv_row(const struct vprof_table *table, const void *row)
          continue;
       else if (column->type == VPROF_CELL_TEXT)
          vprof_csv_text(table->out, text_in(row, column));
+      else if (column->type == VPROF_CELL_SIGNED_NS)
+         fprintf(table->out, "%" PRId64, signed_in(row, column));
+      else if (column->type == VPROF_CELL_FLAG)
+         fputs(number_in(row, column) ? "true" : "false", table->out);
       else
          fprintf(table->out, "%" PRIu64, number_in(row, column));
    }
    fputc('\n', table->out);
+}
+
+static json_t *
+json_cell(const void *row, const struct vprof_column *column)
+{
+   if (is_missing(row, column))
+      return json_null();
+
+   switch (column->type) {
+   case VPROF_CELL_TEXT:
+      return vprof_json_text(text_in(row, column));
+   case VPROF_CELL_SIGNED_NS:
+      return vprof_json_signed(signed_in(row, column));
+   case VPROF_CELL_FLAG:
+      return json_boolean(number_in(row, column));
+   default:
+      return vprof_json_number(number_in(row, column));
+   }
 }
 
 static void
@@ -194,12 +234,8 @@ write_json_row(const struct vprof_table *table, const void *row)
 {
    json_t *object = json_object();
 
-   for (const struct vprof_column *column = table->columns; column->name; column++) {
-      json_object_set_new_nocheck(object, column->name,
-                                  column->type == VPROF_CELL_TEXT
-                                     ? vprof_json_text(text_in(row, column))
-                                     : vprof_json_number(number_in(row, column)));
-   }
+   for (const struct vprof_column *column = table->columns; column->name; column++)
+      json_object_set_new_nocheck(object, column->name, json_cell(row, column));
    fputs(table->written ? ",\n    " : "\n    ", table->out);
    json_dumpf(object, table->out, 0);
    json_decref(object);

@@ -20,7 +20,10 @@ enum vprof_cell_type {
    VPROF_CELL_COUNT,
    VPROF_CELL_NS,
    VPROF_CELL_BYTES,
-   VPROF_CELL_TEXT, /* a const char * that outlives the table; the others are uint64_t */
+   VPROF_CELL_FLAG,
+   /* Those are uint64_t. */
+   VPROF_CELL_SIGNED_NS, /* an int64_t */
+   VPROF_CELL_TEXT,      /* a const char * that outlives the table */
 };
 
 #define VPROF_COLUMN_MATCHED  (1u << 0) /* by --match */

@@ -3,6 +3,7 @@
 #include "text.h"
 
 #include <inttypes.h>
+#include <unistd.h>
 
 #include <glib.h>
 
@@ -33,6 +34,28 @@ vprof_text_duration(uint64_t ns)
 {
    return ns ? scaled(ns, 1000, (const char *[]){"ns", "us", "ms", "s", NULL})
              : (struct vprof_short_text){"0"};
+}
+
+struct vprof_short_text
+vprof_text_signed_duration(int64_t ns)
+{
+   struct vprof_short_text out;
+
+   if (ns == VPROF_SIGNED_NONE)
+      return missing;
+   snprintf(out.text, sizeof(out.text), "%s%.30s", ns < 0 ? "-" : "",
+            vprof_text_duration((uint64_t)ABS(ns)).text);
+   return out;
+}
+
+struct vprof_short_text
+vprof_text_fps(uint64_t frame_ns)
+{
+   struct vprof_short_text out;
+   double fps = 1e9 / (double)MAX(frame_ns, 1);
+
+   snprintf(out.text, sizeof(out.text), "%.*f", fps < 99.95, fps);
+   return frame_ns == VPROF_NONE ? missing : out;
 }
 
 struct vprof_short_text
@@ -159,6 +182,27 @@ vprof_text_bar(double fraction, unsigned columns)
    return g_string_free(bar, false);
 }
 
+char *
+vprof_text_interval(double low, double high, unsigned columns)
+{
+   bool unicode = g_get_charset(NULL);
+   GString *bar = g_string_new(NULL);
+
+   for (unsigned i = 0; i < columns && i + 0.5 < high * columns; i++) {
+      if (i + 0.5 < low * columns)
+         g_string_append(bar, unicode ? "█" : "#");
+      else
+         g_string_append(bar, unicode ? "░" : "-");
+   }
+   return g_string_free(bar, false);
+}
+
+bool
+vprof_is_terminal(FILE *out)
+{
+   return isatty(fileno(out)) && g_strcmp0(g_getenv("TERM"), "dumb");
+}
+
 void
 vprof_text_wrap(FILE *out, const char *heading, unsigned indent, const char *text, unsigned columns)
 {
@@ -178,4 +222,22 @@ vprof_text_wrap(FILE *out, const char *heading, unsigned indent, const char *tex
       used += (used > 0) + width;
    }
    fputc('\n', out);
+}
+
+void
+vprof_text_headline(FILE *out, const char *headline, const char *advice)
+{
+   bool bold = vprof_is_terminal(out) && !g_getenv("NO_COLOR");
+
+   fputs(bold ? "\033[1m" : "", out);
+   vprof_text_wrap(out, "", 0, headline, VPROF_TEXT_WIDTH);
+   fputs(bold ? "\033[0m" : "", out);
+   if (advice)
+      vprof_text_wrap(out, "", 0, advice, VPROF_TEXT_WIDTH);
+}
+
+void
+vprof_text_field(FILE *out, const char *heading, const char *text)
+{
+   vprof_text_wrap(out, heading, VPROF_TEXT_INDENT, text, VPROF_TEXT_WIDTH);
 }

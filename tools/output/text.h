@@ -9,6 +9,9 @@
 #include <stdint.h>
 #include <stdio.h>
 
+#define VPROF_TEXT_WIDTH  88
+#define VPROF_TEXT_INDENT 9
+
 /* Returned by value, so that it can be an argument of printf(). */
 struct vprof_short_text {
    char text[40];
@@ -16,6 +19,8 @@ struct vprof_short_text {
 
 /* Each gives "-" for VPROF_NONE. */
 struct vprof_short_text vprof_text_duration(uint64_t ns);
+struct vprof_short_text vprof_text_signed_duration(int64_t ns);
+struct vprof_short_text vprof_text_fps(uint64_t frame_ns);
 struct vprof_short_text vprof_text_bytes(uint64_t bytes);
 struct vprof_short_text vprof_text_count(uint64_t count);
 /* A mean, with a decimal only where it matters. */
@@ -30,8 +35,16 @@ unsigned vprof_text_columns(const char *printable);
 
 /* A bar up to `columns` wide, in ASCII unless the locale is UTF-8. */
 char *vprof_text_bar(double fraction, unsigned columns);
+/* A bar that is solid up to `low`, and shaded from there to `high`. */
+char *vprof_text_interval(double low, double high, unsigned columns);
+
+/* Whether it takes a terminal's escape sequences. */
+bool vprof_is_terminal(FILE *out);
 /* Writes words in lines of up to `columns`, after a heading that takes `indent` of them. */
 void vprof_text_wrap(FILE *out, const char *heading, unsigned indent, const char *text,
                      unsigned columns);
+/* The same, in the layout of every result. The advice may be NULL. */
+void vprof_text_headline(FILE *out, const char *headline, const char *advice);
+void vprof_text_field(FILE *out, const char *heading, const char *text);
 
 #endif

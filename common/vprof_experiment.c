@@ -1,0 +1,133 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "vprof_experiment.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define LEADER_TIMEOUT_MS 1000
+#define SLOW_BLOCK        10
+
+static bool
+is_sound(const struct vprof_plan *plan)
+{
+   return plan->arm_count && plan->arm_count <= VPROF_MAX_ARMS;
+}
+
+struct vprof_experiment *
+vprof_experiment_map(const char *path)
+{
+   struct vprof_experiment *experiment = MAP_FAILED;
+   int fd = open(path, O_RDWR | O_CLOEXEC | O_NONBLOCK);
+   struct stat status;
+
+   if (fd < 0)
+      return NULL;
+   if (!fstat(fd, &status) && status.st_size == sizeof(*experiment))
+      experiment = mmap(NULL, sizeof(*experiment), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+   close(fd);
+
+   if (experiment != MAP_FAILED && experiment->magic == VPROF_EXPERIMENT_MAGIC &&
+       is_sound(&experiment->plan))
+      return experiment;
+   if (experiment != MAP_FAILED)
+      vprof_experiment_unmap(experiment);
+   errno = EINVAL;
+   return NULL;
+}
+
+void
+vprof_experiment_unmap(struct vprof_experiment *experiment)
+{
+   if (experiment)
+      munmap(experiment, sizeof(*experiment));
+}
+
+/* A linear congruential step with its halves mixed, which is good enough to shuffle with. */
+static uint32_t
+next_random(uint64_t *state)
+{
+   *state = *state * UINT64_C(6364136223846793005) + 1;
+   *state ^= *state >> 29;
+   return (uint32_t)(*state >> 32);
+}
+
+/* Needs no state but the seed, so that any context can take up the lead. */
+static uint32_t
+arm_of_block(const struct vprof_plan *plan, uint32_t number)
+{
+   uint64_t state = (uint64_t)plan->seed << 32 | number / plan->arm_count;
+   uint32_t order[VPROF_MAX_ARMS] = {0};
+
+   next_random(&state);
+   for (uint32_t i = 1; i < plan->arm_count; i++) {
+      uint32_t place = next_random(&state) % (i + 1);
+      order[i] = order[place];
+      order[place] = i;
+   }
+   return order[number % plan->arm_count];
+}
+
+static void
+begin_block(struct vprof_experiment *experiment, uint32_t now_ms, struct vprof_block *block)
+{
+   const struct vprof_plan plan = experiment->plan;
+
+   if (!is_sound(&plan))
+      return;
+
+   /* Two rounds' worth of blocks include every arm. */
+   for (uint32_t i = 0; i < 2 * plan.arm_count; i++) {
+      uint32_t number = experiment->next_block++;
+      uint32_t arm = arm_of_block(&plan, number);
+
+      if (plan.arms[arm] && !(plan.arms[arm] & (~VPROF_OPTIONAL_STUBS | experiment->seen)))
+         continue;
+      *block = (struct vprof_block){number / plan.arm_count + 1, arm, 0, now_ms};
+      experiment->stubs = plan.arms[arm];
+      return;
+   }
+}
+
+static bool
+take_lead(struct vprof_experiment *experiment, uint32_t id, uint32_t now_ms)
+{
+   uint32_t leader = experiment->leader;
+   bool silent = (int32_t)(now_ms - experiment->leader_seen_ms) > LEADER_TIMEOUT_MS;
+
+   if (leader != id &&
+       ((leader && !silent) || !atomic_compare_exchange_strong(&experiment->leader, &leader, id)))
+      return false;
+   experiment->leader_seen_ms = now_ms;
+   return true;
+}
+
+void
+vprof_experiment_step(struct vprof_experiment *experiment, uint32_t id, uint32_t now_ms,
+                      struct vprof_block *block)
+{
+   const struct vprof_plan *plan = &experiment->plan;
+
+   if (!experiment->running || !take_lead(experiment, id, now_ms)) {
+      vprof_experiment_resign(experiment, id, block);
+      return;
+   }
+
+   uint32_t due_ms = plan->block_ms * (++block->frames > plan->min_frames ? 1 : SLOW_BLOCK);
+   if (!block->round || block->frames >= plan->max_frames ||
+       (block->frames >= plan->min_frames && now_ms - block->start_ms >= due_ms))
+      begin_block(experiment, now_ms, block);
+}
+
+void
+vprof_experiment_resign(struct vprof_experiment *experiment, uint32_t id, struct vprof_block *block)
+{
+   if (experiment->leader == id) {
+      experiment->stubs = 0;
+      experiment->leader = 0;
+   }
+   *block = (struct vprof_block){0};
+}

@@ -1,0 +1,214 @@
+# SPDX-License-Identifier: MIT
+"""`diagnose` names a planted bottleneck, and says so when it cannot."""
+
+import csv
+import json
+import os
+import pty
+import re
+import signal
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from harness import MS, OFFSCREEN, PLANTED, SCENE, VIRGLPROF, wait_until
+
+ENDLESS = ["--frames", 10**9]
+QUICK = ["--seconds", 10]
+
+
+def diagnose(profiler, *arguments, options=(), env=None):
+    result = profiler.experiment("diagnose", *arguments, options=[*QUICK, *options], env=env)
+    result["stubs"] = {row["stub"]: row for row in result["rows"]}
+    return result
+
+
+def share(result, stub):
+    return result["stubs"][stub]["saving_ns"] / result["frame_ns"]
+
+
+@pytest.mark.parametrize("verdict", PLANTED)
+def test_a_planted_cost_gets_its_verdict(profiler, verdict):
+    result = diagnose(profiler, *PLANTED[verdict])
+    assert (result["schema"], result["verdict"], result["reason"]) == (1, verdict, None), result
+    assert list(result["stubs"]) == [
+        *("placebo", "textures", "fragment", "viewport", "geometry"),
+        *("host-draws", "draws", "lights"),
+    ]
+    assert abs(share(result, "placebo")) < 0.25
+
+    for stub, planted in [("textures", "texture"), ("lights", "lights")]:
+        row = result["stubs"][stub]
+        if verdict == planted:
+            assert row["low_ns"] < row["saving_ns"] < row["high_ns"] and share(result, stub) > 0.5
+        else:
+            assert row["saving_ns"] is None and row["note"].startswith("not applicable")
+
+
+def test_the_frame_time_is_the_unstubbed_one(profiler):
+    result = diagnose(profiler, "sleep", "--amount", 10)
+    assert result["verdict"] == "idle" and not result["limiter"]
+    assert 10 * MS < result["frame_ns"] < 20 * MS
+
+
+def test_a_scene_that_changes_as_it_runs(profiler):
+    result = diagnose(profiler, "swelling")
+    assert result["verdict"] == "fragment"
+    assert any("as the scene changed" in note for note in result["notes"])
+
+
+@pytest.mark.parametrize("scene", ["sleep-limited", "spin-limited"])
+def test_a_frame_limiter(profiler, scene):
+    result = diagnose(profiler, scene, "--amount", 40)
+    assert (result["verdict"], result["limiter"]) == ("inconclusive", True), result
+    assert re.search(
+        r"frame limiter or vsync holds the program at 3[678]\.\d fps", result["reason"]
+    )
+
+
+def test_work_that_no_stub_removes(profiler):
+    result = diagnose(profiler, "mipmaps")
+    assert result["verdict"] == "inconclusive" and "no stub removes" in result["reason"]
+
+
+def test_only_one_program(profiler):
+    names = profiler.scene("pair", "--frames", 1).scene
+    result = diagnose(profiler, "pair", options=["--only-program", names["dear_program"]])
+    assert 0.55 < share(result, "draws") < 0.88
+
+
+@pytest.mark.parametrize("driver", ["llvmpipe", "softpipe"])
+def test_a_local_driver(profiler, driver):
+    size = 256 if driver == "llvmpipe" else 16
+    result = diagnose(
+        profiler,
+        *PLANTED["fragment"],
+        *("--size", size),
+        options=["--transport", "none"],
+        env={"GALLIUM_DRIVER": driver},
+    )
+    assert result["verdict"] == "fragment" and driver in result["source"]["guest_renderer"]
+    assert result["stubs"]["host-draws"]["note"] == "not applicable: there is no host"
+
+
+def test_a_program_that_never_waits_for_the_host(profiler):
+    arguments = [*PLANTED["fragment"], *OFFSCREEN, "--end", "flush"]
+    result = diagnose(profiler, *arguments, options=["--frame-on", "flush"])
+    assert result["verdict"] == "fragment"
+
+
+def test_a_trace_is_replayed_often_and_paired_by_frame(profiler):
+    """Its frames differ twentyfold, and one replay has too few of them."""
+    profiler.run(
+        "--bare", "--", "apitrace", "trace", "-o", "a.trace", SCENE, "jumping", "--frames", 50
+    )
+    process = profiler.command("diagnose", "--format", "json", "a.trace")
+    result = json.loads(process.stdout)
+    assert (result["verdict"], result["paired"]) == ("fragment", True), result
+    assert result["replays"] > 3 and "Rendered" not in process.stderr
+
+
+def test_the_table_and_the_progress_bar(profiler):
+    ours, theirs = pty.openpty()
+    with subprocess.Popen(
+        map(str, [VIRGLPROF, "diagnose", *QUICK, "--", SCENE, *ENDLESS, *PLANTED["fragment"]]),
+        env={**os.environ, "TERM": "xterm"},
+        stdout=subprocess.PIPE,
+        stderr=theirs,
+        text=True,
+    ) as process:
+        os.close(theirs)
+        terminal = b""
+        try:
+            while chunk := os.read(ours, 4096):
+                terminal += chunk
+        except OSError:
+            os.close(ours)
+        text = process.stdout.read()
+
+    assert re.search(
+        r"Experimenting \[█+.* s of at most 10, \d+ rounds\x1b\[K\r", terminal.decode()
+    )
+    assert re.match(r"Fragment shading limits the frame: it takes \d+% of it.\nSimplify", text)
+    assert re.search(r"\n\+ fragment +[\d.]+ ms +[\d.]+ ms to [\d.]+ ms +\|█{15,}░* *\|\n", text)
+    assert "until the answer was clear" in text
+    assert max(map(len, text.splitlines())) <= 88
+
+
+def test_a_command_that_exits_too_soon_is_not_run_again(profiler):
+    script = f'echo started; "{SCENE}" plain --frames 10'
+    process = profiler.command("diagnose", "--format", "csv", "--", "sh", "-c", script)
+    rows = list(csv.DictReader(process.stdout.splitlines()))
+    assert process.returncode == 0 and process.stderr.count("started") == 1
+    assert {(row["verdict"], row["saving_ns"]) for row in rows} == {("inconclusive", "")}
+    assert "exited too soon, after 10 frames" in process.stderr
+
+
+@pytest.mark.parametrize(
+    "command, reason",
+    [
+        (["true"], "exited without making a GL context"),
+        ([SCENE, "plain", *OFFSCREEN], "It calls glFinish, though: try --frame-on finish"),
+        ([SCENE, "sleep", "--amount", 400], "Raise --seconds"),
+    ],
+)
+def test_other_reasons_for_no_verdict(profiler, command, reason):
+    process = profiler.command("diagnose", "--seconds", 2, "--", *command)
+    assert process.returncode == 0, process.stderr
+    assert process.stdout.startswith("Inconclusive.") and reason in " ".join(process.stdout.split())
+
+
+def test_a_crash_names_the_stub(profiler):
+    process = profiler.command("diagnose", "--", SCENE, "fragile", *ENDLESS)
+    assert (process.returncode, process.stdout) == (1, "")
+    assert "crashed (Aborted), while fragment was stubbed" in process.stderr
+
+
+def test_a_failure_with_no_stub_on(profiler):
+    process = profiler.command("diagnose", "--", "sh", "-c", "exit 3")
+    assert process.returncode == 1
+    assert "'sh' ended with status 3, while nothing was stubbed" in process.stderr
+
+
+def is_alive(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().split()[2] != "Z"
+    except OSError:
+        return False
+
+
+def test_all_that_the_program_started_is_ended(profiler):
+    script = f'trap "" TERM; "{SCENE}" plain --frames 1000000000 & echo $! > pid; wait'
+    process = profiler.command("diagnose", "--seconds", 2, "--", "sh", "-c", script)
+    assert process.returncode == 0, process.stderr
+    assert not is_alive(int((profiler.folder / "pid").read_text()))
+
+
+def test_ctrl_c_gives_what_there_is(profiler):
+    command = ["sh", "-c", "touch started; exec sleep 1000"]
+    with subprocess.Popen(
+        [VIRGLPROF, "diagnose", "--seconds", "1000", "--format", "json", "--", *command],
+        cwd=profiler.folder,
+        stdout=subprocess.PIPE,
+    ) as process:
+        wait_until((profiler.folder / "started").exists)
+        process.send_signal(signal.SIGINT)
+        result = json.load(process.stdout)
+    assert (result["verdict"], result["ending"]) == ("inconclusive", "interrupted")
+
+
+@pytest.mark.parametrize(
+    "arguments, status, message",
+    [
+        ([], 2, "say what to profile"),
+        (["glxgears"], 2, "virglprof diagnose -- glxgears"),
+        (["--seconds", "0", "--", "true"], 2, "--seconds takes a number from 1 to 86400, not '0'"),
+        (["--seconds", "nan", "--", "true"], 2, "not 'nan'"),
+        (["--seconds", "5s", "--", "true"], 2, "not '5s'"),
+        (["--", "no-such-program"], 1, "cannot run 'no-such-program': not found"),
+    ],
+)
+def test_bad_usage(profiler, arguments, status, message):
+    process = profiler.command("diagnose", *arguments)
+    assert process.returncode == status and message in process.stderr

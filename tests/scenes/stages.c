@@ -1,0 +1,241 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Scenes for experiments: a cost planted in one pipeline stage, or a trap for the method. */
+
+#include <math.h>
+#include <stdlib.h>
+#include <time.h>
+
+#include "scene.h"
+
+#define TEXTURE_SIZE 4096
+#define PERIOD_NS    (27 * MS) /* of no display, so that only its behaviour gives a limiter away */
+
+static GLuint flat, heavy;
+
+/* Each fetch lands far from the last, in a texture much larger than any cache. */
+static void
+set_up_texture(void)
+{
+   size_t count = (size_t)TEXTURE_SIZE * TEXTURE_SIZE;
+   uint32_t *texels = malloc(count * sizeof(*texels)), state = 1;
+   GLuint texture;
+
+   for (size_t i = 0; i < count; i++)
+      texels[i] = state = state * 1664525 + 1013904223;
+   glGenTextures(1, &texture);
+   glBindTexture(GL_TEXTURE_2D, texture);
+   glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA32F, TEXTURE_SIZE, TEXTURE_SIZE, 0, GL_RGBA,
+                GL_UNSIGNED_BYTE, texels);
+   glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
+   glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
+   free(texels);
+
+   use(link_program("#version 130\nin vec2 position; out vec2 p;\n"
+                    "void main() { p = position; gl_Position = vec4(p, 0, 1); }",
+                    "#version 130\nuniform vec4 u; uniform sampler2D t; in vec2 p; out vec4 c;\n"
+                    "void main() { c = vec4(p, p);\n"
+                    "   for (int i = 0; i < int(u.x); i++) c = texture(t, c.zw + p * 37.3); }"),
+       (float)options.amount);
+}
+
+static void
+once(int frame)
+{
+   (void)frame;
+   draw_full();
+}
+
+static void
+set_up_raster(void)
+{
+   use(make_program(NULL, "color = vec4(0.5);"), 0);
+   glEnable(GL_BLEND);
+   glBlendFunc(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA);
+}
+
+static void
+raster(int frame)
+{
+   (void)frame;
+   glDrawArraysInstanced(GL_TRIANGLES, 0, 3, options.amount);
+}
+
+static void
+fill_with_zeros(size_t bytes)
+{
+   void *zeros = calloc(bytes, 1);
+
+   glBufferData(GL_ARRAY_BUFFER, (GLsizeiptr)bytes, zeros, GL_STATIC_DRAW);
+   free(zeros);
+}
+
+/* The dear vertex work feeds a varying, and not the position. */
+static void
+set_up_varying(void)
+{
+   heavy = make_program("vec2 v = position + float(gl_VertexID);\n"
+                        "for (int i = 0; i < int(u.x); i++) v = sin(v.yx * 3.0 + position);\n"
+                        "p = v; gl_Position = vec4(position, 0.0, 1.0);",
+                        "color = vec4(p, 0.0, 1.0);");
+   use(heavy, 200);
+   fill_with_zeros((size_t)options.amount * 8);
+   result("program", heavy);
+}
+
+static void
+vertices(int frame)
+{
+   (void)frame;
+   glDrawArrays(GL_TRIANGLES, 0, options.amount);
+}
+
+/* Eight spotlights, on both sides of triangles that cover nothing. */
+static void
+set_up_lights(void)
+{
+   glDisableVertexAttribArray(0);
+   fill_with_zeros((size_t)options.amount * 12);
+   glVertexPointer(3, GL_FLOAT, 0, NULL);
+   glNormalPointer(GL_FLOAT, 0, NULL);
+   glEnableClientState(GL_VERTEX_ARRAY);
+   glEnableClientState(GL_NORMAL_ARRAY);
+
+   glEnable(GL_LIGHTING);
+   glLightModeli(GL_LIGHT_MODEL_TWO_SIDE, 1);
+   glLightModeli(GL_LIGHT_MODEL_LOCAL_VIEWER, 1);
+   glMaterialf(GL_FRONT_AND_BACK, GL_SHININESS, 20);
+   for (GLenum light = GL_LIGHT0; light <= GL_LIGHT7; light++) {
+      glEnable(light);
+      glLightfv(light, GL_POSITION, (float[]){1, (float)(light - GL_LIGHT0), 3, 1});
+      glLightf(light, GL_SPOT_CUTOFF, 80);
+      glLightf(light, GL_SPOT_EXPONENT, 3);
+      glLightf(light, GL_QUADRATIC_ATTENUATION, 0.1f);
+   }
+}
+
+static void
+set_up_pair(void)
+{
+   flat = make_heavy_program();
+   heavy = make_heavy_program();
+   result("cheap_program", flat);
+   result("dear_program", heavy);
+}
+
+/* One program costs four times what the other does, in half as many draws. */
+static void
+pair(int frame)
+{
+   (void)frame;
+   use(heavy, (float)options.amount);
+   draw_full();
+   use(flat, (float)options.amount / 8);
+   draw_full();
+   draw_full();
+}
+
+static void
+set_up_heavy(void)
+{
+   heavy = make_heavy_program();
+   use(heavy, (float)options.amount);
+}
+
+/* The cost swells and shrinks tenfold, about once a second. */
+static void
+swelling(int frame)
+{
+   (void)frame;
+   use(heavy, (float)(options.amount * (0.55 + 0.45 * sin((double)now_ns() / 2e8))));
+   draw_full();
+}
+
+/* The cost jumps about from frame to frame, the same way in every run. */
+static void
+jumping(int frame)
+{
+   use(heavy, (float)(options.amount * (1 + frame * frame * frame % 23)) / 23);
+   draw_full();
+}
+
+static uint64_t
+next_deadline_ns(void)
+{
+   return (now_ns() / PERIOD_NS + 1) * PERIOD_NS;
+}
+
+static void
+sleep_limited(int frame)
+{
+   uint64_t at_ns = next_deadline_ns();
+
+   clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME,
+                   &(struct timespec){(time_t)(at_ns / (1000 * MS)), (long)(at_ns % (1000 * MS))},
+                   NULL);
+   once(frame);
+}
+
+static void
+spin_limited(int frame)
+{
+   for (uint64_t at_ns = next_deadline_ns(); now_ns() < at_ns;)
+      continue;
+   once(frame);
+}
+
+/* Aborts in the first frame that comes out magenta. */
+static void
+fragile(int frame)
+{
+   uint8_t pixel[4];
+
+   once(frame);
+   glReadPixels(0, 0, 1, 1, GL_RGBA, GL_UNSIGNED_BYTE, pixel);
+   if (pixel[0] == 255 && !pixel[1] && pixel[2] == 255)
+      abort();
+}
+
+static void
+set_up_compute(void)
+{
+   static const char *const source =
+      "#version 430\nlayout(local_size_x = 64) in; layout(std430) buffer b { float data[]; };\n"
+      "uniform vec4 u;\n"
+      "void main() { float v = float(gl_GlobalInvocationID.x);\n"
+      "   for (int i = 0; i < int(u.x); i++) v = sin(v * 3.0);\n"
+      "   data[gl_GlobalInvocationID.x] = v; }";
+   GLuint buffer;
+
+   flat = make_flat_program();
+   heavy = glCreateShaderProgramv(GL_COMPUTE_SHADER, 1, &source);
+   glGenBuffers(1, &buffer);
+   glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, buffer);
+   glBufferData(GL_SHADER_STORAGE_BUFFER, (GLsizeiptr)64 * 256 * 4, NULL, GL_DYNAMIC_COPY);
+   result("program", heavy);
+}
+
+static void
+compute(int frame)
+{
+   (void)frame;
+   use(heavy, (float)options.amount);
+   glDispatchCompute(256, 1, 1);
+   use(flat, 0);
+   draw_tiny();
+}
+
+const struct scene stage_scenes[] = {
+   {"texture", 8, set_up_texture, once, NULL},
+   {"raster", 100, set_up_raster, raster, NULL},
+   {"varying", 30000, set_up_varying, vertices, NULL},
+   {"lights", 150000, set_up_lights, vertices, NULL},
+   {"pair", 80, set_up_pair, pair, NULL},
+   {"swelling", 100, set_up_heavy, swelling, NULL},
+   {"jumping", 60, set_up_heavy, jumping, NULL},
+   {"sleep-limited", 20, set_up_heavy, sleep_limited, NULL},
+   {"spin-limited", 20, set_up_heavy, spin_limited, NULL},
+   {"fragile", 1, set_up_heavy, fragile, NULL},
+   {"dispatch", 300, set_up_compute, compute, NULL},
+   {0},
+};

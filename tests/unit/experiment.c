@@ -1,0 +1,190 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The schedule of an experiment, and its intervals. */
+
+#include <math.h>
+
+#include "experiment/series.h"
+#include "unit.h"
+
+#define ARMS 5
+
+static struct vprof_experiment
+running_experiment(void)
+{
+   return (struct vprof_experiment){
+      .plan = {.seed = 7,
+               .block_ms = 10,
+               .min_frames = 2,
+               .max_frames = 5,
+               .arm_count = ARMS,
+               .arms = {0, 0, VPROF_STUB_DRAWS, VPROF_STUB_TEXTURES | VPROF_STUB_FRAGMENT,
+                        VPROF_STUB_LIGHTS}},
+      .running = true,
+      .seen = VPROF_STUB_LIGHTS,
+   };
+}
+
+/* Returns how many frames of this length the block in progress lasts. */
+static unsigned
+finish_block(struct vprof_experiment *experiment, struct vprof_block *block, uint32_t frame_ms)
+{
+   unsigned frames = 0;
+
+   do {
+      vprof_experiment_step(experiment, 1, block->start_ms + ++frames * frame_ms, block);
+   } while (block->frames);
+   return frames;
+}
+
+TEST(each_round_has_every_arm_once_and_in_any_place)
+{
+   struct vprof_experiment experiment = running_experiment();
+   struct vprof_block block = {0};
+   unsigned times[ARMS][ARMS] = {{0}};
+
+   for (unsigned round = 1; round <= 5000; round++) {
+      unsigned arms = 0;
+      for (unsigned place = 0; place < ARMS; place++) {
+         finish_block(&experiment, &block, 1);
+         assert_int_equal(block.round, round);
+         assert_int_equal(experiment.stubs, experiment.plan.arms[block.arm]);
+         arms |= 1u << block.arm;
+         times[place][block.arm]++;
+      }
+      assert_int_equal(arms, (1u << ARMS) - 1);
+   }
+   for (unsigned i = 0; i < ARMS * ARMS; i++)
+      assert_in_range(times[i / ARMS][i % ARMS], 880, 1120);
+}
+
+TEST(an_arm_with_nothing_to_remove_is_passed_over)
+{
+   struct vprof_experiment experiment = running_experiment();
+   struct vprof_block block = {0};
+   unsigned arms = 0;
+
+   experiment.seen = 0;
+   for (unsigned i = 0; i < 100; i++) {
+      finish_block(&experiment, &block, 1);
+      arms |= 1u << block.arm;
+   }
+   assert_int_equal(arms, 0xf);
+}
+
+TEST(slower_frames_make_shorter_blocks)
+{
+   struct vprof_experiment experiment = running_experiment();
+   struct vprof_block block = {0};
+
+   finish_block(&experiment, &block, 1);
+   assert_int_equal(finish_block(&experiment, &block, 1), 5);
+   assert_int_equal(finish_block(&experiment, &block, 20), 3);
+   assert_int_equal(finish_block(&experiment, &block, 60), 2);
+}
+
+TEST(one_context_leads_until_it_resigns_or_falls_silent)
+{
+   struct vprof_experiment experiment = running_experiment();
+   struct vprof_block first = {0}, second = {0};
+
+   vprof_experiment_step(&experiment, 1, 0, &first);
+   vprof_experiment_step(&experiment, 3, 900, &second);
+   assert_true(first.round && !second.round);
+
+   vprof_experiment_step(&experiment, 3, 1100, &second);
+   vprof_experiment_step(&experiment, 1, 1101, &first);
+   assert_true(!first.round && second.round);
+
+   experiment.stubs = VPROF_STUB_DRAWS;
+   vprof_experiment_resign(&experiment, 3, &second);
+   assert_int_equal(experiment.stubs, 0);
+   vprof_experiment_step(&experiment, 1, 1102, &first);
+   assert_true(first.round && !second.round);
+}
+
+TEST(an_interval_is_students_for_the_middle_figures)
+{
+   double figures[] = {1000, 2, NAN, 3, 4, -50, 5, 6, 7, 8, 9};
+   struct vprof_estimate estimate = vprof_estimate(figures, G_N_ELEMENTS(figures));
+
+   /* 3 to 8 are kept. With each end counted thrice, the squares add up to 42.5. */
+   assert_float_equal(estimate.value, 5.5, 1e-6);
+   assert_float_equal(estimate.high - estimate.value, 4.032 * sqrt(42.5 / 30), 1e-4);
+   assert_true(isnan(vprof_estimate((double[]){1, 2, 3, NAN}, 4).value));
+}
+
+/* Mostly small, and now and then a hitch fifty times as large. */
+static double
+noise(GRand *random)
+{
+   return -log(g_rand_double(random)) * (g_rand_int_range(random, 0, 10) ? 1 : 50);
+}
+
+/* The worst that stopping early can do is to stop at the first look that is wrong. */
+TEST(intervals_hold_at_all_looks_together)
+{
+   static const unsigned looks[VPROF_MAX_LOOKS] = {6, 12, 24, 42, 60};
+   g_autoptr(GRand) random = g_rand_new_with_seed(1);
+   unsigned misled = 0, trials = 4000;
+
+   for (unsigned trial = 0; trial < trials; trial++) {
+      double figures[60];
+      bool wrong = false;
+
+      for (unsigned look = 0, count = 0; look < VPROF_MAX_LOOKS; look++) {
+         while (count < looks[look])
+            figures[count++] = noise(random) - noise(random);
+         struct vprof_estimate estimate = vprof_estimate(figures, count);
+         wrong |= estimate.low > 0 || estimate.high < 0;
+      }
+      misled += wrong;
+   }
+   assert_in_range(misled, trials / 200, trials / 20);
+}
+
+static void
+add_frame(struct vprof_series *series, uint64_t number, struct vprof_stubbing stubbing, double ns)
+{
+   struct vprof_context context = {0};
+
+   vprof_series_add(series, &(struct vprof_evidence){.settling_frames = 1, .paired = true},
+                    &(struct vprof_frame){&context, number, .stubbing = stubbing}, 1,
+                    (double[VPROF_METRICS]){ns});
+}
+
+TEST(a_traces_frames_are_compared_with_the_same_frames_unstubbed)
+{
+   struct vprof_series series;
+
+   vprof_series_init(&series);
+   add_frame(&series, 1, (struct vprof_stubbing){.age = 1}, 100);
+   add_frame(&series, 3, (struct vprof_stubbing){.age = 3}, 1000);
+
+   /* This replay runs at half the speed, and its stub saves three quarters. */
+   add_frame(&series, 1, (struct vprof_stubbing){0, 1, 0, 1}, 200);
+   add_frame(&series, 3, (struct vprof_stubbing){1, 1, 1, 0}, 99999);
+   add_frame(&series, 3, (struct vprof_stubbing){1, 1, 1, 1}, 500);
+
+   g_autoptr(GArray) rounds = vprof_series_rounds(&series, 3, 1);
+   assert_int_equal(rounds->len, 1);
+   assert_float_equal(g_array_index(rounds, struct vprof_round, 0).shares[1][0], 0.25, 1e-6);
+   assert_float_equal(g_array_index(rounds, struct vprof_round, 0).overall_ns, 1100, 1e-3);
+   vprof_series_finish(&series);
+}
+
+int
+main(void)
+{
+   const struct CMUnitTest tests[] = {
+      cmocka_unit_test(each_round_has_every_arm_once_and_in_any_place),
+      cmocka_unit_test(an_arm_with_nothing_to_remove_is_passed_over),
+      cmocka_unit_test(slower_frames_make_shorter_blocks),
+      cmocka_unit_test(one_context_leads_until_it_resigns_or_falls_silent),
+      cmocka_unit_test(an_interval_is_students_for_the_middle_figures),
+      cmocka_unit_test(intervals_hold_at_all_looks_together),
+      cmocka_unit_test(a_traces_frames_are_compared_with_the_same_frames_unstubbed),
+   };
+
+   return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "output/experiment_output.h"
+
+static struct vprof_target_options given = {.record = "frames", .gpu_timing = "pass"};
+static char *seconds;
+
+static const GOptionEntry entries[] = {
+   VPROF_SECONDS_OPTION(&seconds),
+   VPROF_TEXT_OPTION("only-program", 0, &given.only_program, "N",
+                     "Stub only the draws of this GL program"),
+   VPROF_TARGET_OPTIONS(given),
+   {0},
+};
+
+static const struct vprof_usage usage = {
+   VPROF_TARGET_OPERANDS,
+   "Switches pipeline stages off in turn while a GL program or an apitrace file runs,\n"
+   "and names the bottleneck. The program's image is wrong meanwhile, and the program\n"
+   "is ended when the answer is clear.",
+   "Examples:\n"
+   "  virglprof diagnose -- glmark2 --benchmark terrain\n"
+   "  virglprof diagnose --seconds 60 --frames 500- game.trace\n",
+};
+
+int
+vprof_diagnose_main(char **argv)
+{
+   g_autoptr(GError) error = NULL;
+   g_auto(vprof_target) target = {0};
+   struct vprof_diagnosis diagnosis;
+   g_auto(vprof_trial) trial = {
+      .target = &target,
+      .arms = vprof_diagnosis_arms,
+      .arm_count = VPROF_ARM_COUNT,
+      .look = vprof_diagnosis_look,
+      .data = &diagnosis,
+   };
+
+   if (!vprof_target_parse(&target, argv, &usage, entries, &given, false, &error) ||
+       !vprof_trial_parse_seconds(&trial, seconds, &error))
+      return vprof_cli_misused("diagnose", error, VPROF_EXIT_USAGE);
+   if (!vprof_trial_run(&trial, &error))
+      return vprof_cli_failed(error, VPROF_EXIT_FAILURE);
+
+   vprof_diagnosis_write(stdout, &diagnosis, &trial);
+   return VPROF_EXIT_SUCCESS;
+}

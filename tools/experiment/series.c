@@ -1,0 +1,178 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "series.h"
+
+#include <math.h>
+
+struct reading {
+   uint64_t place; /* the same in every replay */
+   uint32_t round, arm;
+   double count;
+   double costs_ns[VPROF_METRICS];
+};
+
+struct reference {
+   uint64_t place;
+   double cost_ns;
+};
+
+struct arm_sum {
+   double count, weight;
+   double costs_ns[VPROF_METRICS];
+};
+
+void
+vprof_series_init(struct vprof_series *series)
+{
+   *series = (struct vprof_series){0};
+   series->readings = g_array_new(false, false, sizeof(struct reading));
+   series->references = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+}
+
+void
+vprof_series_finish(struct vprof_series *series)
+{
+   g_array_unref(series->readings);
+   g_hash_table_unref(series->references);
+}
+
+/* Of several replays the quickest counts, since noise only ever adds time. */
+static void
+add_reference(struct vprof_series *series, const struct reading *reading)
+{
+   struct reference *known = g_hash_table_lookup(series->references, &reading->place);
+   struct reference fresh = {reading->place, reading->costs_ns[0]};
+
+   if (!known) {
+      g_hash_table_add(series->references, g_memdup2(&fresh, sizeof(fresh)));
+      series->reference_ns += fresh.cost_ns;
+      series->reference_count += reading->count;
+   } else if (fresh.cost_ns < known->cost_ns) {
+      series->reference_ns -= known->cost_ns - fresh.cost_ns;
+      *known = fresh;
+   }
+}
+
+void
+vprof_series_add(struct vprof_series *series, const struct vprof_evidence *evidence,
+                 const struct vprof_frame *frame, uint64_t count,
+                 const double costs_ns[VPROF_METRICS])
+{
+   const struct vprof_stubbing *stubbing = &frame->stubbing;
+   struct reading reading = {frame->context->index << 40 ^ frame->number,
+                             stubbing->round,
+                             stubbing->arm,
+                             (double)count,
+                             {0}};
+
+   if (stubbing->age < evidence->settling_frames || stubbing->arm >= VPROF_MAX_ARMS ||
+       costs_ns[0] <= 0)
+      return;
+
+   memcpy(reading.costs_ns, costs_ns, sizeof(reading.costs_ns));
+   if (stubbing->round)
+      g_array_append_val(series->readings, reading);
+   else if (evidence->paired && !stubbing->stubs)
+      add_reference(series, &reading);
+}
+
+static int
+by_round(const void *a, const void *b)
+{
+   uint32_t x = ((const struct reading *)a)->round, y = ((const struct reading *)b)->round;
+
+   return (x > y) - (x < y);
+}
+
+/* Returns the arm's bit, or 0 for a frame that has nothing to be paired with. */
+static uint32_t
+add_reading(const struct vprof_series *series, struct arm_sum *sums, const struct reading *reading)
+{
+   const struct reference *reference = g_hash_table_lookup(series->references, &reading->place);
+   struct arm_sum *sum = &sums[reading->arm];
+
+   if (!reference && g_hash_table_size(series->references))
+      return 0;
+
+   sum->count += reading->count;
+   sum->weight += reference ? reference->cost_ns : reading->count;
+   for (unsigned i = 0; i < VPROF_METRICS; i++)
+      sum->costs_ns[i] += reading->costs_ns[i];
+   return 1u << reading->arm;
+}
+
+static struct vprof_round
+close_round(const struct vprof_series *series, const struct arm_sum *sums, uint32_t unstubbed)
+{
+   struct vprof_round round = {0};
+   double scale = 0, arms = __builtin_popcount(unstubbed);
+
+   for (unsigned arm = 0; arm < VPROF_MAX_ARMS; arm++) {
+      if (unstubbed & 1u << arm) {
+         scale += sums[arm].costs_ns[0] / sums[arm].weight / arms;
+         round.unstubbed_ns += sums[arm].costs_ns[0] / sums[arm].count / arms;
+      }
+   }
+   round.overall_ns =
+      scale * (series->reference_count ? series->reference_ns / series->reference_count : 1);
+
+   for (unsigned arm = 0; arm < VPROF_MAX_ARMS; arm++) {
+      for (unsigned i = 0; i < VPROF_METRICS; i++)
+         round.shares[arm][i] =
+            sums[arm].count ? sums[arm].costs_ns[i] / sums[arm].weight / scale : NAN;
+   }
+   return round;
+}
+
+GArray *
+vprof_series_rounds(struct vprof_series *series, uint32_t required, uint32_t unstubbed)
+{
+   GArray *rounds = g_array_new(false, false, sizeof(struct vprof_round));
+   struct arm_sum sums[VPROF_MAX_ARMS] = {{0}};
+   uint32_t present = 0;
+
+   g_array_sort(series->readings, by_round);
+   const struct reading *readings = (const struct reading *)series->readings->data;
+   for (unsigned i = 0; i < series->readings->len; i++) {
+      bool last = i + 1 == series->readings->len || readings[i + 1].round != readings[i].round;
+
+      present |= add_reading(series, sums, &readings[i]);
+      if (last && (present & required) == required) {
+         struct vprof_round round = close_round(series, sums, unstubbed);
+         g_array_append_val(rounds, round);
+         memset(sums, 0, sizeof(sums));
+         present = 0;
+      }
+   }
+   return rounds;
+}
+
+struct vprof_estimate
+vprof_rounds_estimate(const GArray *rounds, vprof_figure figure, const void *data)
+{
+   g_autofree double *figures = g_new(double, rounds->len);
+
+   for (unsigned i = 0; i < rounds->len; i++)
+      figures[i] = figure(&g_array_index(rounds, struct vprof_round, i), data);
+   return vprof_estimate(figures, rounds->len);
+}
+
+static double
+member_of(const struct vprof_round *round, const void *offset)
+{
+   return G_STRUCT_MEMBER(const double, round, *(const size_t *)offset);
+}
+
+struct vprof_estimate
+vprof_rounds_unstubbed_ns(const GArray *rounds)
+{
+   return vprof_rounds_estimate(rounds, member_of,
+                                &(size_t){offsetof(struct vprof_round, unstubbed_ns)});
+}
+
+struct vprof_estimate
+vprof_rounds_overall_ns(const GArray *rounds)
+{
+   return vprof_rounds_estimate(rounds, member_of,
+                                &(size_t){offsetof(struct vprof_round, overall_ns)});
+}

@@ -1,0 +1,132 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "experiment_output.h"
+
+#include "source.h"
+#include "table.h"
+#include "text.h"
+
+#define DEFAULT_TOP 20
+
+#define COLUMN(name, type, member, flags)                                        \
+   {                                                                             \
+      name, VPROF_CELL_##type, offsetof(struct vprof_shader_cost, member), flags \
+   }
+
+static const struct vprof_column columns[] = {
+   COLUMN("shader", TEXT, shader, 0),
+   COLUMN("total_ns", NS, total_ns, 0),
+   COLUMN("draws", COUNT, draws, 0),
+   COLUMN("per_draw_ns", NS, per_draw_ns, 0),
+   COLUMN("low_ns", NS, low_ns, 0),
+   COLUMN("high_ns", NS, high_ns, 0),
+   COLUMN("significant", FLAG, significant, VPROF_COLUMN_DETAIL),
+   COLUMN("per_frame_ns", NS, per_frame_ns, 0),
+   COLUMN("program", ID, program.name, VPROF_COLUMN_DETAIL),
+   COLUMN("stage", TEXT, stage, VPROF_COLUMN_DETAIL),
+   COLUMN("program_hash", TEXT, program.hash, VPROF_COLUMN_DETAIL),
+   COLUMN("program_label", TEXT, program.label, VPROF_COLUMN_OPTIONAL),
+   COLUMN("rounds", COUNT, rounds, VPROF_COLUMN_DETAIL),
+   COLUMN("note", TEXT, note, VPROF_COLUMN_OPTIONAL),
+   {0},
+};
+
+static const struct vprof_shader_cost *
+row_at(const struct vprof_shader_costs *costs, unsigned index)
+{
+   return &g_array_index(costs->rows, struct vprof_shader_cost, index);
+}
+
+/* Each context has its own names, and a name is used again once its program is deleted. */
+static bool
+names_repeat(const struct vprof_shader_costs *costs)
+{
+   g_autoptr(GHashTable) names = g_hash_table_new(NULL, NULL);
+
+   for (unsigned i = 0; i < costs->rows->len; i++) {
+      if (!g_hash_table_add(names, (char *)row_at(costs, i)->shader))
+         return true;
+   }
+   return false;
+}
+
+static void
+write_rows(FILE *out, const struct vprof_shader_costs *costs, struct vprof_table_options options)
+{
+   struct vprof_column shown[G_N_ELEMENTS(columns)];
+
+   memcpy(shown, columns, sizeof(columns));
+   if (names_repeat(costs))
+      shown[vprof_column_find(columns, "program_hash", NULL) - columns].flags = 0;
+   options.sort = vprof_column_find(shown, "total_ns", NULL);
+   options.tiebreak = vprof_column_find(shown, "high_ns", NULL);
+
+   struct vprof_table *table =
+      vprof_table_begin(out, shown, sizeof(struct vprof_shader_cost), &options);
+   for (unsigned i = 0; i < costs->rows->len; i++)
+      vprof_table_add(table, row_at(costs, i));
+   vprof_table_end(table);
+}
+
+static char *
+headline_of(const struct vprof_shader_costs *costs)
+{
+   const struct vprof_shader_cost *dearest = costs->dearest;
+
+   if (!dearest)
+      return g_strdup("No shader's cost can be told from zero.");
+   return g_strdup_printf("%s is the dearest: %s a frame, and %s of all that was measured.",
+                          dearest->shader, vprof_text_duration(dearest->per_frame_ns).text,
+                          vprof_text_percent(dearest->total_ns, costs->total_ns).text);
+}
+
+static void
+write_text(FILE *out, const struct vprof_shader_costs *costs, const struct vprof_trial *trial,
+           uint64_t top, const GPtrArray *notes)
+{
+   g_autofree char *headline = headline_of(costs);
+   g_autofree char *span = g_strdup_printf(
+      "unstubbed GPU time for the %s frames of %s, with 95%% intervals",
+      vprof_text_count(costs->frames).text, trial->target->is_trace ? "one replay" : "the run");
+
+   vprof_text_headline(out, headline, NULL);
+   fputc('\n', out);
+   vprof_source_write(out, vprof_trial_context(trial));
+   vprof_text_field(out, "Costs", span);
+   fputc('\n', out);
+   write_rows(out, costs, (struct vprof_table_options){.top = top});
+   if (top && top < costs->rows->len)
+      fprintf(out, "and %u more; --top 0 shows all\n", costs->rows->len - (unsigned)top);
+   fputc('\n', out);
+   vprof_trial_write(out, trial, notes);
+}
+
+void
+vprof_shader_costs_write(FILE *out, const struct vprof_shader_costs *costs,
+                         const struct vprof_trial *trial, uint64_t top)
+{
+   enum vprof_format format = trial->target->format;
+   g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
+
+   if (vprof_trial_context(trial)->timing == VPROF_TIMING_SERIAL)
+      g_ptr_array_add(notes, g_strdup("Each draw was timed on its own, so their sum is not the "
+                                      "frame time."));
+   if (costs->samples_invalid) {
+      g_ptr_array_add(notes, g_strdup_printf("%s GPU samples were rejected, and are in no sum.",
+                                             vprof_text_count(costs->samples_invalid).text));
+   }
+
+   if (format == VPROF_FORMAT_TABLE) {
+      write_text(out, costs, trial, top == VPROF_NONE ? DEFAULT_TOP : top, notes);
+      return;
+   }
+
+   json_t *about = json_object();
+   vprof_json_put_number(about, "frames", costs->frames);
+   vprof_json_put_number(about, "samples_invalid", costs->samples_invalid);
+   vprof_trial_put_json(about, trial, notes);
+   write_rows(out, costs,
+              (struct vprof_table_options){
+                 .format = format, .top = top == VPROF_NONE ? 0 : top, .about = about});
+   json_decref(about);
+}

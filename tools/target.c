@@ -1,0 +1,139 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "target.h"
+
+#include "common/vprof_stubs.h"
+#include "launch/install.h"
+#include "launch/trace.h"
+
+enum value_kind {
+   WORD,
+   WORD_LIST,
+   FRAMES,
+   COUNT
+};
+
+/* The options that reach the wrapper as variables. */
+static const struct passed_on {
+   const char *option;
+   const char *variable;
+   size_t offset;
+   enum value_kind kind;
+   const char *const *words;
+} passed_on[] = {
+#define AT(member) offsetof(struct vprof_target_options, member)
+   {"record", "VIRGLPROF_RECORD", AT(record), WORD, vprof_level_words},
+   {"gpu-timing", "VIRGLPROF_GPU_TIMING", AT(gpu_timing), WORD, vprof_timing_words},
+   {"frame-on", "VIRGLPROF_FRAME_ON", AT(frame_on), WORD, vprof_frame_on_words},
+   {"frames", "VIRGLPROF_FRAMES", AT(frames), FRAMES, NULL},
+   {"stub", "VIRGLPROF_STUB", AT(stub), WORD_LIST, vprof_stub_words},
+   {"only-program", "VIRGLPROF_ONLY_PROGRAM", AT(only_program), COUNT, NULL},
+#undef AT
+};
+
+static const char *
+value_of(const struct vprof_target_options *given, const struct passed_on *option)
+{
+   return G_STRUCT_MEMBER(char *const, given, option->offset);
+}
+
+static bool
+check_value(const struct passed_on *option, const char *value, GError **error)
+{
+   switch (option->kind) {
+   case WORD:
+      return vprof_cli_word(option->option, value, option->words, &(int){0}, error);
+   case WORD_LIST:
+      return vprof_cli_word_set(option->option, value, option->words, &(uint32_t){0}, error);
+   case FRAMES:
+      return vprof_cli_frames(value, &(struct vprof_frame_range){0}, error);
+   default:
+      return vprof_cli_count(option->option, value, &(uint64_t){0}, error);
+   }
+}
+
+static bool
+check_options(struct vprof_target *target, GError **error)
+{
+   const struct vprof_target_options *given = target->given;
+   int transport = VPROF_TRANSPORT_AUTO, format = VPROF_FORMAT_TABLE;
+
+   for (unsigned i = 0; i < G_N_ELEMENTS(passed_on); i++) {
+      if (!check_value(&passed_on[i], value_of(given, &passed_on[i]), error))
+         return false;
+   }
+   for (char **setting = given->host_env; setting && *setting; setting++) {
+      if (**setting == '=' || !strchr(*setting, '='))
+         return vprof_fail(error, "--host-env takes NAME=VALUE, not '%s'", *setting);
+   }
+   if (!vprof_cli_word("transport", given->transport, vprof_transport_words, &transport, error) ||
+       !vprof_cli_word("format", given->format, vprof_format_words, &format, error))
+      return false;
+
+   target->format = (enum vprof_format)format;
+   target->plan = (struct vprof_session_plan){.transport = (enum vprof_transport)transport,
+                                              .needs_display = true,
+                                              .host_env = given->host_env};
+   return true;
+}
+
+bool
+vprof_target_parse(struct vprof_target *target, char **argv, const struct vprof_usage *usage,
+                   const GOptionEntry *entries, const struct vprof_target_options *given,
+                   bool markers, GError **error)
+{
+   g_auto(GStrv) ours = g_strdupv(argv);
+   char **command = NULL;
+
+   for (unsigned i = 1; argv[i] && !command; i++) {
+      if (!strcmp(argv[i], "--")) {
+         command = argv + i + 1;
+         for (unsigned j = i; argv[j]; j++)
+            g_clear_pointer(&ours[j], g_free);
+      }
+   }
+   *target = (struct vprof_target){.is_trace = !command, .given = given};
+
+   g_auto(GStrv) operands = vprof_cli_parse(ours, usage, entries, error);
+   if (!operands) {
+      if (!command && g_error_matches(*error, G_OPTION_ERROR, G_OPTION_ERROR_UNKNOWN_OPTION))
+         g_prefix_error(error, "a program and its own options go after '--': ");
+      return false;
+   }
+
+   if (command && operands[0])
+      vprof_fail(error, "'%s' is not an option; give either a trace or, after --, a command",
+                 operands[0]);
+   else if (command && command[0])
+      target->command = g_strdupv(command);
+   else if (!operands[0])
+      vprof_fail(error, "say what to profile: -- COMMAND, or an apitrace file");
+   else if (operands[1])
+      vprof_fail(error, "a program and its arguments go after '--': virglprof %s -- %s %s ...",
+                 argv[0], operands[0], operands[1]);
+   else
+      target->command = vprof_trace_command(argv[0], operands[0], markers, error);
+   return target->command && check_options(target, error);
+}
+
+void
+vprof_target_finish(struct vprof_target *target)
+{
+   g_strfreev(target->command);
+}
+
+bool
+vprof_target_start(const struct vprof_target *target, struct vprof_session *session, GError **error)
+{
+   if (!vprof_session_start(session, &target->plan, error))
+      return false;
+
+   for (unsigned i = 0; i < G_N_ELEMENTS(passed_on); i++) {
+      const char *value = value_of(target->given, &passed_on[i]);
+      if (value)
+         vprof_env_set(&session->env, passed_on[i].variable, value);
+   }
+   if (target->given->counters)
+      vprof_env_set(&session->env, "VIRGLPROF_COUNTERS", "1");
+   return true;
+}

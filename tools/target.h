@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: MIT */
+
+/* What `run`, `diagnose` and `shaders` share: a program or trace, and how to start it. */
+
+#ifndef VPROF_TARGET_H
+#define VPROF_TARGET_H
+
+#include "cli.h"
+#include "launch/session.h"
+#include "output/format.h"
+
+/* As given. A subcommand lists the ones that it takes, and may set others itself. */
+struct vprof_target_options {
+   char *transport, *format, *record, *gpu_timing, *frames, *frame_on, *stub, *only_program;
+   char **host_env;
+   gboolean counters;
+};
+
+/* clang-format off */
+#define VPROF_TARGET_OPTIONS(given)                                                             \
+   VPROF_TEXT_OPTION("transport", 0, &(given).transport, "KIND",                                \
+                     "auto (default), vtest, device, or none for a local driver without VirGL"), \
+   VPROF_TEXT_OPTION("frames", 0, &(given).frames, "FIRST-LAST", "Use only these frames"),      \
+   VPROF_TEXT_OPTION("frame-on", 0, &(given).frame_on, "EVENT",                                 \
+                     "What ends a frame: swap (default), flush, finish or marker"),             \
+   {"host-env", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &(given).host_env,                           \
+    "Set a variable for the vtest server alone; may be repeated", "NAME=VALUE"},                \
+   VPROF_TEXT_OPTION("format", 0, &(given).format, "FORMAT", "table (default), csv or json")
+/* clang-format on */
+
+#define VPROF_TARGET_OPERANDS "(-- COMMAND [ARGUMENT...] | TRACE)"
+
+struct vprof_target {
+   char **command;
+   bool is_trace;
+   enum vprof_format format;
+   struct vprof_session_plan plan;
+   const struct vprof_target_options *given;
+};
+typedef struct vprof_target vprof_target;
+
+/* Parses a subcommand's arguments into its entries, and checks those that are in `given`.
+ * With `markers` a trace's calls keep their numbers, which slows the replay.
+ */
+bool vprof_target_parse(struct vprof_target *target, char **argv, const struct vprof_usage *usage,
+                        const GOptionEntry *entries, const struct vprof_target_options *given,
+                        bool markers, GError **error);
+void vprof_target_finish(struct vprof_target *target);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(vprof_target, vprof_target_finish)
+
+/* Starts the session, with the options as the wrapper's variables. See vprof_session_start(). */
+bool vprof_target_start(const struct vprof_target *target, struct vprof_session *session,
+                        GError **error);
+
+#endif
