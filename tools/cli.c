@@ -2,6 +2,7 @@
 
 #include "cli.h"
 
+#include <math.h>
 #include <stdio.h>
 
 char **
@@ -66,6 +67,25 @@ vprof_cli_count(const char *option, const char *value, uint64_t *count, GError *
 {
    return !value || vprof_parse_count(value, count) ||
           vprof_fail(error, "--%s takes a whole number, not '%s'", option, value);
+}
+
+bool
+vprof_cli_duration(const char *option, const char *value, uint64_t *ns, GError **error)
+{
+   static const char *const units[] = {"", "ns", "us", "µs", "ms", "s", NULL};
+   static const double scales[] = {1, 1, 1e3, 1e3, 1e6, 1e9};
+   char *end;
+
+   if (!value)
+      return true;
+
+   double amount = g_ascii_strtod(value, &end);
+   int unit = vprof_find_word(units, end + (*end == ' '));
+   if (end == value || unit < 0 || !(amount >= 0 && amount * scales[unit] < 1e18))
+      return vprof_fail(error, "--%s takes a time, such as 500us or 2.5ms, not '%s'", option,
+                        value);
+   *ns = (uint64_t)llround(amount * scales[unit]);
+   return true;
 }
 
 bool

@@ -12,6 +12,7 @@ enum vprof_exit {
    VPROF_EXIT_SUCCESS = 0,
    VPROF_EXIT_FAILURE = 1,
    VPROF_EXIT_USAGE = 2,
+   VPROF_EXIT_REGRESSION = 3,
    /* `run` leaves the low numbers to the program, as env does. */
    VPROF_EXIT_RUN_FAILED = 125,
    VPROF_EXIT_CANNOT_EXECUTE = 126,
@@ -47,6 +48,8 @@ bool vprof_cli_word(const char *option, const char *value, const char *const *wo
 bool vprof_cli_word_set(const char *option, const char *value, const char *const *words,
                         uint32_t *set, GError **error);
 bool vprof_cli_count(const char *option, const char *value, uint64_t *count, GError **error);
+/* A number with ns, us, ms or s after it; without, nanoseconds. */
+bool vprof_cli_duration(const char *option, const char *value, uint64_t *ns, GError **error);
 bool vprof_cli_frames(const char *value, struct vprof_frame_range *range, GError **error);
 
 /* Prints the error and returns the status. */
@@ -60,6 +63,8 @@ int vprof_diagnose_main(char **argv);
 int vprof_shaders_main(char **argv);
 int vprof_merge_main(char **argv);
 int vprof_report_main(char **argv);
+int vprof_diff_main(char **argv);
+int vprof_export_main(char **argv);
 int vprof_doctor_main(char **argv);
 
 #endif

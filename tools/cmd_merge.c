@@ -1,21 +1,27 @@
 /* SPDX-License-Identifier: MIT */
 
+#include "apitrace/merge.h"
 #include "capture/pack.h"
 #include "cli.h"
 #include "model/profile.h"
+#include "output_file.h"
 
-static char *output;
+static char *output, *cpu, *gpu;
 
 static const GOptionEntry entries[] = {
-   VPROF_TEXT_OPTION("output", 'o', &output, "FILE", "Write the merged capture here"),
+   VPROF_TEXT_OPTION("output", 'o', &output, "FILE", "Write the result here"),
+   VPROF_TEXT_OPTION("cpu", 0, &cpu, "FILE", "What 'glretrace --pcpu' printed; also spelt -cpu"),
+   VPROF_TEXT_OPTION("gpu", 0, &gpu, "FILE", "What 'glretrace --pgpu' printed; also spelt -gpu"),
    {0},
 };
 
 static const struct vprof_usage usage = {
-   "GUEST HOST... -o FILE",
-   "Joins the captures that the two sides wrote in one run.",
-   "Example:\n"
-   "  virglprof merge guest-1234.vprof host-567.vprof -o game.vprof\n",
+   "(GUEST HOST... -o FILE | -cpu FILE -gpu FILE)",
+   "Joins the captures that the two sides wrote in one run. Or joins two apitrace profiles\n"
+   "of one trace, to standard output unless -o is given.",
+   "Examples:\n"
+   "  virglprof merge guest-1234.vprof host-567.vprof -o game.vprof\n"
+   "  virglprof merge -cpu game.cpu.prof -gpu game.gpu.prof.xz > game.prof\n",
 };
 
 /* The file's busiest context, or NULL if the other side could not have recorded any of it. */
@@ -100,16 +106,62 @@ check_one_run(const struct vprof_capture *capture, char *const *paths, GError **
    return true;
 }
 
+static int
+merge_profiles(char **operands)
+{
+   g_autoptr(GError) error = NULL;
+   g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
+   g_auto(vprof_output_file) out = {0};
+
+   if (!cpu || !gpu)
+      vprof_fail(&error, "-cpu and -gpu go together, and %s is missing", cpu ? "-gpu" : "-cpu");
+   else if (operands[0])
+      vprof_fail(&error, "'%s' is one file too many; the result goes where -o says", operands[0]);
+   else if (!strcmp(cpu, "-") && !strcmp(gpu, "-"))
+      vprof_fail(&error, "only one of the two can be standard input");
+   if (error)
+      return vprof_cli_misused("merge", error, VPROF_EXIT_USAGE);
+
+   if (!vprof_output_check_inputs(output, (char *[]){cpu, gpu, NULL}, &error) ||
+       !vprof_output_stream_open(&out, output, &error) ||
+       !vprof_apitrace_merge(cpu, gpu, out.file, notes, &error) ||
+       !vprof_output_file_commit(&out, &error))
+      return vprof_cli_failed(error, VPROF_EXIT_FAILURE);
+   vprof_say_each(notes);
+   return VPROF_EXIT_SUCCESS;
+}
+
+/* ChromeOS's merge gives its long options one dash. */
+static char **
+respell(char **argv)
+{
+   char **respelt = g_strdupv(argv);
+
+   for (unsigned i = 0; argv[i] && strcmp(argv[i], "--") != 0; i++) {
+      if (g_regex_match_simple("^-[cg]pu(=|$)", argv[i], G_REGEX_RAW, 0)) {
+         g_free(respelt[i]);
+         respelt[i] = g_strconcat("-", argv[i], NULL);
+      }
+   }
+   return respelt;
+}
+
 int
 vprof_merge_main(char **argv)
 {
    g_autoptr(GError) error = NULL;
-   g_auto(GStrv) files = vprof_cli_parse(argv, &usage, entries, &error);
+   g_auto(GStrv) arguments = respell(argv);
+   g_auto(GStrv) files = vprof_cli_parse(arguments, &usage, entries, &error);
 
+   if (files && (cpu || gpu))
+      return merge_profiles(files);
    if (files && g_strv_length(files) < 2)
-      vprof_fail(&error, "name a guest's capture and at least one of the host's");
+      vprof_fail(&error,
+                 "name a guest's capture and at least one of the host's, or give -cpu and -gpu");
    else if (files && !output)
-      vprof_fail(&error, "say where to write the result, with -o FILE");
+      vprof_fail(
+         &error,
+         "say where to write the result, with -o FILE. Two apitrace profiles take -cpu and -gpu");
    if (error)
       return vprof_cli_misused("merge", error, VPROF_EXIT_USAGE);
 

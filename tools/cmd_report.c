@@ -2,8 +2,9 @@
 
 #include "analysis/verdict.h"
 #include "analysis/views.h"
-#include "cli.h"
+#include "output/plot.h"
 #include "output/summary_output.h"
+#include "table_options.h"
 
 static const struct vprof_view *const views[] = {
    &vprof_view_frame,   &vprof_view_call,    &vprof_view_draw, &vprof_view_function,
@@ -11,81 +12,90 @@ static const struct vprof_view *const views[] = {
    &vprof_view_stall,   &vprof_view_context,
 };
 
-static struct {
-   char *by, *top, *sort, *frames, *match, *context, *format;
-} given;
+static const struct {
+   const char *option, *column;
+} thresholds[VPROF_MAX_THRESHOLDS] = {
+   {"min-cpu", "guest_ns"}, {"min-host", "host_ns"}, {"min-gpu", "gpu_ns"}};
+
+static struct vprof_row_options given;
+static char *by, *plot, *at_least[VPROF_MAX_THRESHOLDS];
 
 static const GOptionEntry entries[] = {
    VPROF_TEXT_OPTION(
-      "by", 0, &given.by, "KEY",
+      "by", 0, &by, "KEY",
       "A table by frame, call, draw, function, program, group, pass, submit, stall or context"),
-   VPROF_TEXT_OPTION("top", 0, &given.top, "N", "Only the N dearest rows"),
-   VPROF_TEXT_OPTION("sort", 0, &given.sort, "COLUMN", "Order the rows by this column"),
-   VPROF_TEXT_OPTION("frames", 0, &given.frames, "FIRST-LAST", "Only these frames"),
-   VPROF_TEXT_OPTION("match", 0, &given.match, "REGEX",
-                     "Only rows with a name, label or group that matches"),
-   VPROF_TEXT_OPTION("context", 0, &given.context, "[PID:]N",
-                     "This context; the summary's default is the one with most frames"),
-   VPROF_TEXT_OPTION("format", 0, &given.format, "FORMAT", "table (default), csv or json"),
+   VPROF_TEXT_OPTION("plot", 0, &plot, "FIGURE",
+                     "A chart of each frame's time, cpu, host, gpu, calls or draws"),
+   VPROF_TEXT_OPTION("min-cpu", 0, &at_least[0], "TIME",
+                     "Only rows with this much guest CPU time or more, such as 50us"),
+   VPROF_TEXT_OPTION("min-host", 0, &at_least[1], "TIME", "The same for the host's CPU"),
+   VPROF_TEXT_OPTION("min-gpu", 0, &at_least[2], "TIME", "The same for the GPU"),
+   VPROF_ROW_OPTIONS(given),
    {0},
 };
 
 static const struct vprof_usage usage = {
    "FILE...",
-   "Prints a capture's summary, or with --by, a table.",
+   "Prints the summary of a capture or an apitrace profile, or a table, or a chart.",
    "Examples:\n"
    "  virglprof report virglprof.vprof\n"
    "  virglprof report virglprof.vprof --by stall --top 10\n"
-   "  virglprof report virglprof.vprof --by draw --frames 100 --format csv\n",
+   "  virglprof report game.prof.xz --by call --frames 100-110 --min-gpu 1ms\n"
+   "  virglprof report game.prof.xz --plot calls --match glDraw\n",
 };
 
 struct request {
-   const struct vprof_view *view; /* NULL: the summary */
+   const struct vprof_view *view; /* NULL: the summary, or a chart */
+   int plotted;
    struct vprof_frame_range frames;
    struct vprof_table_options table;
 };
 
 static bool
-parse_table_options(struct request *request, GError **error)
+check_choices(const struct request *request, GError **error)
 {
-   struct vprof_table_options *table = &request->table;
+   const char *stray = given.top ? "top" : given.sort ? "sort" : NULL;
 
-   if (!request->view) {
-      const char *stray = given.top ? "top" : given.sort ? "sort" : given.match ? "match" : NULL;
-      return !stray || vprof_fail(error, "--%s applies to a table; choose one with --by", stray);
-   }
-   if (given.top && (!vprof_parse_count(given.top, &table->top) || !table->top))
-      return vprof_fail(error, "--top takes a number from 1 up, not '%s'", given.top);
-   if (given.sort) {
-      table->sort = vprof_column_find(request->view->columns, given.sort, error);
-      if (!table->sort)
-         return false;
-   }
-   if (given.match) {
-      if (!g_utf8_validate(given.match, -1, NULL))
-         return vprof_fail(error, "--match takes UTF-8 text");
-      table->match = g_regex_new(given.match, G_REGEX_OPTIMIZE, 0, error);
-      g_prefix_error(error, "--match: ");
-   }
-   return !given.match || table->match;
+   for (unsigned i = 0; i < VPROF_MAX_THRESHOLDS; i++)
+      stray = at_least[i] ? thresholds[i].option : stray;
+   if (given.match && !plot)
+      stray = "match";
+
+   if (by && plot)
+      return vprof_fail(error, "--by gives a table and --plot a chart; choose one");
+   if (plot && given.match && request->plotted == VPROF_PLOTTED_TIME)
+      return vprof_fail(error,
+                        "--match chooses calls, so it goes with --plot cpu, host, gpu, calls "
+                        "or draws");
+   return by || !stray || vprof_fail(error, "--%s applies to a table; choose one with --by", stray);
 }
 
 static bool
 parse_request(struct request *request, GError **error)
 {
    const char *keys[G_N_ELEMENTS(views) + 1] = {0};
-   int view = -1, format = VPROF_FORMAT_TABLE;
+   struct vprof_table_options *table = &request->table;
+   int view = -1;
 
    for (unsigned i = 0; i < G_N_ELEMENTS(views); i++)
       keys[i] = views[i]->key;
-   if (!vprof_cli_word("by", given.by, keys, &view, error) ||
-       !vprof_cli_word("format", given.format, vprof_format_words, &format, error) ||
-       !vprof_cli_frames(given.frames, &request->frames, error))
+   if (!vprof_cli_word("by", by, keys, &view, error) ||
+       !vprof_cli_word("plot", plot, vprof_plotted_words, &request->plotted, error) ||
+       !check_choices(request, error))
       return false;
 
    request->view = view >= 0 ? views[view] : NULL;
-   request->table.format = (enum vprof_format)format;
-   return parse_table_options(request, error);
+   for (unsigned i = 0; request->view && i < VPROF_MAX_THRESHOLDS; i++) {
+      if (!at_least[i])
+         continue;
+      table->at_least[i].column =
+         vprof_column_find(request->view->columns, thresholds[i].column, error);
+      if (!table->at_least[i].column ||
+          !vprof_cli_duration(thresholds[i].option, at_least[i], &table->at_least[i].ns, error))
+         return false;
+   }
+   return vprof_row_options_parse(&given, request->view ? request->view->columns : NULL, table,
+                                  &request->frames, error);
 }
 
 /* The GPU's time where the rows have it, else the host's, else the guest's. */
@@ -104,9 +114,10 @@ choose_order(struct request *request, const struct vprof_context *context)
    const struct vprof_column *steady =
       by_gpu ? vprof_column_find(view->columns, "steady_gpu_ns", NULL) : NULL;
 
-   table->tiebreak =
+   table->tiebreaks[0] =
       vprof_column_find(view->columns, view->rank_column ? view->rank_column : name, NULL);
-   table->sort = steady ? steady : table->tiebreak;
+   table->sort = steady ? steady : table->tiebreaks[0];
+   table->tiebreaks[1] = vprof_column_find(view->columns, "guest_ns", NULL);
 }
 
 static GPtrArray *
@@ -116,7 +127,13 @@ table_notes(const struct vprof_view *view, const struct vprof_profile *profile,
    GPtrArray *notes = vprof_caveats(profile, context);
    bool has_gpu = vprof_column_find(view->columns, "gpu_ns", NULL);
 
-   if (view->of_calls && context->level == VPROF_LEVEL_FRAMES)
+   if (context->apitrace) {
+      if (view == &vprof_view_submit || view == &vprof_view_stall || view == &vprof_view_group)
+         g_ptr_array_add(notes,
+                         g_strdup_printf("An apitrace profile knows of no %ss. 'virglprof run' on "
+                                         "the trace records them.",
+                                         view->key));
+   } else if (view->of_calls && context->level == VPROF_LEVEL_FRAMES)
       g_ptr_array_add(
          notes,
          g_strdup("This capture holds frames only. Record with --record calls for this table."));
@@ -143,21 +160,18 @@ describe_table(const struct request *request, const struct vprof_selection *sele
 {
    uint64_t dropped = 0, invalid = 0;
    bool truncated = false;
-   json_t *texts = json_array();
 
    for (unsigned i = 0; i < selection->context_count; i++) {
       dropped += selection->contexts[i]->records_dropped;
       invalid += vprof_context_invalid_samples(selection->contexts[i]);
       truncated |= vprof_context_is_truncated(selection->profile, selection->contexts[i]);
    }
-   for (unsigned i = 0; i < notes->len; i++)
-      json_array_append_new(texts, vprof_json_text(notes->pdata[i]));
 
    return json_pack("{ss, ss?, ss, ss?, so, so, sb, so}", "by", request->view->key, "gpu_timing",
                     vprof_context_timing_word(context), "sides", vprof_sides(context), "sorted_by",
                     request->table.sort ? request->table.sort->name : NULL, "records_dropped",
                     vprof_json_number(dropped), "samples_invalid", vprof_json_number(invalid),
-                    "truncated", truncated, "notes", texts);
+                    "truncated", truncated, "notes", vprof_json_texts(notes));
 }
 
 static void
@@ -184,10 +198,36 @@ print_table(struct request *request, const struct vprof_profile *profile,
    if (request->table.format == VPROF_FORMAT_JSON)
       return;
    fflush(stdout);
-   if (!rows && (given.match || given.frames))
-      vprof_say("no row is left after --%s", given.match ? "match" : "frames");
-   for (unsigned i = 0; i < notes->len; i++)
-      vprof_say("%s", (const char *)notes->pdata[i]);
+
+   const char *filter = given.match ? "match" : given.frames ? "frames" : NULL;
+   for (unsigned i = 0; i < VPROF_MAX_THRESHOLDS; i++)
+      filter = at_least[i] ? thresholds[i].option : filter;
+   if (!rows && filter)
+      vprof_say("no row is left after --%s", filter);
+   vprof_say_each(notes);
+}
+
+/* Frame 0 holds the start-up, which would flatten all the rest. */
+static bool
+print_plot(struct request *request, const struct vprof_profile *profile,
+           const struct vprof_context *context, GError **error)
+{
+   struct vprof_frame_range frames = {given.frames ? request->frames.first : 1,
+                                      request->frames.last};
+   enum vprof_plotted plotted = (enum vprof_plotted)request->plotted;
+   g_autoptr(GArray) points = vprof_frame_series(context, plotted, frames, request->table.match);
+   g_autoptr(GPtrArray) notes = vprof_losses(profile, context);
+
+   request->table.about =
+      json_pack("{ss, ss?, so}", "plot", plot, "gpu_timing", vprof_context_timing_word(context),
+                "notes", vprof_json_texts(notes));
+   bool drawn = vprof_plot_write(stdout, points, plotted, &request->table, error);
+   json_decref(request->table.about);
+
+   fflush(stdout);
+   if (drawn && request->table.format != VPROF_FORMAT_JSON)
+      vprof_say_each(notes);
+   return drawn;
 }
 
 int
@@ -198,7 +238,7 @@ vprof_report_main(char **argv)
    struct request request = {.frames = VPROF_ALL_FRAMES};
 
    if (files && !files[0])
-      vprof_fail(&error, "name a capture to report on, such as virglprof.vprof");
+      vprof_fail(&error, "name a capture or a profile to report on, such as virglprof.vprof");
    if (error || !parse_request(&request, &error))
       return vprof_cli_misused("report", error, VPROF_EXIT_USAGE);
 
@@ -210,6 +250,9 @@ vprof_report_main(char **argv)
 
    if (request.view) {
       print_table(&request, profile, context);
+   } else if (plot) {
+      if (!print_plot(&request, profile, context, &error))
+         return vprof_cli_failed(error, VPROF_EXIT_FAILURE);
    } else {
       struct vprof_summary summary;
       vprof_summary_init(&summary, profile, context, request.frames);

@@ -6,6 +6,7 @@
 #include "launch/children.h"
 #include "output/summary_output.h"
 #include "output/text.h"
+#include "output_file.h"
 #include "target.h"
 
 #define DEFAULT_OUTPUT "virglprof.vprof"
@@ -68,17 +69,9 @@ check_options(struct vprof_session_plan *plan, GError **error)
 static bool
 check_output(const char *output, char **command, GError **error)
 {
-   struct stat ours, theirs;
-
-   if (given.bare || !strcmp(output, NO_OUTPUT))
-      return true;
-   for (unsigned i = 0; command[i] && !stat(output, &ours); i++) {
-      if (!stat(command[i], &theirs) && ours.st_dev == theirs.st_dev &&
-          ours.st_ino == theirs.st_ino)
-         return vprof_fail(error, "the output %s is also an input of the run; choose another name",
-                           output);
-   }
-   return vprof_pack_check_path(output, error);
+   return given.bare || !strcmp(output, NO_OUTPUT) ||
+          (vprof_output_check_inputs(output, command, error) &&
+           vprof_pack_check_path(output, error));
 }
 
 static void

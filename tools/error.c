@@ -30,3 +30,10 @@ vprof_say(const char *format, ...)
    g_autofree char *safe = vprof_text_printable(message);
    fprintf(stderr, "virglprof: %s\n", safe);
 }
+
+void
+vprof_say_each(const GPtrArray *sentences)
+{
+   for (unsigned i = 0; i < sentences->len; i++)
+      vprof_say("%s", (const char *)sentences->pdata[i]);
+}

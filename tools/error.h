@@ -14,5 +14,6 @@ bool vprof_fail(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* Writes "virglprof: ..." to standard error, with control characters escaped. */
 void vprof_say(const char *format, ...) G_GNUC_PRINTF(1, 2);
+void vprof_say_each(const GPtrArray *sentences);
 
 #endif

@@ -15,8 +15,12 @@ static const struct {
    {"run", vprof_run_main, "Profile a program or an apitrace file, and say what limits its frames"},
    {"diagnose", vprof_diagnose_main, "Switch pipeline stages off in turn, and name the bottleneck"},
    {"shaders", vprof_shaders_main, "Rank a program's shaders by GPU time, stage by stage"},
-   {"report", vprof_report_main, "Print a capture's summary, or one of its tables"},
-   {"merge", vprof_merge_main, "Join a guest's capture with a host's"},
+   {"report", vprof_report_main,
+    "Print the summary, a table or a plot of a capture or apitrace profile"},
+   {"diff", vprof_diff_main, "Compare two captures or profiles"},
+   {"merge", vprof_merge_main,
+    "Join a guest's capture with a host's, or a CPU profile with a GPU one"},
+   {"export", vprof_export_main, "Convert a capture for other tools"},
    {"doctor", vprof_doctor_main, "Check the set-up, and say how to fix what is wrong"},
 };
 

@@ -9,14 +9,14 @@ import argparse
 import os
 import random
 import re
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 from statistics import median
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
+from measure import time_and_memory  # noqa: E402
+from old_tools import apitrace_profiles  # noqa: E402
 from harness import PLANTED, SCENE, VIRGLPROF, Capture, Profiler, execute  # noqa: E402
 
 DRAWS = 20000
@@ -89,14 +89,6 @@ def glmark2(profiler, rounds):
         print(f"  {scene:28}{slowdown(pairs['on'], float):36}{slowdown(pairs['off'], float)}")
 
 
-def time_and_memory(*command):
-    start = time.monotonic()
-    process = subprocess.Popen([str(word) for word in command], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0, command
-    return time.monotonic() - start, usage.ru_maxrss / 1024
-
-
 def large_capture(profiler, _rounds):
     profiler.scene("draws", "--frames", LARGE_FRAMES, options=["--keep-parts", "parts"])
     parts = sorted((profiler.folder / "parts").iterdir())
@@ -135,7 +127,13 @@ def verdicts(profiler, rounds):
     print(f"  {f'of {runs} runs':28}{totals[0]:<10}{totals[1]}   (the aim for each is 95% or more)")
 
 
-PARTS = {"draws": tiny_draws, "glmark2": glmark2, "capture": large_capture, "diagnose": verdicts}
+PARTS = {
+    "draws": tiny_draws,
+    "glmark2": glmark2,
+    "capture": large_capture,
+    "diagnose": verdicts,
+    "profiles": apitrace_profiles,
+}
 
 
 def main():

@@ -2,6 +2,7 @@
 """`report`: keys, formats, filters, and files that are not what they should be."""
 
 import csv
+import gzip
 import io
 import json
 import random
@@ -42,7 +43,10 @@ def test_every_format_has_the_same_rows(capture, key):
 
     as_csv = list(csv.DictReader(io.StringIO(capture.report("--by", key, "--format", "csv"))))
     assert as_csv == [
-        {name: "" if value is None else str(value) for name, value in row.items()}
+        {
+            name: "" if value is None else format(value, "g" * isinstance(value, float))
+            for name, value in row.items()
+        }
         for row in table["rows"]
     ]
     assert len(capture.report("--by", key).splitlines()) == 1 + len(as_csv)
@@ -174,12 +178,12 @@ def test_bad_options(capture, options, status, message):
     "alter, message",
     [
         (lambda data: b"", "is empty"),
-        (lambda data: b"call 1 2 3\n", "is not a virglprof capture"),
+        (lambda data: b"1 2 3\n", "is not a virglprof capture"),
         (lambda data: data[:12], "ends inside its header"),
         (lambda data: data[:16], "holds no GL context: it ends before its first records"),
         (lambda data: data.replace(b"\r\n", b"\n"), "as by a transfer in text mode"),
-        (lambda data: b"\x1f\x8b" + data, "it is compressed"),
-        (lambda data: data[:8] + struct.pack("<H", 2) + data[10:], "is in capture format 2.0"),
+        (gzip.compress, "is read only from a file, and not compressed"),
+        (lambda data: data[:8] + struct.pack("<H", 2) + data[10:], "is in capture format 2.1"),
     ],
 )
 def test_bad_files(capture, tmp_path, alter, message):

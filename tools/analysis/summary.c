@@ -3,11 +3,12 @@
 #include "summary.h"
 
 #include "stalls.h"
+#include "timed_frames.h"
 
 struct builder {
    struct vprof_summary *summary;
-   uint64_t end_frame;    /* one past the last whole one */
-   GHashTable *by_switch; /* the numbers of the frames next to a stub switch, or NULL */
+   uint64_t end_frame; /* one past the last whole one */
+   struct vprof_timed_frames timed;
    uint64_t lower_quartile_ns, upper_quartile_ns;
    struct vprof_pass_builder passes;
 
@@ -16,21 +17,10 @@ struct builder {
    struct vprof_culprit dearest;
 };
 
-/* Frame 0 holds the program's start-up. */
 static bool
-is_timed(const struct builder *builder, uint64_t frame)
+is_timed(struct builder *builder, uint64_t frame)
 {
-   return frame && frame < builder->end_frame &&
-          vprof_frame_range_has(builder->summary->range, frame) &&
-          !(builder->by_switch && g_hash_table_contains(builder->by_switch, &frame));
-}
-
-static int
-ascending(const void *a, const void *b)
-{
-   uint64_t x = *(const uint64_t *)a, y = *(const uint64_t *)b;
-
-   return (x > y) - (x < y);
+   return vprof_timed_frames_find(&builder->timed, frame) != VPROF_NONE;
 }
 
 /* By nearest rank, so that it is always a real frame's time. */
@@ -45,26 +35,14 @@ find_frame_stats(struct builder *builder)
 {
    struct vprof_summary *summary = builder->summary;
    const GArray *frames = summary->context->frames;
-   g_autoptr(GArray) times = g_array_new(false, false, sizeof(uint64_t));
+   GArray *times = builder->timed.lengths;
    uint64_t total_ns = 0;
 
-   for (unsigned i = 0; i < frames->len; i++) {
-      struct vprof_frame_time *frame = &g_array_index(frames, struct vprof_frame_time, i);
-
-      builder->end_frame = MAX(builder->end_frame, frame->number + 1);
-      if (frame->by_switch && !builder->by_switch)
-         builder->by_switch = g_hash_table_new(g_int64_hash, g_int64_equal);
-      if (frame->by_switch)
-         g_hash_table_add(builder->by_switch, &frame->number);
-   }
-
-   for (unsigned i = 0; i < frames->len; i++) {
-      const struct vprof_frame_time *frame = &g_array_index(frames, struct vprof_frame_time, i);
-      if (is_timed(builder, frame->number)) {
-         g_array_append_vals(times, &frame->duration_ns, 1);
-         total_ns += frame->duration_ns;
-      }
-   }
+   for (unsigned i = 0; i < frames->len; i++)
+      builder->end_frame =
+         MAX(builder->end_frame, g_array_index(frames, struct vprof_frame_time, i).number + 1);
+   for (unsigned i = 0; i < times->len; i++)
+      total_ns += g_array_index(times, uint64_t, i);
 
    summary->frames_timed = times->len;
    summary->stats =
@@ -72,7 +50,7 @@ find_frame_stats(struct builder *builder)
    if (!times->len)
       return;
 
-   g_array_sort(times, ascending);
+   g_array_sort(times, vprof_value_compare);
    summary->stats = (struct vprof_frame_stats){vprof_value_mean(total_ns, times->len),
                                                percentile(times, 50), percentile(times, 95),
                                                percentile(times, 99), percentile(times, 100)};
@@ -106,6 +84,16 @@ add_program(struct vprof_summary *summary, const struct vprof_call *call)
 
    vprof_tally_add_program(&summary->programs, call, &totals,
                            ranked_cost(call->context, summary->programs_by_gpu, &totals));
+}
+
+/* All that a profile has of the CPU's side. */
+static void
+add_function(struct vprof_summary *summary, const struct vprof_call *call)
+{
+   struct vprof_totals totals = vprof_totals_of(call);
+
+   vprof_tally_add(&summary->functions, &(struct vprof_key){0, {call->name}}, &totals, call->frame,
+                   call->context->apitrace->cpu.timed ? call->guest_ns : call->gpu_ns);
 }
 
 static void
@@ -167,19 +155,21 @@ add_call(void *data, const struct vprof_call *call)
       add_program(summary, call);
    if (vprof_call_stalled(call))
       add_stall(summary, call);
+   if (call->context->apitrace)
+      add_function(summary, call);
    consider_culprit(builder, call);
 }
 
 static void
 add_traffic(struct vprof_traffic *sum, const struct vprof_traffic *frame)
 {
-   sum->submits += frame->submits;
-   sum->command_bytes += frame->command_bytes;
+   vprof_value_add(&sum->submits, frame->submits);
+   vprof_value_add(&sum->command_bytes, frame->command_bytes);
    vprof_value_add(&sum->round_trips, frame->round_trips);
-   sum->uploads += frame->uploads;
-   sum->upload_bytes += frame->upload_bytes;
-   sum->readbacks += frame->readbacks;
-   sum->readback_bytes += frame->readback_bytes;
+   vprof_value_add(&sum->uploads, frame->uploads);
+   vprof_value_add(&sum->upload_bytes, frame->upload_bytes);
+   vprof_value_add(&sum->readbacks, frame->readbacks);
+   vprof_value_add(&sum->readback_bytes, frame->readback_bytes);
 }
 
 static void
@@ -215,6 +205,7 @@ add_timed_frame(struct builder *builder, const struct vprof_frame *frame)
    vprof_budget_add(&summary->budget, &frame->budget);
    add_traffic(&summary->traffic, &frame->traffic);
    vprof_value_add(&summary->guest_ns, frame->guest_ns);
+   vprof_value_add(&summary->calls_issued, frame->calls);
    summary->draws_issued += frame->draws;
    add_host(summary, frame);
 
@@ -257,7 +248,8 @@ vprof_summary_init(struct vprof_summary *summary, const struct vprof_profile *pr
       .context = context,
       .range = range,
       .guest_ns = VPROF_NONE,
-      .traffic.round_trips = VPROF_NONE,
+      .calls_issued = VPROF_NONE,
+      .traffic = VPROF_NO_TRAFFIC,
       .counts = {VPROF_NONE, VPROF_NONE, VPROF_NONE},
       .passes_by_gpu = context->samples[VPROF_SAMPLE_VALID],
       .programs_by_gpu = context->samples[VPROF_SAMPLE_VALID] && vprof_context_times_draws(context),
@@ -265,18 +257,23 @@ vprof_summary_init(struct vprof_summary *summary, const struct vprof_profile *pr
    vprof_tally_init(&summary->passes);
    vprof_tally_init(&summary->programs);
    vprof_tally_init(&summary->stalls);
+   vprof_tally_init(&summary->functions);
 
+   vprof_timed_frames_init(&builder.timed, context, range);
    find_frame_stats(&builder);
    vprof_replay(context, &(struct vprof_visitor){add_call, add_frame, &builder});
    vprof_pass_builder_flush(&builder.passes);
-   g_clear_pointer(&builder.by_switch, g_hash_table_unref);
+   vprof_timed_frames_finish(&builder.timed);
    if (vprof_frame_range_has(range, builder.end_frame))
       summary->unfinished_draws = builder.draws;
 
+   if (context->apitrace)
+      summary->draws_joined = VPROF_NONE;
    summary->limit = vprof_budget_limit(&summary->typical);
    vprof_tally_rank(&summary->passes);
    vprof_tally_rank(&summary->programs);
    vprof_tally_rank(&summary->stalls);
+   vprof_tally_rank(&summary->functions);
 }
 
 void
@@ -285,4 +282,5 @@ vprof_summary_finish(struct vprof_summary *summary)
    vprof_tally_finish(&summary->passes);
    vprof_tally_finish(&summary->programs);
    vprof_tally_finish(&summary->stalls);
+   vprof_tally_finish(&summary->functions);
 }

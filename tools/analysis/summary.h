@@ -39,7 +39,7 @@ struct vprof_summary {
    struct vprof_budget budget;
    struct vprof_traffic traffic;
    uint64_t guest_ns;
-   uint64_t draws_issued;
+   uint64_t calls_issued, draws_issued;
    struct vprof_host_cost host;
    uint64_t links, host_frames;
    uint64_t gpu_ns, gpu_frames;
@@ -56,6 +56,7 @@ struct vprof_summary {
 
    /* Ranked. Over the timed frames, or over everything if there are none. */
    struct vprof_tally passes, programs, stalls;
+   struct vprof_tally functions; /* only of an apitrace profile */
    bool passes_by_gpu, programs_by_gpu;
 };
 

@@ -76,8 +76,8 @@ vprof_tally_finish(struct vprof_tally *tally)
    g_ptr_array_unref(tally->entries);
 }
 
-static struct vprof_entry *
-find_or_add(struct vprof_tally *tally, const struct vprof_key *key)
+struct vprof_entry *
+vprof_tally_find(struct vprof_tally *tally, const struct vprof_key *key)
 {
    struct vprof_entry *entry = tally->last && same_key(&tally->last->key, key)
                                   ? tally->last
@@ -85,8 +85,11 @@ find_or_add(struct vprof_tally *tally, const struct vprof_key *key)
 
    if (!entry) {
       entry = g_new(struct vprof_entry, 1);
-      *entry = (struct vprof_entry){
-         .key = *key, .totals = VPROF_NO_TOTALS, .steady_ns = VPROF_NONE, .cost_ns = VPROF_NONE};
+      *entry = (struct vprof_entry){.key = *key,
+                                    .index = tally->entries->len,
+                                    .totals = VPROF_NO_TOTALS,
+                                    .steady_ns = VPROF_NONE,
+                                    .cost_ns = VPROF_NONE};
       g_hash_table_insert(tally->by_key, &entry->key, entry);
       g_ptr_array_add(tally->entries, entry);
    }
@@ -97,7 +100,7 @@ struct vprof_entry *
 vprof_tally_add(struct vprof_tally *tally, const struct vprof_key *key,
                 const struct vprof_totals *totals, uint64_t frame, uint64_t cost_ns)
 {
-   struct vprof_entry *entry = find_or_add(tally, key);
+   struct vprof_entry *entry = vprof_tally_find(tally, key);
 
    vprof_totals_add(&entry->totals, totals);
    if (cost_ns != VPROF_NONE) {

@@ -35,7 +35,9 @@ struct vprof_key {
 struct vprof_entry {
    struct vprof_key key;
    struct vprof_totals totals;
+   unsigned index;    /* in order of appearance, for what a caller keeps beside it */
    const char *label; /* the last one seen */
+   uint64_t program;  /* for a key that does not hold its name */
 
    /* The cost that it is ranked by, without its dearest frame: so that one spike,
     * too small to be rejected as impossible, cannot reorder a ranking. It is
@@ -62,6 +64,8 @@ struct vprof_tally {
 void vprof_tally_init(struct vprof_tally *tally);
 void vprof_tally_finish(struct vprof_tally *tally);
 
+/* Adds an empty entry if there is none. */
+struct vprof_entry *vprof_tally_find(struct vprof_tally *tally, const struct vprof_key *key);
 struct vprof_entry *vprof_tally_add(struct vprof_tally *tally, const struct vprof_key *key,
                                     const struct vprof_totals *totals, uint64_t frame,
                                     uint64_t cost_ns);

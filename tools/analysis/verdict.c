@@ -47,7 +47,7 @@ const char *
 vprof_sides(const struct vprof_context *context)
 {
    if (!context->guest.present)
-      return "host";
+      return context->apitrace ? "apitrace" : "host";
    return context->host.present ? "both" : "guest";
 }
 
@@ -63,6 +63,8 @@ explain_no_frames(const struct vprof_summary *summary)
    const struct vprof_context *context = summary->context;
    const char *wanted = vprof_side_info(&context->guest, "frames");
 
+   if (summary->frames > 1)
+      return g_strdup("The length of no frame is known.");
    if (summary->frames)
       return g_strdup(
          "There is only frame 0 to go by, which holds the start-up and is left out of statistics.");
@@ -72,6 +74,8 @@ explain_no_frames(const struct vprof_summary *summary)
          g_array_index(context->frames, struct vprof_frame_time, 0).number,
          g_array_index(context->frames, struct vprof_frame_time, context->frames->len - 1).number);
    }
+   if (context->apitrace)
+      return g_strdup("The profile has no frame_end line, and so no whole frame.");
    if (context->level == VPROF_LEVEL_OFF)
       return g_strdup("Nothing was recorded, because recording was off.");
    if (vprof_context_is_truncated(summary->profile, context))
@@ -86,6 +90,23 @@ explain_no_frames(const struct vprof_summary *summary)
                           frame_on ? frame_on : "swap");
 }
 
+static char *
+sum_up_profile(const struct vprof_summary *summary)
+{
+   uint64_t cpu_ns = vprof_value_mean(summary->guest_ns, summary->frames_timed);
+   uint64_t gpu_ns = vprof_value_mean(summary->gpu_ns, summary->gpu_frames);
+   GString *text = g_string_new(NULL);
+
+   g_string_printf(text, "In a frame of %s, the calls take",
+                   vprof_text_duration(summary->stats.mean_ns).text);
+   if (cpu_ns != VPROF_NONE)
+      g_string_append_printf(text, " %s on the CPU%s", vprof_text_duration(cpu_ns).text,
+                             gpu_ns != VPROF_NONE ? " and" : "");
+   if (gpu_ns != VPROF_NONE || cpu_ns == VPROF_NONE)
+      g_string_append_printf(text, " %s on the GPU", vprof_text_duration(gpu_ns).text);
+   return g_string_free(g_string_append_c(text, '.'), false);
+}
+
 char *
 vprof_verdict(const struct vprof_summary *summary)
 {
@@ -95,6 +116,8 @@ vprof_verdict(const struct vprof_summary *summary)
 
    if (!summary->frames_timed)
       return explain_no_frames(summary);
+   if (summary->context->apitrace)
+      return sum_up_profile(summary);
    if (!summary->context->guest.present)
       return g_strdup("Only the host was recorded, so what limits the frame is not known.");
    if (summary->limit != VPROF_LIMIT_UNKNOWN) {
@@ -137,6 +160,9 @@ vprof_advice(const struct vprof_summary *summary)
    if (!context->frames->len && context->guest.present && context->level != VPROF_LEVEL_OFF &&
        recorded && !vprof_context_is_truncated(summary->profile, context))
       return context->calls || context->boundaries_seen ? vprof_suggest_boundary(context) : NULL;
+   if (context->apitrace && summary->frames_timed)
+      return g_strdup("A profile has no swaps or waits, so it cannot say what limits the frame. "
+                      "'virglprof run' on the trace can.");
    if (!summary->frames_timed || summary->limit == VPROF_LIMIT_UNKNOWN)
       return NULL;
 
@@ -233,15 +259,32 @@ add_stubs(GPtrArray *caveats, const struct vprof_context *context)
                    "say that it does.");
 }
 
+static void
+add_profile(GPtrArray *caveats, const struct vprof_context *context)
+{
+   const struct vprof_imported_trace *trace = context->apitrace;
+   uint64_t without_cpu = trace->calls - trace->cpu.timed;
+
+   if (context->samples[VPROF_SAMPLE_ZERO])
+      add(caveats, "GPU time is unavailable: the timer gave only zeros.");
+   if (trace->cpu.timed && without_cpu)
+      add(caveats, "There is no CPU time for %s.", vprof_text_counted(without_cpu, "call").text);
+}
+
 GPtrArray *
-vprof_caveats(const struct vprof_profile *profile, const struct vprof_context *context)
+vprof_losses(const struct vprof_profile *profile, const struct vprof_context *context)
 {
    GPtrArray *caveats = g_ptr_array_new_with_free_func(g_free);
-   const struct vprof_side *sides[] = {&context->guest, &context->host};
 
-   add_sides(caveats, profile, context);
-   add_timer(caveats, context);
-   add_stubs(caveats, context);
+   if (context->apitrace) {
+      if (context->samples[VPROF_SAMPLE_IMPOSSIBLE])
+         add(caveats, "%s left out of all sums.",
+             vprof_text_counted(context->samples[VPROF_SAMPLE_IMPOSSIBLE], "impossible duration")
+                .text);
+      for (unsigned i = 0; i < profile->import->notes->len; i++)
+         add(caveats, "%s", (const char *)profile->import->notes->pdata[i]);
+      return caveats;
+   }
 
    if (context->damaged_stretches)
       add(caveats, "The file is damaged; the records in the damaged parts are missing.");
@@ -250,6 +293,23 @@ vprof_caveats(const struct vprof_profile *profile, const struct vprof_context *c
           "Truncated: the capture ends early, as when a program is killed. What is here is sound.");
    if (context->records_dropped)
       add(caveats, "Records were dropped because they came faster than they could be written.");
+   return caveats;
+}
+
+GPtrArray *
+vprof_caveats(const struct vprof_profile *profile, const struct vprof_context *context)
+{
+   GPtrArray *caveats = g_ptr_array_new_with_free_func(g_free);
+   const struct vprof_side *sides[] = {&context->guest, &context->host};
+
+   if (context->apitrace) {
+      add_profile(caveats, context);
+   } else {
+      add_sides(caveats, profile, context);
+      add_timer(caveats, context);
+      add_stubs(caveats, context);
+   }
+   g_ptr_array_extend_and_steal(caveats, vprof_losses(profile, context));
 
    for (unsigned i = 0; i < G_N_ELEMENTS(sides); i++) {
       uint64_t cost_ns = vprof_side_number(sides[i], "clock_read_ns");

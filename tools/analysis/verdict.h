@@ -15,8 +15,10 @@ char *vprof_advice(const struct vprof_summary *summary);
 char *vprof_suggest_boundary(const struct vprof_context *context);
 /* What is missing from the capture, or makes its figures mean less than they seem to. */
 GPtrArray *vprof_caveats(const struct vprof_profile *profile, const struct vprof_context *context);
+/* Of those, only what the file has lost. */
+GPtrArray *vprof_losses(const struct vprof_profile *profile, const struct vprof_context *context);
 
-/* "guest" or "host" for a one-sided capture, otherwise "both". */
+/* "guest" or "host" for a one-sided capture, "apitrace" for a profile, otherwise "both". */
 const char *vprof_sides(const struct vprof_context *context);
 
 #endif

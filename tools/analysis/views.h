@@ -5,8 +5,8 @@
 #ifndef VPROF_VIEWS_H
 #define VPROF_VIEWS_H
 
-#include "model/profile.h"
 #include "output/table.h"
+#include "tally.h"
 
 struct vprof_selection {
    const struct vprof_profile *profile;
@@ -14,6 +14,13 @@ struct vprof_selection {
    unsigned context_count;
    struct vprof_frame_range frames;
 };
+
+static inline void
+vprof_selection_replay(const struct vprof_selection *selection, const struct vprof_visitor *visitor)
+{
+   for (unsigned i = 0; i < selection->context_count; i++)
+      vprof_replay(selection->contexts[i], visitor);
+}
 
 struct vprof_view {
    const char *key;
@@ -32,9 +39,10 @@ struct vprof_view {
 /* In views_events.c. */
 extern const struct vprof_view vprof_view_frame, vprof_view_call, vprof_view_draw, vprof_view_pass,
    vprof_view_submit, vprof_view_stall;
+/* In views_functions.c. */
+extern const struct vprof_view vprof_view_function;
 /* In views_totals.c. */
-extern const struct vprof_view vprof_view_function, vprof_view_program, vprof_view_group,
-   vprof_view_context;
+extern const struct vprof_view vprof_view_program, vprof_view_group, vprof_view_context;
 
 /* For a file that has defined ROW as its row's type. */
 #define VPROF_COLUMN(name, type, member, flags)             \
@@ -47,8 +55,18 @@ extern const struct vprof_view vprof_view_function, vprof_view_program, vprof_vi
       VPROF_COLUMN("primitives", COUNT, counts.primitives, VPROF_COLUMN_OPTIONAL), \
       VPROF_COLUMN("pixels", COUNT, counts.pixels, VPROF_COLUMN_OPTIONAL)
 
-#define VPROF_COST_COLUMNS(costs)                                                                  \
-   VPROF_COLUMN("guest_ns", NS, costs.guest_ns, 0), VPROF_COLUMN("host_ns", NS, costs.host_ns, 0), \
+#define VPROF_COST_COLUMNS(costs)                                        \
+   VPROF_COLUMN("guest_ns", NS, costs.guest_ns, 0),                      \
+      VPROF_COLUMN("host_ns", NS, costs.host_ns, VPROF_COLUMN_OPTIONAL), \
       VPROF_COLUMN("gpu_ns", NS, costs.gpu_ns, 0)
+
+/* Of a struct vprof_entry. The prefix leads to it from the row, and may be empty. */
+#define VPROF_TOTAL_COLUMNS(in)                                                        \
+   VPROF_COLUMN("calls", COUNT, in totals.calls, 0),                                   \
+      VPROF_COLUMN("draws", COUNT, in totals.draws, 0), VPROF_COST_COLUMNS(in totals), \
+      VPROF_COLUMN("wait_ns", NS, in totals.wait_ns, VPROF_COLUMN_OPTIONAL),           \
+      VPROF_COLUMN("steady_gpu_ns", NS, in steady_ns, VPROF_COLUMN_OPTIONAL),          \
+      VPROF_COLUMN("bytes", BYTES, in totals.bytes, VPROF_COLUMN_OPTIONAL),            \
+      VPROF_COUNTER_COLUMNS(in totals.counts)
 
 #endif

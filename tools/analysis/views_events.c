@@ -13,7 +13,7 @@
 #define DETAIL   VPROF_COLUMN_DETAIL
 
 #define PLACE_COLUMNS \
-   VPROF_COLUMN("pid", ID, place.pid, 0), VPROF_COLUMN("context", ID, place.context, 0)
+   VPROF_COLUMN("pid", ID, place.pid, OPTIONAL), VPROF_COLUMN("context", ID, place.context, 0)
 
 #define HOST_COLUMNS(cost)                                         \
    VPROF_COLUMN("decode_ns", NS, cost.decode_ns, DETAIL),          \
@@ -57,8 +57,7 @@ replay_all(struct vprof_table *table, const struct vprof_selection *selection,
    struct filler filler = {.table = table, .frames = selection->frames};
 
    visitor.data = &filler;
-   for (unsigned i = 0; i < selection->context_count; i++)
-      vprof_replay(selection->contexts[i], &visitor);
+   vprof_selection_replay(selection, &visitor);
 }
 
 struct frame_row {
@@ -75,7 +74,7 @@ static const struct vprof_column frame_columns[] = {
    VPROF_COLUMN("frame_ns", NS, frame.budget.frame_ns, 0),
    VPROF_COLUMN("draws", COUNT, frame.draws, 0),
    VPROF_COST_COLUMNS(frame),
-   VPROF_COLUMN("limit", TEXT, limit, MATCHED),
+   VPROF_COLUMN("limit", TEXT, limit, MATCHED | OPTIONAL),
    VPROF_COLUMN("app_ns", NS, frame.budget.guest.app_ns, DETAIL),
    VPROF_COLUMN("idle_ns", NS, frame.budget.guest.idle_ns, DETAIL),
    VPROF_COLUMN("driver_ns", NS, frame.budget.guest.driver_ns, DETAIL),
@@ -83,7 +82,7 @@ static const struct vprof_column frame_columns[] = {
    VPROF_COLUMN("present_ns", NS, frame.budget.guest.present_ns, DETAIL),
    HOST_COLUMNS(frame.host),
    VPROF_COLUMN("links", COUNT, frame.links, DETAIL),
-   VPROF_COLUMN("submits", COUNT, frame.traffic.submits, 0),
+   VPROF_COLUMN("submits", COUNT, frame.traffic.submits, OPTIONAL),
    VPROF_COLUMN("round_trips", COUNT, frame.traffic.round_trips, OPTIONAL),
    VPROF_COLUMN("command_bytes", BYTES, frame.traffic.command_bytes, DETAIL),
    VPROF_COLUMN("uploads", COUNT, frame.traffic.uploads, DETAIL),
@@ -93,6 +92,7 @@ static const struct vprof_column frame_columns[] = {
    VPROF_COLUMN("lag_ns", NS, frame.lag_ns, DETAIL),
    VPROF_COUNTER_COLUMNS(frame.counts),
    VPROF_COLUMN("stubs", TEXT, stubs, MATCHED | OPTIONAL),
+   VPROF_COLUMN("calls", COUNT, frame.calls, 0),
    {0},
 };
 #undef ROW

@@ -7,24 +7,16 @@
 #include "verdict.h"
 
 #define ROW struct vprof_entry
-#define TOTAL_COLUMNS                                                                            \
-   VPROF_COLUMN("calls", COUNT, totals.calls, 0), VPROF_COLUMN("draws", COUNT, totals.draws, 0), \
-      VPROF_COST_COLUMNS(totals),                                                                \
-      VPROF_COLUMN("wait_ns", NS, totals.wait_ns, VPROF_COLUMN_OPTIONAL),                        \
-      VPROF_COLUMN("steady_gpu_ns", NS, steady_ns, VPROF_COLUMN_OPTIONAL),                       \
-      VPROF_COLUMN("bytes", BYTES, totals.bytes, VPROF_COLUMN_OPTIONAL),                         \
-      VPROF_COUNTER_COLUMNS(totals.counts)
-
-static const struct vprof_column named_columns[] = {
+static const struct vprof_column group_columns[] = {
    VPROF_COLUMN("name", TEXT, key.texts[0], VPROF_COLUMN_MATCHED),
-   TOTAL_COLUMNS,
+   VPROF_TOTAL_COLUMNS(),
    {0},
 };
 
 static const struct vprof_column program_columns[] = {
    VPROF_COLUMN("program", ID, key.number, 0),
-   VPROF_COLUMN("program_hash", TEXT, key.texts[0], VPROF_COLUMN_MATCHED),
-   TOTAL_COLUMNS,
+   VPROF_COLUMN("program_hash", TEXT, key.texts[0], VPROF_COLUMN_MATCHED | VPROF_COLUMN_OPTIONAL),
+   VPROF_TOTAL_COLUMNS(),
    VPROF_COLUMN("program_label", TEXT, label, VPROF_COLUMN_MATCHED | VPROF_COLUMN_OPTIONAL),
    {0},
 };
@@ -35,26 +27,16 @@ struct summer {
    struct vprof_frame_range frames;
 };
 
-static void
-add(struct summer *summer, const struct vprof_call *call, struct vprof_key key)
-{
-   struct vprof_totals totals = vprof_totals_of(call);
-
-   if (vprof_frame_range_has(summer->frames, call->frame))
-      vprof_tally_add(&summer->tally, &key, &totals, call->frame, call->gpu_ns);
-}
-
-static void
-add_by_function(void *data, const struct vprof_call *call)
-{
-   add(data, call, (struct vprof_key){0, {call->name}});
-}
-
 /* A call counts for its innermost group alone, so that the rows add up. */
 static void
 add_by_group(void *data, const struct vprof_call *call)
 {
-   add(data, call, (struct vprof_key){0, {call->group}});
+   struct summer *summer = data;
+   struct vprof_totals totals = vprof_totals_of(call);
+
+   if (vprof_frame_range_has(summer->frames, call->frame))
+      vprof_tally_add(&summer->tally, &(struct vprof_key){0, {call->group}}, &totals, call->frame,
+                      call->gpu_ns);
 }
 
 static void
@@ -76,9 +58,7 @@ fill(struct vprof_table *table, const struct vprof_selection *selection,
    struct summer summer = {.frames = selection->frames};
 
    vprof_tally_init(&summer.tally);
-   for (unsigned i = 0; i < selection->context_count; i++)
-      vprof_replay(selection->contexts[i],
-                   &(struct vprof_visitor){.call = add_call, .data = &summer});
+   vprof_selection_replay(selection, &(struct vprof_visitor){.call = add_call, .data = &summer});
    for (unsigned i = 0; i < summer.tally.entries->len; i++)
       vprof_table_add(table, summer.tally.entries->pdata[i]);
    vprof_tally_finish(&summer.tally);
@@ -98,8 +78,7 @@ fill(struct vprof_table *table, const struct vprof_selection *selection,
       .fill = fill_by_##name,                                                                     \
    }
 
-TOTALS_VIEW(function, named_columns);
-TOTALS_VIEW(group, named_columns);
+TOTALS_VIEW(group, group_columns);
 TOTALS_VIEW(program, program_columns);
 
 struct context_row {

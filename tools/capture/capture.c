@@ -51,6 +51,9 @@ guess_content(const uint8_t *start, size_t size)
 {
    if (size >= 2 && !memcmp(start, "at", 2))
       return "; it looks like an apitrace file, which 'virglprof run FILE' replays and profiles";
+   if (size >= 6 && !memcmp(start, "# call", 6))
+      return "; it looks like an apitrace profile. 'virglprof merge -cpu FILE -gpu FILE' joins two "
+             "of those, and 'report' takes one";
    if (size >= 6 && !memcmp(start + 1, "VPROF", 5))
       return "; it was one, but has been altered, as by a transfer in text mode";
    if (size >= 4 && (!memcmp(start, "\x1f\x8b", 2) ||
@@ -231,6 +234,24 @@ add_file(struct vprof_capture *capture, GHashTable *by_id, const char *path, GEr
       keep_fuller(find_or_add(by_id, capture->streams, lanes->id), lanes);
    }
    return true;
+}
+
+bool
+vprof_looks_like_capture(const char *path)
+{
+   uint8_t start[VPROF_FILE_HEADER_SIZE] = {0};
+   struct stat status;
+
+   if (!strcmp(path, "-") || stat(path, &status) || !S_ISREG(status.st_mode))
+      return false;
+
+   int fd = open(path, O_RDONLY | O_CLOEXEC);
+   if (fd >= 0) {
+      read_at(fd, start, sizeof(start), 0);
+      close(fd);
+   }
+   /* The first byte may have been altered, as by a transfer in text mode. */
+   return memmem(start, sizeof(start), "VPROF", strlen("VPROF")) || !memcmp(start, "\x89V", 2);
 }
 
 struct vprof_capture *

@@ -44,6 +44,9 @@ struct vprof_capture {
    GPtrArray *streams; /* of struct vprof_lanes, in order of appearance */
 };
 
+/* Whether it is a regular file that begins as a capture does, if perhaps a damaged one. */
+bool vprof_looks_like_capture(const char *path);
+
 struct vprof_capture *vprof_capture_open(char *const *paths, GError **error);
 void vprof_capture_destroy(struct vprof_capture *capture);
 typedef struct vprof_capture vprof_capture;

@@ -2,84 +2,14 @@
 
 #include "pack.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <stdio.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <zstd.h>
+
+#include "output_file.h"
 
 /* Timings are noise to a match finder, so higher levels gain little. */
 #define ZSTD_LEVEL 1
 /* Before packing. It is also how much a damaged byte costs. */
 #define PACKED_CHUNK_SIZE (64 * 1024)
-
-/* Built beside its destination and renamed, so that a failure leaves an old capture as it was. */
-struct output {
-   char *path;
-   char *temporary;
-   FILE *file;
-};
-
-static bool
-cannot_write(GError **error, const char *path)
-{
-   return vprof_fail(error, "cannot write %s: %s", path, g_strerror(errno));
-}
-
-static void
-output_discard(struct output *output)
-{
-   if (output->file)
-      fclose(output->file);
-   if (output->temporary)
-      unlink(output->temporary);
-   g_free(output->temporary);
-   g_free(output->path);
-}
-typedef struct output output;
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(output, output_discard)
-
-static bool
-output_open(struct output *out, const char *path, GError **error)
-{
-   struct stat status;
-   bool exists = !stat(path, &status);
-
-   if (!*path)
-      return vprof_fail(error, "the output's name is empty");
-   if (exists && S_ISDIR(status.st_mode))
-      return vprof_fail(error, "cannot write %s: it is a folder; name a file in it", path);
-   if (exists && !S_ISREG(status.st_mode))
-      return vprof_fail(error, "cannot write %s: it is not a regular file", path);
-   if (exists && access(path, W_OK))
-      return cannot_write(error, path);
-
-   /* Through a link, and not over it. */
-   out->path = exists ? realpath(path, NULL) : g_strdup(path);
-   if (!out->path)
-      return cannot_write(error, path);
-
-   g_autofree char *temporary = g_strdup_printf("%s.XXXXXX", out->path);
-   int fd =
-      g_mkstemp_full(temporary, O_WRONLY | O_CLOEXEC, exists ? (int)(status.st_mode & 0777) : 0666);
-   if (fd < 0)
-      return cannot_write(error, path);
-   out->temporary = g_steal_pointer(&temporary);
-   out->file = fdopen(fd, "w");
-   return out->file || cannot_write(error, path);
-}
-
-static bool
-output_commit(struct output *out)
-{
-   if (fflush(out->file) || ferror(out->file) || fclose(g_steal_pointer(&out->file)) ||
-       rename(out->temporary, out->path))
-      return false;
-   g_clear_pointer(&out->temporary, g_free);
-   return true;
-}
 
 static void
 put_chunk(FILE *file, struct vprof_chunk chunk, const uint8_t *payload)
@@ -185,11 +115,10 @@ bool
 vprof_pack(const struct vprof_capture *capture, enum vprof_pack_choice choice, const char *path,
            GError **error)
 {
-   g_auto(output) out = {0};
+   g_auto(vprof_output_file) out = {0};
    uint8_t header[VPROF_FILE_HEADER_SIZE];
 
-   output_open(&out, path, error);
-   if (!out.file)
+   if (!vprof_output_file_open(&out, path, error))
       return false;
 
    vprof_file_header_encode(header);
@@ -200,13 +129,13 @@ vprof_pack(const struct vprof_capture *capture, enum vprof_pack_choice choice, c
          put_context(out.file, lanes);
    }
    put_chunk(out.file, (struct vprof_chunk){.flags = VPROF_CHUNK_LAST}, NULL);
-   return output_commit(&out) || cannot_write(error, path);
+   return vprof_output_file_commit(&out, error);
 }
 
 bool
 vprof_pack_check_path(const char *path, GError **error)
 {
-   g_auto(output) out = {0};
+   g_auto(vprof_output_file) out = {0};
 
-   return output_open(&out, path, error);
+   return vprof_output_file_open(&out, path, error);
 }

@@ -31,7 +31,7 @@ const char *const vprof_part_words[VPROF_PART_COUNT] = {
 };
 
 #define ARM(name)         (1u << VPROF_ARM_##name)
-#define SHARE(arm, limit) (round->shares[arm][VPROF_METRIC(VPROF_LIMIT_##limit)])
+#define SHARE(arm, limit) (round->shares[arm][VPROF_LIMIT_METRIC(VPROF_LIMIT_##limit)])
 
 /* Without compiling, which the stubs' own shaders add to. */
 static double
@@ -288,7 +288,7 @@ read_frame(void *data, const struct vprof_frame *frame)
    double costs_ns[VPROF_METRICS] = {(double)frame->budget.frame_ns};
 
    for (unsigned i = 0; i < VPROF_LIMIT_COUNT; i++)
-      costs_ns[VPROF_METRIC(i)] = (double)frame->budget.shares_ns[i];
+      costs_ns[VPROF_LIMIT_METRIC(i)] = (double)frame->budget.shares_ns[i];
    vprof_series_add(&reader->series, reader->evidence, frame, 1, costs_ns);
 }
 

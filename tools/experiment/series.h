@@ -12,13 +12,13 @@
 #ifndef VPROF_SERIES_H
 #define VPROF_SERIES_H
 
+#include "analysis/estimate.h"
 #include "common/vprof_experiment.h"
-#include "estimate.h"
 #include "model/replay.h"
 
 /* The cost, then the part of it under each enum vprof_limit. */
-#define VPROF_METRICS       (1 + VPROF_LIMIT_COUNT)
-#define VPROF_METRIC(limit) (1 + (limit))
+#define VPROF_METRICS             (1 + VPROF_LIMIT_COUNT)
+#define VPROF_LIMIT_METRIC(limit) (1 + (limit))
 
 /* What an experiment has recorded so far. */
 struct vprof_evidence {

@@ -110,7 +110,8 @@ vprof_join_advance_gpu(struct vprof_join *join, uint64_t position, struct vprof_
    for (; !cursor->ended && record->position <= position; vprof_cursor_step(cursor)) {
       if (record->type == VPROF_RECORD_SAMPLE && record->sample.status == VPROF_SAMPLE_VALID) {
          out->gpu_ns += record->sample.duration_ns;
-         out->valid_samples++;
+         if (!out->valid_samples++)
+            out->gpu_start.ns = record->time_ns;
          out->end.ns = MAX(out->end.ns, record->time_ns + record->sample.duration_ns);
       } else if (record->type == VPROF_RECORD_SAMPLE || record->type == VPROF_RECORD_DROPPED) {
          out->invalid_samples++;

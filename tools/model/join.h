@@ -25,6 +25,7 @@ struct vprof_joined {
    vprof_host_time arrived; /* when the host took up the last submit in it */
    vprof_host_time end;     /* of its last command or GPU work */
 
+   vprof_host_time gpu_start; /* of its first sample */
    uint64_t gpu_ns;
    uint64_t valid_samples;
    uint64_t invalid_samples;

@@ -57,6 +57,10 @@ const char *
 vprof_context_program(const struct vprof_context *context)
 {
    const char *command = vprof_side_info(&context->guest, "command");
+
+   if (context->apitrace)
+      return context->apitrace->import->name;
+
    const char *name = command ? command : vprof_side_info(&context->host, "program");
 
    return name && *name ? name : "an unnamed program";
@@ -248,8 +252,36 @@ create_context(const struct vprof_lanes *lanes, unsigned ordinal)
    context->timing = (enum vprof_timing)info_word(&context->host, "gpu_timing", vprof_timing_words,
                                                   VPROF_TIMING_OFF);
 
-   if (!context->guest.present)
+   context->has_counters = vprof_side_number(&context->host, "counters") == 1;
+
+   if (!context->guest.present && context->host.present)
       vprof_replay(context, &(struct vprof_visitor){.frame = add_host_frame, .data = context});
+   return context;
+}
+
+static struct vprof_context *
+import_context(const struct vprof_imported_trace *trace, unsigned ordinal)
+{
+   static const struct vprof_lanes no_lanes;
+   struct vprof_context *context = create_context(&no_lanes, ordinal);
+   const GArray *lengths = vprof_trace_frames(trace);
+   bool has_gpu = vprof_trace_has_gpu_times(trace);
+
+   context->apitrace = trace;
+   context->timing = has_gpu ? VPROF_TIMING_DRAW : VPROF_TIMING_OFF;
+   context->has_markers = true;
+   context->has_counters = trace->has_pixels;
+   context->calls = trace->calls;
+   context->truncated = trace->cut;
+   context->samples[has_gpu ? VPROF_SAMPLE_VALID : VPROF_SAMPLE_ZERO] =
+      trace->gpu.timed - trace->gpu.impossible->len;
+   context->samples[VPROF_SAMPLE_IMPOSSIBLE] =
+      (uint64_t)trace->gpu.impossible->len + trace->cpu.impossible->len;
+
+   for (unsigned i = 0; i < lengths->len; i++)
+      g_array_append_vals(context->frames,
+                          &(struct vprof_frame_time){i, g_array_index(lengths, uint64_t, i), false},
+                          1);
    return context;
 }
 
@@ -278,16 +310,24 @@ by_process(const void *a, const void *b)
 struct vprof_profile *
 vprof_profile_open(char *const *paths, GError **error)
 {
-   struct vprof_capture *capture = vprof_capture_open(paths, error);
+   bool imports = !paths[1] && !vprof_looks_like_capture(paths[0]) &&
+                  !g_file_test(paths[0], G_FILE_TEST_IS_DIR);
+   struct vprof_import *import = imports ? vprof_import_open(paths[0], error) : NULL;
+   struct vprof_capture *capture =
+      imports && !import ? NULL : vprof_capture_open(paths + imports, error);
 
    if (!capture)
       return NULL;
 
    struct vprof_profile *profile = g_new0(struct vprof_profile, 1);
+   profile->name = import ? import->name : g_intern_string(paths[0]);
    profile->capture = capture;
+   profile->import = import;
    profile->contexts = g_ptr_array_new_with_free_func(destroy_context);
    for (unsigned i = 0; i < capture->streams->len; i++)
       g_ptr_array_add(profile->contexts, create_context(capture->streams->pdata[i], i));
+   for (unsigned i = 0; import && i < import->traces->len; i++)
+      g_ptr_array_add(profile->contexts, import_context(import->traces->pdata[i], i));
    g_ptr_array_sort(profile->contexts, by_process);
 
    /* After exec a process counts its contexts from 0 again. */
@@ -307,6 +347,7 @@ vprof_profile_destroy(struct vprof_profile *profile)
       return;
    g_ptr_array_unref(profile->contexts);
    vprof_capture_destroy(profile->capture);
+   vprof_import_destroy(profile->import);
    g_free(profile);
 }
 
@@ -331,7 +372,6 @@ is_selected(const struct vprof_context *context, const char *selector)
 const struct vprof_context *
 vprof_profile_choose(const struct vprof_profile *profile, const char *selector, GError **error)
 {
-   const struct vprof_file *first = profile->capture->files->pdata[0];
    const struct vprof_context *best = NULL;
 
    for (unsigned i = 0; i < profile->contexts->len; i++) {
@@ -344,13 +384,14 @@ vprof_profile_choose(const struct vprof_profile *profile, const char *selector, 
    }
 
    if (!profile->contexts->len) {
-      vprof_fail(error, "%s holds no GL context%s", first->path,
-                 first->truncated ? ": it ends before its first records" : "");
+      vprof_fail(error, "%s holds no GL context%s", profile->name,
+                 vprof_capture_is_truncated(profile->capture) ? ": it ends before its first records"
+                                                              : "");
    } else if (!best) {
       vprof_fail(error,
                  "%s has no context '%s'; 'virglprof report --by context' lists them, to be named "
                  "as N or PID:N",
-                 first->path, selector);
+                 profile->name, selector);
    }
    return best;
 }

@@ -1,10 +1,12 @@
 /* SPDX-License-Identifier: MIT */
 
-/* The contexts in a capture, and what one pass over each can tell about it. */
+/* The contexts in a capture or an apitrace profile, and what one pass over each can tell about it.
+ */
 
 #ifndef VPROF_PROFILE_H
 #define VPROF_PROFILE_H
 
+#include "apitrace/import.h"
 #include "capture/capture.h"
 #include "clock_fit.h"
 #include "common/vprof_options.h"
@@ -29,7 +31,10 @@ struct vprof_frame_time {
 };
 
 struct vprof_context {
+   /* A trace of an apitrace profile has empty lanes, and neither side is present. */
    const struct vprof_lanes *lanes;
+   const struct vprof_imported_trace *apitrace;
+
    uint64_t pid; /* VPROF_NONE if only the host was recorded */
    uint64_t index;
    struct vprof_side guest, host;
@@ -39,6 +44,7 @@ struct vprof_context {
    enum vprof_timing timing; /* as used */
    bool asked_host;          /* the guest sent pings */
    bool has_markers;
+   bool has_counters;
    uint32_t boundaries_seen; /* a bit for each enum vprof_frame_on that was not the chosen one */
    uint64_t width, height;
    uint32_t stubs;        /* that the guest had on at any time */
@@ -53,11 +59,14 @@ struct vprof_context {
 };
 
 struct vprof_profile {
-   struct vprof_capture *capture;
+   const char *name;              /* of its first file */
+   struct vprof_capture *capture; /* has no files if there is an import */
+   struct vprof_import *import;
    GPtrArray *contexts;
 };
 typedef struct vprof_profile vprof_profile;
 
+/* Takes any number of captures, or one apitrace profile, which may be "-". */
 struct vprof_profile *vprof_profile_open(char *const *paths, GError **error);
 void vprof_profile_destroy(struct vprof_profile *profile);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(vprof_profile, vprof_profile_destroy)
@@ -93,7 +102,7 @@ vprof_context_is_truncated(const struct vprof_profile *profile, const struct vpr
 static inline const char *
 vprof_context_timing_word(const struct vprof_context *context)
 {
-   return context->host.present ? vprof_timing_words[context->timing] : NULL;
+   return context->host.present || context->apitrace ? vprof_timing_words[context->timing] : NULL;
 }
 
 static inline bool

@@ -101,7 +101,7 @@ join_call(struct replay *replay, const struct vprof_record *record)
 
    /* An empty draw sends nothing, so there is nothing to find but its place. */
    bool found = call->empty ? !joined.lost : joined.draws > 0;
-   if (call->empty && vprof_side_number(&replay->context->host, "counters") == 1)
+   if (call->empty && replay->context->has_counters)
       call->counts = (struct vprof_counts){0};
    call->draws_joined = found ? call->draws : 0;
 }
@@ -120,6 +120,7 @@ read_call(struct replay *replay, const struct vprof_record *record)
    call->bytes = record->call.bytes ? record->call.bytes : VPROF_NONE;
    call->empty = record->call.flags & VPROF_CALL_NO_COMMANDS;
    call->partly_stubbed = record->call.flags & VPROF_CALL_PARTLY_STUBBED;
+   call->start.ns = record->time_ns;
    call->wait_ns = record->call.wait_ns;
    call->guest_ns = vprof_minus(record->call.duration_ns, record->call.wait_ns);
    replay->last_call_end.ns = record->time_ns + record->call.duration_ns;
@@ -130,6 +131,7 @@ read_call(struct replay *replay, const struct vprof_record *record)
    if (replay->visitor->call)
       replay->visitor->call(replay->visitor->data, call);
 
+   replay->frame.calls++;
    call->sequence++;
    call->submits = 0;
    call->during_wait = (struct vprof_overlap){0};
@@ -165,6 +167,8 @@ read_frame(struct replay *replay, const struct vprof_record *record)
    frame->stubbing = replay->stubbing;
    replay->stubbing.age++;
    frame->draws = record->frame.draws;
+   if (replay->context->level < VPROF_LEVEL_CALLS)
+      frame->calls = VPROF_NONE;
    frame->guest_ns =
       guest->app_ns + guest->driver_ns + vprof_minus(guest->present_ns, replay->present_wait_ns);
    frame->traffic.uploads = record->frame.uploads;
@@ -226,7 +230,7 @@ void
 vprof_replay(const struct vprof_context *context, const struct vprof_visitor *visitor)
 {
    if (!context->guest.present) {
-      vprof_replay_host(context, visitor);
+      (context->apitrace ? vprof_replay_apitrace : vprof_replay_host)(context, visitor);
       return;
    }
 

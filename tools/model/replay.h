@@ -45,6 +45,8 @@ struct vprof_call {
    uint64_t draws_joined;
    uint64_t bytes;
    uint64_t submits;
+   vprof_guest_time start;    /* if it has guest_ns */
+   vprof_host_time gpu_start; /* if it has gpu_ns or pass_gpu_ns */
    uint64_t guest_ns;
    uint64_t wait_ns;
    struct vprof_overlap during_wait;
@@ -63,6 +65,10 @@ struct vprof_traffic {
    uint64_t uploads, upload_bytes, readbacks, readback_bytes;
 };
 
+#define VPROF_NO_TRAFFIC                                                                           \
+   ((struct vprof_traffic){VPROF_NONE, VPROF_NONE, VPROF_NONE, VPROF_NONE, VPROF_NONE, VPROF_NONE, \
+                           VPROF_NONE})
+
 struct vprof_stubbing {
    uint32_t stubs;
    uint32_t round, arm; /* of an experiment; the round is 0 outside one */
@@ -73,6 +79,7 @@ struct vprof_frame {
    const struct vprof_context *context;
    uint64_t number;
    struct vprof_stubbing stubbing;
+   uint64_t calls;
    uint64_t draws;
    struct vprof_budget budget; /* only frame_ns, if the guest was not recorded */
    uint64_t guest_ns;

@@ -97,6 +97,7 @@ read_command(struct replay *replay, const struct vprof_record *record)
    vprof_joined_add(&replay->frame_joined, &joined);
    vprof_call_set_host(&call, &joined);
    vprof_passes_assign(&replay->passes, &call);
+   replay->frame.calls++;
    count_transfer(&replay->frame.traffic, command);
    replay->last_end.ns = record->time_ns + command->duration_ns;
 

@@ -43,6 +43,7 @@ vprof_call_set_host(struct vprof_call *call, const struct vprof_joined *joined)
    call->host_ns = joined->lost ? VPROF_NONE : vprof_host_cost_cpu_ns(&joined->cost);
    call->pass_gpu_ns = sampled ? joined->gpu_ns : VPROF_NONE;
    call->gpu_ns = vprof_context_times_draws(call->context) ? call->pass_gpu_ns : VPROF_NONE;
+   call->gpu_start = joined->gpu_start;
    call->sample_lost = joined->invalid_samples;
    call->counts = counts_of(joined);
 }

@@ -26,7 +26,10 @@ uint64_t vprof_joined_gpu_ns(const struct vprof_joined *joined, bool settled);
 /* A host's records without a guest's have commands for calls, and guessed frames. */
 void vprof_replay_host(const struct vprof_context *context, const struct vprof_visitor *visitor);
 
-/* Numbers those frames. Give it every record of the host's lane. */
+void vprof_replay_apitrace(const struct vprof_context *context,
+                           const struct vprof_visitor *visitor);
+
+/* Numbers a host's frames. Give it every record of the host's lane. */
 struct vprof_host_frames {
    uint64_t number;
    bool tagged;

@@ -20,6 +20,15 @@ vprof_value_add(uint64_t *sum, uint64_t term)
       *sum = *sum == VPROF_NONE ? term : *sum + term;
 }
 
+/* For sorting what begins with a uint64_t. */
+static inline int
+vprof_value_compare(const void *a, const void *b)
+{
+   uint64_t x = *(const uint64_t *)a, y = *(const uint64_t *)b;
+
+   return (x > y) - (x < y);
+}
+
 static inline uint64_t
 vprof_value_mean(uint64_t sum, uint64_t count)
 {

@@ -4,8 +4,6 @@
 
 #include <stdbool.h>
 
-#include <glib.h>
-
 #include "model/value.h"
 
 const char *const vprof_format_words[] = {"table", "csv", "json", NULL};
@@ -44,6 +42,16 @@ vprof_json_text(const char *text)
    g_autofree char *valid = text ? g_utf8_make_valid(text, -1) : NULL;
 
    return valid ? json_string(valid) : json_null();
+}
+
+json_t *
+vprof_json_texts(const GPtrArray *texts)
+{
+   json_t *array = json_array();
+
+   for (unsigned i = 0; i < texts->len; i++)
+      json_array_append_new(array, vprof_json_text(texts->pdata[i]));
+   return array;
 }
 
 void

@@ -8,6 +8,7 @@
 #include <stdint.h>
 #include <stdio.h>
 
+#include <glib.h>
 #include <jansson.h>
 
 #define VPROF_JSON_SCHEMA 1
@@ -27,6 +28,7 @@ void vprof_csv_text(FILE *out, const char *text);
 json_t *vprof_json_number(uint64_t value);
 json_t *vprof_json_signed(int64_t value);
 json_t *vprof_json_text(const char *text);
+json_t *vprof_json_texts(const GPtrArray *texts);
 
 void vprof_json_put_number(json_t *object, const char *key, uint64_t value);
 void vprof_json_put_text(json_t *object, const char *key, const char *text);

@@ -59,7 +59,7 @@ write_rows(FILE *out, const struct vprof_shader_costs *costs, struct vprof_table
    if (names_repeat(costs))
       shown[vprof_column_find(columns, "program_hash", NULL) - columns].flags = 0;
    options.sort = vprof_column_find(shown, "total_ns", NULL);
-   options.tiebreak = vprof_column_find(shown, "high_ns", NULL);
+   options.tiebreaks[0] = vprof_column_find(shown, "high_ns", NULL);
 
    struct vprof_table *table =
       vprof_table_begin(out, shown, sizeof(struct vprof_shader_cost), &options);

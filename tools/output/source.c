@@ -16,13 +16,26 @@ vprof_source_write(FILE *out, const struct vprof_context *context)
    const char *renderer =
       vprof_side_info(context->host.present ? &context->host : &context->guest, "renderer");
 
-   fprintf(out, "%-*s%s\n", VPROF_TEXT_INDENT, "Program", command);
+   fprintf(out, "%-*s%s\n", VPROF_TEXT_INDENT, context->apitrace ? "Profile" : "Program", command);
+   if (context->apitrace)
+      return;
    if (context->width)
       g_string_append_printf(text, "%" PRIu64 "x%" PRIu64 ", ", context->width, context->height);
    if (transport && strcmp(transport, "none") != 0)
       g_string_append_printf(text, "over %s, ", transport);
    g_string_append_printf(text, "on %s", renderer ? renderer : "an unknown renderer");
    vprof_text_field(out, "", text->str);
+}
+
+/* Which of glretrace's options a profile was made with, as far as it shows. */
+static const char *
+profiled(const struct vprof_imported_trace *trace)
+{
+   g_autofree char *options =
+      g_strconcat(trace->cpu.timed ? " --pcpu" : "", trace->gpu.timed ? " --pgpu" : "",
+                  trace->has_pixels ? " --ppd" : "", NULL);
+
+   return *options ? g_intern_string(options + 1) : NULL;
 }
 
 json_t *
@@ -60,5 +73,6 @@ vprof_source_json(const struct vprof_context *context)
                        context->stubs ? vprof_stub_list(context->stubs).text : NULL);
    vprof_json_put_number(options, "only_program", context->only_program);
    vprof_json_put_text(options, "host_stub", host_stubs ? vprof_stub_list(host_stubs).text : NULL);
+   vprof_json_put_text(options, "profiled", context->apitrace ? profiled(context->apitrace) : NULL);
    return source;
 }

@@ -172,9 +172,7 @@ put_trust(json_t *root, const struct vprof_summary *summary)
    }
 
    g_autoptr(GPtrArray) caveats = vprof_caveats(summary->profile, context);
-   json_t *notes = vprof_json_put(root, "notes", json_array());
-   for (unsigned i = 0; i < caveats->len; i++)
-      vprof_json_put(notes, NULL, vprof_json_text(caveats->pdata[i]));
+   vprof_json_put(root, "notes", vprof_json_texts(caveats));
 }
 
 static void
@@ -222,6 +220,7 @@ to_json(const struct vprof_summary *summary)
    put_trust(root, summary);
    vprof_json_put(root, "source", vprof_source_json(context));
    put_contexts(root, summary->profile);
+   put_mean(root, "guest_ns", summary->guest_ns, summary->frames_timed);
    return root;
 }
 

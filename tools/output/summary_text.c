@@ -163,6 +163,8 @@ cost_name(const struct vprof_summary *summary, bool by_gpu)
 {
    if (by_gpu)
       return "GPU time";
+   if (summary->context->apitrace)
+      return "CPU time";
    return summary->context->host.present ? "host CPU time" : "guest CPU time";
 }
 
@@ -236,6 +238,25 @@ write_programs(FILE *out, const struct vprof_summary *summary)
 }
 
 static void
+write_functions(FILE *out, const struct vprof_summary *summary)
+{
+   const GPtrArray *entries = summary->functions.entries;
+
+   if (entries->len)
+      fprintf(out, "Functions, by %s %s\n",
+              cost_name(summary, !summary->context->apitrace->cpu.timed), span_name(summary));
+   for (unsigned i = 0; i < MIN(entries->len, VPROF_SUMMARY_TOP); i++) {
+      const struct vprof_entry *entry = entries->pdata[i];
+      g_autoptr(GString) detail = g_string_new(NULL);
+
+      add_counted(detail, entry->totals.calls, divisor(summary), "call");
+      if (entry->cost_ns != VPROF_NONE)
+         write_ranked_row(out, entry->key.texts[0], MEAN(entry->cost_ns, divisor(summary)),
+                          detail->str);
+   }
+}
+
+static void
 write_stalls(FILE *out, const struct vprof_summary *summary)
 {
    static const char *const reasons[VPROF_LIMIT_COUNT] = {
@@ -273,11 +294,16 @@ write_stalls(FILE *out, const struct vprof_summary *summary)
 static void
 write_traffic(FILE *out, const struct vprof_summary *summary)
 {
+   static const struct vprof_traffic none;
    const struct vprof_traffic *traffic = &summary->traffic;
    uint64_t frames = summary->frames_timed;
    g_autoptr(GString) text = g_string_new(NULL);
 
    add_counted(text, summary->draws_issued, frames, "draw");
+   if (traffic->submits == VPROF_NONE) {
+      add_counted(text, summary->calls_issued, frames, "call");
+      traffic = &none;
+   }
    if (traffic->submits) {
       add_counted(text, traffic->submits, frames, "submit");
       g_string_append_printf(text, " (%s)", MEAN_BYTES(traffic->command_bytes, frames));
@@ -372,17 +398,19 @@ write_trust(FILE *out, const struct vprof_summary *summary)
 
    if (context->host.present)
       add(text, "%s", modes[context->timing]);
-   if (context->timing != VPROF_TIMING_OFF)
+   if (context->timing != VPROF_TIMING_OFF && !context->apitrace)
       add_samples(text, context);
    if (context->guest.present && context->host.present && summary->draws)
       add(text, "%s of %s draws joined", COUNT(summary->draws_joined), COUNT(summary->draws));
-   add(text, "%s records dropped", COUNT(context->records_dropped));
+   if (!context->apitrace)
+      add(text, "%s records dropped", COUNT(context->records_dropped));
    if (context->clock.known)
       add(text, "clocks aligned within %s", DURATION(context->clock.error_ns));
    if (summary->host.estimated_ns)
       add(text, "%s of compile time estimated from first draws",
           vprof_text_percent(summary->host.estimated_ns, summary->host.compile_ns).text);
-   vprof_text_field(out, "Trust", text->str);
+   if (text->len)
+      vprof_text_field(out, "Trust", text->str);
 
    for (unsigned i = 0; i < caveats->len; i++)
       vprof_text_field(out, "Note", caveats->pdata[i]);
@@ -424,11 +452,12 @@ vprof_summary_write_text(FILE *out, const struct vprof_summary *summary)
    vprof_source_write(out, summary->context);
    if (summary->frames_timed) {
       write_frames(out, summary);
-      write_budgets(out, summary);
+      if (!summary->context->apitrace)
+         write_budgets(out, summary);
    }
    fputc('\n', out);
 
-   write_passes(out, summary);
+   (summary->context->apitrace ? write_functions : write_passes)(out, summary);
    write_programs(out, summary);
    write_stalls(out, summary);
    if (summary->passes.entries->len || summary->programs.entries->len ||

@@ -3,6 +3,7 @@
 #include "table.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 #include "model/value.h"
 #include "text.h"
@@ -11,6 +12,7 @@
 #define ROWS_MEASURED    10000
 #define MAX_TEXT_COLUMNS 48
 #define MAX_COLUMNS      40
+#define REAL_DIGITS      6
 
 struct vprof_table {
    FILE *out;
@@ -35,6 +37,18 @@ signed_in(const void *row, const struct vprof_column *column)
    return G_STRUCT_MEMBER(int64_t, row, column->offset);
 }
 
+static bool
+is_real(const struct vprof_column *column)
+{
+   return column->type == VPROF_CELL_SHARE || column->type == VPROF_CELL_RATIO;
+}
+
+static double
+real_in(const void *row, const struct vprof_column *column)
+{
+   return G_STRUCT_MEMBER(double, row, column->offset);
+}
+
 static const char *
 text_in(const void *row, const struct vprof_column *column)
 {
@@ -48,7 +62,8 @@ is_missing(const void *row, const struct vprof_column *column)
       return !text_in(row, column);
    if (column->type == VPROF_CELL_SIGNED_NS)
       return signed_in(row, column) == VPROF_SIGNED_NONE;
-   return number_in(row, column) >= VPROF_BELOW_NOISE;
+   return is_real(column) ? !isfinite(real_in(row, column))
+                          : number_in(row, column) >= VPROF_BELOW_NOISE;
 }
 
 static const void *
@@ -95,6 +110,8 @@ compare_cells(const void *a, const void *b, const struct vprof_column *column)
    if (column->type == VPROF_CELL_SIGNED_NS)
       return (signed_in(a, column) < signed_in(b, column)) -
              (signed_in(a, column) > signed_in(b, column));
+   if (is_real(column))
+      return (real_in(a, column) < real_in(b, column)) - (real_in(a, column) > real_in(b, column));
 
    int order =
       (number_in(a, column) > number_in(b, column)) - (number_in(a, column) < number_in(b, column));
@@ -107,7 +124,10 @@ compare_rows(const void *a, const void *b, void *data)
    const struct vprof_table_options *options = data;
    int order = compare_cells(a, b, options->sort);
 
-   return order || !options->tiebreak ? order : compare_cells(a, b, options->tiebreak);
+   for (unsigned i = 0; !order && i < G_N_ELEMENTS(options->tiebreaks) && options->tiebreaks[i];
+        i++)
+      order = compare_cells(a, b, options->tiebreaks[i]);
+   return order;
 }
 
 static void
@@ -135,6 +155,10 @@ readable_cell(const void *row, const struct vprof_column *column, bool last)
       return g_strdup(vprof_text_duration(number_in(row, column)).text);
    case VPROF_CELL_SIGNED_NS:
       return g_strdup(vprof_text_signed_duration(signed_in(row, column)).text);
+   case VPROF_CELL_SHARE:
+      return g_strdup_printf("%.1f%%", 100 * real_in(row, column));
+   case VPROF_CELL_RATIO:
+      return g_strdup_printf("%.2f", real_in(row, column));
    case VPROF_CELL_FLAG:
       return g_strdup(number_in(row, column) ? "yes" : "no");
    case VPROF_CELL_BYTES:
@@ -142,6 +166,17 @@ readable_cell(const void *row, const struct vprof_column *column, bool last)
    default:
       return vprof_text_fit(text_in(row, column), last ? UINT_MAX : MAX_TEXT_COLUMNS);
    }
+}
+
+static bool
+is_shown(const struct vprof_column *column, const struct vprof_column *sort)
+{
+   if (column->flags & VPROF_COLUMN_WITH_SORTED) {
+      g_autofree char *word = g_strndup(column->name, strcspn(column->name, "_") + 1);
+      return sort && strstr(sort->name, word);
+   }
+   return !(column->flags & VPROF_COLUMN_HIDDEN) &&
+          (!(column->flags & VPROF_COLUMN_DETAIL) || column == sort);
 }
 
 static void
@@ -153,7 +188,7 @@ measure(struct vprof_table *table, bool complete)
       unsigned width = vprof_text_columns(heading);
       bool empty = complete;
 
-      if (column->flags & VPROF_COLUMN_DETAIL && column != table->options.sort)
+      if (!is_shown(column, table->options.sort))
          continue;
       for (unsigned row = 0; row < table->held->len; row++) {
          g_autofree char *cell = readable_cell(held_row(table, row), column, false);
@@ -203,6 +238,8 @@ write_csv_row(const struct vprof_table *table, const void *row)
          vprof_csv_text(table->out, text_in(row, column));
       else if (column->type == VPROF_CELL_SIGNED_NS)
          fprintf(table->out, "%" PRId64, signed_in(row, column));
+      else if (is_real(column))
+         fprintf(table->out, "%.*g", REAL_DIGITS, real_in(row, column));
       else if (column->type == VPROF_CELL_FLAG)
          fputs(number_in(row, column) ? "true" : "false", table->out);
       else
@@ -222,6 +259,9 @@ json_cell(const void *row, const struct vprof_column *column)
       return vprof_json_text(text_in(row, column));
    case VPROF_CELL_SIGNED_NS:
       return vprof_json_signed(signed_in(row, column));
+   case VPROF_CELL_SHARE:
+   case VPROF_CELL_RATIO:
+      return json_real(real_in(row, column));
    case VPROF_CELL_FLAG:
       return json_boolean(number_in(row, column));
    default:
@@ -229,15 +269,23 @@ json_cell(const void *row, const struct vprof_column *column)
    }
 }
 
-static void
-write_json_row(const struct vprof_table *table, const void *row)
+json_t *
+vprof_row_json(const struct vprof_column *columns, const void *row)
 {
    json_t *object = json_object();
 
-   for (const struct vprof_column *column = table->columns; column->name; column++)
+   for (const struct vprof_column *column = columns; column->name; column++)
       json_object_set_new_nocheck(object, column->name, json_cell(row, column));
+   return object;
+}
+
+static void
+write_json_row(const struct vprof_table *table, const void *row)
+{
+   json_t *object = vprof_row_json(table->columns, row);
+
    fputs(table->written ? ",\n    " : "\n    ", table->out);
-   json_dumpf(object, table->out, 0);
+   json_dumpf(object, table->out, JSON_REAL_PRECISION(REAL_DIGITS));
    json_decref(object);
 }
 
@@ -250,7 +298,7 @@ write_json_start(const struct vprof_table *table)
    fprintf(table->out, "{\n  \"schema\": %d,\n", VPROF_JSON_SCHEMA);
    json_object_foreach (table->options.about, key, value) {
       fprintf(table->out, "  \"%s\": ", key);
-      json_dumpf(value, table->out, JSON_ENCODE_ANY);
+      json_dumpf(value, table->out, JSON_ENCODE_ANY | JSON_REAL_PRECISION(REAL_DIGITS));
       fputs(",\n", table->out);
    }
    fputs("  \"rows\": [", table->out);
@@ -313,6 +361,11 @@ vprof_table_add(struct vprof_table *table, const void *row)
 {
    const struct vprof_table_options *options = &table->options;
 
+   for (unsigned i = 0; i < VPROF_MAX_THRESHOLDS; i++) {
+      const struct vprof_column *column = options->at_least[i].column;
+      if (column && (is_missing(row, column) || number_in(row, column) < options->at_least[i].ns))
+         return;
+   }
    if (options->match && !matches(table, row))
       return;
    if (table->started) {

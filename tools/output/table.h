@@ -22,6 +22,8 @@ enum vprof_cell_type {
    VPROF_CELL_BYTES,
    VPROF_CELL_FLAG,
    /* Those are uint64_t. */
+   VPROF_CELL_SHARE,     /* a double, which is NAN if missing */
+   VPROF_CELL_RATIO,     /* likewise */
    VPROF_CELL_SIGNED_NS, /* an int64_t */
    VPROF_CELL_TEXT,      /* a const char * that outlives the table */
 };
@@ -29,6 +31,10 @@ enum vprof_cell_type {
 #define VPROF_COLUMN_MATCHED  (1u << 0) /* by --match */
 #define VPROF_COLUMN_OPTIONAL (1u << 1) /* a terminal table leaves it out when it is empty */
 #define VPROF_COLUMN_DETAIL   (1u << 2) /* a terminal table leaves it out unless sorted by it */
+#define VPROF_COLUMN_HIDDEN   (1u << 3) /* a terminal table always leaves it out */
+/* A terminal table has it when sorted by a column with the same word in it, as "gpu" is in
+ * "gpu_ns". */
+#define VPROF_COLUMN_WITH_SORTED (1u << 4)
 
 struct vprof_column {
    const char *name; /* NULL after the last */
@@ -37,18 +43,26 @@ struct vprof_column {
    unsigned flags;
 };
 
+#define VPROF_MAX_THRESHOLDS 3
+
 struct vprof_table_options {
    enum vprof_format format;
-   const struct vprof_column *sort;     /* or NULL */
-   const struct vprof_column *tiebreak; /* or NULL */
-   uint64_t top;                        /* 0: all */
-   const GRegex *match;                 /* or NULL */
-   json_t *about;                       /* the members that go beside "rows" */
+   const struct vprof_column *sort;         /* or NULL */
+   const struct vprof_column *tiebreaks[2]; /* likewise */
+   uint64_t top;                            /* 0: all */
+   const GRegex *match;                     /* or NULL */
+   struct {
+      const struct vprof_column *column; /* or NULL */
+      uint64_t ns;
+   } at_least[VPROF_MAX_THRESHOLDS];
+   json_t *about; /* the members that go beside "rows" */
 };
 
 /* Finds a column by its name or its heading. */
 const struct vprof_column *vprof_column_find(const struct vprof_column *columns, const char *name,
                                              GError **error);
+
+json_t *vprof_row_json(const struct vprof_column *columns, const void *row);
 
 struct vprof_table *vprof_table_begin(FILE *out, const struct vprof_column *columns,
                                       size_t row_size, const struct vprof_table_options *options);

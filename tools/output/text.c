@@ -83,6 +83,16 @@ vprof_text_count(uint64_t count)
 }
 
 struct vprof_short_text
+vprof_text_counted(uint64_t count, const char *noun)
+{
+   struct vprof_short_text out;
+
+   snprintf(out.text, sizeof(out.text), "%.26s %.26s%s", vprof_text_count(count).text, noun,
+            count == 1 ? "" : "s");
+   return out;
+}
+
+struct vprof_short_text
 vprof_text_rate(uint64_t total, uint64_t frames)
 {
    struct vprof_short_text out;

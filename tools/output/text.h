@@ -14,7 +14,7 @@
 
 /* Returned by value, so that it can be an argument of printf(). */
 struct vprof_short_text {
-   char text[40];
+   char text[56];
 };
 
 /* Each gives "-" for VPROF_NONE. */
@@ -23,6 +23,8 @@ struct vprof_short_text vprof_text_signed_duration(int64_t ns);
 struct vprof_short_text vprof_text_fps(uint64_t frame_ns);
 struct vprof_short_text vprof_text_bytes(uint64_t bytes);
 struct vprof_short_text vprof_text_count(uint64_t count);
+/* "1 call", or "1,234 calls". */
+struct vprof_short_text vprof_text_counted(uint64_t count, const char *noun);
 /* A mean, with a decimal only where it matters. */
 struct vprof_short_text vprof_text_rate(uint64_t total, uint64_t frames);
 struct vprof_short_text vprof_text_percent(uint64_t part, uint64_t whole);

@@ -37,7 +37,6 @@ void
 vprof_trial_put_json(json_t *object, const struct vprof_trial *trial, const GPtrArray *notes)
 {
    const struct vprof_context *context = vprof_trial_context(trial);
-   json_t *array = json_array();
 
    vprof_json_put_number(object, "rounds", trial->finding.rounds);
    vprof_json_put_number(object, "elapsed_ns", trial->elapsed_ns);
@@ -45,9 +44,6 @@ vprof_trial_put_json(json_t *object, const struct vprof_trial *trial, const GPtr
    vprof_json_put_number(object, "replays", trial->target->is_trace ? trial->replays : VPROF_NONE);
    json_object_set_new(object, "paired", json_boolean(trial->evidence.paired));
    vprof_json_put_text(object, "gpu_timing", context ? vprof_context_timing_word(context) : NULL);
-
-   for (unsigned i = 0; i < notes->len; i++)
-      json_array_append_new(array, vprof_json_text(notes->pdata[i]));
-   json_object_set_new(object, "notes", array);
+   json_object_set_new(object, "notes", vprof_json_texts(notes));
    json_object_set_new(object, "source", context ? vprof_source_json(context) : json_null());
 }

@@ -3,6 +3,7 @@
 #include "estimate.h"
 
 #include <math.h>
+#include <stdint.h>
 #include <stdlib.h>
 
 /* Student's t with 0.5% in each tail, which is 5% over VPROF_MAX_LOOKS. */
@@ -25,8 +26,9 @@ ascending(const void *a, const void *b)
    return (x > y) - (x < y);
 }
 
-struct vprof_estimate
-vprof_estimate(double *figures, size_t count)
+/* One figure in `cut_one_in` is cut from each end. */
+static struct vprof_estimate
+trimmed_mean(double *figures, size_t count, size_t cut_one_in)
 {
    size_t n = 0;
 
@@ -38,7 +40,7 @@ vprof_estimate(double *figures, size_t count)
       return (struct vprof_estimate){NAN, NAN, NAN};
    qsort(figures, n, sizeof(*figures), ascending);
 
-   size_t cut = n / 5, kept = n - 2 * cut;
+   size_t cut = n / cut_one_in, kept = n - 2 * cut;
    double least = figures[cut], most = figures[n - 1 - cut], sum = 0, squares = 0;
    for (size_t i = cut; i < n - cut; i++)
       sum += figures[i];
@@ -51,6 +53,32 @@ vprof_estimate(double *figures, size_t count)
    double value = sum / (double)kept;
    double margin = critical_t(kept - 1) * sqrt(squares / (double)(kept * (kept - 1)));
    return (struct vprof_estimate){value, value - margin, value + margin};
+}
+
+struct vprof_estimate
+vprof_estimate(double *figures, size_t count)
+{
+   return trimmed_mean(figures, count, 5);
+}
+
+double
+vprof_mean_margin(double *figures, size_t count)
+{
+   struct vprof_estimate mean = trimmed_mean(figures, count, SIZE_MAX);
+
+   return mean.high - mean.value;
+}
+
+double
+vprof_median_deviation(double *figures, size_t count)
+{
+   qsort(figures, count, sizeof(*figures), ascending);
+
+   double median = figures[count / 2];
+   for (size_t i = 0; i < count; i++)
+      figures[i] = fabs(figures[i] - median);
+   qsort(figures, count, sizeof(*figures), ascending);
+   return figures[count / 2];
 }
 
 struct vprof_estimate

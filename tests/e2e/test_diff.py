@@ -1,0 +1,180 @@
+# SPDX-License-Identifier: MIT
+"""`diff` finds a planted change, and does not take noise for one."""
+
+import json
+import random
+
+import pytest
+
+from harness import SCENE
+from profiles import FRAME_NS, make, save
+
+SERIAL = ["--gpu-timing", "serial"]
+
+
+def noisy(seed, slower=1, dearer=lambda frame, name: 1, frames=201):
+    chance = random.Random(seed)
+
+    def change(frame, name, program, cpu_ns, gpu_ns):
+        factor = chance.uniform(0.8, 1.2)
+        return name, program, int(cpu_ns * factor), int(gpu_ns * factor * dearer(frame, name))
+
+    return make(frames=frames, change=change, pace=lambda frame: slower * chance.uniform(0.7, 1.3))
+
+
+def diff(profiler, old, new, *options):
+    files = [
+        side if hasattr(side, "name") else save(profiler, name, side)
+        for name, side in (("old", old), ("new", new))
+    ]
+    return profiler.command("diff", *files, *options)
+
+
+def result(profiler, old, new, *options):
+    return json.loads(diff(profiler, old, new, "--format", "json", *options).stdout)
+
+
+def significant(rows, key):
+    return [(row[key], row["metric"]) for row in rows if row["significant"]]
+
+
+def test_exact_figures(profiler):
+    found = result(profiler, make(), make(pace=lambda frame: 1.5))
+    row = found["frame_time"]
+    assert (row["old_ns"], row["new_ns"], row["ratio"]) == (FRAME_NS, 1.5 * FRAME_NS, 1.5)
+    assert (row["difference_ns"], row["significant"]) == (FRAME_NS / 2, True)
+    assert significant(found["rows"], "name") == [(None, "frame")]
+    assert [row["metric"] for row in found["rows"]] == ["frame", "guest", "gpu"]
+
+
+def test_noise_alone_is_not_a_change(profiler):
+    process = diff(profiler, noisy(1), noisy(2), "--by", "function", "--fail-above", 0)
+    assert process.returncode == 0 and "within the noise" in process.stdout
+    assert " yes" not in process.stdout and " no\n" in process.stdout
+
+
+@pytest.mark.parametrize(
+    "key, column, value",
+    [("function", "name", "glDrawArrays"), ("program", "program", 3), ("pass", "name", "pass 0")],
+)
+@pytest.mark.parametrize("frames", [201, 150], ids=["paired", "unpaired"])
+def test_one_dearer_draw(profiler, key, column, value, frames):
+    new = noisy(2, dearer=lambda frame, name: 2 if name == "glDrawArrays" else 1, frames=frames)
+    rows = result(profiler, noisy(1), new, "--by", key)["rows"]
+    assert (rows[0][column], rows[0]["metric"], rows[0]["significant"]) == (value, "gpu", True)
+    assert rows[0]["low_ns"] < 200_000 < rows[0]["high_ns"]
+
+
+def test_a_traces_own_ups_and_downs_are_not_noise(profiler):
+    old, new = (
+        make(frames=41, pace=lambda frame: factor * (50 if frame < 5 else 1)) for factor in (1, 1.2)
+    )
+    assert diff(profiler, old, new, "--fail-above", "10%").returncode == 3
+
+
+def test_by_draw_finds_the_very_draw(profiler):
+    new = noisy(2, dearer=lambda frame, name: 4 if (frame, name) == (70, "glDrawElements") else 1)
+    rows = result(profiler, noisy(1), new, "--by", "draw")["rows"]
+    assert len(rows) == 201 * 2 * 2
+    assert significant(rows, "gl_call") == [(24 + 70 * 14, "gpu")]
+
+
+def test_by_frame_finds_the_very_frame(profiler):
+    new = make(frames=30, pace=lambda frame: 3 if frame == 17 else 1)
+    process = diff(
+        profiler, make(frames=32), new, "--by", "frame", "--format", "json", "--frames", "1-"
+    )
+    assert significant(json.loads(process.stdout)["rows"], "frame") == [(17, "frame")]
+    assert "2 frames in only one of the two" in process.stderr
+
+
+def test_a_function_that_only_one_has(profiler):
+    rows = result(profiler, make(), make().replace("glDrawBuffer", "glFlush"), "--by", "function")[
+        "rows"
+    ]
+    assert {
+        (row["name"], row["old_ns"], row["new_ns"], row["difference_ns"]) for row in rows[:2]
+    } == {
+        ("glDrawBuffer", 100, None, -100),
+        ("glFlush", None, 100, 100),
+    }
+
+
+@pytest.mark.parametrize("slower, percent, status", [(1.3, 10, 3), (1.3, 50, 0), (0.7, 10, 0)])
+def test_fail_above(profiler, slower, percent, status):
+    process = diff(
+        profiler, noisy(1), noisy(2, slower), "--fail-above", percent, "--format", "json"
+    )
+    assert (process.returncode, json.loads(process.stdout)["regression"]) == (status, status == 3)
+
+
+def test_one_hitch_does_not_fail_but_is_mentioned(profiler):
+    process = diff(
+        profiler,
+        make(frames=40),
+        make(frames=40, pace=lambda n: 1 + 20 * (n == 9)),
+        "--fail-above",
+        10,
+    )
+    assert process.returncode == 0 and "above 10% but within the noise" in process.stderr
+
+
+def test_too_few_frames_to_know_the_noise_still_fail(profiler):
+    process = diff(profiler, make(frames=3), make(frames=3, pace=lambda n: 2), "--fail-above", 10)
+    assert process.returncode == 3 and "too few frames" in " ".join(process.stdout.split())
+
+
+def test_a_single_frame_is_compared_in_totals(profiler):
+    assert (
+        result(profiler, make(frames=1), make(frames=1), "--by", "program")["rows"][0]["ratio"] == 1
+    )
+    process = diff(profiler, make(), make(frames=1), "--fail-above", 5)
+    assert process.returncode == 1 and "new has no timed frame" in process.stderr
+
+
+def test_captures_with_a_planted_regression(profiler):
+    old, new = (profiler.scene("fragment", "--amount", n).path for n in (20, 200))
+    process = diff(profiler, old, new, "--by", "pass", "--fail-above", 100, "--format", "json")
+    found = json.loads(process.stdout)
+    assert process.returncode == 3 and found["warnings"] == []
+    assert (found["rows"][0]["name"], found["rows"][0]["metric"]) == ("window", "gpu")
+    assert found["rows"][0]["ratio"] > 3
+
+
+def test_programs_are_matched_by_source_and_then_by_name(profiler):
+    """The same dear source has another name in each scene, and `raster` has another source."""
+    fragment, swelling, raster = (
+        profiler.scene(scene, "--amount", 5, options=SERIAL).path
+        for scene in ("fragment", "swelling", "raster")
+    )
+    rows = result(profiler, fragment, swelling, "--by", "program")["rows"]
+    assert {(row["old_program"], row["program"], row["note"]) for row in rows} == {(4, 1, None)}
+    rows = result(profiler, swelling, raster, "--by", "program")["rows"]
+    assert {(row["program"], row["note"]) for row in rows} == {(1, "its source changed")}
+
+
+def test_different_set_ups_are_warned_of(profiler):
+    old = profiler.scene("plain").path
+    options = [*SERIAL, "--stub", "fragment", "--host-env", "GALLIUM_DRIVER=softpipe"]
+    new = profiler.run(*options, "--", SCENE, "plain", "--size", 64).path
+    warnings = diff(profiler, old, new).stderr
+    assert "The host's renderer differs: llvmpipe" in warnings
+    assert "The resolution differs: 256x256, then 64x64." in warnings
+    assert "The option gpu-timing differs: auto, then serial." in warnings
+    assert "The option stub differs: none, then fragment." in warnings
+    assert "One is an apitrace profile" in diff(profiler, old, make()).stderr
+    assert "differs: --pcpu, then --pcpu --pgpu" in diff(profiler, make("cpu"), make()).stderr
+
+
+@pytest.mark.parametrize(
+    "arguments, message",
+    [
+        (["a"], "name two captures"),
+        (["a", "b", "--fail-above", "-1"], "takes a percentage"),
+        (["a", "b", "--fail-above", ""], "takes a percentage"),
+        (["a", "b", "--by", "stall"], "--by takes function, program, pass, frame or draw"),
+    ],
+)
+def test_bad_usage(profiler, arguments, message):
+    process = profiler.command("diff", *arguments)
+    assert process.returncode == 2 and message in process.stderr

@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: MIT */
+
+/* How far figures that vary can be trusted. Every interval here holds at 99%.
+ *
+ * That is so that several hold together at 95%: an experiment may stop at any
+ * of VPROF_MAX_LOOKS looks at its data, and a comparison has many rows.
+ */
+
+#ifndef VPROF_ESTIMATE_H
+#define VPROF_ESTIMATE_H
+
+#include <stddef.h>
+
+#define VPROF_MAX_LOOKS  5
+#define VPROF_MIN_ROUNDS 4
+
+/* Every member is NAN if there are fewer than VPROF_MIN_ROUNDS figures. */
+struct vprof_estimate {
+   double value, low, high;
+};
+
+/* The mean of the middle 60%, so that a hitch moves nothing, with Tukey and
+ * McLaughlin's interval. These leave out what is NAN, and reorder the array.
+ */
+struct vprof_estimate vprof_estimate(double *figures, size_t count);
+/* Half the interval of the plain mean, or NAN for too few figures. */
+double vprof_mean_margin(double *figures, size_t count);
+/* The median distance from the median, of at least one figure. Overwrites the array. */
+double vprof_median_deviation(double *figures, size_t count);
+
+/* Their errors are taken to be independent. */
+struct vprof_estimate vprof_estimate_product(struct vprof_estimate a, struct vprof_estimate b);
+
+#endif

@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "timed_frames.h"
+
+void
+vprof_timed_frames_init(struct vprof_timed_frames *timed, const struct vprof_context *context,
+                        struct vprof_frame_range range)
+{
+   *timed = (struct vprof_timed_frames){g_array_new(false, false, sizeof(uint64_t)),
+                                        g_array_new(false, false, sizeof(uint64_t)), 0, VPROF_NONE};
+
+   for (unsigned i = 0; i < context->frames->len; i++) {
+      const struct vprof_frame_time *frame =
+         &g_array_index(context->frames, struct vprof_frame_time, i);
+
+      if (frame->number && !frame->by_switch && frame->duration_ns != VPROF_NONE &&
+          vprof_frame_range_has(range, frame->number)) {
+         g_array_append_vals(timed->numbers, &frame->number, 1);
+         g_array_append_vals(timed->lengths, &frame->duration_ns, 1);
+      }
+   }
+   g_array_sort(timed->numbers, vprof_value_compare);
+}
+
+void
+vprof_timed_frames_finish(struct vprof_timed_frames *timed)
+{
+   g_array_unref(timed->numbers);
+   g_array_unref(timed->lengths);
+}
+
+uint64_t
+vprof_timed_frames_find(struct vprof_timed_frames *timed, uint64_t frame)
+{
+   unsigned place;
+
+   if (frame != timed->last_asked) {
+      timed->last_asked = frame;
+      timed->last_place = g_array_binary_search(timed->numbers, &frame, vprof_value_compare, &place)
+                             ? place
+                             : VPROF_NONE;
+   }
+   return timed->last_place;
+}

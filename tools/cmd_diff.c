@@ -1,0 +1,127 @@
+/* SPDX-License-Identifier: MIT */
+
+#include <math.h>
+
+#include "output/diff_output.h"
+#include "table_options.h"
+
+static const char *const keys[] = {"function", "program", "pass", "frame", "draw", NULL};
+static const vprof_differ differs[] = {vprof_diff_functions, vprof_diff_programs, vprof_diff_passes,
+                                       vprof_diff_frames, vprof_diff_draws};
+
+static struct vprof_row_options rows;
+static char *by, *fail_above;
+
+static const GOptionEntry entries[] = {
+   VPROF_TEXT_OPTION("by", 0, &by, "KEY", "Compare each function, program, pass, frame or draw"),
+   VPROF_TEXT_OPTION("fail-above", 0, &fail_above, "PERCENT",
+                     "Exit with 3 if the mean frame is longer by more than this, beyond noise"),
+   VPROF_ROW_OPTIONS(rows),
+   {0},
+};
+
+static const struct vprof_usage usage = {
+   "OLD NEW",
+   "Compares two captures or apitrace profiles, and says which changes are beyond noise.",
+   "Examples:\n"
+   "  virglprof diff before.vprof after.vprof --by program\n"
+   "  virglprof diff main.vprof branch.vprof --fail-above 10\n",
+};
+
+struct request {
+   int key;        /* -1: the whole */
+   double percent; /* or NAN */
+   struct vprof_frame_range frames;
+   struct vprof_table_options table;
+};
+
+static bool
+parse_request(struct request *request, char **files, GError **error)
+{
+   char *end = NULL;
+
+   if (g_strv_length(files) != 2)
+      return vprof_fail(error, "name two captures or profiles: the old, then the new");
+   if (!strcmp(files[0], "-") && !strcmp(files[1], "-"))
+      return vprof_fail(error, "only one of the two can be standard input");
+
+   request->percent = fail_above ? g_ascii_strtod(fail_above, &end) : NAN;
+   if (end && (end == fail_above || (*end && strcmp(end, "%") != 0) ||
+               !isfinite(request->percent) || request->percent < 0))
+      return vprof_fail(error, "--fail-above takes a percentage from 0 up, not '%s'", fail_above);
+   if (!vprof_cli_word("by", by, keys, &request->key, error) ||
+       !vprof_row_options_parse(&rows, vprof_change_columns, &request->table, &request->frames,
+                                error))
+      return false;
+
+   bool in_order = !by || !strcmp(by, "frame") || !strcmp(by, "draw");
+   if (!request->table.sort && (!in_order || request->table.top))
+      request->table.sort = vprof_column_find(vprof_change_columns, "size_ns", NULL);
+   return true;
+}
+
+static void
+keep_frame_time(void *data, const struct vprof_change *change)
+{
+   if (!strcmp(change->metric, "frame"))
+      *(struct vprof_change *)data = *change;
+}
+
+static int
+compare(const struct request *request, struct vprof_diff_report *report)
+{
+   struct vprof_change frame = {0};
+
+   vprof_diff_whole(report->comparison, keep_frame_time, &frame);
+   if (!frame.metric && (fail_above || !by)) {
+      vprof_say("%s has no timed frame, so there is no frame time to compare%s",
+                report->profiles[report->comparison->timed[VPROF_OLD].numbers->len > 0]->name,
+                fail_above ? "" : "; --by function compares totals");
+      return VPROF_EXIT_FAILURE;
+   }
+
+   double percent = 100 * (frame.ratio - 1);
+   bool above = percent > request->percent;
+   report->frame_time = frame.metric ? &frame : NULL;
+   report->regression = above && frame.significant;
+   vprof_diff_write(stdout, report, request->table);
+
+   if (above) {
+      vprof_say("the mean frame is %.1f%% longer, which is above %g%%%s", percent, request->percent,
+                report->regression ? "" : " but within the noise; record more frames to be sure");
+   }
+   return report->regression ? VPROF_EXIT_REGRESSION : VPROF_EXIT_SUCCESS;
+}
+
+int
+vprof_diff_main(char **argv)
+{
+   g_autoptr(GError) error = NULL;
+   g_auto(GStrv) files = vprof_cli_parse(argv, &usage, entries, &error);
+   struct request request = {.key = -1, .frames = VPROF_ALL_FRAMES};
+
+   if (!files || !parse_request(&request, files, &error))
+      return vprof_cli_misused("diff", error, VPROF_EXIT_USAGE);
+
+   g_autoptr(vprof_profile) old = vprof_profile_open((char *[]){files[0], NULL}, &error);
+   g_autoptr(vprof_profile) new =
+      old ? vprof_profile_open((char *[]){files[1], NULL}, &error) : NULL;
+   const struct vprof_context *before =
+      new ? vprof_profile_choose(old, rows.context, &error) : NULL;
+   const struct vprof_context *after =
+      before ? vprof_profile_choose(new, rows.context, &error) : NULL;
+   if (!after)
+      return vprof_cli_failed(error, VPROF_EXIT_FAILURE);
+
+   struct vprof_comparison comparison;
+   struct vprof_diff_report report = {
+      .comparison = &comparison,
+      .profiles = {old, new},
+      .key = by,
+      .differ = by ? differs[request.key] : vprof_diff_whole,
+   };
+   vprof_comparison_init(&comparison, before, after, request.frames);
+   int status = compare(&request, &report);
+   vprof_comparison_finish(&comparison);
+   return status;
+}
