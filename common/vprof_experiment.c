@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #define LEADER_TIMEOUT_MS 1000
+#define RACE_FRAMES       12
 #define SLOW_BLOCK        10
 
 static bool
@@ -71,8 +72,23 @@ arm_of_block(const struct vprof_plan *plan, uint32_t number)
    return order[number % plan->arm_count];
 }
 
+struct vprof_block
+vprof_experiment_block(const struct vprof_experiment *experiment)
+{
+   uint32_t block = experiment->block, arm = block % VPROF_MAX_ARMS;
+
+   return (struct vprof_block){block / VPROF_MAX_ARMS, arm, block ? experiment->plan.arms[arm] : 0};
+}
+
+/* An arm that would be the same as another is passed over. */
+static bool
+is_worth_running(uint32_t stubs, uint32_t seen)
+{
+   return !stubs || (vprof_stubs_that_apply(stubs, seen) && !(stubs & VPROF_STUB_COVERAGE & ~seen));
+}
+
 static void
-begin_block(struct vprof_experiment *experiment, uint32_t now_ms, struct vprof_block *block)
+begin_block(struct vprof_experiment *experiment)
 {
    const struct vprof_plan plan = experiment->plan;
 
@@ -84,50 +100,67 @@ begin_block(struct vprof_experiment *experiment, uint32_t now_ms, struct vprof_b
       uint32_t number = experiment->next_block++;
       uint32_t arm = arm_of_block(&plan, number);
 
-      if (plan.arms[arm] && !(plan.arms[arm] & (~VPROF_OPTIONAL_STUBS | experiment->seen)))
-         continue;
-      *block = (struct vprof_block){number / plan.arm_count + 1, arm, 0, now_ms};
-      experiment->stubs = plan.arms[arm];
-      return;
+      if (is_worth_running(plan.arms[arm], experiment->seen)) {
+         experiment->block = (number / plan.arm_count + 1) * VPROF_MAX_ARMS + arm;
+         return;
+      }
    }
 }
 
+/* Twice the leader's rate is needed, so that two alike do not take the lead in turns. */
 static bool
-take_lead(struct vprof_experiment *experiment, uint32_t id, uint32_t now_ms)
+outruns_leader(const struct vprof_experiment *experiment, struct vprof_player *player)
+{
+   if (!player->own_frames++)
+      player->leader_frames = experiment->leader_frames;
+   if (player->own_frames <= RACE_FRAMES)
+      return false;
+   player->own_frames = 0;
+   return experiment->leader_frames - player->leader_frames < RACE_FRAMES / 2;
+}
+
+static bool
+take_lead(struct vprof_experiment *experiment, struct vprof_player *player, uint32_t now_ms)
 {
    uint32_t leader = experiment->leader;
    bool silent = (int32_t)(now_ms - experiment->leader_seen_ms) > LEADER_TIMEOUT_MS;
 
-   if (leader != id &&
-       ((leader && !silent) || !atomic_compare_exchange_strong(&experiment->leader, &leader, id)))
+   if (experiment->plan.context && experiment->plan.context != player->context + 1)
       return false;
-   experiment->leader_seen_ms = now_ms;
-   return true;
+   if (leader && !silent)
+      experiment->seen |= VPROF_SEEN_FOLLOWER;
+   return (!leader || silent || outruns_leader(experiment, player)) &&
+          atomic_compare_exchange_strong(&experiment->leader, &leader, player->id);
 }
 
 void
-vprof_experiment_step(struct vprof_experiment *experiment, uint32_t id, uint32_t now_ms,
-                      struct vprof_block *block)
+vprof_experiment_step(struct vprof_experiment *experiment, struct vprof_player *player,
+                      uint32_t now_ms)
 {
    const struct vprof_plan *plan = &experiment->plan;
+   bool led = experiment->leader == player->id;
 
-   if (!experiment->running || !take_lead(experiment, id, now_ms)) {
-      vprof_experiment_resign(experiment, id, block);
+   if (!experiment->running || (!led && !take_lead(experiment, player, now_ms))) {
+      vprof_experiment_resign(experiment, player);
       return;
    }
+   experiment->leader_seen_ms = now_ms;
+   experiment->leader_frames++;
 
-   uint32_t due_ms = plan->block_ms * (++block->frames > plan->min_frames ? 1 : SLOW_BLOCK);
-   if (!block->round || block->frames >= plan->max_frames ||
-       (block->frames >= plan->min_frames && now_ms - block->start_ms >= due_ms))
-      begin_block(experiment, now_ms, block);
+   uint32_t due_ms = plan->block_ms * (++player->frames > plan->min_frames ? 1 : SLOW_BLOCK);
+   if (!led || player->frames >= plan->max_frames ||
+       (player->frames >= plan->min_frames && now_ms - player->start_ms >= due_ms)) {
+      begin_block(experiment);
+      player->frames = 0;
+      player->start_ms = now_ms;
+   }
 }
 
 void
-vprof_experiment_resign(struct vprof_experiment *experiment, uint32_t id, struct vprof_block *block)
+vprof_experiment_resign(struct vprof_experiment *experiment, const struct vprof_player *player)
 {
-   if (experiment->leader == id) {
-      experiment->stubs = 0;
+   if (experiment->leader == player->id) {
+      experiment->block = 0;
       experiment->leader = 0;
    }
-   *block = (struct vprof_block){0};
 }

@@ -20,10 +20,22 @@
 #define VPROF_EXPERIMENT_MAGIC UINT32_C(0x31585056) /* "VPX1" */
 #define VPROF_MAX_ARMS         12
 
-/* An arm of only these is passed over until the program has given it something to remove. */
-#define VPROF_OPTIONAL_STUBS (VPROF_STUB_HOST_DRAWS | VPROF_STUB_TEXTURES | VPROF_STUB_LIGHTS)
-/* Beside those in `seen`: the fragment stub had to keep part of a shader. */
-#define VPROF_SEEN_PARTLY_STUBBED (UINT32_C(1) << 31)
+/* What the program has been seen to do. The low bits are stubs that have had something to remove.
+ */
+#define VPROF_SEEN_AMPLIFIED (1u << 8)  /* a draw had tessellation or a geometry shader */
+#define VPROF_SEEN_SELECTED  (1u << 9)  /* the stubs were meant for a draw */
+#define VPROF_SEEN_FOLLOWER  (1u << 10) /* a context ended frames while another led */
+#define VPROF_SEEN_WRITES    (1u << 11) /* a fragment shader wrote memory, which no stub removes */
+
+#define VPROF_OPTIONAL_STUBS \
+   (VPROF_STUB_HOST_DRAWS | VPROF_STUB_TEXTURES | VPROF_STUB_LIGHTS | VPROF_STUB_COVERAGE)
+
+/* Without those that have had nothing to remove. */
+static inline uint32_t
+vprof_stubs_that_apply(uint32_t stubs, uint32_t seen)
+{
+   return stubs & (~VPROF_OPTIONAL_STUBS | seen);
+}
 
 /* Every field has 32 bits, so that 32-bit programs lay it out the same. */
 struct vprof_plan {
@@ -34,6 +46,7 @@ struct vprof_plan {
    uint32_t block_ms, min_frames, max_frames;
    /* For a program that nothing else keeps from running many blocks ahead of the host. */
    uint32_t finish_each_frame;
+   uint32_t context; /* the only one that may lead, plus one; or 0 */
    uint32_t arm_count;
    uint32_t arms[VPROF_MAX_ARMS]; /* sets of stubs */
 };
@@ -45,32 +58,42 @@ struct vprof_experiment {
    _Atomic uint32_t running;
 
    /* Written by the program. */
-   _Atomic uint32_t stubs; /* in force */
+   _Atomic uint32_t block; /* in force: its round times VPROF_MAX_ARMS, plus its arm; or 0 */
    _Atomic uint32_t seen;
    _Atomic uint32_t next_block;
    _Atomic uint32_t leader; /* the context whose frames are counted, or 0 */
    _Atomic uint32_t leader_seen_ms;
+   _Atomic uint32_t leader_frames;
 };
 
-/* One context's place in the schedule. All zeros while it does not lead. */
 struct vprof_block {
-   uint32_t round; /* counts from 1 */
+   uint32_t round; /* counts from 1, and is 0 while there is no block */
    uint32_t arm;
-   uint32_t frames;
-   uint32_t start_ms;
+   uint32_t stubs;
+};
+
+/* One context's part in the schedule. The caller sets the first two, and the rest start as 0. */
+struct vprof_player {
+   uint32_t id; /* not 0 */
+   uint32_t context;
+
+   uint32_t frames, start_ms;          /* of its block, while it leads */
+   uint32_t own_frames, leader_frames; /* for comparing their rates, while it does not */
 };
 
 /* Returns NULL, with errno set, unless the file holds a sound plan. */
 struct vprof_experiment *vprof_experiment_map(const char *path);
 void vprof_experiment_unmap(struct vprof_experiment *experiment);
 
-/* Says that a context has ended a frame, and moves it to its next block when that is due.
- * The first context to do so leads, until it resigns or falls silent. `id` is not 0.
+struct vprof_block vprof_experiment_block(const struct vprof_experiment *experiment);
+
+/* Says that a context has ended a frame. If it leads, the next block begins when that is due.
+ * The first to end a frame leads, until it resigns, falls silent, or another is much quicker.
  */
-void vprof_experiment_step(struct vprof_experiment *experiment, uint32_t id, uint32_t now_ms,
-                           struct vprof_block *block);
+void vprof_experiment_step(struct vprof_experiment *experiment, struct vprof_player *player,
+                           uint32_t now_ms);
 /* Switches the stubs off, if this context leads. */
-void vprof_experiment_resign(struct vprof_experiment *experiment, uint32_t id,
-                             struct vprof_block *block);
+void vprof_experiment_resign(struct vprof_experiment *experiment,
+                             const struct vprof_player *player);
 
 #endif

@@ -45,7 +45,7 @@
    X(STACK, stack, 37, frames)                                    \
    X(BOUNDARY, boundary, 38, frame_on)                            \
    X(RESUME, resume, 39, frame)                                   \
-   X(STUBS, stubs, 40, stubs, program, round, arm)                \
+   X(STUBS, stubs, 40, stubs, program, round, arm, follows)       \
    X(COUNTERS, counters, 65, known, vertices, primitives, pixels) \
    X(SETTLED, settled, 66, unused)
 
@@ -140,6 +140,7 @@ enum vprof_object_kind {
 #define VPROF_CALL_NO_COMMANDS    (1u << 0) /* a draw that the driver found empty */
 #define VPROF_CALL_NO_PROGRAM     (1u << 1) /* a shader that Mesa made for itself */
 #define VPROF_CALL_PARTLY_STUBBED (1u << 2) /* the fragment stub kept some of its shader */
+#define VPROF_CALL_AMPLIFIED      (1u << 3) /* in an experiment: tessellation or a geometry shader */
 
 #define VPROF_COMMAND_OUTSIDE (1u << 0) /* asked for outside the command stream */
 #define VPROF_COMMAND_QUEUED  (1u << 1) /* a transfer in the head of a submit */

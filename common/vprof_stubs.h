@@ -36,6 +36,11 @@ enum vprof_stub {
 /* The host sees neither the guest's draw calls nor its lights. */
 #define VPROF_HOST_STUBS (VPROF_ALL_STUBS & ~(VPROF_STUB_DRAWS | VPROF_STUB_LIGHTS))
 
+/* With `fragment`, in the guest: takes out discard and depth writes too. That changes
+ * which pixels are drawn, so it only serves experiments, to see what those cost.
+ */
+#define VPROF_STUB_COVERAGE (1u << VPROF_STUB_COUNT)
+
 #define VPROF_EVERY_PROGRAM UINT64_MAX
 
 /* Indexed by bit, and ends with NULL. */

@@ -85,8 +85,8 @@ timed_draw(struct vprof_context *ctx, const struct pipe_draw_info *info, unsigne
    if (function == VPROF_FUNCTION_draw_vbo) {
       ctx->call.extra_draws = count - 1;
       ctx->frame.record.draws += count;
-      if (unlikely(ctx->stubbing) && ctx->stubs.partly_stubbed)
-         ctx->call.flags |= VPROF_CALL_PARTLY_STUBBED;
+      if (unlikely(ctx->stubbing))
+         ctx->call.flags |= ctx->stubs.draw_flags;
       if (ctx->link.virgl && vprof_link_position(&ctx->link) == position)
          ctx->call.flags |= VPROF_CALL_NO_COMMANDS;
    }

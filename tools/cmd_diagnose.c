@@ -3,10 +3,10 @@
 #include "output/experiment_output.h"
 
 static struct vprof_target_options given = {.record = "frames", .gpu_timing = "pass"};
-static char *seconds;
+static struct vprof_trial_options limits;
 
 static const GOptionEntry entries[] = {
-   VPROF_SECONDS_OPTION(&seconds),
+   VPROF_TRIAL_OPTIONS(limits),
    VPROF_TEXT_OPTION("only-program", 0, &given.only_program, "N",
                      "Stub only the draws of this GL program"),
    VPROF_TARGET_OPTIONS(given),
@@ -38,7 +38,7 @@ vprof_diagnose_main(char **argv)
    };
 
    if (!vprof_target_parse(&target, argv, &usage, entries, &given, false, &error) ||
-       !vprof_trial_parse_seconds(&trial, seconds, &error))
+       !vprof_trial_parse(&trial, &limits, &error))
       return vprof_cli_misused("diagnose", error, VPROF_EXIT_USAGE);
    if (!vprof_trial_run(&trial, &error))
       return vprof_cli_failed(error, VPROF_EXIT_FAILURE);

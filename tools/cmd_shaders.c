@@ -3,10 +3,11 @@
 #include "output/experiment_output.h"
 
 static struct vprof_target_options given = {.record = "calls"};
-static char *seconds, *top;
+static struct vprof_trial_options limits;
+static char *top;
 
 static const GOptionEntry entries[] = {
-   VPROF_SECONDS_OPTION(&seconds),
+   VPROF_TRIAL_OPTIONS(limits),
    VPROF_TEXT_OPTION("top", 0, &top, "N", "List only the N dearest; 0 for all (a table has 20)"),
    VPROF_TEXT_OPTION("gpu-timing", 0, &given.gpu_timing, "MODE",
                      "serial (default), or draw for a GPU that runs draws one at a time"),
@@ -40,14 +41,15 @@ check_result(const struct vprof_shader_costs *costs, const struct vprof_trial *t
              GError **error)
 {
    const struct vprof_context *context = vprof_trial_context(trial);
+   bool drew = context && costs->rows->len;
 
-   if (costs->rows->len && !context->host.present)
+   if (drew && !context->host.present)
       return vprof_fail(error, "the host sent no times. It needs virglprof's virglrenderer, with "
                                "VIRGLPROF_HOST=1; 'virglprof diagnose' works without");
-   if (costs->rows->len && !vprof_context_times_draws(context))
+   if (drew && !vprof_context_times_draws(context))
       return vprof_fail(error, "the host did not time each draw: %s",
                         vprof_side_info(&context->host, "gpu_timing_note"));
-   if (costs->rows->len && context->timing == VPROF_TIMING_DRAW &&
+   if (drew && context->timing == VPROF_TIMING_DRAW &&
        (!costs->timed || vprof_side_number(&context->host, "immediate") == 0))
       return vprof_fail(error, "the host's timestamps do not time single draws; use "
                                "--gpu-timing serial");
@@ -76,8 +78,8 @@ vprof_shaders_main(char **argv)
    uint64_t rows = VPROF_NONE;
 
    if (!vprof_target_parse(&target, argv, &usage, entries, &given, false, &error) ||
-       !vprof_trial_parse_seconds(&trial, seconds, &error) ||
-       !vprof_cli_count("top", top, &rows, &error) || !choose_timing(&target, &error))
+       !vprof_trial_parse(&trial, &limits, &error) || !vprof_cli_count("top", top, &rows, &error) ||
+       !choose_timing(&target, &error))
       return vprof_cli_misused("shaders", error, VPROF_EXIT_USAGE);
    if (!vprof_trial_run(&trial, &error) || !check_result(&costs, &trial, &error))
       return vprof_cli_failed(error, VPROF_EXIT_FAILURE);

@@ -20,6 +20,7 @@ enum variant {
    VARIANT_REAL,
    VARIANT_STUB,
    VARIANT_STUB_WITH_ALPHA,
+   VARIANT_STUB_WITHOUT_COVERAGE,
 };
 
 #define ALPHA 3
@@ -41,16 +42,23 @@ vprof_stub_hook_fragment(struct vprof_context *ctx)
    struct gl_context *gl = ctx->gl;
    const struct shader_info *info = &gl->FragmentProgram._Current->info;
 
-   ctx->stubs.partly_stubbed = false;
+   ctx->stubs.draw_flags &= ~VPROF_CALL_PARTLY_STUBBED;
    if (!vprof_stubs_apply(&ctx->stubs, VPROF_STUB_FRAGMENT))
       return VARIANT_REAL;
 
    /* The variant now depends on the alpha test. */
    gl->DriverFlags.NewAlphaTest |= ST_NEW_FS_STATE;
-   ctx->stubs.partly_stubbed = gl->Color.AlphaEnabled || info->fs.uses_discard ||
-                               info->writes_memory || info->outputs_written & COVERAGE_OUTPUTS;
-   if (ctx->stubs.partly_stubbed)
-      vprof_switch_saw(VPROF_SEEN_PARTLY_STUBBED);
+
+   bool covers =
+      gl->Color.AlphaEnabled || info->fs.uses_discard || info->outputs_written & COVERAGE_OUTPUTS;
+   if (covers || info->writes_memory) {
+      ctx->stubs.draw_flags |= VPROF_CALL_PARTLY_STUBBED;
+      vprof_switch_saw((covers ? VPROF_STUB_COVERAGE : 0) |
+                       (info->writes_memory ? VPROF_SEEN_WRITES : 0));
+   }
+   /* A discard may be all that keeps a write to memory in bounds. */
+   if (covers && !info->writes_memory && vprof_stubs_apply(&ctx->stubs, VPROF_STUB_COVERAGE))
+      return VARIANT_STUB_WITHOUT_COVERAGE;
    return gl->Color.AlphaEnabled ? VARIANT_STUB_WITH_ALPHA : VARIANT_STUB;
 }
 
@@ -190,6 +198,21 @@ is_color_store(nir_intrinsic_instr *intrinsic)
           !(BITFIELD64_BIT(nir_intrinsic_io_semantics(intrinsic).location) & COVERAGE_OUTPUTS);
 }
 
+static bool
+remove_coverage(nir_builder *b, nir_intrinsic_instr *intrinsic, void *data)
+{
+   nir_intrinsic_op op = intrinsic->intrinsic;
+   bool covers = op == nir_intrinsic_terminate || op == nir_intrinsic_terminate_if ||
+                 op == nir_intrinsic_demote || op == nir_intrinsic_demote_if ||
+                 (op == nir_intrinsic_store_output && !is_color_store(intrinsic));
+
+   (void)b;
+   (void)data;
+   if (covers)
+      nir_instr_remove(&intrinsic->instr);
+   return covers;
+}
+
 /* Listed first, so that the copies added at the end are not taken for the shader's own. */
 static void
 list_accesses(nir_function_impl *impl, struct util_dynarray *loads, struct util_dynarray *stores)
@@ -263,6 +286,8 @@ vprof_stub_hook_fragment_shader(struct vprof_context *ctx, struct nir_shader *ni
    util_dynarray_fini(&stores);
    util_dynarray_fini(&loads);
    nir_metadata_preserve(impl, nir_metadata_control_flow);
+   if (variant == VARIANT_STUB_WITHOUT_COVERAGE)
+      nir_shader_intrinsics_pass(nir, remove_coverage, nir_metadata_control_flow, NULL);
    remove_dead_code(nir);
 
    /* virglrenderer enables a sampler type's extension only where it is sampled. */

@@ -29,7 +29,7 @@ vprof_switch_saw(uint32_t what)
 {
    struct vprof_experiment *experiment = vprof_process_settings()->experiment;
 
-   if (experiment && !(experiment->seen & what))
+   if (experiment && what & ~experiment->seen)
       experiment->seen |= what;
 }
 
@@ -42,6 +42,10 @@ vprof_stub_hook_program(struct vprof_context *ctx)
    if (active != ctx->stubs.active)
       ctx->gl->NewDriverState |= STUBBED_STATE;
    ctx->stubs.active = active;
+
+   ctx->stubs.draw_flags &= ~VPROF_CALL_AMPLIFIED;
+   if (ctx->gl->TessEvalProgram._Current || ctx->gl->GeometryProgram._Current)
+      ctx->stubs.draw_flags |= VPROF_CALL_AMPLIFIED;
    return false;
 }
 
@@ -55,27 +59,33 @@ vprof_switch_note(struct vprof_context *ctx)
                                     .program = vprof_process_settings()->only_program + 1,
                                     .round = stubs->block.round,
                                     .arm = stubs->block.arm,
+                                    .follows = stubs->follows,
                                  });
 }
 
-/* Returns true if that is a change. */
-static bool
+static void
 choose(struct vprof_context *ctx)
 {
    const struct vprof_settings *settings = vprof_process_settings();
+   const struct vprof_experiment *experiment = settings->experiment;
    struct vprof_stubs *stubs = &ctx->stubs;
-   uint32_t before = stubs->chosen;
+   struct vprof_block block = experiment ? vprof_experiment_block(experiment) : stubs->block;
+   uint32_t switched = stubs->chosen ^ (settings->stubs | block.stubs);
+   bool moved = block.round != stubs->block.round || block.arm != stubs->block.arm;
 
-   stubs->chosen = settings->stubs | (settings->experiment ? settings->experiment->stubs : 0);
-   ctx->stubbing = stubs->chosen || settings->experiment;
-   if (stubs->chosen == before)
-      return false;
+   stubs->chosen ^= switched;
+   stubs->block = block;
+   stubs->follows = experiment && block.round && experiment->leader != stubs->player.id;
+   ctx->stubbing = stubs->chosen || experiment;
 
-   if ((stubs->chosen ^ before) & VPROF_STUB_LIGHTS)
+   if (switched & VPROF_STUB_LIGHTS)
       ctx->gl->NewState |= _NEW_FF_VERT_PROGRAM;
-   vprof_stub_hook_program(ctx);
-   vprof_stub_host_set(ctx, 0);
-   return true;
+   if (switched) {
+      vprof_stub_hook_program(ctx);
+      vprof_stub_host_set(ctx, 0);
+   }
+   if ((switched || moved) && ctx->level != VPROF_LEVEL_OFF)
+      vprof_switch_note(ctx);
 }
 
 void
@@ -83,6 +93,7 @@ vprof_switch_init(struct vprof_context *ctx)
 {
    const struct vprof_settings *settings = vprof_process_settings();
 
+   ctx->stubs.player = (struct vprof_player){.id = (uint32_t)ctx->id | 1, .context = ctx->index};
    ctx->stubs.for_host = settings->stubs_on_host ? VPROF_HOST_STUBS : VPROF_STUB_HOST_DRAWS;
    if (ctx->link.virgl)
       vprof_switch_saw(VPROF_STUB_HOST_DRAWS);
@@ -92,19 +103,13 @@ vprof_switch_init(struct vprof_context *ctx)
    choose(ctx);
 }
 
-static uint32_t
-id_of(const struct vprof_context *ctx)
-{
-   return (uint32_t)ctx->id | 1;
-}
-
 void
 vprof_switch_finish(struct vprof_context *ctx)
 {
    struct vprof_experiment *experiment = vprof_process_settings()->experiment;
 
    if (experiment)
-      vprof_experiment_resign(experiment, id_of(ctx), &ctx->stubs.block);
+      vprof_experiment_resign(experiment, &ctx->stubs.player);
    vprof_stub_textures_finish(&ctx->stubs);
 }
 
@@ -127,23 +132,19 @@ void
 vprof_switch_step(struct vprof_context *ctx)
 {
    struct vprof_experiment *experiment = vprof_process_settings()->experiment;
-   struct vprof_block *block = &ctx->stubs.block;
-   struct vprof_block before = *block;
-   bool recording = ctx->level != VPROF_LEVEL_OFF;
 
-   if (experiment && recording)
-      vprof_experiment_step(experiment, id_of(ctx), (uint32_t)(vprof_monotonic_ns() / VPROF_MS),
-                            block);
+   if (experiment && ctx->level != VPROF_LEVEL_OFF)
+      vprof_experiment_step(experiment, &ctx->stubs.player,
+                            (uint32_t)(vprof_monotonic_ns() / VPROF_MS));
    else if (experiment)
-      vprof_experiment_resign(experiment, id_of(ctx), block);
-
-   if ((choose(ctx) || block->round != before.round || block->arm != before.arm) && recording)
-      vprof_switch_note(ctx);
+      vprof_experiment_resign(experiment, &ctx->stubs.player);
+   choose(ctx);
 }
 
+/* A leader finds the block as it left it. */
 void
 vprof_switch_follow(struct vprof_context *ctx)
 {
-   if (ctx->gl && !ctx->frame.record.number && choose(ctx) && ctx->level != VPROF_LEVEL_OFF)
-      vprof_switch_note(ctx);
+   if (ctx->stubbing)
+      choose(ctx);
 }

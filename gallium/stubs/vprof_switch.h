@@ -24,14 +24,18 @@ struct vprof_stubs {
    uint32_t active;     /* those, if they apply to the current program */
    uint32_t for_host;   /* which stubs are left to the host */
    uint32_t on_host;    /* what the host was last told */
-   bool partly_stubbed; /* the current fragment shader keeps some of its work */
+   uint32_t draw_flags; /* for the record of a draw */
+
+   struct vprof_player player;
    struct vprof_block block;
+   bool follows;
+
    struct pipe_sampler_view *stand_ins[PIPE_MAX_TEXTURE_TYPES][VPROF_TEXEL_CLASS_COUNT];
 };
 
 /* Whether the guest is to apply this stub to the current program. */
 static inline bool
-vprof_stubs_apply(const struct vprof_stubs *stubs, enum vprof_stub stub)
+vprof_stubs_apply(const struct vprof_stubs *stubs, uint32_t stub)
 {
    return stubs->active & ~stubs->for_host & stub;
 }
@@ -42,14 +46,14 @@ void vprof_switch_finish(struct vprof_context *ctx);
 /* As a frame ends, and once it has. */
 void vprof_switch_pace(struct vprof_context *ctx);
 void vprof_switch_step(struct vprof_context *ctx);
-/* Between calls, for a context that ends no frames and so can only go by another's. */
+/* Between calls, since a context that does not lead may end no frames at all. */
 void vprof_switch_follow(struct vprof_context *ctx);
 /* Records which stubs are on. */
 void vprof_switch_note(struct vprof_context *ctx);
 
 /* Whether the stubs are meant for the GL program of this name. */
 bool vprof_switch_selects(uint64_t program);
-/* Tells an experiment that a stub has something to remove, or VPROF_SEEN_PARTLY_STUBBED. */
+/* Tells an experiment that a stub has something to remove, or one of VPROF_SEEN_*. */
 void vprof_switch_saw(uint32_t what);
 
 /* In vprof_stub_host.c. The host keeps to this set until it is told another. */

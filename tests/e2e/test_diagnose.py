@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import MS, OFFSCREEN, PLANTED, SCENE, VIRGLPROF, wait_until
+from harness import MS, OFFSCREEN, PLANTED, SCENE, VIRGLPROF, execute, wait_until
 
 ENDLESS = ["--frames", 10**9]
 QUICK = ["--seconds", 10]
@@ -70,6 +70,23 @@ def test_a_frame_limiter(profiler, scene):
 def test_work_that_no_stub_removes(profiler):
     result = diagnose(profiler, "mipmaps")
     assert result["verdict"] == "inconclusive" and "no stub removes" in result["reason"]
+
+
+@pytest.mark.parametrize(
+    "scene, verdict", [("discard", "fragment"), ("tessellation", "vertex"), ("worker", "fragment")]
+)
+def test_costs_that_the_plain_ladder_would_misplace(profiler, scene, verdict):
+    assert diagnose(profiler, scene)["verdict"] == verdict
+
+
+def test_a_few_dear_draws_are_not_blamed_on_their_number(profiler):
+    assert "too few for that to be their fixed cost" in diagnose(profiler, "zoomed-pixel")["reason"]
+
+
+def test_what_keeps_the_stubs_from_meaning_much_is_noted(profiler):
+    options = ["--seconds", 2, "--only-program", 999, "--host-env", "VIRGLPROF_HOST_STUB=fragment"]
+    notes = " ".join(diagnose(profiler, "plain", options=options)["notes"])
+    assert "program 999 never drew" in notes and "The host stubs fragment throughout" in notes
 
 
 def test_only_one_program(profiler):
@@ -137,10 +154,10 @@ def test_the_table_and_the_progress_bar(profiler):
 
 
 def test_a_command_that_exits_too_soon_is_not_run_again(profiler):
-    script = f'echo started; "{SCENE}" plain --frames 10'
+    script = f'echo started; echo warned >&2; "{SCENE}" plain --frames 10'
     process = profiler.command("diagnose", "--format", "csv", "--", "sh", "-c", script)
     rows = list(csv.DictReader(process.stdout.splitlines()))
-    assert process.returncode == 0 and process.stderr.count("started") == 1
+    assert process.returncode == 0 and process.stderr.count("started\nwarned\n") == 1
     assert {(row["verdict"], row["saving_ns"]) for row in rows} == {("inconclusive", "")}
     assert "exited too soon, after 10 frames" in process.stderr
 
@@ -151,6 +168,7 @@ def test_a_command_that_exits_too_soon_is_not_run_again(profiler):
         (["true"], "exited without making a GL context"),
         ([SCENE, "plain", *OFFSCREEN], "It calls glFinish, though: try --frame-on finish"),
         ([SCENE, "sleep", "--amount", 400], "Raise --seconds"),
+        ([SCENE, "fragment", "--amount", 60000, "--size", 512], "If it is only slow, raise"),
     ],
 )
 def test_other_reasons_for_no_verdict(profiler, command, reason):
@@ -183,6 +201,22 @@ def test_all_that_the_program_started_is_ended(profiler):
     process = profiler.command("diagnose", "--seconds", 2, "--", "sh", "-c", script)
     assert process.returncode == 0, process.stderr
     assert not is_alive(int((profiler.folder / "pid").read_text()))
+
+
+def test_what_the_shell_started_is_left_alone(profiler):
+    script = (
+        f'exec "{VIRGLPROF}" diagnose --seconds 1 -- sleep 100 > >(cat > out; echo done >> out)'
+    )
+    execute(["bash", "-c", script], cwd=profiler.folder)
+    out = profiler.folder / "out"
+    wait_until(lambda: out.read_text().endswith("done\n"))
+    assert out.read_text().startswith("Inconclusive.")
+
+
+def test_a_launcher_that_leaves_the_program_running(profiler):
+    script = f'"{SCENE}" fragment --amount 80 --frames 1000000000 &'
+    process = profiler.command("diagnose", *QUICK, "--", "sh", "-c", script)
+    assert process.stdout.startswith("Fragment shading limits the frame")
 
 
 def test_ctrl_c_gives_what_there_is(profiler):

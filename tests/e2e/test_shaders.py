@@ -54,8 +54,15 @@ def test_two_fragment_shaders_in_a_known_ratio(profiler, side):
     assert 2.5 < dear["total_ns"] / cheap["total_ns"] < 5.5
 
 
-def test_blending_is_raster(profiler):
-    assert list(shaders(profiler, "raster", "--amount", 70))[0].endswith(".raster")
+@pytest.mark.parametrize(
+    "scene, stage",
+    [("raster", "raster"), ("discard", "fs"), ("tessellation", "vs"), ("worker", "fs")],
+)
+def test_nearly_all_is_in_one_stage(profiler, scene, stage):
+    rows = profiler.experiment("shaders", scene, options=["--seconds", 5])["rows"]
+    assert len({(row["shader"], row["program_hash"]) for row in rows}) == len(rows)
+    assert rows[0]["stage"] == stage
+    assert rows[0]["total_ns"] > 0.7 * sum(row["total_ns"] or 0 for row in rows)
 
 
 def test_compute(profiler):
@@ -86,7 +93,7 @@ def test_the_table(profiler):
     text = profiler.command("shaders", "--seconds", 2, "--top", 11, "--", *scene).stdout
     assert re.search(r"\nshader +total +draws +per_draw +low +high +per_frame +note\n", text)
     assert re.search(r"\.(fs|vs|raster) +below noise +[\d,]+ +- +- ", text)
-    assert "less what discards" in text and "and 1 more; --top 0 shows all" in text
+    assert re.search("discard,? (or )?depth", text) and "and 1 more; --top 0 shows all" in text
 
 
 @pytest.mark.parametrize(

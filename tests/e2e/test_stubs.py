@@ -177,6 +177,11 @@ def test_lights_on_glxgears(profiler, display):
     assert len(shades) == 3 and max(max(shade) for shade in shades) < 60
 
 
+def test_a_program_that_is_never_used(profiler):
+    capture = profiler.scene("plain", options=["--stub", "draws", "--only-program", 999])
+    assert "Nothing was stubbed, because program 999 was never used." in capture.words()
+
+
 def test_a_host_may_refuse_a_guests_stubs(profiler):
     options = ["--stub", "host-draws", "--host-env", "VIRGLPROF_HOST_ALLOW=times"]
     capture, images = draw(profiler, "one-cell", options)

@@ -225,6 +225,76 @@ compute(int frame)
    draw_tiny();
 }
 
+/* All of the dear work decides whether a fragment is kept. */
+static void
+set_up_discard(void)
+{
+   use(make_program(NULL, "vec2 v = p;\n"
+                          "for (int i = 0; i < int(u.x); i++) v = sin(v.yx * 3.0 + p);\n"
+                          "if (v.x > 0.9) discard; gl_FragDepth = v.y; color = vec4(1.0);"),
+       (float)options.amount);
+}
+
+/* One patch, which is all of the vertex work. */
+static void
+set_up_tessellation(void)
+{
+   static const char *const source =
+      "#version 400\nlayout(quads) in; uniform vec4 u;\n"
+      "void main() { vec2 v = gl_TessCoord.xy;\n"
+      "   for (int i = 0; i < int(u.x); i++) v = sin(v.yx * 3.0 + gl_TessCoord.xy);\n"
+      "   gl_Position = vec4(v * 1e-6, 0, 1); }";
+   GLuint program = link_program("#version 400\nvoid main() { gl_Position = vec4(0); }",
+                                 "#version 400\nout vec4 c; void main() { c = vec4(1); }");
+   GLuint shader = glCreateShader(GL_TESS_EVALUATION_SHADER);
+
+   glShaderSource(shader, 1, &source, NULL);
+   glCompileShader(shader);
+   glAttachShader(program, shader);
+   glLinkProgram(program);
+   use(program, (float)options.amount);
+   glPatchParameterfv(GL_PATCH_DEFAULT_OUTER_LEVEL, (float[]){64, 64, 64, 64});
+   glPatchParameterfv(GL_PATCH_DEFAULT_INNER_LEVEL, (float[]){64, 64});
+}
+
+static void
+patch(int frame)
+{
+   (void)frame;
+   glDrawArrays(GL_PATCHES, 0, 3);
+}
+
+/* The program's fragment shader runs on every pixel of the image. */
+static void
+zoomed_pixel(int frame)
+{
+   (void)frame;
+   glWindowPos2i(0, 0);
+   glPixelZoom((float)options.size, (float)options.size);
+   glDrawPixels(1, 1, GL_RGBA, GL_UNSIGNED_BYTE, (uint8_t[4]){0});
+}
+
+/* One context does the dear drawing. It swaps once, and then leaves the frames to another. */
+static void
+worker(void)
+{
+   struct surface *hidden = surface_create();
+
+   set_up_heavy();
+   surface_end_frame(hidden);
+   struct surface *shown = surface_create();
+   use(make_flat_program(), 0);
+
+   for (int i = 0; i < options.frames; i++) {
+      surface_make_current(hidden);
+      draw_full();
+      glFinish();
+      surface_make_current(shown);
+      draw_tiny();
+      surface_end_frame(shown);
+   }
+}
+
 const struct scene stage_scenes[] = {
    {"texture", 8, set_up_texture, once, NULL},
    {"raster", 100, set_up_raster, raster, NULL},
@@ -236,6 +306,10 @@ const struct scene stage_scenes[] = {
    {"sleep-limited", 20, set_up_heavy, sleep_limited, NULL},
    {"spin-limited", 20, set_up_heavy, spin_limited, NULL},
    {"fragile", 1, set_up_heavy, fragile, NULL},
+   {"discard", 80, set_up_discard, once, NULL},
+   {"tessellation", 600, set_up_tessellation, patch, NULL},
+   {"zoomed-pixel", 80, set_up_heavy, zoomed_pixel, NULL},
+   {"worker", 80, NULL, NULL, worker},
    {"dispatch", 300, set_up_compute, compute, NULL},
    {0},
 };

@@ -27,28 +27,30 @@ running_experiment(void)
 
 /* Returns how many frames of this length the block in progress lasts. */
 static unsigned
-finish_block(struct vprof_experiment *experiment, struct vprof_block *block, uint32_t frame_ms)
+finish_block(struct vprof_experiment *experiment, struct vprof_player *player, uint32_t frame_ms)
 {
    unsigned frames = 0;
 
    do {
-      vprof_experiment_step(experiment, 1, block->start_ms + ++frames * frame_ms, block);
-   } while (block->frames);
+      vprof_experiment_step(experiment, player, player->start_ms + ++frames * frame_ms);
+   } while (player->frames);
    return frames;
 }
 
 TEST(each_round_has_every_arm_once_and_in_any_place)
 {
    struct vprof_experiment experiment = running_experiment();
-   struct vprof_block block = {0};
+   struct vprof_player player = {.id = 1};
    unsigned times[ARMS][ARMS] = {{0}};
 
    for (unsigned round = 1; round <= 5000; round++) {
       unsigned arms = 0;
       for (unsigned place = 0; place < ARMS; place++) {
-         finish_block(&experiment, &block, 1);
+         finish_block(&experiment, &player, 1);
+
+         struct vprof_block block = vprof_experiment_block(&experiment);
          assert_int_equal(block.round, round);
-         assert_int_equal(experiment.stubs, experiment.plan.arms[block.arm]);
+         assert_int_equal(block.stubs, experiment.plan.arms[block.arm]);
          arms |= 1u << block.arm;
          times[place][block.arm]++;
       }
@@ -61,13 +63,13 @@ TEST(each_round_has_every_arm_once_and_in_any_place)
 TEST(an_arm_with_nothing_to_remove_is_passed_over)
 {
    struct vprof_experiment experiment = running_experiment();
-   struct vprof_block block = {0};
+   struct vprof_player player = {.id = 1};
    unsigned arms = 0;
 
    experiment.seen = 0;
    for (unsigned i = 0; i < 100; i++) {
-      finish_block(&experiment, &block, 1);
-      arms |= 1u << block.arm;
+      finish_block(&experiment, &player, 1);
+      arms |= 1u << vprof_experiment_block(&experiment).arm;
    }
    assert_int_equal(arms, 0xf);
 }
@@ -75,32 +77,51 @@ TEST(an_arm_with_nothing_to_remove_is_passed_over)
 TEST(slower_frames_make_shorter_blocks)
 {
    struct vprof_experiment experiment = running_experiment();
-   struct vprof_block block = {0};
+   struct vprof_player player = {.id = 1};
 
-   finish_block(&experiment, &block, 1);
-   assert_int_equal(finish_block(&experiment, &block, 1), 5);
-   assert_int_equal(finish_block(&experiment, &block, 20), 3);
-   assert_int_equal(finish_block(&experiment, &block, 60), 2);
+   finish_block(&experiment, &player, 1);
+   assert_int_equal(finish_block(&experiment, &player, 1), 5);
+   assert_int_equal(finish_block(&experiment, &player, 20), 3);
+   assert_int_equal(finish_block(&experiment, &player, 60), 2);
 }
 
 TEST(one_context_leads_until_it_resigns_or_falls_silent)
 {
    struct vprof_experiment experiment = running_experiment();
-   struct vprof_block first = {0}, second = {0};
+   struct vprof_player first = {.id = 1}, second = {.id = 3};
 
-   vprof_experiment_step(&experiment, 1, 0, &first);
-   vprof_experiment_step(&experiment, 3, 900, &second);
-   assert_true(first.round && !second.round);
+   vprof_experiment_step(&experiment, &first, 0);
+   vprof_experiment_step(&experiment, &second, 900);
+   assert_int_equal(experiment.leader, first.id);
 
-   vprof_experiment_step(&experiment, 3, 1100, &second);
-   vprof_experiment_step(&experiment, 1, 1101, &first);
-   assert_true(!first.round && second.round);
+   vprof_experiment_step(&experiment, &second, 1100);
+   vprof_experiment_step(&experiment, &first, 1101);
+   assert_int_equal(experiment.leader, second.id);
 
-   experiment.stubs = VPROF_STUB_DRAWS;
-   vprof_experiment_resign(&experiment, 3, &second);
-   assert_int_equal(experiment.stubs, 0);
-   vprof_experiment_step(&experiment, 1, 1102, &first);
-   assert_true(first.round && !second.round);
+   vprof_experiment_resign(&experiment, &second);
+   assert_int_equal(vprof_experiment_block(&experiment).round, 0);
+   vprof_experiment_step(&experiment, &first, 1102);
+   assert_int_equal(experiment.leader, first.id);
+}
+
+TEST(a_much_quicker_context_takes_the_lead_unless_one_was_chosen)
+{
+   static const struct {
+      uint32_t chosen, times_as_quick, leader;
+   } cases[] = {{0, 1, 1}, {0, 4, 3}, {1, 4, 1}, {2, 1, 3}};
+
+   for (unsigned i = 0; i < G_N_ELEMENTS(cases); i++) {
+      struct vprof_experiment experiment = running_experiment();
+      struct vprof_player first = {.id = 1}, second = {.id = 3, .context = 1};
+
+      experiment.plan.context = cases[i].chosen;
+      for (uint32_t ms = 0; ms < 200; ms++) {
+         if (ms % cases[i].times_as_quick == 0)
+            vprof_experiment_step(&experiment, &first, ms);
+         vprof_experiment_step(&experiment, &second, ms);
+         assert_true(ms < 20 || experiment.leader == cases[i].leader);
+      }
+   }
 }
 
 TEST(an_interval_is_students_for_the_middle_figures)
@@ -162,9 +183,9 @@ TEST(a_traces_frames_are_compared_with_the_same_frames_unstubbed)
    add_frame(&series, 3, (struct vprof_stubbing){.age = 3}, 1000);
 
    /* This replay runs at half the speed, and its stub saves three quarters. */
-   add_frame(&series, 1, (struct vprof_stubbing){0, 1, 0, 1}, 200);
-   add_frame(&series, 3, (struct vprof_stubbing){1, 1, 1, 0}, 99999);
-   add_frame(&series, 3, (struct vprof_stubbing){1, 1, 1, 1}, 500);
+   add_frame(&series, 1, (struct vprof_stubbing){0, 1, 0, false, 1}, 200);
+   add_frame(&series, 3, (struct vprof_stubbing){1, 1, 1, false, 0}, 99999);
+   add_frame(&series, 3, (struct vprof_stubbing){1, 1, 1, false, 1}, 500);
 
    g_autoptr(GArray) rounds = vprof_series_rounds(&series, 3, 1);
    assert_int_equal(rounds->len, 1);
@@ -181,6 +202,7 @@ main(void)
       cmocka_unit_test(an_arm_with_nothing_to_remove_is_passed_over),
       cmocka_unit_test(slower_frames_make_shorter_blocks),
       cmocka_unit_test(one_context_leads_until_it_resigns_or_falls_silent),
+      cmocka_unit_test(a_much_quicker_context_takes_the_lead_unless_one_was_chosen),
       cmocka_unit_test(an_interval_is_students_for_the_middle_figures),
       cmocka_unit_test(intervals_hold_at_all_looks_together),
       cmocka_unit_test(a_traces_frames_are_compared_with_the_same_frames_unstubbed),

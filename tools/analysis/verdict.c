@@ -244,7 +244,10 @@ add_stubs(GPtrArray *caveats, const struct vprof_context *context)
 {
    struct vprof_stub_list list = vprof_stub_list(context->stubs);
 
-   if (context->stubs && context->only_program != VPROF_NONE)
+   if (context->only_program != VPROF_NONE && context->calls && !context->used_only_program)
+      add(caveats, "Nothing was stubbed, because program %" PRIu64 " was never used.",
+          context->only_program);
+   else if (context->only_program != VPROF_NONE)
       add(caveats, "Stubbed, in the draws of program %" PRIu64 ": %s.", context->only_program,
           list.text);
    else if (context->stubs)

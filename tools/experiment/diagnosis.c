@@ -11,6 +11,9 @@
 #define NARROW_ENOUGH  0.30 /* the width of the verdict's interval */
 #define RATE_TOLERANCE 0.004
 
+/* No driver takes this long to issue a draw. */
+#define DEAR_DRAW_NS 500e3
+
 #define DOWN_TO_FRAGMENT (VPROF_STUB_TEXTURES | VPROF_STUB_FRAGMENT)
 #define DOWN_TO_VIEWPORT (DOWN_TO_FRAGMENT | VPROF_STUB_VIEWPORT)
 
@@ -22,6 +25,7 @@ const uint32_t vprof_diagnosis_arms[VPROF_ARM_COUNT] = {
    [VPROF_ARM_HOST_DRAWS] = VPROF_STUB_HOST_DRAWS,
    [VPROF_ARM_DRAWS] = VPROF_STUB_DRAWS,
    [VPROF_ARM_LIGHTS] = VPROF_STUB_LIGHTS,
+   [VPROF_ARM_COVERAGE] = DOWN_TO_FRAGMENT | VPROF_STUB_COVERAGE,
 };
 
 const char *const vprof_part_words[VPROF_PART_COUNT] = {
@@ -56,13 +60,27 @@ saved_by(const struct vprof_round *round, enum vprof_arm arm)
 
 #define STEP(from, to) (steady(round, VPROF_ARM_##from) - steady(round, VPROF_ARM_##to))
 
+/* Waits that go with the draws are counted already. Those that come in their place are not theirs.
+ */
+static double
+emptied_draws(const struct vprof_round *round, uint32_t with_no_stub)
+{
+   double waits =
+      transfers_and_waits(round, VPROF_ARM_GEOMETRY) - transfers_and_waits(round, VPROF_ARM_DRAWS);
+
+   return STEP(GEOMETRY, DRAWS) - (with_no_stub & 1u << VPROF_PART_DRAW_CALLS ? 0 : waits);
+}
+
 /* A read waits for the rendering before it, so waits are measured with the draws
  * emptied, and the rest with none at all. Where a stub makes a part grow, as it
  * does a limiter's sleep, the part is taken from the frames `with_no_stub`.
  */
 static double
-part_in(const struct vprof_round *round, enum vprof_part part, uint32_t with_no_stub)
+part_in(const struct vprof_round *round, enum vprof_part part,
+        const struct vprof_diagnosis *diagnosis)
 {
+   uint32_t with_no_stub = diagnosis->with_no_stub;
+   enum vprof_arm shaded = diagnosis->coverage_costs ? VPROF_ARM_COVERAGE : VPROF_ARM_FRAGMENT;
    enum vprof_arm emptied = with_no_stub & 1u << part ? VPROF_ARM_BASE : VPROF_ARM_GEOMETRY;
    enum vprof_arm removed = with_no_stub & 1u << part ? VPROF_ARM_BASE : VPROF_ARM_DRAWS;
 
@@ -80,19 +98,16 @@ part_in(const struct vprof_round *round, enum vprof_part part, uint32_t with_no_
    case VPROF_PART_TEXTURE:
       return saved_by(round, VPROF_ARM_TEXTURES);
    case VPROF_PART_FRAGMENT:
-      return saved_by(round, VPROF_ARM_FRAGMENT);
+      return saved_by(round, shaded);
    case VPROF_PART_RASTER:
-      return STEP(FRAGMENT, VIEWPORT);
+      return steady(round, shaded) - steady(round, VPROF_ARM_VIEWPORT);
    case VPROF_PART_LIGHTS:
       return saved_by(round, VPROF_ARM_LIGHTS);
    case VPROF_PART_VERTEX:
-      return STEP(VIEWPORT, GEOMETRY);
+      return STEP(VIEWPORT, GEOMETRY) +
+             (diagnosis->amplifying_costs ? emptied_draws(round, with_no_stub) : 0);
    case VPROF_PART_DRAW_CALLS:
-      /* Waits that go with the draws are counted already. Those that come are not theirs. */
-      return STEP(GEOMETRY, DRAWS) - (with_no_stub & 1u << part
-                                         ? 0
-                                         : transfers_and_waits(round, VPROF_ARM_GEOMETRY) -
-                                              transfers_and_waits(round, VPROF_ARM_DRAWS));
+      return diagnosis->amplifying_costs ? 0 : emptied_draws(round, with_no_stub);
    case VPROF_PART_APP:
       return SHARE(removed, APP);
    case VPROF_PART_IDLE:
@@ -106,7 +121,7 @@ part_in(const struct vprof_round *round, enum vprof_part part, uint32_t with_no_
 struct lead {
    enum vprof_part part, over;
    double weight;
-   uint32_t with_no_stub;
+   const struct vprof_diagnosis *diagnosis;
 };
 
 static double
@@ -114,8 +129,8 @@ lead_in(const struct vprof_round *round, const void *data)
 {
    const struct lead *lead = data;
 
-   return part_in(round, lead->part, lead->with_no_stub) -
-          lead->weight * part_in(round, lead->over, lead->with_no_stub);
+   return part_in(round, lead->part, lead->diagnosis) -
+          lead->weight * part_in(round, lead->over, lead->diagnosis);
 }
 
 /* By how much one part exceeds a multiple of another. */
@@ -123,19 +138,34 @@ static struct vprof_estimate
 lead_of(const struct vprof_diagnosis *diagnosis, const GArray *rounds, enum vprof_part part,
         double weight, enum vprof_part over)
 {
-   return vprof_rounds_estimate(rounds, lead_in,
-                                &(struct lead){part, over, weight, diagnosis->with_no_stub});
+   return vprof_rounds_estimate(rounds, lead_in, &(struct lead){part, over, weight, diagnosis});
 }
 
 static void
 measure_part(struct vprof_diagnosis *diagnosis, const GArray *rounds, enum vprof_part part)
 {
-   struct vprof_estimate stubbed = lead_of(diagnosis, rounds, part, 0, part);
-   struct vprof_estimate unstubbed =
-      vprof_rounds_estimate(rounds, lead_in, &(struct lead){part, part, 0, 1u << part});
+   diagnosis->parts[part] = lead_of(diagnosis, rounds, part, 0, part);
+   diagnosis->with_no_stub ^= 1u << part;
 
-   diagnosis->parts[part] = unstubbed.value < stubbed.value ? unstubbed : stubbed;
-   diagnosis->with_no_stub |= (uint32_t)(unstubbed.value < stubbed.value) << part;
+   struct vprof_estimate other = lead_of(diagnosis, rounds, part, 0, part);
+   if (other.value < diagnosis->parts[part].value)
+      diagnosis->parts[part] = other;
+   else
+      diagnosis->with_no_stub ^= 1u << part;
+}
+
+static bool
+has_dear_draws(const struct vprof_diagnosis *diagnosis)
+{
+   return diagnosis->parts[VPROF_PART_DRAW_CALLS].low * diagnosis->frame_ns.value >
+          DEAR_DRAW_NS * diagnosis->draws;
+}
+
+static double
+coverage_in(const struct vprof_round *round, const void *data)
+{
+   (void)data;
+   return STEP(FRAGMENT, COVERAGE);
 }
 
 static double
@@ -243,6 +273,8 @@ judge(struct vprof_diagnosis *diagnosis, const GArray *rounds)
       struct vprof_estimate share = diagnosis->parts[diagnosis->largest];
       diagnosis->doubt =
          diagnosis->largest == VPROF_PART_OTHER ? VPROF_DOUBT_UNSTUBBED : VPROF_DOUBT_NONE;
+      if (diagnosis->largest == VPROF_PART_DRAW_CALLS && has_dear_draws(diagnosis))
+         diagnosis->doubt = VPROF_DOUBT_DEAR_DRAWS;
       diagnosis->settled = narrow(diagnosis, rounds) && share.high - share.low < NARROW_ENOUGH;
    }
 }
@@ -257,11 +289,15 @@ by_frame_time(const void *a, const void *b)
 }
 
 static void
-measure(struct vprof_diagnosis *diagnosis, GArray *rounds)
+measure(struct vprof_diagnosis *diagnosis, GArray *rounds, uint32_t seen)
 {
    diagnosis->frame_ns = vprof_rounds_unstubbed_ns(rounds);
    for (unsigned arm = 0; arm < VPROF_ARM_COUNT; arm++)
       diagnosis->savings[arm] = vprof_rounds_estimate(rounds, saving_in, &arm);
+
+   diagnosis->coverage_costs = vprof_rounds_estimate(rounds, coverage_in, NULL).low > 0;
+   measure_part(diagnosis, rounds, VPROF_PART_DRAW_CALLS);
+   diagnosis->amplifying_costs = seen & VPROF_SEEN_AMPLIFIED && has_dear_draws(diagnosis);
    for (enum vprof_part part = 0; part < VPROF_PART_COUNT; part++)
       measure_part(diagnosis, rounds, part);
    if (!diagnosis->host_stubs)
@@ -279,6 +315,7 @@ measure(struct vprof_diagnosis *diagnosis, GArray *rounds)
 struct reader {
    const struct vprof_evidence *evidence;
    struct vprof_series series;
+   double frames, draws; /* with no stub */
 };
 
 static void
@@ -287,6 +324,12 @@ read_frame(void *data, const struct vprof_frame *frame)
    struct reader *reader = data;
    double costs_ns[VPROF_METRICS] = {(double)frame->budget.frame_ns};
 
+   if (frame->stubbing.follows)
+      return;
+   if (frame->stubbing.round && !frame->stubbing.stubs) {
+      reader->frames++;
+      reader->draws += (double)frame->draws;
+   }
    for (unsigned i = 0; i < VPROF_LIMIT_COUNT; i++)
       costs_ns[VPROF_LIMIT_METRIC(i)] = (double)frame->budget.shares_ns[i];
    vprof_series_add(&reader->series, reader->evidence, frame, 1, costs_ns);
@@ -313,7 +356,8 @@ vprof_diagnosis_look(void *data, const struct vprof_evidence *evidence)
       unstubbed);
    vprof_series_finish(&reader.series);
 
-   measure(diagnosis, rounds);
+   diagnosis->draws = reader.frames ? reader.draws / reader.frames : 0;
+   measure(diagnosis, rounds, evidence->seen);
    if (rounds->len >= VPROF_MIN_ROUNDS)
       judge(diagnosis, rounds);
 

@@ -22,6 +22,7 @@ enum vprof_arm {
    VPROF_ARM_HOST_DRAWS,
    VPROF_ARM_DRAWS,
    VPROF_ARM_LIGHTS,
+   VPROF_ARM_COVERAGE, /* has no row */
    VPROF_ARM_COUNT,
 };
 
@@ -68,8 +69,9 @@ enum vprof_doubt {
    VPROF_DOUBT_NONE,
    VPROF_DOUBT_TOO_SHORT,
    VPROF_DOUBT_LIMITER,
-   VPROF_DOUBT_TIE,       /* with the rival */
-   VPROF_DOUBT_UNSTUBBED, /* the largest part is `other` */
+   VPROF_DOUBT_TIE,        /* with the rival */
+   VPROF_DOUBT_DEAR_DRAWS, /* too few draws for their cost to be a fixed one */
+   VPROF_DOUBT_UNSTUBBED,  /* the largest part is `other` */
 };
 
 struct vprof_diagnosis {
@@ -80,7 +82,10 @@ struct vprof_diagnosis {
 
    struct vprof_estimate frame_ns;
    double quick_frame_ns, slow_frame_ns; /* of the rounds a tenth from each end */
-   bool host_stubs;                      /* the host heeded host-draws */
+   double draws;                         /* in an unstubbed frame */
+   bool coverage_costs;                  /* much fragment work decides discard or depth */
+   bool amplifying_costs; /* one primitive of a draw has much tessellation or geometry work */
+   bool host_stubs;       /* the host heeded host-draws */
 
    /* As shares of the frame. */
    struct vprof_estimate savings[VPROF_ARM_COUNT];

@@ -82,17 +82,15 @@ explain_tie(struct vprof_diagnosis_words *words, const struct vprof_diagnosis *d
    struct vprof_estimate first = diagnosis->parts[diagnosis->largest],
                          second = diagnosis->parts[diagnosis->rival];
    bool noisy = fmax(first.high - first.low, second.high - second.low) > NOISY;
-   const char *cause = "No one part stands out";
+   const char *cause = trial->ending == VPROF_ENDING_EXITED ? "The program exited too soon"
+                                                            : "The frames vary too much";
+   const char *one = parts[diagnosis->largest].subject, *other = parts[diagnosis->rival].subject;
 
-   if (noisy && trial->ending == VPROF_ENDING_EXITED)
-      cause = "The program exited too soon";
-   else if (noisy)
-      cause = "The frames vary too much";
-
-   words->sentence = g_strdup_printf("%s: %s, at %.0f%% of the frame, cannot be told from %s, at "
-                                     "%.0f%%.",
-                                     cause, parts[diagnosis->largest].subject, percent(first.value),
-                                     parts[diagnosis->rival].subject, percent(second.value));
+   words->sentence =
+      noisy
+         ? g_strdup_printf("%s to tell %s from %s.", cause, one, other)
+         : g_strdup_printf("No one part stands out: %s takes %.0f%% of the frame, and %s %.0f%%.",
+                           one, percent(first.value), other, percent(second.value));
    words->advice = noisy ? "Let it run longer, on a steady scene and a quiet machine. --frames "
                            "picks a stretch, and --seconds allows more time."
                          : "Both are worth working on. More --seconds may tell them apart.";
@@ -111,6 +109,14 @@ explain_doubt(struct vprof_diagnosis_words *words, const struct vprof_diagnosis 
          "A frame limiter or vsync holds the program at %.1f fps, whatever is stubbed.",
          VPROF_S / diagnosis->frame_ns.value);
       words->advice = "Switch it off and try again. vblank_mode=0 does that for Mesa's vsync.";
+      break;
+   case VPROF_DOUBT_DEAR_DRAWS:
+      words->sentence = g_strdup_printf(
+         "%.0f%% of the frame goes only with the draws themselves, yet there are too few for that "
+         "to be their fixed cost.",
+         percent(diagnosis->parts[VPROF_PART_DRAW_CALLS].value));
+      words->advice = "Look for large DrawPixels, CopyPixels or Bitmap calls, which no other stub "
+                      "touches, or for state changes that make the host's driver compile.";
       break;
    case VPROF_DOUBT_TIE:
       explain_tie(words, diagnosis, trial);
@@ -134,11 +140,12 @@ add_notes(GPtrArray *notes, const struct vprof_diagnosis *diagnosis,
    const struct vprof_estimate *placebo = &diagnosis->savings[VPROF_ARM_PLACEBO];
    const char *only = trial->target->given->only_program;
 
-   if (only)
+   vprof_trial_add_notes(trial, notes);
+   if (only && !(trial->evidence.seen & VPROF_SEEN_SELECTED))
+      g_ptr_array_add(notes,
+                      g_strdup_printf("Nothing was stubbed, because program %s never drew.", only));
+   else if (only)
       g_ptr_array_add(notes, g_strdup_printf("Only the draws of program %s were stubbed.", only));
-   if (trial->paced)
-      g_ptr_array_add(notes, g_strdup("Each frame was made to wait for the GPU, as the program "
-                                      "does not. So the guest's and the host's times add up."));
    if (placebo->low > 0 || placebo->high < 0)
       g_ptr_array_add(notes, g_strdup("The placebo, which changes nothing, seems to have had an "
                                       "effect. Take small savings with care."));
@@ -152,10 +159,18 @@ add_notes(GPtrArray *notes, const struct vprof_diagnosis *diagnosis,
                                 vprof_text_duration((uint64_t)diagnosis->quick_frame_ns).text,
                                 vprof_text_duration((uint64_t)diagnosis->slow_frame_ns).text));
    }
-   if (trial->evidence.seen & VPROF_SEEN_PARTLY_STUBBED)
+   if (diagnosis->coverage_costs)
       g_ptr_array_add(notes,
-                      g_strdup("Some fragment shaders discard, or write depth or memory. The "
-                               "stub keeps that work, so it counts as raster."));
+                      g_strdup("Some fragment work decides discard or depth, so the stub keeps it. "
+                               "It was measured apart, and counts as fragment."));
+   if (trial->evidence.seen & VPROF_SEEN_WRITES)
+      g_ptr_array_add(notes,
+                      g_strdup("Some fragment shaders write memory. No stub removes that work, "
+                               "so it counts as raster."));
+   if (diagnosis->amplifying_costs)
+      g_ptr_array_add(notes,
+                      g_strdup("Even one primitive of a draw is dear, through tessellation or a "
+                               "geometry shader. That counts as vertex."));
    if (trial->target->is_trace && diagnosis->largest == VPROF_PART_APP)
       g_ptr_array_add(notes, g_strdup("In a replay, the program's own work is the replayer's."));
    if (!context->host.present)

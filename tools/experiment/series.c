@@ -65,8 +65,8 @@ vprof_series_add(struct vprof_series *series, const struct vprof_evidence *evide
                              (double)count,
                              {0}};
 
-   if (stubbing->age < evidence->settling_frames || stubbing->arm >= VPROF_MAX_ARMS ||
-       costs_ns[0] <= 0)
+   if ((stubbing->age < evidence->settling_frames && !stubbing->follows) ||
+       stubbing->arm >= VPROF_MAX_ARMS || costs_ns[0] <= 0)
       return;
 
    memcpy(reading.costs_ns, costs_ns, sizeof(reading.costs_ns));

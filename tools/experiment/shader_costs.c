@@ -13,6 +13,7 @@ enum arm {
    FRAGMENT,
    VIEWPORT,
    GEOMETRY,
+   COVERAGE,
    NOTHING
 };
 
@@ -20,26 +21,23 @@ const uint32_t vprof_shader_arms[VPROF_SHADER_ARM_COUNT] = {
    [FRAGMENT] = VPROF_STUB_FRAGMENT,
    [VIEWPORT] = VPROF_STUB_FRAGMENT | VPROF_STUB_VIEWPORT,
    [GEOMETRY] = VPROF_STUB_FRAGMENT | VPROF_STUB_VIEWPORT | VPROF_STUB_GEOMETRY,
+   [COVERAGE] = VPROF_STUB_FRAGMENT | VPROF_STUB_COVERAGE,
 };
 
 /* A stage's cost is what goes between two arms. */
-static const struct stage {
+struct stage {
    const char *name;
    enum arm with, without;
-   const char *if_partly_stubbed;
-} stages[] = {
-   {"fs", BASE, FRAGMENT, "less what discards, or writes depth or memory"},
-   {"raster", FRAGMENT, VIEWPORT, "with the part of .fs that the stub keeps"},
-   {"vs", VIEWPORT, GEOMETRY, NULL},
-   {"cs", BASE, NOTHING, NULL},
+   const char *note;
 };
 
 /* A program's draws, or its dispatches. */
 struct program {
    struct vprof_program id;
    bool compute;
+   bool follows; /* in a context whose own frames do not count */
 
-   bool partly_stubbed;
+   bool partly_stubbed, amplified;
    uint64_t draws;
    struct vprof_series series;
 
@@ -53,6 +51,7 @@ struct reader {
    struct vprof_shader_costs *costs;
    GHashTable *programs;
    GPtrArray *in_frame;
+   struct vprof_frame stretch; /* of a follower: its calls since the last switch */
 };
 
 static unsigned
@@ -68,7 +67,8 @@ is_same_program(const void *a, const void *b)
 {
    const struct program *x = a, *y = b;
 
-   return x->id.name == y->id.name && x->id.hash == y->id.hash && x->compute == y->compute;
+   return x->id.name == y->id.name && x->id.hash == y->id.hash && x->compute == y->compute &&
+          x->follows == y->follows;
 }
 
 static void
@@ -78,33 +78,6 @@ destroy_program(void *data)
 
    vprof_series_finish(&program->series);
    g_free(program);
-}
-
-static void
-read_call(void *data, const struct vprof_call *call)
-{
-   struct reader *reader = data;
-   struct program key = {.id = call->program, .compute = call->kind == VPROF_KIND_DISPATCH};
-
-   if ((!call->draws && !key.compute) || call->empty || key.id.name == VPROF_NONE)
-      return;
-
-   struct program *program = g_hash_table_lookup(reader->programs, &key);
-   if (!program) {
-      program = g_memdup2(&key, sizeof(key));
-      vprof_series_init(&program->series);
-      g_hash_table_add(reader->programs, program);
-   }
-   if (!program->frame_draws)
-      g_ptr_array_add(reader->in_frame, program);
-
-   program->id = call->program;
-   program->partly_stubbed |= call->partly_stubbed;
-   program->frame_draws += key.compute ? 1 : call->draws;
-   program->frame_ns = call->gpu_ns == VPROF_NONE || program->frame_ns == VPROF_NONE
-                          ? VPROF_NONE
-                          : program->frame_ns + call->gpu_ns;
-   reader->costs->timed |= call->gpu_ns != VPROF_NONE;
 }
 
 static void
@@ -118,13 +91,13 @@ forget_frame(struct reader *reader)
 }
 
 static void
-read_frame(void *data, const struct vprof_frame *frame)
+end_frame(struct reader *reader, const struct vprof_frame *frame)
 {
-   struct reader *reader = data;
    uint64_t replay = reader->evidence->one_replay;
-   bool counted = frame->number && (replay == VPROF_NONE || replay == frame->context->pid);
+   bool counted = (frame->number || frame->stubbing.follows) &&
+                  (replay == VPROF_NONE || replay == frame->context->pid);
 
-   reader->costs->frames += counted && frame->stubbing.round;
+   reader->costs->frames += counted && frame->stubbing.round && !frame->stubbing.follows;
    for (unsigned i = 0; i < reader->in_frame->len; i++) {
       struct program *program = reader->in_frame->pdata[i];
 
@@ -136,15 +109,67 @@ read_frame(void *data, const struct vprof_frame *frame)
    forget_frame(reader);
 }
 
+static void
+read_frame(void *data, const struct vprof_frame *frame)
+{
+   if (!frame->stubbing.follows)
+      end_frame(data, frame);
+}
+
+/* A follower's block stands in for a frame, since it may have none. */
+static void
+follow(struct reader *reader, const struct vprof_call *call)
+{
+   const struct vprof_stubbing *before = &reader->stretch.stubbing, *now = call->stubbing;
+
+   if (before->follows == now->follows &&
+       (!now->follows || (before->round == now->round && before->arm == now->arm)))
+      return;
+   if (before->follows)
+      end_frame(reader, &reader->stretch);
+   forget_frame(reader);
+   reader->stretch = (struct vprof_frame){.context = call->context, .stubbing = *now};
+}
+
+static void
+read_call(void *data, const struct vprof_call *call)
+{
+   struct reader *reader = data;
+   struct program key = {.id = call->program,
+                         .compute = call->kind == VPROF_KIND_DISPATCH,
+                         .follows = call->stubbing && call->stubbing->follows};
+
+   if ((!call->draws && !key.compute) || call->empty || key.id.name == VPROF_NONE ||
+       !call->stubbing)
+      return;
+   follow(reader, call);
+
+   struct program *program = g_hash_table_lookup(reader->programs, &key);
+   if (!program) {
+      program = g_memdup2(&key, sizeof(key));
+      vprof_series_init(&program->series);
+      g_hash_table_add(reader->programs, program);
+   }
+   if (!program->frame_draws)
+      g_ptr_array_add(reader->in_frame, program);
+
+   program->id = call->program;
+   program->partly_stubbed |= call->partly_stubbed;
+   program->amplified |= call->amplified;
+   program->frame_draws += key.compute ? 1 : call->draws;
+   program->frame_ns = call->gpu_ns == VPROF_NONE || program->frame_ns == VPROF_NONE
+                          ? VPROF_NONE
+                          : program->frame_ns + call->gpu_ns;
+   reader->costs->timed |= call->gpu_ns != VPROF_NONE;
+}
+
 static double
 stage_in(const struct vprof_round *round, const void *data)
 {
    const struct stage *stage = data;
 
-   /* No stub touches a dispatch, so its cost is all of its time. */
-   if (stage->without == NOTHING)
-      return 1;
-   return round->shares[stage->with][0] - round->shares[stage->without][0];
+   return (stage->with == BASE ? 1 : round->shares[stage->with][0]) -
+          (stage->without == NOTHING ? 0 : round->shares[stage->without][0]);
 }
 
 static uint64_t
@@ -163,7 +188,6 @@ cost_of(const struct program *program, const struct stage *stage, const GArray *
    double draws = (double)program->draws;
    bool measured = isfinite(each_ns.value), significant = each_ns.low >= 1;
    uint64_t missing = measured ? VPROF_BELOW_NOISE : VPROF_NONE;
-   const char *caveat = program->partly_stubbed ? stage->if_partly_stubbed : NULL;
 
    return (struct vprof_shader_cost){
       .shader = g_intern_string(name),
@@ -178,24 +202,84 @@ cost_of(const struct program *program, const struct stage *stage, const GArray *
          significant && frames ? whole_ns(each_ns.value * draws / (double)frames) : VPROF_NONE,
       .significant = significant,
       .rounds = rounds->len,
-      .note = measured ? caveat : "used in too few frames to measure",
+      .note = measured ? stage->note : "used in too few frames to measure",
    };
+}
+
+static void
+add_row(struct vprof_shader_costs *costs, const struct program *program, const GArray *rounds,
+        struct stage stage)
+{
+   struct vprof_shader_cost cost = cost_of(program, &stage, rounds, costs->frames);
+
+   g_array_append_val(costs->rows, cost);
+}
+
+static void
+add_drawing_rows(struct vprof_shader_costs *costs, const struct program *program,
+                 const GArray *rounds)
+{
+   struct stage fs = {"fs", BASE, FRAGMENT, NULL}, raster = {"raster", FRAGMENT, VIEWPORT, NULL};
+   struct stage vs = {"vs", VIEWPORT, GEOMETRY, NULL}, left = {"", GEOMETRY, NOTHING, NULL};
+
+   if (program->partly_stubbed &&
+       vprof_rounds_estimate(rounds, stage_in, &(struct stage){"", FRAGMENT, COVERAGE, NULL}).low >
+          0) {
+      fs = (struct stage){"fs", BASE, COVERAGE, "with what decides discard or depth"};
+      raster.with = COVERAGE;
+   } else if (program->partly_stubbed) {
+      raster.note = "with any discard, depth or memory work of .fs";
+   }
+
+   /* One patch may be all of the work. */
+   if (program->amplified)
+      vs = (struct stage){"vs", VIEWPORT, NOTHING, "with the draws' fixed cost"};
+   add_row(costs, program, rounds, fs);
+   add_row(costs, program, rounds, raster);
+   add_row(costs, program, rounds, vs);
+
+   uint64_t left_ns = cost_of(program, &left, rounds, 0).total_ns;
+   costs->left_ns += !program->amplified && left_ns < VPROF_BELOW_NOISE ? (double)left_ns : 0;
+}
+
+/* No stub touches a dispatch, so for that every arm is as good as the base. */
+static GArray *
+rounds_of(struct program *program)
+{
+   uint32_t ladder = (1u << COVERAGE) - 1;
+
+   return vprof_series_rounds(&program->series, ladder, program->compute ? ladder : 1u << BASE);
+}
+
+/* When the lead changes hands, the few draws from before are not worth rows of their own. */
+static void
+fold_into_twin(void *data, void *unused, void *programs)
+{
+   struct program *program = data, key = *program;
+
+   (void)unused;
+   key.follows = !key.follows;
+   struct program *twin = g_hash_table_lookup(programs, &key);
+   if (!twin || twin->draws < program->draws)
+      return;
+
+   g_autoptr(GArray) rounds = rounds_of(program);
+   if (rounds->len < VPROF_MIN_ROUNDS) {
+      twin->draws += program->draws;
+      program->draws = 0;
+   }
 }
 
 static void
 add_rows(struct vprof_shader_costs *costs, struct program *program)
 {
-   uint32_t all = (1u << VPROF_SHADER_ARM_COUNT) - 1;
-   g_autoptr(GArray) rounds =
-      vprof_series_rounds(&program->series, all, program->compute ? all : 1u << BASE);
+   g_autoptr(GArray) rounds = rounds_of(program);
 
    costs->rounds = MAX(costs->rounds, rounds->len);
-   for (unsigned i = 0; i < G_N_ELEMENTS(stages); i++) {
-      if (program->compute == (stages[i].without == NOTHING)) {
-         struct vprof_shader_cost cost = cost_of(program, &stages[i], rounds, costs->frames);
-         g_array_append_val(costs->rows, cost);
-      }
-   }
+   if (program->compute)
+      add_row(costs, program, rounds, (struct stage){"cs", BASE, NOTHING, NULL});
+   else
+      add_drawing_rows(costs, program, rounds);
 }
 
 /* Returns true if the ranking is clear. */
@@ -226,7 +310,7 @@ vprof_shader_costs_look(void *data, const struct vprof_evidence *evidence)
    g_autoptr(GHashTable) programs =
       g_hash_table_new_full(hash_program, is_same_program, destroy_program, NULL);
    g_autoptr(GPtrArray) in_frame = g_ptr_array_new();
-   struct reader reader = {evidence, costs, programs, in_frame};
+   struct reader reader = {evidence, costs, programs, in_frame, {0}};
 
    vprof_shader_costs_finish(costs);
    *costs = (struct vprof_shader_costs){
@@ -238,7 +322,10 @@ vprof_shader_costs_look(void *data, const struct vprof_evidence *evidence)
       costs->samples_invalid += vprof_context_invalid_samples(context);
       vprof_replay(context, &(struct vprof_visitor){read_call, read_frame, &reader});
       forget_frame(&reader);
+      reader.stretch.stubbing.follows = false;
    }
+
+   g_hash_table_foreach(programs, fold_into_twin, programs);
 
    GHashTableIter each;
    void *program;

@@ -7,7 +7,7 @@
 
 #include "series.h"
 
-#define VPROF_SHADER_ARM_COUNT 4
+#define VPROF_SHADER_ARM_COUNT 5
 
 extern const uint32_t vprof_shader_arms[VPROF_SHADER_ARM_COUNT];
 
@@ -27,6 +27,7 @@ struct vprof_shader_cost {
 struct vprof_shader_costs {
    GArray *rows;
    uint64_t frames; /* that the draws were counted in */
+   double left_ns;  /* of draws, with every stage stubbed */
    uint64_t samples_invalid;
    unsigned rounds;                         /* of the program that has most */
    const struct vprof_shader_cost *dearest; /* or NULL */

@@ -14,7 +14,8 @@
 #define MAX_SECONDS     86400
 #define TICK_NS         (100 * VPROF_MS)
 #define MAX_RESERVE_NS  (1 * VPROF_S) /* for ending the program */
-#define REFERENCE_EVERY 4             /* replays */
+#define SURVIVOR_MS     3000
+#define REFERENCE_EVERY 4 /* replays */
 
 /* With fewer, one lucky stretch could end an experiment. */
 #define ROUNDS_TO_STOP 8
@@ -27,6 +28,7 @@ struct run {
    struct vprof_session session;
    struct vprof_experiment *experiment;
    struct vprof_progress progress;
+   struct vprof_family family;
    char *replay_log;
    uint64_t start_ns;
    uint64_t deadline_ns;
@@ -34,8 +36,10 @@ struct run {
 };
 
 bool
-vprof_trial_parse_seconds(struct vprof_trial *trial, const char *text, GError **error)
+vprof_trial_parse(struct vprof_trial *trial, const struct vprof_trial_options *given,
+                  GError **error)
 {
+   const char *text = given->seconds;
    char *end = NULL;
    double seconds = text ? g_ascii_strtod(text, &end) : VPROF_DEFAULT_SECONDS;
 
@@ -43,7 +47,8 @@ vprof_trial_parse_seconds(struct vprof_trial *trial, const char *text, GError **
       return vprof_fail(error, "--seconds takes a number from 1 to %d, not '%s'", MAX_SECONDS,
                         text);
    trial->allowed_ns = (uint64_t)(seconds * VPROF_S);
-   return true;
+   trial->context = VPROF_NONE;
+   return vprof_cli_count("context", given->context, &trial->context, error);
 }
 
 static bool
@@ -51,6 +56,7 @@ publish_plan(struct run *run, GError **error)
 {
    struct vprof_trial *trial = run->trial;
    g_autofree char *path = g_build_filename(run->session.folder, "experiment", NULL);
+   g_autofree char *marker = g_strconcat("VIRGLPROF_EXPERIMENT=", path, NULL);
    const char *frame_on = g_environ_getenv(run->session.env, "VIRGLPROF_FRAME_ON");
 
    /* The first frame under a stub compiles it. Where a swap lets the guest run a
@@ -68,6 +74,7 @@ publish_plan(struct run *run, GError **error)
                .min_frames = settling + 1,
                .max_frames = settling + (trial->target->is_trace ? 2 : 6),
                .finish_each_frame = trial->paced,
+               .context = (uint32_t)trial->context + 1,
                .arm_count = trial->arm_count},
       .running = true,
    };
@@ -78,6 +85,7 @@ publish_plan(struct run *run, GError **error)
 
    run->experiment = vprof_experiment_map(path);
    vprof_env_set(&run->session.env, "VIRGLPROF_EXPERIMENT", path);
+   run->family.marker = g_intern_string(marker);
    vprof_env_set(&run->session.env, "VIRGLPROF_STUB", NULL);
    if (!trial->target->given->only_program)
       vprof_env_set(&run->session.env, "VIRGLPROF_ONLY_PROGRAM", NULL);
@@ -118,7 +126,8 @@ static bool
 fail_crashed(const struct run *run, int status, GError **error)
 {
    const char *name = run->trial->target->command[0];
-   uint32_t stubs = run->experiment->stubs & (~VPROF_OPTIONAL_STUBS | run->experiment->seen);
+   uint32_t stubs =
+      vprof_stubs_that_apply(vprof_experiment_block(run->experiment).stubs, run->experiment->seen);
    g_autofree char *how = vprof_status_text(status);
    g_autofree char *said = run->replay_log ? vprof_log_tail(run->replay_log) : NULL;
 
@@ -133,6 +142,17 @@ fail_crashed(const struct run *run, int status, GError **error)
                      name, how, vprof_stub_list(stubs).text, vprof_stub_list(stubs).text);
 }
 
+/* A launcher may exit and leave the program running. What has stopped drawing is something else. */
+static bool
+lives_on(const struct run *run, uint64_t ended_ns)
+{
+   uint32_t now_ms = (uint32_t)(vprof_monotonic_ns() / VPROF_MS);
+
+   return (vprof_monotonic_ns() - ended_ns < SURVIVOR_MS * VPROF_MS ||
+           (run->experiment->leader && now_ms - run->experiment->leader_seen_ms < SURVIVOR_MS)) &&
+          vprof_family_signal(&run->family, 0);
+}
+
 /* Runs the program once, and sets the ending. */
 static bool
 play(struct run *run, GError **error)
@@ -140,7 +160,8 @@ play(struct run *run, GError **error)
    struct vprof_trial *trial = run->trial;
    bool is_trace = trial->target->is_trace;
    enum vprof_program_state state;
-   int status;
+   uint64_t running_ns = 0;
+   int status = 0;
 
    /* A replayer's standard output has only a frame rate, which the stubs make meaningless.
     * Its warnings are the same each time, so they are shown once.
@@ -154,13 +175,18 @@ play(struct run *run, GError **error)
    if (is_trace && !trial->replays)
       trial->evidence.one_replay = (uint64_t)pid;
 
+   run->family.program = pid;
    trial->ending = VPROF_ENDING_TIME_UP;
    do {
       uint64_t now_ns = vprof_monotonic_ns();
 
       vprof_progress_show(&run->progress, now_ns - run->start_ns,
                           run->experiment->next_block / trial->arm_count);
-      state = vprof_program_wait(pid, MIN(TICK_NS, vprof_minus(run->deadline_ns, now_ns)), &status);
+      running_ns = run->family.program ? now_ns : running_ns;
+      state = vprof_program_wait(&run->family, MIN(TICK_NS, vprof_minus(run->deadline_ns, now_ns)),
+                                 &status);
+      if (state == VPROF_PROGRAM_ENDED && !status && !is_trace && lives_on(run, running_ns))
+         state = VPROF_PROGRAM_RUNNING;
       if (state == VPROF_PROGRAM_RUNNING && !is_trace && look_if_due(run))
          trial->ending = VPROF_ENDING_CLEAR;
    } while (state == VPROF_PROGRAM_RUNNING && trial->ending != VPROF_ENDING_CLEAR &&
@@ -193,7 +219,7 @@ replay_often(struct run *run, GError **error)
          return true;
 
       /* The last replay may have left without destroying its context. */
-      run->experiment->leader = run->experiment->stubs = 0;
+      run->experiment->leader = run->experiment->block = 0;
       run->experiment->running = !reference;
       if (!play(run, error))
          return false;
@@ -225,8 +251,10 @@ vprof_trial_run(struct vprof_trial *trial, GError **error)
               (trial->target->is_trace ? replay_often(&run, error) : play(&run, error));
 
    vprof_progress_clear(&run.progress);
-   vprof_programs_stop(reserve_ns / 2);
-   vprof_session_stop(&run.session);
+   /* A replayer has nothing to save, and would report the signal as a crash. */
+   if (run.family.marker)
+      vprof_program_stop(&run.family, trial->target->is_trace ? 0 : reserve_ns / 2);
+   vprof_session_abort(&run.session);
    if (ran && trial->ending != VPROF_ENDING_CLEAR)
       look(&run);
    if (ran)
@@ -249,8 +277,32 @@ const struct vprof_context *
 vprof_trial_context(const struct vprof_trial *trial)
 {
    const struct vprof_profile *profile = trial->evidence.profile;
+   g_autofree char *selector =
+      trial->context == VPROF_NONE ? NULL : g_strdup_printf("%" G_GUINT64_FORMAT, trial->context);
 
-   return profile ? vprof_profile_choose(profile, NULL, NULL) : NULL;
+   return profile ? vprof_profile_choose(profile, selector, NULL) : NULL;
+}
+
+void
+vprof_trial_add_notes(const struct vprof_trial *trial, GPtrArray *notes)
+{
+   const struct vprof_context *context = vprof_trial_context(trial);
+   uint32_t imposed = vprof_context_host_stubs(context);
+
+   if (imposed)
+      g_ptr_array_add(notes,
+                      g_strdup_printf("The host stubs %s throughout, also in the frames that "
+                                      "count as unstubbed.",
+                                      vprof_stub_list(imposed).text));
+   if (trial->evidence.seen & VPROF_SEEN_FOLLOWER && trial->context == VPROF_NONE)
+      g_ptr_array_add(
+         notes,
+         g_strdup_printf("Several contexts end frames. These go by context %" G_GUINT64_FORMAT
+                         ", which ends most; --context picks another.",
+                         context->index));
+   if (trial->paced)
+      g_ptr_array_add(notes, g_strdup("Each frame was made to wait for the GPU, as the program "
+                                      "does not. So the guest's and the host's times add up."));
 }
 
 char *
@@ -263,6 +315,8 @@ vprof_trial_shortfall(const struct vprof_trial *trial)
 
    if (trial->ending == VPROF_ENDING_INTERRUPTED)
       return g_strdup("The experiment was interrupted too soon.");
+   if (!context && trial->evidence.profile && trial->context != VPROF_NONE)
+      return g_strdup_printf("The %s made no context %" G_GUINT64_FORMAT ".", what, trial->context);
    if (!context) {
       return g_strdup_printf("The %s %s a GL context on virglprof's Mesa. 'virglprof doctor' lists "
                              "what bypasses it.",
@@ -270,6 +324,11 @@ vprof_trial_shortfall(const struct vprof_trial *trial)
    }
    if (!context->frames->len && trial->target->given->frames)
       return g_strdup_printf("The %s did not reach frames %s.", what, trial->target->given->frames);
+   if (!context->frames->len && !exited &&
+       !(context->boundaries_seen & ~(1u << VPROF_FRAME_ON_FLUSH)))
+      return g_strdup_printf("The %s ended no frame in time. If it is only slow, raise --seconds; "
+                             "if it never swaps, try --frame-on flush.",
+                             what);
    if (!context->frames->len) {
       g_autofree char *advice = vprof_suggest_boundary(context);
       return g_strdup_printf("The %s ended no frame%s. %s", what, exited ? "" : " in time", advice);

@@ -14,9 +14,18 @@
 
 #define VPROF_DEFAULT_SECONDS 20
 
-#define VPROF_SECONDS_OPTION(variable)            \
-   VPROF_TEXT_OPTION("seconds", 0, variable, "N", \
-                     "Take at most this long (default: " G_STRINGIFY(VPROF_DEFAULT_SECONDS) ")")
+/* As given. */
+struct vprof_trial_options {
+   char *seconds, *context;
+};
+
+/* clang-format off */
+#define VPROF_TRIAL_OPTIONS(given)                                                              \
+   VPROF_TEXT_OPTION("seconds", 0, &(given).seconds, "N",                                       \
+                     "Take at most this long (default: " G_STRINGIFY(VPROF_DEFAULT_SECONDS) ")"), \
+   VPROF_TEXT_OPTION("context", 0, &(given).context, "N",                                       \
+                     "Go by this context's frames, not by those of the one that ends most")
+/* clang-format on */
 
 enum vprof_ending {
    VPROF_ENDING_CLEAR,
@@ -28,12 +37,14 @@ enum vprof_ending {
 struct vprof_trial {
    /* The caller sets these. */
    const struct vprof_target *target;
-   uint64_t allowed_ns;
    const uint32_t *arms;
    unsigned arm_count;
    /* Works out the answer afresh. The same answer twice running ends the experiment. */
    struct vprof_finding (*look)(void *data, const struct vprof_evidence *evidence);
    void *data;
+
+   uint64_t allowed_ns;
+   uint64_t context; /* to go by, or VPROF_NONE */
 
    struct vprof_evidence evidence; /* of the last look */
    struct vprof_finding finding;
@@ -44,16 +55,18 @@ struct vprof_trial {
 };
 typedef struct vprof_trial vprof_trial;
 
-/* Reads the value of --seconds, which may be NULL. */
-bool vprof_trial_parse_seconds(struct vprof_trial *trial, const char *text, GError **error);
+bool vprof_trial_parse(struct vprof_trial *trial, const struct vprof_trial_options *given,
+                       GError **error);
 
 /* Fails if the program cannot be run, or crashes. Otherwise there has been a last look. */
 bool vprof_trial_run(struct vprof_trial *trial, GError **error);
 void vprof_trial_finish(struct vprof_trial *trial);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(vprof_trial, vprof_trial_finish)
 
-/* The context that ended most frames, or NULL if there was none at all. */
+/* The context asked for, or else the one that ended most frames; or NULL if there is none. */
 const struct vprof_context *vprof_trial_context(const struct vprof_trial *trial);
+/* Adds sentences on what sets the run apart from the program's own. It must have a context. */
+void vprof_trial_add_notes(const struct vprof_trial *trial, GPtrArray *notes);
 /* Says why there were too few rounds, and what to do about it. */
 char *vprof_trial_shortfall(const struct vprof_trial *trial);
 

@@ -11,7 +11,6 @@
 
 #include "cli.h"
 #include "common/vprof_clock.h"
-#include "descendants.h"
 
 #define POLL_US         2000
 #define TERM_TIMEOUT_NS (3 * VPROF_S)
@@ -26,14 +25,12 @@ static const int stop_signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
 
 static sigset_t watched, original_mask;
 static int stop_signal;
-static GHashTable *helpers; /* their process groups */
 
 void
 vprof_children_begin(void)
 {
    sigset_t blocked;
 
-   helpers = helpers ? helpers : g_hash_table_new(NULL, NULL);
    sigemptyset(&watched);
    for (unsigned i = 0; i < G_N_ELEMENTS(stop_signals); i++) {
       /* As under nohup, which must go on working. */
@@ -77,6 +74,14 @@ prepare_program(void *data)
    prctl(PR_SET_PDEATHSIG, SIGTERM);
 }
 
+/* Given descriptor 2 to use as the output, GLib would close it. */
+static void
+prepare_shown_program(void *data)
+{
+   prepare_program(data);
+   dup2(STDERR_FILENO, STDOUT_FILENO);
+}
+
 static void
 prepare_helper(void *data)
 {
@@ -108,11 +113,7 @@ spawn(char **argv, char **env, const char *log, int extra_fd, bool helper, GErro
 GPid
 vprof_helper_start(char **argv, char **env, const char *log, int extra_fd, GError **error)
 {
-   GPid pid = spawn(argv, env, log, extra_fd, true, error);
-
-   if (pid)
-      g_hash_table_add(helpers, GINT_TO_POINTER(pid));
-   return pid;
+   return spawn(argv, env, log, extra_fd, true, error);
 }
 
 /* It is left unreaped, so that its id cannot go to another process before it is stopped. */
@@ -218,15 +219,15 @@ vprof_program_start(char **argv, char **env, bool show_output, const char *log, 
    if (log)
       pid = spawn(argv, env, log, -1, false, &cause);
    else
-      g_spawn_async_with_fds(NULL, argv, env, flags, prepare_program, NULL, &pid, -1,
-                             show_output ? STDERR_FILENO : -1, -1, &cause);
+      g_spawn_async(NULL, argv, env, flags, show_output ? prepare_shown_program : prepare_program,
+                    NULL, &pid, &cause);
    if (cause)
       fail_to_run(argv[0], cause, error);
    return cause ? 0 : pid;
 }
 
 enum vprof_program_state
-vprof_program_wait(GPid pid, uint64_t timeout_ns, int *status)
+vprof_program_wait(struct vprof_family *family, uint64_t timeout_ns, int *status)
 {
    struct timespec timeout = {(time_t)(timeout_ns / VPROF_S), (long)(timeout_ns % VPROF_S)};
    int received = sigtimedwait(&watched, NULL, &timeout);
@@ -234,18 +235,20 @@ vprof_program_wait(GPid pid, uint64_t timeout_ns, int *status)
    if (received > 0 && received != SIGCHLD)
       stop_signal = received;
    /* Ctrl-C reaches the program too, and its death by that is no crash. */
-   bool ended = waitpid(pid, status, WNOHANG) != 0;
+   if (family->program && waitpid(family->program, status, WNOHANG) != 0)
+      family->program = 0;
    if (first_stop_signal())
       return VPROF_PROGRAM_INTERRUPTED;
-   return ended ? VPROF_PROGRAM_ENDED : VPROF_PROGRAM_RUNNING;
+   return family->program ? VPROF_PROGRAM_RUNNING : VPROF_PROGRAM_ENDED;
 }
 
 void
-vprof_programs_stop(uint64_t grace_ns)
+vprof_program_stop(const struct vprof_family *family, uint64_t grace_ns)
 {
    uint64_t start_ns = vprof_monotonic_ns();
 
-   for (int number = SIGTERM; vprof_descendants_signal(number, helpers); g_usleep(STOP_POLL_US)) {
+   for (int number = grace_ns ? SIGTERM : SIGKILL; vprof_family_signal(family, number);
+        g_usleep(STOP_POLL_US)) {
       uint64_t waited_ns = vprof_monotonic_ns() - start_ns;
 
       if (waited_ns > grace_ns + TERM_TIMEOUT_NS)

@@ -12,6 +12,7 @@
 
 #include <stdint.h>
 
+#include "descendants.h"
 #include "error.h"
 
 void vprof_children_begin(void);
@@ -41,10 +42,11 @@ enum vprof_program_state {
  */
 GPid vprof_program_start(char **argv, char **env, bool show_output, const char *log,
                          GError **error);
-/* The status is as from waitpid(). */
-enum vprof_program_state vprof_program_wait(GPid pid, uint64_t timeout_ns, int *status);
-/* Ends every program and all that they have started, killing what outlasts the grace. */
-void vprof_programs_stop(uint64_t grace_ns);
+/* The status is as from waitpid(), and is set only as the program ends. */
+enum vprof_program_state vprof_program_wait(struct vprof_family *family, uint64_t timeout_ns,
+                                            int *status);
+/* Ends the program and all that it has started, killing what outlasts the grace. */
+void vprof_program_stop(const struct vprof_family *family, uint64_t grace_ns);
 /* "ended with status 3", or "crashed (Segmentation fault)". */
 char *vprof_status_text(int status);
 

@@ -7,12 +7,14 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include <glib.h>
+
 struct process {
-   pid_t pid, parent, group;
+   pid_t pid, parent;
    bool dead;
 };
 
-/* The line reads "PID (NAME) STATE PARENT GROUP ...", and a name may hold anything. */
+/* The line reads "PID (NAME) STATE PARENT ...", and a name may hold anything. */
 static bool
 read_process(const char *pid, struct process *process)
 {
@@ -26,35 +28,46 @@ read_process(const char *pid, struct process *process)
       return false;
    process->pid = (pid_t)strtol(pid, NULL, 10);
    process->dead = rest[2] == 'Z' || rest[2] == 'X';
-   process->parent = (pid_t)strtol(rest + 3, &rest, 10);
-   process->group = (pid_t)strtol(rest, NULL, 10);
+   process->parent = (pid_t)strtol(rest + 3, NULL, 10);
    return true;
 }
 
+static bool
+has_marker(pid_t pid, const char *marker)
+{
+   g_autofree char *path = g_strdup_printf("/proc/%ld/environ", (long)pid);
+   g_autofree char *settings = NULL;
+   size_t size;
+
+   return g_file_get_contents(path, &settings, &size, NULL) &&
+          memmem(settings, size, marker, strlen(marker) + 1);
+}
+
 unsigned
-vprof_descendants_signal(int number, GHashTable *spared_groups)
+vprof_family_signal(const struct vprof_family *family, int number)
 {
    g_autoptr(GDir) listing = g_dir_open("/proc", 0, NULL);
-   g_autoptr(GArray) processes = g_array_new(false, false, sizeof(struct process));
-   g_autoptr(GArray) family = g_array_new(false, false, sizeof(pid_t));
+   g_autoptr(GArray) others = g_array_new(false, false, sizeof(struct process));
+   g_autoptr(GArray) members = g_array_new(false, false, sizeof(struct process));
    unsigned living = 0;
 
    for (const char *name; listing && (name = g_dir_read_name(listing));) {
       struct process process;
-      if (read_process(name, &process) &&
-          !g_hash_table_contains(spared_groups, GINT_TO_POINTER(process.group)))
-         g_array_append_val(processes, process);
+
+      if (read_process(name, &process)) {
+         bool founder = process.parent == getpid() &&
+                        (process.pid == family->program || has_marker(process.pid, family->marker));
+         g_array_append_val(founder ? members : others, process);
+      }
    }
 
-   g_array_append_vals(family, &(pid_t){getpid()}, 1);
-   for (unsigned i = 0; i < family->len; i++) {
-      for (unsigned j = 0; j < processes->len; j++) {
-         const struct process *process = &g_array_index(processes, struct process, j);
+   for (unsigned i = 0; i < members->len; i++) {
+      struct process member = g_array_index(members, struct process, i);
 
-         if (process->parent == g_array_index(family, pid_t, i)) {
-            g_array_append_val(family, process->pid);
-            living += !process->dead && !kill(process->pid, number);
-         }
+      living += !member.dead && !kill(member.pid, number);
+      for (unsigned j = 0; j < others->len; j++) {
+         if (g_array_index(others, struct process, j).parent == member.pid)
+            g_array_append_val(members, g_array_index(others, struct process, j));
       }
    }
    return living;

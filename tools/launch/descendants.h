@@ -3,17 +3,21 @@
 /* Finds all that a program has started.
  *
  * It shares the command's process group, so that it can use the terminal, and
- * so cannot be signalled as a group.
+ * so cannot be signalled as a group. What it orphans becomes the command's own
+ * child. So may a shell's, across exec, and the two are told apart by a variable.
  */
 
 #ifndef VPROF_DESCENDANTS_H
 #define VPROF_DESCENDANTS_H
 
-#include <glib.h>
+#include <sys/types.h>
 
-/* Signals each living descendant of this process that is in none of the spared process
- * groups, and returns how many there were.
- */
-unsigned vprof_descendants_signal(int number, GHashTable *spared_groups);
+struct vprof_family {
+   pid_t program;      /* 0 once it has been reaped */
+   const char *marker; /* NAME=VALUE, which it was started with and nothing else has */
+};
+
+/* Signals each living member, and returns how many there were. */
+unsigned vprof_family_signal(const struct vprof_family *family, int number);
 
 #endif

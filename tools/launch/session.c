@@ -191,6 +191,14 @@ vprof_session_start(struct vprof_session *session, const struct vprof_session_pl
 }
 
 void
+vprof_session_abort(struct vprof_session *session)
+{
+   vprof_helper_stop(session->server, 0);
+   session->server = 0;
+   vprof_session_stop(session);
+}
+
+void
 vprof_session_stop(struct vprof_session *session)
 {
    if (!vprof_helper_stop(session->server, GRACE_NS))

@@ -40,6 +40,8 @@ bool vprof_session_start(struct vprof_session *session, const struct vprof_sessi
                          GError **error);
 /* Stops the helpers, after which the captures are complete. */
 void vprof_session_stop(struct vprof_session *session);
+/* The same without waiting for the server, for when it has no file of its own to finish. */
+void vprof_session_abort(struct vprof_session *session);
 /* Passes on what the server has to say, which is more if the program failed. */
 void vprof_session_explain(const struct vprof_session *session, bool failed);
 /* The captures that this session's processes wrote. */

@@ -128,6 +128,9 @@ scan_guest(struct scan *scan, const struct vprof_record *record)
    case VPROF_RECORD_STUBS:
       scan_stubs(scan, &record->stubs);
       break;
+   case VPROF_RECORD_PROGRAM:
+      context->used_only_program |= record->program.name == context->only_program;
+      break;
    case VPROF_RECORD_TARGET:
       if (!context->frames->len) {
          context->width = record->target.width;

@@ -49,6 +49,7 @@ struct vprof_context {
    uint64_t width, height;
    uint32_t stubs;        /* that the guest had on at any time */
    uint64_t only_program; /* that they were for, or VPROF_NONE */
+   bool used_only_program;
 
    GArray *frames; /* of struct vprof_frame_time: the whole ones */
    uint64_t calls;

@@ -119,6 +119,7 @@ read_call(struct replay *replay, const struct vprof_record *record)
    call->draws = call->kind == VPROF_KIND_DRAW ? 1 + record->call.extra_draws : 0;
    call->bytes = record->call.bytes ? record->call.bytes : VPROF_NONE;
    call->empty = record->call.flags & VPROF_CALL_NO_COMMANDS;
+   call->amplified = record->call.flags & VPROF_CALL_AMPLIFIED;
    call->partly_stubbed = record->call.flags & VPROF_CALL_PARTLY_STUBBED;
    call->start.ns = record->time_ns;
    call->wait_ns = record->call.wait_ns;
@@ -215,7 +216,7 @@ read_record(struct replay *replay, const struct vprof_record *record)
    case VPROF_RECORD_STUBS:
       replay->stubbing =
          (struct vprof_stubbing){(uint32_t)record->stubs.stubs, (uint32_t)record->stubs.round,
-                                 (uint32_t)record->stubs.arm, 0};
+                                 (uint32_t)record->stubs.arm, record->stubs.follows, 0};
       break;
    case VPROF_RECORD_RESUME:
       replay->frame.number = record->resume.frame;
@@ -239,6 +240,7 @@ vprof_replay(const struct vprof_context *context, const struct vprof_visitor *vi
 
    replay->context = replay->call.context = context;
    replay->visitor = visitor;
+   replay->call.stubbing = &replay->stubbing;
    vprof_join_init(&replay->join, context);
    vprof_timeline_init(&replay->timeline, context);
    vprof_names_reset(&replay->names);

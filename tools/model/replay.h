@@ -23,6 +23,13 @@ struct vprof_counts {
    uint64_t vertices, primitives, pixels;
 };
 
+struct vprof_stubbing {
+   uint32_t stubs;
+   uint32_t round, arm; /* of an experiment; the round is 0 outside one */
+   bool follows;        /* the blocks go by another context's frames */
+   uint64_t age;        /* frames since any of those changed */
+};
+
 struct vprof_call {
    const struct vprof_context *context;
    uint64_t frame;
@@ -55,7 +62,9 @@ struct vprof_call {
    uint64_t gpu_ns;      /* never set in pass mode */
    uint64_t pass_gpu_ns; /* of the pass, or the part of it, that ends with this call */
    bool sample_lost;
-   bool empty;          /* a draw of nothing */
+   bool empty;                            /* a draw of nothing */
+   const struct vprof_stubbing *stubbing; /* NULL unless the guest was recorded */
+   bool amplified;      /* in an experiment: by tessellation or a geometry shader */
    bool partly_stubbed; /* the fragment stub kept some of its shader */
    struct vprof_counts counts;
 };
@@ -68,12 +77,6 @@ struct vprof_traffic {
 #define VPROF_NO_TRAFFIC                                                                           \
    ((struct vprof_traffic){VPROF_NONE, VPROF_NONE, VPROF_NONE, VPROF_NONE, VPROF_NONE, VPROF_NONE, \
                            VPROF_NONE})
-
-struct vprof_stubbing {
-   uint32_t stubs;
-   uint32_t round, arm; /* of an experiment; the round is 0 outside one */
-   uint64_t age;        /* frames since any of those changed */
-};
 
 struct vprof_frame {
    const struct vprof_context *context;

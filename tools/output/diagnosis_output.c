@@ -133,7 +133,7 @@ write_text(FILE *out, const struct vprof_diagnosis *diagnosis, const struct vpro
 
    fprintf(out, "\n  %-11s%9s  %16s%6s  0%*s\n", "stub", "saves", "95% interval", "", BAR_WIDTH - 1,
            "the whole frame");
-   for (enum vprof_arm arm = VPROF_ARM_PLACEBO; arm < VPROF_ARM_COUNT; arm++) {
+   for (enum vprof_arm arm = VPROF_ARM_PLACEBO; arm < VPROF_ARM_COVERAGE; arm++) {
       struct row row = row_of(arm, diagnosis, trial);
       write_saving(out, &row, diagnosis->frame_ns.value);
    }
@@ -179,7 +179,7 @@ write_table(FILE *out, const struct vprof_diagnosis *diagnosis, const struct vpr
    struct vprof_table *table = vprof_table_begin(
       out, columns, sizeof(struct row),
       &(struct vprof_table_options){.format = trial->target->format, .about = about});
-   for (enum vprof_arm arm = VPROF_ARM_PLACEBO; arm < VPROF_ARM_COUNT; arm++) {
+   for (enum vprof_arm arm = VPROF_ARM_PLACEBO; arm < VPROF_ARM_COVERAGE; arm++) {
       struct row row = row_of(arm, diagnosis, trial);
       row.verdict = words->verdict;
       vprof_table_add(table, &row);

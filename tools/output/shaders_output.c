@@ -111,6 +111,14 @@ vprof_shader_costs_write(FILE *out, const struct vprof_shader_costs *costs,
    if (vprof_trial_context(trial)->timing == VPROF_TIMING_SERIAL)
       g_ptr_array_add(notes, g_strdup("Each draw was timed on its own, so their sum is not the "
                                       "frame time."));
+   vprof_trial_add_notes(trial, notes);
+   if (costs->frames && costs->left_ns > (double)costs->total_ns / 4) {
+      g_ptr_array_add(
+         notes,
+         g_strdup_printf("%s a frame is in no row. That is what draws cost with every stage "
+                         "stubbed: timing them, their fixed cost, and DrawPixels and its like.",
+                         vprof_text_duration((uint64_t)costs->left_ns / costs->frames).text));
+   }
    if (costs->samples_invalid) {
       g_ptr_array_add(notes, g_strdup_printf("%s GPU samples were rejected, and are in no sum.",
                                              vprof_text_count(costs->samples_invalid).text));

@@ -34,17 +34,22 @@ vprof_host_hook_shader_destroy(struct vrend_shader_selector *shader)
    }
 }
 
-static struct vrend_shader_selector *
-vprof_create_fragment_stub(struct vrend_sub_context *sub, struct vrend_shader_selector *real,
-                           bool keep_alpha)
+static uint32_t
+vprof_integer_targets(const struct vrend_sub_context *sub)
 {
-   uint32_t integer_targets = 0;
+   uint32_t targets = 0;
 
    for (int i = 0; i < sub->nr_cbufs; i++) {
       if (sub->surf[i] && util_format_is_pure_integer(sub->surf[i]->format))
-         integer_targets |= 1u << i;
+         targets |= 1u << i;
    }
+   return targets;
+}
 
+static struct vrend_shader_selector *
+vprof_create_fragment_stub(struct vrend_sub_context *sub, struct vrend_shader_selector *real,
+                           uint32_t integer_targets, bool keep_alpha)
+{
    struct tgsi_token *tokens = vprof_stub_tgsi(real->tokens, integer_targets, keep_alpha);
    struct vrend_shader_selector *stub =
       tokens ? vrend_create_shader_state(&real->sinfo.so_info, 0, PIPE_SHADER_FRAGMENT) : NULL;
@@ -63,9 +68,12 @@ vprof_choose_fragment_shader(struct vrend_sub_context *sub)
    bool keep_alpha = sub->dsa_state.alpha.enabled;
 
    if (stubs->applied & VPROF_STUB_FRAGMENT && real && real->tokens && real->current) {
-      if (!real->vprof_stubs[keep_alpha])
-         real->vprof_stubs[keep_alpha] = vprof_create_fragment_stub(sub, real, keep_alpha);
-      stub = sub->shaders[PIPE_SHADER_FRAGMENT] = real->vprof_stubs[keep_alpha];
+      uint32_t integers = vprof_integer_targets(sub);
+      struct vrend_shader_selector **made = &real->vprof_stubs[keep_alpha + 2 * (integers != 0)];
+
+      if (!*made)
+         *made = vprof_create_fragment_stub(sub, real, integers, keep_alpha);
+      stub = sub->shaders[PIPE_SHADER_FRAGMENT] = *made;
    }
    sub->shader_dirty |= stub != stubs->fragment;
    stubs->fragment = stub;
