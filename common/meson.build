@@ -2,6 +2,7 @@
 
 # Read three times: by this project, by Mesa and by virglrenderer.
 files_vprof_common = files(
+  'vprof_batch.c',
   'vprof_budget.c',
   'vprof_clock.c',
   'vprof_container.c',
@@ -14,6 +15,22 @@ files_vprof_common = files(
   'vprof_stubs.c',
   'vprof_tag.c',
   'vprof_writer.c',
+)
+
+# The host needs none of these.
+files_vprof_guest = files(
+  'meter/vprof_board.c',
+  'meter/vprof_clock_fit.c',
+  'meter/vprof_cursor.c',
+  'meter/vprof_feed.c',
+  'meter/vprof_figures.c',
+  'meter/vprof_held.c',
+  'meter/vprof_join.c',
+  'meter/vprof_meter.c',
+  'meter/vprof_thinner.c',
+  'meter/vprof_timeline.c',
+  'vprof_contents.c',
+  'vprof_control.c',
 )
 
 vprof_warnings = ['-Wall', '-Wextra', '-Wshadow', '-Wmissing-prototypes']

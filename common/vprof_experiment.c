@@ -21,16 +21,24 @@ is_sound(const struct vprof_plan *plan)
 struct vprof_experiment *
 vprof_experiment_map(const char *path)
 {
-   struct vprof_experiment *experiment = MAP_FAILED;
    int fd = open(path, O_RDWR | O_CLOEXEC | O_NONBLOCK);
-   struct stat status;
 
    if (fd < 0)
       return NULL;
+
+   struct vprof_experiment *experiment = vprof_experiment_map_fd(fd);
+   close(fd);
+   return experiment;
+}
+
+struct vprof_experiment *
+vprof_experiment_map_fd(int fd)
+{
+   struct vprof_experiment *experiment = MAP_FAILED;
+   struct stat status;
+
    if (!fstat(fd, &status) && status.st_size == sizeof(*experiment))
       experiment = mmap(NULL, sizeof(*experiment), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-   close(fd);
-
    if (experiment != MAP_FAILED && experiment->magic == VPROF_EXPERIMENT_MAGIC &&
        is_sound(&experiment->plan))
       return experiment;

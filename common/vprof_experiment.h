@@ -83,6 +83,7 @@ struct vprof_player {
 
 /* Returns NULL, with errno set, unless the file holds a sound plan. */
 struct vprof_experiment *vprof_experiment_map(const char *path);
+struct vprof_experiment *vprof_experiment_map_fd(int fd);
 void vprof_experiment_unmap(struct vprof_experiment *experiment);
 
 struct vprof_block vprof_experiment_block(const struct vprof_experiment *experiment);

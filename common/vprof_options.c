@@ -6,9 +6,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <unistd.h>
 
+#include "vprof_clock.h"
 #include "vprof_log.h"
+
+#define MAX_WORD 32
 
 const char *const vprof_level_words[] = {"off", "frames", "calls", "all", NULL};
 const char *const vprof_timing_words[] = {"off", "auto", "pass", "draw", "serial", NULL};
@@ -72,10 +76,77 @@ vprof_parse_frame_range(const char *text, struct vprof_frame_range *range)
           range->first <= range->last;
 }
 
+bool
+vprof_parse_milliseconds(const char *text, uint64_t *ns)
+{
+   uint64_t whole = 0, fraction_ns = 0;
+   const char *rest = *text == '.' ? text : read_count(text, &whole);
+
+   if (!rest || whole > UINT32_MAX)
+      return false;
+   if (*rest == '.') {
+      uint64_t place_ns = VPROF_MS;
+      for (rest++; *rest >= '0' && *rest <= '9'; rest++)
+         fraction_ns += (uint64_t)(*rest - '0') * (place_ns /= 10);
+   }
+   if ((*rest && strcmp(rest, "ms") != 0) || !(whole || fraction_ns))
+      return false;
+   *ns = whole * VPROF_MS + fraction_ns;
+   return true;
+}
+
+/* Copies the list's first word, and returns what follows its comma. */
+static const char *
+take_word(const char *list, char word[MAX_WORD])
+{
+   size_t length = strcspn(list, ",");
+
+   snprintf(word, MAX_WORD, "%.*s", (int)length, list);
+   return list + length + (list[length] == ',');
+}
+
+bool
+vprof_parse_word_set(const char *text, const char *const *words, uint32_t *set)
+{
+   *set = 0;
+   if (!strcmp(text, "none"))
+      return true;
+
+   do {
+      char word[MAX_WORD];
+      text = take_word(text, word);
+      int index = vprof_find_word(words, word);
+      if (index < 0)
+         return false;
+      *set |= UINT32_C(1) << index;
+   } while (*text);
+   return true;
+}
+
+struct vprof_word_list
+vprof_word_list(const char *const *words, uint32_t set)
+{
+   struct vprof_word_list list = {"none"};
+   size_t length = 0;
+
+   for (unsigned i = 0; words[i]; i++) {
+      if (set & 1u << i)
+         length += (size_t)snprintf(list.text + length, sizeof(list.text) - length, "%s%s",
+                                    length ? "," : "", words[i]);
+   }
+   return list;
+}
+
+bool
+vprof_is_privileged(void)
+{
+   return geteuid() != getuid() || getegid() != getgid() || getauxval(AT_SECURE);
+}
+
 const char *
 vprof_env(const char *name)
 {
-   const char *value = geteuid() == getuid() && getegid() == getgid() ? getenv(name) : NULL;
+   const char *value = vprof_is_privileged() ? NULL : getenv(name);
 
    return value && *value ? value : NULL;
 }
@@ -148,14 +219,12 @@ vprof_env_word_set(const char *name, const char *const *words, uint32_t fallback
       return 0;
 
    while (*value) {
-      size_t length = strcspn(value, ",");
-      char word[32];
+      char word[MAX_WORD];
 
-      snprintf(word, sizeof(word), "%.*s", (int)length, value);
+      value = take_word(value, word);
       int index = find_or_warn(name, words, word);
       if (index >= 0)
          set |= UINT32_C(1) << index;
-      value += length + (value[length] == ',');
    }
    return set;
 }

@@ -54,6 +54,18 @@ vprof_frame_range_has(struct vprof_frame_range range, uint64_t frame)
 int vprof_find_word(const char *const *words, const char *word);
 /* Writes "a, b or c". */
 void vprof_list_words(const char *const *words, char *out, size_t size);
+/* Reads a comma-separated list as a bit for each word. "none" is the empty list. */
+bool vprof_parse_word_set(const char *text, const char *const *words, uint32_t *set);
+
+struct vprof_word_list {
+   char text[80];
+};
+
+/* Gives "geometry,viewport", or "none". */
+struct vprof_word_list vprof_word_list(const char *const *words, uint32_t set);
+
+/* Reads a positive number, such as 16.7, whatever the locale. "ms" may follow. */
+bool vprof_parse_milliseconds(const char *text, uint64_t *ns);
 /* Reads decimal digits and nothing else. */
 bool vprof_parse_count(const char *text, uint64_t *count);
 /* Reads FIRST-LAST, FIRST- or one number. */
@@ -70,5 +82,6 @@ struct vprof_frame_range vprof_env_frame_range(const char *name);
 uint32_t vprof_env_word_set(const char *name, const char *const *words, uint32_t fallback);
 /* Returns NULL if unset or empty, or if the process is privileged. */
 const char *vprof_env(const char *name);
+bool vprof_is_privileged(void);
 
 #endif

@@ -9,6 +9,8 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include "vprof_log.h"
+
 /* Not blocking, lest a FIFO with no reader hang the program. */
 #define OPEN_FLAGS (O_WRONLY | O_CREAT | O_CLOEXEC | O_NONBLOCK)
 #define MAX_TRIES  1000
@@ -63,23 +65,28 @@ open_new(char path[PATH_MAX])
    return fd;
 }
 
+bool
+vprof_output_claim(int fd)
+{
+   if (flock(fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK)
+      return false;
+   /* EINVAL: a pipe or a device, which has nothing to replace. */
+   return !ftruncate(fd, 0) || errno == EINVAL;
+}
+
 static int
 open_unless_in_use(const char *path, bool *in_use)
 {
    int fd = open(path, OPEN_FLAGS, 0666);
 
-   if (fd < 0)
-      return -1;
-   *in_use = flock(fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK;
+   if (fd < 0 || vprof_output_claim(fd))
+      return fd;
 
-   /* EINVAL: a pipe or a device, which has nothing to replace. */
-   if (*in_use || (ftruncate(fd, 0) && errno != EINVAL)) {
-      int error = errno;
-      close(fd);
-      errno = error;
-      return -1;
-   }
-   return fd;
+   int error = errno;
+   *in_use = error == EWOULDBLOCK;
+   close(fd);
+   errno = error;
+   return -1;
 }
 
 int
@@ -102,4 +109,14 @@ vprof_output_open(const char *pattern, bool forked, char path[PATH_MAX])
    }
    insert_number(path, (long)getpid());
    return open_new(path);
+}
+
+int
+vprof_output_open_or_warn(const char *pattern, bool forked, char path[PATH_MAX])
+{
+   int fd = vprof_output_open(pattern, forked, path);
+
+   if (fd < 0)
+      vprof_warn("cannot write %s: %s; nothing is recorded", path, strerror(errno));
+   return fd;
 }

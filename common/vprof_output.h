@@ -18,5 +18,9 @@
  * Returns the descriptor, or -1 with errno set. `path` is the last name tried.
  */
 int vprof_output_open(const char *pattern, bool forked, char path[PATH_MAX]);
+int vprof_output_open_or_warn(const char *pattern, bool forked, char path[PATH_MAX]);
+
+/* Empties an open file for a new capture. Fails with EWOULDBLOCK if one is being written to it. */
+bool vprof_output_claim(int fd);
 
 #endif

@@ -10,6 +10,7 @@
 #ifndef VPROF_RECORDS_H
 #define VPROF_RECORDS_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -31,23 +32,37 @@
    X(PONG, pong, 50, host, number)                                                                 \
    X(SAMPLE, sample, 64, host, duration_ns, status)
 
+#define VPROF_RECORDED_SHARES   11
+#define VPROF_RECORDED_STATUSES 7
+
 /* X(NAME, name, type number, fields...). These take the time of the record before. */
-#define VPROF_NOTE_RECORDS(X)                                     \
-   X(DROPPED, dropped, 1, records)                                \
-   X(INFO, info, 2, key_length)                                   \
-   X(NAME, name, 3, number, kind)                                 \
-   X(STRING, string, 4, slot)                                     \
-   X(GROUP, group, 32, path)                                      \
-   X(PROGRAM, program, 33, name, hash, label)                     \
-   X(TARGET, target, 34, name, width, height, label)              \
-   X(MARKER, marker, 35, gl_call, name)                           \
-   X(OBJECT, object, 36, kind, name, label, width, height, depth) \
-   X(STACK, stack, 37, frames)                                    \
-   X(BOUNDARY, boundary, 38, frame_on)                            \
-   X(RESUME, resume, 39, frame)                                   \
-   X(STUBS, stubs, 40, stubs, program, round, arm, follows)       \
-   X(COUNTERS, counters, 65, known, vertices, primitives, pixels) \
-   X(SETTLED, settled, 66, unused)
+#define VPROF_NOTE_RECORDS(X)                                                               \
+   X(DROPPED, dropped, 1, records)                                                          \
+   X(INFO, info, 2, key_length)                                                             \
+   X(NAME, name, 3, number, kind)                                                           \
+   X(STRING, string, 4, slot)                                                               \
+   X(GROUP, group, 32, path)                                                                \
+   X(PROGRAM, program, 33, name, hash, label)                                               \
+   X(TARGET, target, 34, name, width, height, label)                                        \
+   X(MARKER, marker, 35, gl_call, name)                                                     \
+   X(OBJECT, object, 36, kind, name, label, width, height, depth)                           \
+   X(STACK, stack, 37, frames)                                                              \
+   X(BOUNDARY, boundary, 38, frame_on)                                                      \
+   X(RESUME, resume, 39, frame, calls)                                                      \
+   X(STUBS, stubs, 40, stubs, program, round, arm, follows)                                 \
+   X(SHARES, shares, 41, guest_ns, submits, command_bytes, round_trips,                     \
+     shares_ns[VPROF_RECORDED_SHARES], slow)                                                \
+   X(HOST_SUM, host_sum, 42, decode_ns, gl_driver_ns, compile_ns, upload_ns, readback_ns,   \
+     estimated_ns, blocked_ns, links, gpu_ns, lag_ns, vertices, primitives, pixels)         \
+   X(THINNED, thinned, 43, calls, samples[VPROF_RECORDED_STATUSES])                         \
+   X(SLOWED, slowed, 44, contents)                                                          \
+   X(LINKED, linked, 45, name, hash)                                                        \
+   X(COUNTERS, counters, 65, known, vertices, primitives, pixels)                           \
+   X(SETTLED, settled, 66, unused)                                                          \
+   X(ITEM, item, 80, kind, frame, call, key_low, key_high, size, scalar, components, width, \
+     height, depth, x, y, z, object, level)                                                 \
+   X(BLOB, blob, 81, key_low, key_high, offset)                                             \
+   X(VARIABLE, variable, 82, role, scalar, components, elements, location, name_length, type_length)
 
 enum vprof_record_type {
    /* One byte: the next record's time and position are absolute. */
@@ -79,13 +94,18 @@ VPROF_NOTE_RECORDS(X)
 #define VPROF_SHAPE_FIELDS 0x7f
 #define VPROF_SHAPE_TEXT   0x80
 
-/* A context's records run in three lanes, each in order of position. */
+/* A context's timings run in three lanes, each in order of position. Its contents have two. */
 enum vprof_lane {
    VPROF_LANE_GUEST = 1,
    VPROF_LANE_HOST,
    VPROF_LANE_GPU,
+   VPROF_LANE_ITEMS,
+   VPROF_LANE_BLOBS,
    VPROF_LANE_COUNT,
 };
+
+/* One past the last of the three. */
+#define VPROF_TIMED_LANES VPROF_LANE_ITEMS
 
 /* A position is a submit number and the dword offset at which something ends. */
 #define VPROF_OFFSET_BITS 20
@@ -118,7 +138,22 @@ enum vprof_kind {
    VPROF_KIND_PRESENT,
    VPROF_KIND_RESOURCE,
    VPROF_KIND_HUD,
+   VPROF_KIND_CONTENTS,
 };
+
+static inline bool
+vprof_kind_uses_gpu(enum vprof_kind kind)
+{
+   return kind == VPROF_KIND_DRAW || kind == VPROF_KIND_DISPATCH || kind == VPROF_KIND_CLEAR ||
+          kind == VPROF_KIND_BLIT;
+}
+
+/* Work that is done in the program's context, but is not the program's. */
+static inline bool
+vprof_kind_is_ours(enum vprof_kind kind)
+{
+   return kind == VPROF_KIND_HUD || kind == VPROF_KIND_CONTENTS;
+}
 
 /* What the program asked for that a call or a wait serves. */
 enum vprof_cause {

@@ -12,6 +12,7 @@
 enum word {
    WORD_HEAD = 0,
    WORD_ACKNOWLEDGED = 1,
+   WORD_TIMING = 2,
    WORD_TAIL = 16,
    WORD_COUNT = 32,
 };
@@ -85,6 +86,7 @@ vprof_ring_reset(const struct vprof_ring *ring)
 {
    store(ring, WORD_HEAD, 0);
    store(ring, WORD_ACKNOWLEDGED, 0);
+   store(ring, WORD_TIMING, 0);
    store(ring, WORD_TAIL, 0);
 }
 
@@ -146,8 +148,9 @@ vprof_ring_release(const struct vprof_ring *ring, uint32_t tail)
 }
 
 void
-vprof_ring_acknowledge(const struct vprof_ring *ring, uint32_t number)
+vprof_ring_acknowledge(const struct vprof_ring *ring, uint32_t number, uint32_t timing)
 {
+   store(ring, WORD_TIMING, timing);
    store(ring, WORD_ACKNOWLEDGED, number);
 }
 
@@ -155,4 +158,10 @@ uint32_t
 vprof_ring_acknowledged(const struct vprof_ring *ring)
 {
    return load(ring, WORD_ACKNOWLEDGED);
+}
+
+uint32_t
+vprof_ring_timing(const struct vprof_ring *ring)
+{
+   return load(ring, WORD_TIMING);
 }

@@ -50,8 +50,11 @@ void vprof_ring_copy(const struct vprof_ring *ring, const struct vprof_ring_bloc
                      uint8_t *out);
 void vprof_ring_release(const struct vprof_ring *ring, uint32_t tail);
 
-/* The number of the last control tag that the host handled. A stock host leaves it 0. */
-void vprof_ring_acknowledge(const struct vprof_ring *ring, uint32_t number);
+/* The number of the last control tag that the host handled, and the GPU timing mode
+ * that it uses. A stock host leaves both 0.
+ */
+void vprof_ring_acknowledge(const struct vprof_ring *ring, uint32_t number, uint32_t timing);
+uint32_t vprof_ring_timing(const struct vprof_ring *ring);
 uint32_t vprof_ring_acknowledged(const struct vprof_ring *ring);
 
 #endif

@@ -68,6 +68,19 @@ vprof_stream_put_text(struct vprof_stream *stream, enum vprof_record_type type,
    stream->size = (uint32_t)(out + length - stream->block);
 }
 
+uint8_t *
+vprof_put_lone_record(uint8_t out[VPROF_MAX_RECORD], enum vprof_record_type type,
+                      const uint64_t *fields, unsigned count, size_t text_length)
+{
+   const uint8_t start[] = {VPROF_RECORD_ORIGIN, (uint8_t)type, (uint8_t)(count | VPROF_SHAPE_TEXT),
+                            0, 0};
+   uint8_t *next = mempcpy(out, start, sizeof(start));
+
+   for (unsigned i = 0; i < count; i++)
+      next = vprof_put_varint(next, fields[i]);
+   return vprof_put_varint(next, text_length);
+}
+
 void
 vprof_stream_info(struct vprof_stream *stream, const char *key, const char *format, ...)
 {

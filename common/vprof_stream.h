@@ -94,6 +94,10 @@ vprof_stream_put(struct vprof_stream *stream, enum vprof_record_type type, uint6
    stream->size = (uint32_t)(out - stream->block);
 }
 
+/* Encodes a record that decodes on its own, up to its text. Returns where that goes. */
+uint8_t *vprof_put_lone_record(uint8_t out[VPROF_MAX_RECORD], enum vprof_record_type type,
+                               const uint64_t *fields, unsigned count, size_t text_length);
+
 /* The text is cut at VPROF_MAX_TEXT. */
 void vprof_stream_put_text(struct vprof_stream *stream, enum vprof_record_type type,
                            const uint64_t *fields, unsigned count, const char *text, size_t length);

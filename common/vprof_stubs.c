@@ -2,28 +2,12 @@
 
 #include "vprof_stubs.h"
 
-#include <stdio.h>
-
 const char *const vprof_stub_words[] = {
 #define X(name, word) word,
    VPROF_STUBS(X)
 #undef X
       NULL,
 };
-
-struct vprof_stub_list
-vprof_stub_list(uint32_t stubs)
-{
-   struct vprof_stub_list list = {"none"};
-   size_t length = 0;
-
-   for (unsigned i = 0; i < VPROF_STUB_COUNT; i++) {
-      if (stubs & 1u << i)
-         length += (size_t)snprintf(list.text + length, sizeof(list.text) - length, "%s%s",
-                                    length ? "," : "", vprof_stub_words[i]);
-   }
-   return list;
-}
 
 uint32_t
 vprof_primitive_vertices(uint32_t mode, uint32_t patch_vertices)

@@ -7,7 +7,7 @@
 #ifndef VPROF_STUBS_H
 #define VPROF_STUBS_H
 
-#include <stdint.h>
+#include "vprof_options.h"
 
 /* X(NAME, word). The order gives the bits of a set, which travels in tags and captures. */
 #define VPROF_STUBS(X)         \
@@ -46,12 +46,11 @@ enum vprof_stub {
 /* Indexed by bit, and ends with NULL. */
 extern const char *const vprof_stub_words[];
 
-struct vprof_stub_list {
-   char text[80];
-};
-
-/* Gives "geometry,viewport", or "none". */
-struct vprof_stub_list vprof_stub_list(uint32_t stubs);
+static inline struct vprof_word_list
+vprof_stub_list(uint32_t stubs)
+{
+   return vprof_word_list(vprof_stub_words, stubs);
+}
 
 /* How many vertices make one primitive. GL, Gallium and VirGL number the modes alike. */
 uint32_t vprof_primitive_vertices(uint32_t mode, uint32_t patch_vertices);

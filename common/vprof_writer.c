@@ -3,9 +3,11 @@
 #include "vprof_writer.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -14,91 +16,47 @@
 #include "vprof_clock.h"
 #include "vprof_container.h"
 #include "vprof_log.h"
-#include "vprof_output.h"
 
 #define PERIOD_NS        (25 * VPROF_MS)
 #define CLOSE_TIMEOUT_NS (2 * VPROF_S)
-/* How much may wait for a stuck disk. */
-#define MAX_BATCH_SIZE ((size_t)128 << 20)
-
-/* Chunks, each a struct vprof_chunk in the place of its header until it is sealed. */
-struct batch {
-   uint8_t *bytes;
-   size_t size;
-   size_t capacity;
-};
-_Static_assert(sizeof(struct vprof_chunk) <= VPROF_CHUNK_HEADER_SIZE, "must fit in its header");
 
 struct vprof_writer {
    char path[PATH_MAX];
    int fd;
+   bool continues;
    uint64_t bytes_left;
    pthread_t thread;
    atomic_bool open;
+   atomic_int error;
+   bool joined;
 
    pthread_mutex_t lock; /* never held across a write */
    pthread_cond_t changed;
    struct vprof_source *sources;
-   struct batch batch;
-   bool incomplete; /* something could not be batched, so the file must not look whole */
+   struct vprof_batch batch;
+   bool collecting; /* false once the last batch has been taken */
    bool closing;
-   bool finished;
 };
-
-static uint8_t *
-batch_extend(struct vprof_writer *writer, size_t size)
-{
-   struct batch *batch = &writer->batch;
-
-   if (batch->size + size > batch->capacity) {
-      size_t capacity = 2 * (batch->size + size);
-      uint8_t *bytes = capacity <= 2 * MAX_BATCH_SIZE ? realloc(batch->bytes, capacity) : NULL;
-      if (!bytes) {
-         writer->incomplete = true;
-         return NULL;
-      }
-      batch->bytes = bytes;
-      batch->capacity = capacity;
-   }
-   batch->size += size;
-   return batch->bytes + batch->size - size;
-}
-
-static void
-batch_last_chunk(struct vprof_writer *writer, uint64_t stream, unsigned lane)
-{
-   struct vprof_chunk chunk = {.stream = stream, .lane = (uint8_t)lane, .flags = VPROF_CHUNK_LAST};
-   uint8_t *out = batch_extend(writer, VPROF_CHUNK_HEADER_SIZE);
-
-   if (out)
-      memcpy(out, &chunk, sizeof(chunk));
-}
 
 static void
 batch_lane(struct vprof_writer *writer, struct vprof_source *source, enum vprof_lane lane,
            uint32_t head)
 {
-   struct vprof_chunk chunk = {.stream = source->stream, .lane = (uint8_t)lane};
+   bool stored = writer->fd >= 0 && !(source->tap && source->tap->diverts);
    struct vprof_ring_block block;
-   size_t chunk_offset = 0;
 
    for (uint32_t index = source->tail; vprof_ring_next(&source->ring, &index, head, &block);) {
       if (block.lane != lane || !block.size)
          continue;
+      if (source->tap)
+         source->tap->take(source->tap, &source->ring, &block);
 
-      bool fresh = !chunk.size || chunk.size >= VPROF_CHUNK_TARGET;
-      size_t header_size = fresh ? VPROF_CHUNK_HEADER_SIZE : 0;
-      uint8_t *out = batch_extend(writer, header_size + block.size);
-      if (!out)
-         return;
-      if (fresh) {
-         chunk_offset = (size_t)(out - writer->batch.bytes);
-         chunk.size = 0;
+      uint8_t *room =
+         stored ? vprof_batch_reserve(&writer->batch, source->stream, lane, block.size) : NULL;
+      if (room) {
+         vprof_ring_copy(&source->ring, &block, room);
+         source->lanes_seen |= 1u << lane;
       }
-      vprof_ring_copy(&source->ring, &block, out + header_size);
-      chunk.size += block.size;
-      memcpy(writer->batch.bytes + chunk_offset, &chunk, sizeof(chunk));
-      source->lanes_seen |= 1u << lane;
    }
 }
 
@@ -107,30 +65,19 @@ batch_source(struct vprof_writer *writer, struct vprof_source *source, bool last
 {
    uint32_t head = vprof_ring_head(&source->ring, source->tail);
 
-   for (enum vprof_lane lane = VPROF_LANE_GUEST; lane < VPROF_LANE_COUNT; lane++) {
+   for (enum vprof_lane lane = VPROF_LANE_GUEST; lane < VPROF_TIMED_LANES; lane++) {
       /* Only this process speaks for the guest. */
       if (lane != VPROF_LANE_GUEST || source->owns_memory)
          batch_lane(writer, source, lane, head);
       if (last && source->lanes_seen & 1u << lane)
-         batch_last_chunk(writer, source->stream, lane);
+         vprof_batch_end_lane(&writer->batch, source->stream, lane);
    }
    source->tail = head;
    vprof_ring_release(&source->ring, head);
-}
 
-static void
-seal(struct batch *batch)
-{
-   for (size_t offset = 0; offset < batch->size;) {
-      uint8_t *header = batch->bytes + offset;
-      struct vprof_chunk chunk;
-
-      memcpy(&chunk, header, sizeof(chunk));
-      chunk.unpacked_size = chunk.size;
-      chunk.checksum = vprof_checksum(header + VPROF_CHUNK_HEADER_SIZE, chunk.size);
-      vprof_chunk_encode(&chunk, header);
-      offset += VPROF_CHUNK_HEADER_SIZE + chunk.size;
-   }
+   /* The host's source is the newer, so it has had its turn. */
+   if (source->tap && source->owns_memory)
+      source->tap->flush(source->tap, &writer->batch, last);
 }
 
 static bool
@@ -138,11 +85,12 @@ write_all(struct vprof_writer *writer, const uint8_t *bytes, size_t size)
 {
    if (size > writer->bytes_left) {
       vprof_warn("%s has reached its size limit; recording stops", writer->path);
+      writer->error = EFBIG;
       return false;
    }
    writer->bytes_left -= size;
 
-   while (size) {
+   while (size && writer->fd >= 0) {
       ssize_t written = write(writer->fd, bytes, size);
       if (written >= 0) {
          bytes += written;
@@ -150,6 +98,7 @@ write_all(struct vprof_writer *writer, const uint8_t *bytes, size_t size)
       } else if (errno == EAGAIN) {
          poll(&(struct pollfd){.fd = writer->fd, .events = POLLOUT}, 1, -1);
       } else if (errno != EINTR) {
+         writer->error = errno;
          vprof_warn("cannot write %s: %s; recording stops", writer->path, strerror(errno));
          return false;
       }
@@ -167,7 +116,7 @@ deadline_in(uint64_t ns)
 
 /* Waits a period, and swaps an empty batch for all that is new. Returns true at the end. */
 static bool
-collect(struct vprof_writer *writer, struct batch *out)
+collect(struct vprof_writer *writer, struct vprof_batch *out)
 {
    struct timespec deadline = deadline_in(PERIOD_NS);
 
@@ -178,10 +127,11 @@ collect(struct vprof_writer *writer, struct batch *out)
    bool last = writer->closing;
    for (struct vprof_source *source = writer->sources; source; source = source->next)
       batch_source(writer, source, last);
-   if (last && !writer->incomplete)
-      batch_last_chunk(writer, 0, 0);
+   if (last && !writer->batch.incomplete)
+      vprof_batch_end_lane(&writer->batch, 0, 0);
+   writer->collecting = !last;
 
-   struct batch empty = {out->bytes, 0, out->capacity};
+   struct vprof_batch empty = {out->bytes, 0, out->capacity, 0, writer->batch.incomplete};
    *out = writer->batch;
    writer->batch = empty;
    pthread_mutex_unlock(&writer->lock);
@@ -192,100 +142,122 @@ static void *
 run(void *data)
 {
    struct vprof_writer *writer = data;
-   struct batch batch = {0};
+   struct vprof_batch batch = {0};
    uint8_t header[VPROF_FILE_HEADER_SIZE];
 
    vprof_file_header_encode(header);
-   bool ok = write_all(writer, header, sizeof(header));
+   bool ok = writer->continues || write_all(writer, header, sizeof(header));
    for (bool last = false; ok && !last;) {
       last = collect(writer, &batch);
-      seal(&batch);
+      vprof_batch_seal(&batch);
       ok = write_all(writer, batch.bytes, batch.size);
    }
    free(batch.bytes);
 
    pthread_mutex_lock(&writer->lock);
-   writer->open = false;
-   writer->finished = true;
+   writer->open = writer->collecting = false;
    free(writer->batch.bytes);
-   writer->batch = (struct batch){0};
+   writer->batch = (struct vprof_batch){0};
    pthread_cond_broadcast(&writer->changed);
    pthread_mutex_unlock(&writer->lock);
    return NULL;
 }
 
-/* With every signal blocked the thread runs none of the program's handlers,
- * and a closed pipe or a file size limit is an error instead of a death.
- */
+int
+vprof_thread_start(pthread_t *thread, void *(*function)(void *), void *data)
+{
+   sigset_t all, saved;
+
+   sigfillset(&all);
+   pthread_sigmask(SIG_SETMASK, &all, &saved);
+   int error = pthread_create(thread, NULL, function, data);
+   pthread_sigmask(SIG_SETMASK, &saved, NULL);
+   return error;
+}
+
 static int
 start_thread(struct vprof_writer *writer)
 {
    pthread_condattr_t attributes;
-   sigset_t all, saved;
 
    pthread_mutex_init(&writer->lock, NULL);
    pthread_condattr_init(&attributes);
    pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
    pthread_cond_init(&writer->changed, &attributes);
    pthread_condattr_destroy(&attributes);
-
-   sigfillset(&all);
-   pthread_sigmask(SIG_SETMASK, &all, &saved);
-   int error = pthread_create(&writer->thread, NULL, run, writer);
-   pthread_sigmask(SIG_SETMASK, &saved, NULL);
-   return error;
+   return vprof_thread_start(&writer->thread, run, writer);
 }
 
 struct vprof_writer *
-vprof_writer_create(const char *pattern, bool forked, uint64_t max_bytes)
+vprof_writer_create(const struct vprof_destination *destination)
 {
    struct vprof_writer *writer = calloc(1, sizeof(*writer));
+   int error = ENOMEM;
 
-   if (!writer)
-      return NULL;
-   writer->bytes_left = max_bytes;
-   writer->open = true;
-
-   writer->fd = vprof_output_open(pattern, forked, writer->path);
-   int error = writer->fd < 0 ? errno : start_thread(writer);
-   if (error) {
-      vprof_warn("cannot write %s: %s; nothing is recorded", writer->path, strerror(error));
-      if (writer->fd >= 0)
-         close(writer->fd);
-      free(writer);
-      return NULL;
+   if (writer) {
+      snprintf(writer->path, sizeof(writer->path), "%s", destination->name);
+      writer->fd = destination->fd;
+      writer->continues = destination->continues;
+      writer->bytes_left = destination->max_bytes;
+      writer->open = writer->collecting = true;
+      error = start_thread(writer);
    }
-   return writer;
+   if (!error)
+      return writer;
+
+   vprof_warn("cannot write %s: %s; nothing is recorded", destination->name, strerror(error));
+   if (destination->fd >= 0)
+      close(destination->fd);
+   free(writer);
+   return NULL;
 }
 
 void
+vprof_writer_end(struct vprof_writer *writer)
+{
+   pthread_mutex_lock(&writer->lock);
+   writer->closing = true;
+   pthread_cond_broadcast(&writer->changed);
+   pthread_mutex_unlock(&writer->lock);
+}
+
+bool
 vprof_writer_close(struct vprof_writer *writer)
 {
    struct timespec deadline = deadline_in(CLOSE_TIMEOUT_NS);
    int error = 0;
 
-   if (!writer)
-      return;
+   if (!writer || writer->joined)
+      return true;
 
+   vprof_writer_end(writer);
    pthread_mutex_lock(&writer->lock);
-   writer->closing = true;
-   pthread_cond_broadcast(&writer->changed);
-   while (!writer->finished && !error)
+   while (writer->open && !error)
       error = pthread_cond_timedwait(&writer->changed, &writer->lock, &deadline);
    pthread_mutex_unlock(&writer->lock);
 
    if (error) {
       vprof_warn("gave up waiting to write the end of %s", writer->path);
-      return;
+      return false;
    }
    pthread_join(writer->thread, NULL);
-   close(writer->fd);
+   vprof_writer_abandon(writer);
+   writer->joined = true;
+   return true;
+}
+
+void
+vprof_writer_destroy(struct vprof_writer *writer)
+{
+   pthread_cond_destroy(&writer->changed);
+   pthread_mutex_destroy(&writer->lock);
+   free(writer);
 }
 
 void
 vprof_writer_abandon(struct vprof_writer *writer)
 {
-   if (writer)
+   if (writer && !writer->joined && writer->fd >= 0)
       close(writer->fd);
 }
 
@@ -293,6 +265,18 @@ bool
 vprof_writer_is_open(struct vprof_writer *writer)
 {
    return writer && atomic_load_explicit(&writer->open, memory_order_relaxed);
+}
+
+int
+vprof_writer_error(struct vprof_writer *writer)
+{
+   return writer->error;
+}
+
+void
+vprof_writer_nudge(struct vprof_writer *writer)
+{
+   pthread_cond_broadcast(&writer->changed);
 }
 
 struct vprof_source *
@@ -314,6 +298,8 @@ vprof_writer_attach(struct vprof_writer *writer, uint64_t stream, void *shared_r
    vprof_ring_reset(&source->ring);
 
    pthread_mutex_lock(&writer->lock);
+   for (const struct vprof_source *other = writer->sources; other; other = other->next)
+      source->tap = other->stream == stream ? other->tap : source->tap;
    source->next = writer->sources;
    writer->sources = source;
    pthread_mutex_unlock(&writer->lock);
@@ -327,7 +313,7 @@ vprof_writer_detach(struct vprof_writer *writer, struct vprof_source *source)
       return;
 
    pthread_mutex_lock(&writer->lock);
-   if (writer->open)
+   if (writer->collecting)
       batch_source(writer, source, true);
    struct vprof_source **link = &writer->sources;
    while (*link != source)
@@ -338,6 +324,29 @@ vprof_writer_detach(struct vprof_writer *writer, struct vprof_source *source)
    if (source->owns_memory)
       free(source->memory.iov_base);
    free(source);
+}
+
+void
+vprof_writer_tap(struct vprof_writer *writer, uint64_t stream, struct vprof_tap *tap)
+{
+   pthread_mutex_lock(&writer->lock);
+   for (struct vprof_source *source = writer->sources; source; source = source->next)
+      source->tap = source->stream == stream ? tap : source->tap;
+   pthread_mutex_unlock(&writer->lock);
+}
+
+bool
+vprof_writer_put(struct vprof_writer *writer, const struct vprof_chunk *chunk,
+                 const uint8_t *payload)
+{
+   pthread_mutex_lock(&writer->lock);
+   bool fits =
+      writer->collecting && writer->batch.size + chunk->size <= VPROF_MAX_BATCH_SIZE / 4 * 3;
+   uint8_t *room = fits ? vprof_batch_add(&writer->batch, chunk) : NULL;
+   if (room && chunk->size)
+      memcpy(room, payload, chunk->size);
+   pthread_mutex_unlock(&writer->lock);
+   return room;
 }
 
 bool

@@ -32,13 +32,19 @@ vprof_call_name_functions(struct vprof_stream *stream)
       vprof_stream_name(stream, i, functions[i].kind, functions[i].name);
 }
 
+enum vprof_kind
+vprof_call_kind(uint64_t function)
+{
+   return function < VPROF_FUNCTION_COUNT ? functions[function].kind : VPROF_KIND_STATE;
+}
+
 static enum vprof_cause
 cause_of(enum vprof_kind kind)
 {
    if (kind == VPROF_KIND_SHADER)
       return VPROF_CAUSE_COMPILE;
-   return kind == VPROF_KIND_PRESENT || kind == VPROF_KIND_HUD ? VPROF_CAUSE_PRESENT
-                                                               : VPROF_CAUSE_NONE;
+   return kind == VPROF_KIND_PRESENT || vprof_kind_is_ours(kind) ? VPROF_CAUSE_PRESENT
+                                                                 : VPROF_CAUSE_NONE;
 }
 
 void
@@ -61,7 +67,7 @@ vprof_call_start(struct vprof_context *ctx, enum vprof_function function)
       .start = now,
    };
 
-   if (unlikely(thread->scope)) {
+   if (unlikely(thread->scope) && function != VPROF_FUNCTION_contents) {
       ctx->call.scope = vprof_scope_gl_call(thread->scope);
       if (ctx->call.scope)
          vprof_call_suggest_cause(ctx, vprof_scope_cause(ctx->call.scope));
@@ -112,7 +118,7 @@ record(struct vprof_context *ctx, vprof_guest_time now)
    uint64_t queued_bytes = 0;
 
    if (unlikely(stream->lost_context))
-      vprof_context_restate(ctx);
+      vprof_session_restate(ctx);
 
    stream->position = vprof_link_position(&ctx->link);
    if (unlikely(*ctx->link.queued_dwords != call->queued_dwords || call->submitted))
@@ -144,6 +150,7 @@ vprof_call_end(struct vprof_context *ctx)
    account(ctx, now);
    if (ctx->level >= VPROF_LEVEL_CALLS)
       record(ctx, now);
+   ctx->calls++;
 
    /* Whatever the host has been sent is worth having if the program dies now. */
    if (ctx->call.submitted)

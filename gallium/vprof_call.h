@@ -38,6 +38,7 @@ void vprof_call_waited(struct vprof_context *ctx, vprof_guest_time from, vprof_g
  */
 void vprof_call_end_waiting(struct vprof_context *ctx);
 
+enum vprof_kind vprof_call_kind(uint64_t function);
 void vprof_call_name_functions(struct vprof_stream *stream);
 
 #endif

@@ -2,137 +2,102 @@
 
 #include "vprof_context.h"
 
-#include <inttypes.h>
-#include <unistd.h>
-
 #include "main/mtypes.h"
 #include "pipe/p_screen.h"
-#include "util/u_process.h"
 
-#include "common/vprof_log.h"
-#include "common/vprof_version.h"
-#include "common/vprof_writer.h"
-#include "vprof_call.h"
+#include "common/meter/vprof_board.h"
+#include "hud/vprof_hud_counters.h"
 #include "vprof_entry_points.h"
 #include "vprof_frame.h"
 #include "vprof_hooks.h"
 #include "vprof_process.h"
 
+/* A context that has ended no frame for this long does not wait for one to take new orders. */
+#define FRAMELESS_NS (1 * VPROF_S)
+
 _Thread_local struct vprof_thread vprof_thread;
 
 static void
-describe(struct vprof_context *ctx)
+refresh_orders(struct vprof_context *ctx)
 {
-   const struct vprof_settings *settings = vprof_process_settings();
-   struct pipe_screen *screen = ctx->pipe->screen;
-   struct vprof_stream *stream = ctx->stream;
-   char command[VPROF_MAX_TEXT / 2];
+   /* Held across, lest a new experiment be mapped at the old one's address. */
+   struct vprof_recording *held =
+      vprof_recording_hold(ctx->orders.recordings[VPROF_ROLE_EXPERIMENT]);
+   const struct vprof_experiment *before = ctx->orders.experiment;
 
-   /* It ends each argument with a space. */
-   if (util_get_command_line(command, sizeof(command)) && command[0])
-      vprof_stream_info(stream, "command", "%.*s", (int)strlen(command) - 1, command);
-   vprof_stream_info(stream, "pid", "%ld", (long)getpid());
-   vprof_stream_info(stream, "context", "%u", ctx->index);
-   vprof_stream_info(stream, "api", "%s",
-                     ctx->gl->API == API_OPENGLES || ctx->gl->API == API_OPENGLES2 ? "GLES" : "GL");
-   vprof_stream_info(stream, "renderer", "%s", screen->get_name(screen));
-   vprof_stream_info(stream, "transport", "%s", vprof_link_transport(ctx));
-   vprof_stream_info(stream, "mesa", "%s", PACKAGE_VERSION);
-   vprof_stream_info(stream, "virglprof", "%s", VPROF_VERSION);
-   vprof_stream_info(stream, "record", "%s", vprof_level_words[settings->level]);
-   vprof_stream_info(stream, "gpu_timing", "%s", vprof_timing_words[settings->timing]);
-   vprof_stream_info(stream, "frame_on", "%s", vprof_frame_on_words[settings->frame_on]);
-   vprof_stream_info(stream, "counters", "%d", settings->counters);
-   if (vprof_env("VIRGLPROF_FRAMES"))
-      vprof_stream_info(stream, "frames", "%s", vprof_env("VIRGLPROF_FRAMES"));
-   vprof_stream_info(stream, "clock_read_ns", "%" PRIu64, vprof_clock_cost_ns());
-   vprof_call_name_functions(stream);
-   vprof_stream_commit(stream);
-}
-
-/* Even a context that records no frame is listed, so that the capture can say why. */
-static bool
-open_stream(struct vprof_context *ctx)
-{
-   struct vprof_writer *writer = vprof_process_writer();
-
-   if (!writer)
-      return false;
-
-   ctx->stream = malloc(sizeof(*ctx->stream));
-   ctx->source = ctx->stream ? vprof_writer_attach(writer, ctx->id, NULL) : NULL;
-   if (!ctx->source) {
-      VPROF_WARN_ONCE("out of memory; a context is not recorded");
-      free(ctx->stream);
-      ctx->stream = NULL;
-      return false;
-   }
-   vprof_stream_init(ctx->stream, VPROF_LANE_GUEST, vprof_source_sink, ctx->source);
-   describe(ctx);
-   return true;
-}
-
-void
-vprof_context_restate(struct vprof_context *ctx)
-{
-   ctx->stream->lost_context = false;
-   vprof_labels_forget(&ctx->labels);
-   vprof_note_resume(ctx->stream, (struct vprof_resume_record){ctx->frame.record.number});
-   vprof_switch_note(ctx);
+   vprof_orders_refresh(&ctx->orders);
+   if (ctx->orders.experiment != before)
+      vprof_switch_enlist(ctx);
+   vprof_recording_release(held);
 }
 
 static void
-start(struct vprof_context *ctx, enum vprof_level level)
+update(struct vprof_context *ctx)
 {
-   vprof_link_start(ctx, level);
-   vprof_context_restate(ctx);
-   ctx->level = level;
-   ctx->armed = true;
-   vprof_frame_begin(ctx);
+   if (unlikely(ctx->orders.generation != vprof_orders_generation()))
+      refresh_orders(ctx);
+   vprof_session_update(ctx);
+}
+
+void
+vprof_context_next_frame(struct vprof_context *ctx)
+{
+   ctx->facts.frames = ++ctx->frame.record.number;
+   ctx->facts.last_frame_ns = vprof_monotonic_ns();
+   if (!ctx->obeys)
+      return;
+
+   update(ctx);
+   vprof_link_next_frame(ctx);
+   vprof_switch_step(ctx);
+   if (unlikely(ctx->facts.generation != ctx->orders.generation)) {
+      ctx->facts.generation = ctx->orders.generation;
+      vprof_orders_obey(ctx->orders.generation);
+   }
+}
+
+/* It waits until another has shown that frames are coming, or its own recording is over. */
+static bool
+is_left_behind(const struct vprof_context *ctx)
+{
+   const struct vprof_recording *recording = ctx->session.recording;
+
+   return (ctx->orders.generation < vprof_orders_obeyed() || (recording && recording->ending)) &&
+          (!ctx->facts.frames || vprof_monotonic_ns() - ctx->facts.last_frame_ns > FRAMELESS_NS);
+}
+
+void
+vprof_context_follow(struct vprof_context *ctx)
+{
+   /* Recording cannot start or stop inside a call that is being timed. */
+   bool between_calls = ctx->armed || ctx->level == VPROF_LEVEL_OFF;
+
+   if (ctx->obeys && between_calls && unlikely(is_left_behind(ctx))) {
+      update(ctx);
+      vprof_switch_choose(ctx);
+      ctx->facts.generation = ctx->orders.generation;
+   } else if (ctx->obeys && ctx->orders.experiment) {
+      vprof_switch_choose(ctx);
+   }
 }
 
 void
 vprof_context_finish(struct vprof_context *ctx)
 {
-   if (!ctx->can_record)
-      return;
-
-   bool started = ctx->level != VPROF_LEVEL_OFF;
-   if (started && vprof_link_has_unsent(&ctx->link))
-      ctx->pipe->flush(ctx->pipe, NULL, 0);
-
-   ctx->can_record = ctx->armed = false;
-   ctx->level = VPROF_LEVEL_OFF;
-   if (started)
-      vprof_link_stop(ctx);
-
-   vprof_stream_commit(ctx->stream);
-   vprof_writer_detach(vprof_process_writer(), ctx->source);
-   free(ctx->stream);
-   ctx->stream = NULL;
-   ctx->source = NULL;
+   if (ctx->obeys)
+      vprof_session_leave(ctx);
+   ctx->obeys = false;
 }
 
 void
 vprof_context_disown(struct vprof_context *ctx)
 {
-   ctx->can_record = ctx->armed = false;
+   ctx->obeys = ctx->armed = false;
    ctx->level = VPROF_LEVEL_OFF;
+   ctx->facts.board = NULL;
+   ctx->contents.chosen = 0;
+   ctx->orders = (struct vprof_orders){.only_program = ctx->orders.only_program};
    vprof_link_disown(&ctx->link);
-}
-
-void
-vprof_context_update(struct vprof_context *ctx)
-{
-   const struct vprof_settings *settings = vprof_process_settings();
-   uint64_t frame = ctx->frame.record.number;
-
-   if (!ctx->can_record)
-      return;
-   if (frame > settings->frames.last || !vprof_writer_is_open(vprof_process_writer()))
-      vprof_context_finish(ctx);
-   else if (frame == settings->frames.first && settings->level != VPROF_LEVEL_OFF)
-      start(ctx, settings->level);
 }
 
 static void
@@ -140,14 +105,17 @@ destroy(struct pipe_context *pipe)
 {
    struct vprof_context *ctx = pipe->vprof;
 
-   vprof_process_remove(ctx);
    vprof_context_finish(ctx);
+   vprof_process_remove(ctx);
    vprof_switch_finish(ctx);
+   vprof_orders_finish(&ctx->orders);
    if (vprof_thread.current == ctx)
       vprof_thread.current = NULL;
 
    /* The driver goes on calling its own entry points as it takes itself apart. */
    ctx->real.destroy(pipe);
+   vprof_board_destroy(ctx->facts.board);
+   free(ctx->hud);
    free(ctx);
 }
 
@@ -159,25 +127,36 @@ vprof_context_wrap(struct pipe_context *pipe)
    if (!ctx)
       return;
    ctx->pipe = pipe;
+   ctx->hud = vprof_settings()->hud ? vprof_hud_install(pipe) : NULL;
    ctx->real = *pipe;
    ctx->id = vprof_stream_new_id();
    list_inithead(&ctx->in_process);
 
    pipe->vprof = ctx;
    pipe->destroy = destroy;
-   vprof_entry_points_install(pipe, vprof_process_settings()->level == VPROF_LEVEL_ALL);
+   vprof_entry_points_install(pipe);
    vprof_link_init(ctx);
 }
 
 void
 vprof_hook_gl_context(struct vprof_context *ctx, struct gl_context *gl)
 {
+   struct pipe_screen *screen = ctx->pipe->screen;
+   struct vprof_facts *facts = &ctx->facts;
+
    ctx->gl = gl;
    gl->has_string_marker = true;
-   ctx->index = vprof_process_add(ctx);
-   ctx->can_record = open_stream(ctx);
+   facts->api = gl->API == API_OPENGLES || gl->API == API_OPENGLES2 ? "GLES" : "GL";
+   facts->transport = vprof_link_transport(ctx);
+   facts->share_group = gl->Shared;
+   snprintf(facts->renderer, sizeof(facts->renderer), "%s", screen->get_name(screen));
+
+   vprof_process_add(ctx);
    vprof_switch_init(ctx);
-   vprof_context_update(ctx);
+   update(ctx);
+   vprof_switch_choose(ctx);
+   ctx->obeys = true;
+   facts->generation = ctx->orders.generation;
 }
 
 void
@@ -187,7 +166,7 @@ vprof_hook_make_current(struct gl_context *gl)
       vprof_frame_release(vprof_thread.current);
    vprof_thread.current = gl ? gl->pipe->vprof : NULL;
    if (vprof_context_current())
-      vprof_switch_follow(vprof_thread.current);
+      vprof_context_follow(vprof_thread.current);
 }
 
 struct vprof_context *

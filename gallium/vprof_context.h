@@ -16,10 +16,13 @@
 
 #include "common/vprof_options.h"
 #include "common/vprof_stream.h"
+#include "contents/vprof_contents.h"
 #include "stubs/vprof_switch.h"
 #include "vprof_functions.h"
 #include "vprof_labels.h"
 #include "vprof_link.h"
+#include "vprof_orders.h"
+#include "vprof_session.h"
 #include "vprof_thread.h"
 
 /* The outermost call in progress. What the driver calls from inside is part of it. */
@@ -49,6 +52,19 @@ struct vprof_frame {
    struct vprof_thread_totals at_release;
 };
 
+/* What other threads may read of a context, under the process's lock. */
+struct vprof_facts {
+   unsigned index; /* among the process's GL contexts */
+   const char *api, *transport;
+   char renderer[128];
+   const void *share_group; /* only ever compared */
+
+   _Atomic uint64_t frames, last_frame_ns;
+   _Atomic uint32_t generation;         /* of the orders that are in effect */
+   _Atomic uint32_t boundaries_seen;    /* a bit for each kind that was not the chosen one */
+   _Atomic(struct vprof_board *) board; /* NULL until its frames are first metered */
+};
+
 struct vprof_context {
    bool stubbing; /* all that an idle stub tests */
    bool armed;    /* recording, and not inside a call: all that an idle hook tests */
@@ -58,16 +74,19 @@ struct vprof_context {
    struct vprof_frame frame;
    struct vprof_link link;
    struct vprof_stream *stream; /* while recording */
-   struct vprof_source *source;
+   uint64_t calls;              /* that have been timed for it */
+   struct vprof_contents contents;
 
    struct pipe_context *pipe;
    struct gl_context *gl; /* NULL in the driver's own contexts, which are never recorded */
    struct list_head in_process;
    uint64_t id;
-   unsigned index; /* among the process's GL contexts */
-   bool can_record;
+   struct vprof_facts facts;
+   bool obeys; /* it is a GL context of this process, set up and not finished */
+   struct vprof_orders orders;
+   struct vprof_session session;
+   struct vprof_hud *hud; /* NULL unless the HUD shows our counters */
    bool signals_end_of_frame;
-   uint32_t boundaries_seen;
    uint64_t wait_since_backtrace_ns;
 
    struct pipe_context real; /* only the function pointers are valid */
@@ -78,10 +97,10 @@ struct vprof_context {
 /* Leaves the context unwrapped if there is no memory. */
 void vprof_context_wrap(struct pipe_context *pipe);
 
-/* Starts or stops recording, as the options say for the frame that is beginning. */
-void vprof_context_update(struct vprof_context *ctx);
-/* Tells the reader afresh what it has had no way to follow, as after dropped records. */
-void vprof_context_restate(struct vprof_context *ctx);
+/* Counts a frame, and takes up any new orders for the next. */
+void vprof_context_next_frame(struct vprof_context *ctx);
+/* Between calls, since a context may end no frames at all. */
+void vprof_context_follow(struct vprof_context *ctx);
 /* Stops for good, and hands over all records, the host's too. Calls the driver. */
 void vprof_context_finish(struct vprof_context *ctx);
 /* Stops for good, touching nothing: for a context inherited through fork(). */

@@ -91,6 +91,8 @@ timed_draw(struct vprof_context *ctx, const struct pipe_draw_info *info, unsigne
          ctx->call.flags |= VPROF_CALL_NO_COMMANDS;
    }
    vprof_call_end(ctx);
+   if (unlikely(ctx->contents.chosen) && function == VPROF_FUNCTION_draw_vbo)
+      vprof_contents_drawn(ctx);
 }
 
 static ATTRIBUTE_NOINLINE void
@@ -186,17 +188,27 @@ emit_string_marker(struct pipe_context *pipe, const char *text, int length)
 }
 
 void
-vprof_entry_points_install(struct pipe_context *pipe, bool state_calls)
+vprof_entry_points_install(struct pipe_context *pipe)
 {
 #define X(name, kind) pipe->name = pipe->name ? vprof_entry_##name : NULL;
    VPROF_CUSTOM_FUNCTIONS(X)
 #undef X
 
-#define X(name, kind, ...)                                                   \
-   if (pipe->name && (state_calls || VPROF_KIND_##kind != VPROF_KIND_STATE)) \
+#define X(name, kind, ...)                                  \
+   if (pipe->name && VPROF_KIND_##kind != VPROF_KIND_STATE) \
       pipe->name = plain_##name;
    VPROF_PLAIN_FUNCTIONS(X, X)
 #undef X
 
    pipe->emit_string_marker = emit_string_marker;
+}
+
+void
+vprof_entry_points_hook_state(struct pipe_context *pipe, bool hooked)
+{
+#define X(name, kind, ...)                                  \
+   if (pipe->name && VPROF_KIND_##kind == VPROF_KIND_STATE) \
+      pipe->name = hooked ? plain_##name : pipe->vprof->real.name;
+   VPROF_PLAIN_FUNCTIONS(X, X)
+#undef X
 }

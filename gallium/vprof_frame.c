@@ -5,7 +5,7 @@
 #include "main/mtypes.h"
 
 #include "vprof_context.h"
-#include "vprof_process.h"
+#include "vprof_describe.h"
 
 static void
 begin_at(struct vprof_frame *frame, const struct vprof_thread *thread, vprof_guest_time now)
@@ -94,8 +94,11 @@ record_frame(struct vprof_context *ctx)
 {
    struct vprof_thread *thread = &vprof_thread;
    struct vprof_frame *frame = &ctx->frame;
-   vprof_guest_time now = vprof_thread_now(thread);
 
+   if (ctx->contents.chosen)
+      vprof_contents_end_frame(ctx);
+
+   vprof_guest_time now = vprof_thread_now(thread);
    if (frame->thread != thread)
       vprof_frame_take_over(ctx, thread, now);
    vprof_thread_end_gap(thread, now);
@@ -105,7 +108,7 @@ record_frame(struct vprof_context *ctx)
 
    ctx->stream->position = vprof_link_position(&ctx->link);
    vprof_put_frame(ctx->stream, now, frame->record);
-   vprof_stream_commit(ctx->stream);
+   vprof_session_end_frame(ctx);
    begin_at(frame, thread, now);
 }
 
@@ -113,18 +116,18 @@ record_frame(struct vprof_context *ctx)
 static void
 note_other_boundary(struct vprof_context *ctx, enum vprof_frame_on kind)
 {
-   if (ctx->can_record && !(ctx->boundaries_seen & BITFIELD_BIT(kind))) {
-      ctx->boundaries_seen |= BITFIELD_BIT(kind);
-      vprof_note_boundary(ctx->stream, (struct vprof_boundary_record){kind});
+   if (ctx->obeys && !(ctx->facts.boundaries_seen & BITFIELD_BIT(kind))) {
+      ctx->facts.boundaries_seen |= BITFIELD_BIT(kind);
+      vprof_describe_boundary(ctx->orders.recordings[VPROF_ROLE_CAPTURE], ctx, kind);
    }
 }
 
 void
 vprof_frame_boundary(struct vprof_context *ctx, enum vprof_frame_on kind)
 {
-   if (kind != vprof_process_settings()->frame_on) {
+   if (kind != vprof_orders_frame_on()) {
       note_other_boundary(ctx, kind);
-      vprof_switch_follow(ctx);
+      vprof_context_follow(ctx);
       return;
    }
 
@@ -132,9 +135,5 @@ vprof_frame_boundary(struct vprof_context *ctx, enum vprof_frame_on kind)
       vprof_switch_pace(ctx);
       record_frame(ctx);
    }
-   ctx->frame.record.number++;
-   vprof_context_update(ctx);
-   vprof_link_next_frame(ctx);
-   if (ctx->gl)
-      vprof_switch_step(ctx);
+   vprof_context_next_frame(ctx);
 }

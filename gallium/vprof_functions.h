@@ -32,7 +32,8 @@
    X(resource_create, RESOURCE)   \
    X(clear_with_quad, CLEAR)      \
    X(copy_with_quad, BLIT)        \
-   X(hud, HUD)
+   X(hud, HUD)                    \
+   X(contents, CONTENTS)
 
 /* Members of pipe_context whose hooks are generated: V returns nothing and R a
  * value. V(name, kind, the types of the parameters after the context...)

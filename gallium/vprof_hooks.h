@@ -21,6 +21,8 @@ extern "C" {
 
 struct gl_context;
 struct gl_program;
+struct gl_shader_program;
+struct gl_texture_image;
 struct nir_shader;
 
 /* Lives on the stack of the Mesa function that it marks. */
@@ -45,6 +47,11 @@ void vprof_hook_compile(struct vprof_context *ctx, const struct gl_program *prog
 void vprof_hook_label_changed(struct vprof_context *ctx);
 void vprof_hook_push_group(struct vprof_context *ctx, const char *name, int length);
 void vprof_hook_pop_group(struct vprof_context *ctx);
+void vprof_hook_link(struct vprof_context *ctx, const struct gl_shader_program *linked);
+void vprof_hook_upload(struct vprof_context *ctx, const struct gl_texture_image *image, int x,
+                       int y, int z, int width, int height, int depth);
+void vprof_hook_swap(struct vprof_context *ctx, struct pipe_resource *window);
+void vprof_hook_hud_record(struct vprof_context *ctx);
 
 #define VPROF_HOOK(pipe, name, ...)                       \
    do {                                                   \
@@ -77,7 +84,7 @@ vprof_is_stubbing(const struct pipe_context *pipe)
    return unlikely(pipe->vprof && *(const bool *)pipe->vprof);
 }
 
-/* Is 0 unless a stub is on, or an experiment may switch one on. */
+/* Is 0 unless a stub is on, an experiment may switch one on, or draws' contents are taken. */
 #define VPROF_STUB(pipe, name, ...) \
    (vprof_is_stubbing(pipe) ? vprof_stub_hook_##name((pipe)->vprof, ##__VA_ARGS__) : 0)
 
@@ -101,6 +108,12 @@ vprof_scope_cleanup(struct vprof_scope *scope)
 struct vprof_context *vprof_hud_enter(struct pipe_context *pipe);
 void vprof_hud_leave(struct vprof_context **ctx);
 
+/* Returns true if the query is a counter of ours that has no value. Then it marks what is shown,
+ * and the second writes a word for that.
+ */
+bool vprof_hud_hook_unavailable(struct pipe_context *pipe, unsigned type, double *shown);
+bool vprof_hud_hook_no_value(double shown, char *text);
+
 /* Marks the rest of the enclosing block as the HUD's work. The pipe may be NULL. */
 #define VPROF_HUD_SCOPE(pipe)                                                         \
    UNUSED struct vprof_context *vprof_hud __attribute__((cleanup(vprof_hud_leave))) = \
@@ -116,6 +129,8 @@ void vprof_hud_leave(struct vprof_context **ctx);
 #define vprof_hook_no_driver(name)         NULL
 #define vprof_hook_screen(screen)          ((void)0)
 #define vprof_hook_make_current(gl)        ((void)0)
+#define vprof_hud_hook_unavailable(...)    false
+#define vprof_hud_hook_no_value(...)       false
 #define VPROF_HOOK(pipe, name, ...)        ((void)0)
 #define VPROF_STUB(pipe, name, ...)        0
 #define VPROF_SCOPE(pipe, name, gl_object) ((void)0)

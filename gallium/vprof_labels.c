@@ -61,8 +61,8 @@ vprof_labels_forget(struct vprof_labels *labels)
    memset(labels->strings, 0, sizeof(labels->strings));
 }
 
-static uint64_t
-source_hash(const struct gl_shader_program *program)
+uint64_t
+vprof_labels_source_hash(const struct gl_shader_program *program)
 {
    uint64_t hash = 0;
 
@@ -90,7 +90,7 @@ note_program(struct vprof_context *ctx, const struct gl_program *stage)
    if (stage->shader_program && stage->Id &&
        _mesa_HashLookupLocked(&ctx->gl->Shared->ShaderObjects, stage->Id) ==
           stage->shader_program) {
-      record.hash = source_hash(stage->shader_program);
+      record.hash = vprof_labels_source_hash(stage->shader_program);
       record.label = intern(ctx, stage->shader_program->Label);
    }
    vprof_note_program(ctx->stream, record);

@@ -18,6 +18,7 @@
 
 struct gl_context;
 struct gl_program;
+struct gl_shader_program;
 struct vprof_context;
 
 struct vprof_labels {
@@ -39,6 +40,8 @@ struct vprof_labels {
 
 /* The current stage whose Id is the program's name. NULL until Mesa has chosen any. */
 const struct gl_program *vprof_labels_naming_stage(const struct gl_context *gl);
+
+uint64_t vprof_labels_source_hash(const struct gl_shader_program *program);
 
 /* Has everything recorded again before it is next needed. */
 void vprof_labels_forget(struct vprof_labels *labels);

@@ -15,7 +15,6 @@
 #include "vprof_box.h"
 #include "vprof_context.h"
 #include "vprof_hooks.h"
-#include "vprof_process.h"
 #include "vprof_screen.h"
 
 #define PINGS_IN_BURST  8
@@ -125,10 +124,18 @@ await_acknowledgement(const struct vprof_link *link)
    return true;
 }
 
-static bool
-host_answers(const struct vprof_link *link)
+bool
+vprof_link_host_answers(const struct vprof_link *link)
 {
    return link->source && vprof_ring_acknowledged(&link->source->ring);
+}
+
+enum vprof_timing
+vprof_link_host_timing(const struct vprof_link *link)
+{
+   uint32_t timing = link->source ? vprof_ring_timing(&link->source->ring) : VPROF_TIMING_OFF;
+
+   return timing <= VPROF_TIMING_SERIAL ? (enum vprof_timing)timing : VPROF_TIMING_OFF;
 }
 
 /* In a buffer of its own, so that the context's numbering and contents stay as they are. */
@@ -166,7 +173,7 @@ static bool
 ping(struct vprof_context *ctx)
 {
    struct vprof_link *link = &ctx->link;
-   bool quick = host_answers(link);
+   bool quick = vprof_link_host_answers(link);
 
    link->last_ping = now();
    send_control(link, VPROF_TAG_PING, false);
@@ -178,8 +185,8 @@ ping(struct vprof_context *ctx)
    return true;
 }
 
-static void
-ping_burst(struct vprof_context *ctx)
+void
+vprof_link_compare_clocks(struct vprof_context *ctx)
 {
    for (unsigned i = 0; i < PINGS_IN_BURST; i++) {
       if (!ping(ctx) && !await_idle(&ctx->link))
@@ -188,11 +195,12 @@ ping_burst(struct vprof_context *ctx)
 }
 
 static void
-release(struct vprof_link *link)
+release(struct vprof_context *ctx)
 {
+   struct vprof_link *link = &ctx->link;
    struct virgl_winsys *winsys = winsys_of(link);
 
-   vprof_writer_detach(vprof_process_writer(), link->source);
+   vprof_writer_detach(ctx->session.recording->writer, link->source);
    if (link->control)
       winsys->cmd_buf_destroy(link->control);
    if (link->ring)
@@ -225,7 +233,8 @@ create_ring(struct vprof_context *ctx)
    void *memory = link->control && link->ring && await_idle(link)
                      ? winsys->resource_map(winsys, link->ring)
                      : NULL;
-   link->source = memory ? vprof_writer_attach(vprof_process_writer(), ctx->id, memory) : NULL;
+   link->source =
+      memory ? vprof_writer_attach(ctx->session.recording->writer, ctx->session.id, memory) : NULL;
    return link->source;
 }
 
@@ -238,17 +247,18 @@ vprof_link_start(struct vprof_context *ctx, enum vprof_level level)
       return;
 
    /* A tag speaks for its whole buffer, which must hold nothing from before. */
-   if (ctx->frame.record.number)
+   if (ctx->obeys)
       ctx->real.flush(ctx->pipe, NULL, 0);
 
+   link->tag.stream = ctx->session.id;
    link->tag.level = level;
-   link->tag.timing = vprof_process_settings()->timing;
-   link->tag.counters = vprof_process_settings()->counters;
+   link->tag.timing = ctx->session.timing;
+   link->tag.counters = ctx->session.recording->terms.counters;
    if (create_ring(ctx)) {
-      ping_burst(ctx);
+      vprof_link_compare_clocks(ctx);
    } else {
       VPROF_WARN_ONCE("could not share memory with the host; only the guest is recorded");
-      release(link);
+      release(ctx);
    }
    rewrite_tag(ctx);
 }
@@ -264,11 +274,11 @@ vprof_link_stop(struct vprof_context *ctx)
    /* The host will not wait for the GPU, so that is done here first. */
    send_control(link, VPROF_TAG_PING, true);
    if (await_idle(link)) {
-      ping_burst(ctx);
+      vprof_link_compare_clocks(ctx);
       send_control(link, VPROF_TAG_DRAIN, true);
       await_idle(link);
    }
-   release(link);
+   release(ctx);
    rewrite_tag(ctx);
 }
 
@@ -280,7 +290,7 @@ vprof_link_next_frame(struct vprof_context *ctx)
    if (!link->virgl)
       return;
    rewrite_tag(ctx);
-   if (host_answers(link) && now().ns - link->last_ping.ns >= PING_PERIOD_NS)
+   if (vprof_link_host_answers(link) && now().ns - link->last_ping.ns >= PING_PERIOD_NS)
       ping(ctx);
 }
 

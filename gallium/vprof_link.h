@@ -56,6 +56,11 @@ void vprof_link_stop(struct vprof_context *ctx);
 void vprof_link_disown(struct vprof_link *link);
 void vprof_link_next_frame(struct vprof_context *ctx);
 
+/* While recording. A stock host does not answer, and so times nothing. */
+bool vprof_link_host_answers(const struct vprof_link *link);
+enum vprof_timing vprof_link_host_timing(const struct vprof_link *link);
+void vprof_link_compare_clocks(struct vprof_context *ctx);
+
 /* Asks the host to apply these stubs to the draws that follow. */
 void vprof_link_send_stubs(struct vprof_context *ctx, uint32_t stubs);
 

@@ -1,36 +1,26 @@
 /* SPDX-License-Identifier: MIT */
 
-/* What a process's contexts share: settings, the capture file, exit and fork. */
+/* A process's list of contexts, and what happens at its first, at exit and at fork. */
 
 #ifndef VPROF_PROCESS_H
 #define VPROF_PROCESS_H
 
-#include "common/vprof_options.h"
+#include "vprof_context.h"
 
-struct vprof_context;
-struct vprof_experiment;
-struct vprof_writer;
+#define VPROF_MAX_COMMAND_LINE (VPROF_MAX_TEXT / 2)
 
-struct vprof_settings {
-   enum vprof_level level;
-   enum vprof_timing timing;
-   enum vprof_frame_on frame_on;
-   struct vprof_frame_range frames;
-   bool counters;
-
-   uint32_t stubs;
-   uint64_t only_program;
-   bool stubs_on_host;
-   struct vprof_experiment *experiment; /* or NULL */
-};
-
-const struct vprof_settings *vprof_process_settings(void);
-
-/* Opens the capture at the first context. Returns the context's index. */
-unsigned vprof_process_add(struct vprof_context *ctx);
+/* Gives the context its index. */
+void vprof_process_add(struct vprof_context *ctx);
 void vprof_process_remove(struct vprof_context *ctx);
 
-/* NULL if nothing is to be recorded. */
-struct vprof_writer *vprof_process_writer(void);
+/* Guards the list, and all of control/. It is never held while waiting for a frame or a client. */
+void vprof_process_lock(void);
+void vprof_process_unlock(void);
+
+struct list_head *vprof_process_contexts(void);
+#define vprof_for_each_context(ctx) \
+   list_for_each_entry (struct vprof_context, ctx, vprof_process_contexts(), in_process)
+
+bool vprof_process_command(char command[VPROF_MAX_COMMAND_LINE]);
 
 #endif

@@ -76,4 +76,6 @@ vprof_scope_leave(struct vprof_scope *scope)
       vprof_frame_boundary(scope->context, VPROF_FRAME_ON_FLUSH);
    else if (scope->activity == VPROF_ACTIVITY_FINISH)
       vprof_frame_boundary(scope->context, VPROF_FRAME_ON_FINISH);
+   else if (scope->activity == VPROF_ACTIVITY_TEX_IMAGE)
+      vprof_contents_uploaded(scope->context);
 }

@@ -6,6 +6,7 @@
 #include "util/simple_mtx.h"
 
 #include "common/vprof_log.h"
+#include "hud/vprof_hud_counters.h"
 #include "vprof_call.h"
 #include "vprof_frame.h"
 #include "vprof_hooks.h"
@@ -148,7 +149,7 @@ vprof_hook_screen(struct pipe_screen *screen)
                       wanted);
    }
 
-   struct vprof_screen real = {0};
+   struct vprof_screen real = {.get_driver_query_info = screen->get_driver_query_info};
 #define X(function) real.function = screen->function;
    VPROF_SCREEN_FUNCTIONS(X)
 #undef X
@@ -165,6 +166,8 @@ vprof_hook_screen(struct pipe_screen *screen)
 #define X(function) screen->function = screen->function ? hook_##function : NULL;
    VPROF_SCREEN_FUNCTIONS(X)
 #undef X
+   if (getenv("GALLIUM_HUD"))
+      screen->get_driver_query_info = vprof_hud_query_info;
    if (winsys)
       vprof_winsys_install(winsys, screen->vprof);
 }

@@ -21,6 +21,7 @@
 struct vprof_screen {
 #define X(name) __typeof__(((struct pipe_screen *)0)->name) name;
    VPROF_SCREEN_FUNCTIONS(X)
+   X(get_driver_query_info)
 #undef X
 
    /* All NULL unless the driver is virgl. */

@@ -1,3 +1,3 @@
 # SPDX-License-Identifier: MIT
 
-files_vprof_hud = files('vprof_hud.c')
+files_vprof_hud = files('vprof_hud.c', 'vprof_hud_counters.c')

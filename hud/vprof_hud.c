@@ -9,12 +9,15 @@
 
 #include "gallium/vprof_call.h"
 #include "gallium/vprof_hooks.h"
+#include "vprof_hud_counters.h"
 
 struct vprof_context *
 vprof_hud_enter(struct pipe_context *pipe)
 {
    struct vprof_context *ctx = pipe ? pipe->vprof : NULL;
 
+   if (ctx && ctx->hud)
+      vprof_hud_visit(ctx->hud);
    if (ctx)
       vprof_stub_host_set(ctx, 0);
    return ctx && vprof_call_begin(ctx, VPROF_FUNCTION_hud) ? ctx : NULL;

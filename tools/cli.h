@@ -65,6 +65,10 @@ int vprof_merge_main(char **argv);
 int vprof_report_main(char **argv);
 int vprof_diff_main(char **argv);
 int vprof_export_main(char **argv);
+int vprof_inspect_main(char **argv);
+int vprof_list_main(char **argv);
+int vprof_ctl_main(char **argv);
+int vprof_top_main(char **argv);
 int vprof_doctor_main(char **argv);
 
 #endif

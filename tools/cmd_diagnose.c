@@ -6,7 +6,7 @@ static struct vprof_target_options given = {.record = "frames", .gpu_timing = "p
 static struct vprof_trial_options limits;
 
 static const GOptionEntry entries[] = {
-   VPROF_TRIAL_OPTIONS(limits),
+   VPROF_TRIAL_OPTIONS(limits, given),
    VPROF_TEXT_OPTION("only-program", 0, &given.only_program, "N",
                      "Stub only the draws of this GL program"),
    VPROF_TARGET_OPTIONS(given),
@@ -14,10 +14,10 @@ static const GOptionEntry entries[] = {
 };
 
 static const struct vprof_usage usage = {
-   VPROF_TARGET_OPERANDS,
+   VPROF_TRIAL_OPERANDS,
    "Switches pipeline stages off in turn while a GL program or an apitrace file runs,\n"
-   "and names the bottleneck. The program's image is wrong meanwhile, and the program\n"
-   "is ended when the answer is clear.",
+   "and names the bottleneck. The program's image is wrong meanwhile, and a program\n"
+   "that was started for this is ended when the answer is clear.",
    "Examples:\n"
    "  virglprof diagnose -- glmark2 --benchmark terrain\n"
    "  virglprof diagnose --seconds 60 --frames 500- game.trace\n",

@@ -72,6 +72,14 @@ compare(const struct request *request, struct vprof_diff_report *report)
 {
    struct vprof_change frame = {0};
 
+   for (enum vprof_age age = 0; by && strcmp(by, "frame") != 0 && age < VPROF_AGES; age++) {
+      if (report->comparison->contexts[age]->slow_ns != VPROF_NONE) {
+         vprof_say("%s has the calls of only its slow frames, so only frames can be compared",
+                   report->profiles[age]->name);
+         return VPROF_EXIT_FAILURE;
+      }
+   }
+
    vprof_diff_whole(report->comparison, keep_frame_time, &frame);
    if (!frame.metric && (fail_above || !by)) {
       vprof_say("%s has no timed frame, so there is no frame time to compare%s",

@@ -9,8 +9,7 @@
 #include "output_file.h"
 #include "target.h"
 
-#define DEFAULT_OUTPUT "virglprof.vprof"
-#define NO_OUTPUT      "/dev/null"
+#define NO_OUTPUT "/dev/null"
 
 static struct vprof_target_options shared;
 static struct {
@@ -20,9 +19,9 @@ static struct {
 
 static const GOptionEntry entries[] = {
    VPROF_TEXT_OPTION("output", 'o', &given.output, "FILE",
-                     "Write the capture here (default: " DEFAULT_OUTPUT ")"),
+                     "Write the capture here (default: " VPROF_DEFAULT_OUTPUT ")"),
    VPROF_TEXT_OPTION("record", 0, &shared.record, "LEVEL",
-                     "off, frames, calls (default), or all for state calls too"),
+                     "calls (default), all for state calls too, frames, or off until 'ctl start'"),
    VPROF_TEXT_OPTION("gpu-timing", 0, &shared.gpu_timing, "MODE",
                      "auto (default), pass, draw, serial or off"),
    VPROF_FLAG_OPTION("counters", &shared.counters,
@@ -32,6 +31,11 @@ static const GOptionEntry entries[] = {
       "Switch off draws, host-draws, geometry, viewport, textures, fragment, lights"),
    VPROF_TEXT_OPTION("only-program", 0, &shared.only_program, "N",
                      "Stub only the draws of this GL program"),
+   VPROF_TEXT_OPTION("contents", 0, &shared.contents, "LIST",
+                     "Also capture swap-image, draw-image, textures, uniforms, vertices, shaders"),
+   VPROF_TEXT_OPTION("keep-slower-than", 0, &shared.keep_slower_than, "MS",
+                     "Keep calls only for slower frames, and 3 on each side"),
+   VPROF_FLAG_OPTION("hud", &shared.hud, "Show live graphs over the program's window"),
    VPROF_TEXT_OPTION("keep-parts", 0, &given.keep_parts, "DIR",
                      "Record each side to its own file, and keep them here"),
    VPROF_FLAG_OPTION("bare", &given.bare, "The same stack with the profiler off, as a baseline"),
@@ -59,8 +63,15 @@ check_options(struct vprof_session_plan *plan, GError **error)
    if (given.bare && given.keep_parts)
       return vprof_fail(error,
                         "--bare records nothing, so there are no parts for --keep-parts to keep");
-   if (given.bare && shared.stub)
-      return vprof_fail(error, "--bare leaves out the wrapper, which --stub needs");
+   if (given.bare && (shared.stub || shared.hud || shared.contents || shared.keep_slower_than))
+      return vprof_fail(error, "--bare leaves out the wrapper, which --%s needs",
+                        shared.stub       ? "stub"
+                        : shared.hud      ? "hud"
+                        : shared.contents ? "contents"
+                                          : "keep-slower-than");
+   if (given.keep_parts && shared.keep_slower_than)
+      return vprof_fail(error, "--keep-slower-than needs the host's records in the guest, and "
+                               "--keep-parts leaves them on the host");
    return !shared.only_program || shared.stub || vprof_env("VIRGLPROF_STUB") ||
           vprof_fail(error, "--only-program chooses the draws to stub, so it needs --stub");
 }
@@ -170,7 +181,7 @@ vprof_run_main(char **argv)
        !check_options(&target.plan, &error))
       return vprof_cli_misused("run", error, VPROF_EXIT_RUN_FAILED);
 
-   const char *output = given.output ? given.output : DEFAULT_OUTPUT;
+   const char *output = given.output ? given.output : VPROF_DEFAULT_OUTPUT;
    if (!check_output(output, target.command, &error))
       return vprof_cli_failed(error, VPROF_EXIT_RUN_FAILED);
 

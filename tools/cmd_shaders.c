@@ -7,7 +7,7 @@ static struct vprof_trial_options limits;
 static char *top;
 
 static const GOptionEntry entries[] = {
-   VPROF_TRIAL_OPTIONS(limits),
+   VPROF_TRIAL_OPTIONS(limits, given),
    VPROF_TEXT_OPTION("top", 0, &top, "N", "List only the N dearest; 0 for all (a table has 20)"),
    VPROF_TEXT_OPTION("gpu-timing", 0, &given.gpu_timing, "MODE",
                      "serial (default), or draw for a GPU that runs draws one at a time"),
@@ -16,10 +16,10 @@ static const GOptionEntry entries[] = {
 };
 
 static const struct vprof_usage usage = {
-   VPROF_TARGET_OPERANDS,
+   VPROF_TRIAL_OPERANDS,
    "Ranks the shaders of a GL program or an apitrace file by GPU time, split by stage:\n"
    "42.vs, 42.fs and 42.raster for GL program 42, and 42.cs for compute. The program's\n"
-   "image is wrong meanwhile, and the program is ended when the ranking is clear.",
+   "image is wrong meanwhile, and a program that was started for this is ended afterwards.",
    "Examples:\n"
    "  virglprof shaders -- glmark2 --benchmark terrain\n"
    "  virglprof shaders --seconds 60 --format csv game.trace\n",

@@ -21,6 +21,11 @@ static const struct {
    {"merge", vprof_merge_main,
     "Join a guest's capture with a host's, or a CPU profile with a GPU one"},
    {"export", vprof_export_main, "Convert a capture for other tools"},
+   {"inspect", vprof_inspect_main,
+    "Show or extract a capture's images, uniforms, vertices and shaders"},
+   {"list", vprof_list_main, "List the running programs that can be controlled"},
+   {"ctl", vprof_ctl_main, "Start or stop recording, or switch stubs, in a running program"},
+   {"top", vprof_top_main, "Watch a running program's frame budget and dearest programs"},
    {"doctor", vprof_doctor_main, "Check the set-up, and say how to fix what is wrong"},
 };
 

@@ -2,18 +2,30 @@
 
 #include "target.h"
 
+#include "common/vprof_contents.h"
 #include "common/vprof_stubs.h"
 #include "launch/install.h"
 #include "launch/trace.h"
+
+/* Times on the left, and counts on the right. It fits a window of 640 by 400. */
+#define HUD_LAYOUT                                                \
+   ".d.w200.h50fps,"                                              \
+   ".d.w200.h70virglprof-guest+virglprof-wait+virglprof-present," \
+   ".d.w200.h70virglprof-host+virglprof-gpu;"                     \
+   ".d.w200.h50virglprof-draws,"                                  \
+   ".d.w200.h70virglprof-submits+virglprof-compiles,"             \
+   ".d.w200.h70virglprof-upload+virglprof-readback"
+#define HUD_PERIOD "0.1"
 
 enum value_kind {
    WORD,
    WORD_LIST,
    FRAMES,
+   MILLISECONDS,
    COUNT
 };
 
-/* The options that reach the wrapper as variables. */
+/* The options that reach the wrapper as variables, or in a command. */
 static const struct passed_on {
    const char *option;
    const char *variable;
@@ -28,6 +40,8 @@ static const struct passed_on {
    {"frames", "VIRGLPROF_FRAMES", AT(frames), FRAMES, NULL},
    {"stub", "VIRGLPROF_STUB", AT(stub), WORD_LIST, vprof_stub_words},
    {"only-program", "VIRGLPROF_ONLY_PROGRAM", AT(only_program), COUNT, NULL},
+   {"keep-slower-than", "VIRGLPROF_KEEP_SLOWER_THAN", AT(keep_slower_than), MILLISECONDS, NULL},
+   {"contents", "VIRGLPROF_CONTENTS", AT(contents), WORD_LIST, vprof_content_words},
 #undef AT
 };
 
@@ -47,9 +61,51 @@ check_value(const struct passed_on *option, const char *value, GError **error)
       return vprof_cli_word_set(option->option, value, option->words, &(uint32_t){0}, error);
    case FRAMES:
       return vprof_cli_frames(value, &(struct vprof_frame_range){0}, error);
+   case MILLISECONDS:
+      return !value || vprof_parse_milliseconds(value, &(uint64_t){0}) ||
+             vprof_fail(error, "--%s takes milliseconds above 0, such as 50 or 16.7, not '%s'",
+                        option->option, value);
    default:
       return vprof_cli_count(option->option, value, &(uint64_t){0}, error);
    }
+}
+
+bool
+vprof_target_check_values(const struct vprof_target_options *given, GError **error)
+{
+   for (unsigned i = 0; i < G_N_ELEMENTS(passed_on); i++) {
+      if (!check_value(&passed_on[i], value_of(given, &passed_on[i]), error))
+         return false;
+   }
+   return !given->keep_slower_than || g_strcmp0(given->record, "frames") ||
+          vprof_fail(error, "--keep-slower-than keeps calls, and --record frames has none");
+}
+
+void
+vprof_target_add_to_command(const struct vprof_target_options *given, struct vprof_client *client)
+{
+   for (unsigned i = 0; i < G_N_ELEMENTS(passed_on); i++) {
+      const char *option = passed_on[i].option;
+
+      vprof_client_add(client, strcmp(option, "stub") ? option : "stubs",
+                       value_of(given, &passed_on[i]));
+   }
+   vprof_client_add(client, "counters", given->counters ? "1" : NULL);
+}
+
+static bool
+check_running(struct vprof_target *target, bool has_other, GError **error)
+{
+   const struct vprof_target_options *given = target->given;
+
+   target->is_trace = false;
+   if (has_other)
+      return vprof_fail(error, "give only one of --pid, a trace and a command");
+   if (given->transport || given->host_env)
+      return vprof_fail(error,
+                        "--%s is for starting a program, and --pid names one that is running",
+                        given->transport ? "transport" : "host-env");
+   return vprof_parse_pid(given->pid, &target->pid, error);
 }
 
 static bool
@@ -58,10 +114,8 @@ check_options(struct vprof_target *target, GError **error)
    const struct vprof_target_options *given = target->given;
    int transport = VPROF_TRANSPORT_AUTO, format = VPROF_FORMAT_TABLE;
 
-   for (unsigned i = 0; i < G_N_ELEMENTS(passed_on); i++) {
-      if (!check_value(&passed_on[i], value_of(given, &passed_on[i]), error))
-         return false;
-   }
+   if (!vprof_target_check_values(given, error))
+      return false;
    for (char **setting = given->host_env; setting && *setting; setting++) {
       if (**setting == '=' || !strchr(*setting, '='))
          return vprof_fail(error, "--host-env takes NAME=VALUE, not '%s'", *setting);
@@ -101,6 +155,9 @@ vprof_target_parse(struct vprof_target *target, char **argv, const struct vprof_
       return false;
    }
 
+   if (given->pid)
+      return check_running(target, command || operands[0], error) && check_options(target, error);
+
    if (command && operands[0])
       vprof_fail(error, "'%s' is not an option; give either a trace or, after --, a command",
                  operands[0]);
@@ -135,5 +192,12 @@ vprof_target_start(const struct vprof_target *target, struct vprof_session *sess
    }
    if (target->given->counters)
       vprof_env_set(&session->env, "VIRGLPROF_COUNTERS", "1");
+
+   /* A layout of the user's own is kept if it has any of our counters. */
+   const char *layout = g_getenv("GALLIUM_HUD");
+   if (target->given->hud && !(layout && strstr(layout, "virglprof-")))
+      vprof_env_set(&session->env, "GALLIUM_HUD", HUD_LAYOUT);
+   if (target->given->hud)
+      session->env = g_environ_setenv(session->env, "GALLIUM_HUD_PERIOD", HUD_PERIOD, false);
    return true;
 }

@@ -1,19 +1,21 @@
 /* SPDX-License-Identifier: MIT */
 
-/* What `run`, `diagnose` and `shaders` share: a program or trace, and how to start it. */
+/* What `run`, `diagnose` and `shaders` share: a program or trace, and how to start or reach it. */
 
 #ifndef VPROF_TARGET_H
 #define VPROF_TARGET_H
 
 #include "cli.h"
 #include "launch/session.h"
+#include "live/client.h"
 #include "output/format.h"
 
 /* As given. A subcommand lists the ones that it takes, and may set others itself. */
 struct vprof_target_options {
    char *transport, *format, *record, *gpu_timing, *frames, *frame_on, *stub, *only_program;
+   char *keep_slower_than, *contents, *pid;
    char **host_env;
-   gboolean counters;
+   gboolean counters, hud;
 };
 
 /* clang-format off */
@@ -28,10 +30,12 @@ struct vprof_target_options {
    VPROF_TEXT_OPTION("format", 0, &(given).format, "FORMAT", "table (default), csv or json")
 /* clang-format on */
 
+#define VPROF_DEFAULT_OUTPUT  "virglprof.vprof"
 #define VPROF_TARGET_OPERANDS "(-- COMMAND [ARGUMENT...] | TRACE)"
 
 struct vprof_target {
-   char **command;
+   char **command; /* NULL for a running program */
+   uint64_t pid;
    bool is_trace;
    enum vprof_format format;
    struct vprof_session_plan plan;
@@ -47,6 +51,11 @@ bool vprof_target_parse(struct vprof_target *target, char **argv, const struct v
                         bool markers, GError **error);
 void vprof_target_finish(struct vprof_target *target);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(vprof_target, vprof_target_finish)
+
+/* These two are also for `ctl`, which has options but no target. */
+bool vprof_target_check_values(const struct vprof_target_options *given, GError **error);
+void vprof_target_add_to_command(const struct vprof_target_options *given,
+                                 struct vprof_client *client);
 
 /* Starts the session, with the options as the wrapper's variables. See vprof_session_start(). */
 bool vprof_target_start(const struct vprof_target *target, struct vprof_session *session,

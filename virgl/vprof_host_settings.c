@@ -10,6 +10,7 @@
 
 #include "common/vprof_clock.h"
 #include "common/vprof_log.h"
+#include "common/vprof_output.h"
 #include "common/vprof_stubs.h"
 #include "common/vprof_writer.h"
 
@@ -91,7 +92,11 @@ vprof_host_writer(void)
       mkdir(folder, 0777);
 
    uint64_t max_mib = vprof_env_count("VIRGLPROF_HOST_MAX_MIB", DEFAULT_MAX_MIB);
-   writer = vprof_writer_create(pattern, false, vprof_min(max_mib, UINT32_MAX) << 20);
+   char path[PATH_MAX];
+   int fd = vprof_output_open_or_warn(pattern, false, path);
+   if (fd >= 0)
+      writer = vprof_writer_create(&(struct vprof_destination){
+         .fd = fd, .name = path, .max_bytes = vprof_min(max_mib, UINT32_MAX) << 20});
    atexit(at_exit);
    return writer;
 }

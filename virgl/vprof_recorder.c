@@ -156,7 +156,7 @@ vprof_recorder_acknowledge(struct vprof_recorder *recorder, uint32_t number)
    struct vprof_ring ring;
 
    if (find_ring(recorder, &ring))
-      vprof_ring_acknowledge(&ring, number);
+      vprof_ring_acknowledge(&ring, number, recorder->gpu.timing);
 }
 
 void

@@ -87,13 +87,13 @@ vprof_stub_hook_textures(struct vprof_context *ctx, enum pipe_shader_type stage,
 {
    const struct gl_program *program = vprof_labels_naming_stage(ctx->gl);
 
-   if (stage == PIPE_SHADER_COMPUTE || !program || !vprof_switch_selects(program->Id))
+   if (stage == PIPE_SHADER_COMPUTE || !program || !vprof_switch_selects(ctx, program->Id))
       return false;
 
    for (unsigned i = 0; i < count; i++) {
       if (!views[i] || views[i]->target == PIPE_BUFFER || views[i]->texture->nr_samples)
          continue;
-      vprof_switch_saw(VPROF_STUB_TEXTURES);
+      vprof_switch_saw(ctx, VPROF_STUB_TEXTURES);
       if (!vprof_stubs_apply(&ctx->stubs, VPROF_STUB_TEXTURES))
          break;
 

@@ -10,24 +10,23 @@
 #include "common/vprof_log.h"
 #include "gallium/vprof_context.h"
 #include "gallium/vprof_hooks.h"
-#include "gallium/vprof_process.h"
 
 #define STUBBED_STATE (ST_NEW_FS_STATE | ST_NEW_VIEWPORT | ST_NEW_RASTERIZER | ST_NEW_SAMPLER_VIEWS)
 
 static_assert(offsetof(struct vprof_context, stubbing) == 0, "VPROF_STUB reads it there");
 
 bool
-vprof_switch_selects(uint64_t program)
+vprof_switch_selects(const struct vprof_context *ctx, uint64_t program)
 {
-   uint64_t only = vprof_process_settings()->only_program;
+   uint64_t only = ctx->stubs.only_program;
 
    return only == VPROF_EVERY_PROGRAM || only == program;
 }
 
 void
-vprof_switch_saw(uint32_t what)
+vprof_switch_saw(const struct vprof_context *ctx, uint32_t what)
 {
-   struct vprof_experiment *experiment = vprof_process_settings()->experiment;
+   struct vprof_experiment *experiment = ctx->orders.experiment;
 
    if (experiment && what & ~experiment->seen)
       experiment->seen |= what;
@@ -37,7 +36,7 @@ bool
 vprof_stub_hook_program(struct vprof_context *ctx)
 {
    const struct gl_program *stage = vprof_labels_naming_stage(ctx->gl);
-   uint32_t active = vprof_switch_selects(stage ? stage->Id : 0) ? ctx->stubs.chosen : 0;
+   uint32_t active = vprof_switch_selects(ctx, stage ? stage->Id : 0) ? ctx->stubs.chosen : 0;
 
    if (active != ctx->stubs.active)
       ctx->gl->NewDriverState |= STUBBED_STATE;
@@ -56,30 +55,37 @@ vprof_switch_note(struct vprof_context *ctx)
 
    vprof_note_stubs(ctx->stream, (struct vprof_stubs_record){
                                     .stubs = stubs->chosen,
-                                    .program = vprof_process_settings()->only_program + 1,
+                                    .program = stubs->only_program + 1,
                                     .round = stubs->block.round,
                                     .arm = stubs->block.arm,
                                     .follows = stubs->follows,
                                  });
 }
 
-static void
-choose(struct vprof_context *ctx)
+void
+vprof_switch_choose(struct vprof_context *ctx)
 {
-   const struct vprof_settings *settings = vprof_process_settings();
-   const struct vprof_experiment *experiment = settings->experiment;
+   const struct vprof_orders *orders = &ctx->orders;
+   const struct vprof_experiment *experiment = orders->experiment;
    struct vprof_stubs *stubs = &ctx->stubs;
-   struct vprof_block block = experiment ? vprof_experiment_block(experiment) : stubs->block;
-   uint32_t switched = stubs->chosen ^ (settings->stubs | block.stubs);
+   struct vprof_block block =
+      experiment ? vprof_experiment_block(experiment) : (struct vprof_block){0};
+   uint32_t chosen = orders->stubs | block.stubs;
+   uint32_t switched =
+      stubs->only_program == orders->only_program ? stubs->chosen ^ chosen : stubs->chosen | chosen;
    bool moved = block.round != stubs->block.round || block.arm != stubs->block.arm;
 
-   stubs->chosen ^= switched;
+   stubs->chosen = chosen;
+   stubs->only_program = orders->only_program;
    stubs->block = block;
    stubs->follows = experiment && block.round && experiment->leader != stubs->player.id;
-   ctx->stubbing = stubs->chosen || experiment;
+   ctx->stubbing = chosen || experiment || ctx->contents.chosen & VPROF_CONTENTS_OF_DRAWS;
 
    if (switched & VPROF_STUB_LIGHTS)
       ctx->gl->NewState |= _NEW_FF_VERT_PROGRAM;
+   if (switched & orders->stubs & stubs->for_host && !ctx->link.virgl)
+      VPROF_WARN_ONCE("the driver is not virgl, so there is no host to stub %s",
+                      vprof_stub_list(orders->stubs & stubs->for_host).text);
    if (switched) {
       vprof_stub_hook_program(ctx);
       vprof_stub_host_set(ctx, 0);
@@ -91,22 +97,26 @@ choose(struct vprof_context *ctx)
 void
 vprof_switch_init(struct vprof_context *ctx)
 {
-   const struct vprof_settings *settings = vprof_process_settings();
+   ctx->stubs.only_program = VPROF_EVERY_PROGRAM;
+   ctx->stubs.for_host = vprof_settings()->stubs_on_host ? VPROF_HOST_STUBS : VPROF_STUB_HOST_DRAWS;
+}
 
-   ctx->stubs.player = (struct vprof_player){.id = (uint32_t)ctx->id | 1, .context = ctx->index};
-   ctx->stubs.for_host = settings->stubs_on_host ? VPROF_HOST_STUBS : VPROF_STUB_HOST_DRAWS;
+/* The state is sent again, so that the experiment sees which stubs have something to remove. */
+void
+vprof_switch_enlist(struct vprof_context *ctx)
+{
+   ctx->stubs.player =
+      (struct vprof_player){.id = (uint32_t)ctx->id | 1, .context = ctx->facts.index};
+   ctx->gl->NewState |= _NEW_FF_VERT_PROGRAM;
+   ctx->gl->NewDriverState |= STUBBED_STATE;
    if (ctx->link.virgl)
-      vprof_switch_saw(VPROF_STUB_HOST_DRAWS);
-   else if (settings->stubs & ctx->stubs.for_host)
-      VPROF_WARN_ONCE("the driver is not virgl, so there is no host to stub %s",
-                      vprof_stub_list(settings->stubs & ctx->stubs.for_host).text);
-   choose(ctx);
+      vprof_switch_saw(ctx, VPROF_STUB_HOST_DRAWS);
 }
 
 void
 vprof_switch_finish(struct vprof_context *ctx)
 {
-   struct vprof_experiment *experiment = vprof_process_settings()->experiment;
+   struct vprof_experiment *experiment = ctx->orders.experiment;
 
    if (experiment)
       vprof_experiment_resign(experiment, &ctx->stubs.player);
@@ -116,7 +126,7 @@ vprof_switch_finish(struct vprof_context *ctx)
 void
 vprof_switch_pace(struct vprof_context *ctx)
 {
-   const struct vprof_experiment *experiment = vprof_process_settings()->experiment;
+   const struct vprof_experiment *experiment = ctx->orders.experiment;
    struct pipe_screen *screen = ctx->pipe->screen;
    struct pipe_fence_handle *fence = NULL;
 
@@ -131,20 +141,12 @@ vprof_switch_pace(struct vprof_context *ctx)
 void
 vprof_switch_step(struct vprof_context *ctx)
 {
-   struct vprof_experiment *experiment = vprof_process_settings()->experiment;
+   struct vprof_experiment *experiment = ctx->orders.experiment;
 
    if (experiment && ctx->level != VPROF_LEVEL_OFF)
       vprof_experiment_step(experiment, &ctx->stubs.player,
                             (uint32_t)(vprof_monotonic_ns() / VPROF_MS));
    else if (experiment)
       vprof_experiment_resign(experiment, &ctx->stubs.player);
-   choose(ctx);
-}
-
-/* A leader finds the block as it left it. */
-void
-vprof_switch_follow(struct vprof_context *ctx)
-{
-   if (ctx->stubbing)
-      choose(ctx);
+   vprof_switch_choose(ctx);
 }

@@ -21,6 +21,7 @@ struct vprof_context;
 
 struct vprof_stubs {
    uint32_t chosen;
+   uint64_t only_program;
    uint32_t active;     /* those, if they apply to the current program */
    uint32_t for_host;   /* which stubs are left to the host */
    uint32_t on_host;    /* what the host was last told */
@@ -46,15 +47,17 @@ void vprof_switch_finish(struct vprof_context *ctx);
 /* As a frame ends, and once it has. */
 void vprof_switch_pace(struct vprof_context *ctx);
 void vprof_switch_step(struct vprof_context *ctx);
-/* Between calls, since a context that does not lead may end no frames at all. */
-void vprof_switch_follow(struct vprof_context *ctx);
+/* Applies the orders, and an experiment's block. Its leader finds that as it left it. */
+void vprof_switch_choose(struct vprof_context *ctx);
+/* The context's orders now have another experiment, or none. */
+void vprof_switch_enlist(struct vprof_context *ctx);
 /* Records which stubs are on. */
 void vprof_switch_note(struct vprof_context *ctx);
 
 /* Whether the stubs are meant for the GL program of this name. */
-bool vprof_switch_selects(uint64_t program);
+bool vprof_switch_selects(const struct vprof_context *ctx, uint64_t program);
 /* Tells an experiment that a stub has something to remove, or one of VPROF_SEEN_*. */
-void vprof_switch_saw(uint32_t what);
+void vprof_switch_saw(const struct vprof_context *ctx, uint32_t what);
 
 /* In vprof_stub_host.c. The host keeps to this set until it is told another. */
 void vprof_stub_host_set(struct vprof_context *ctx, uint32_t stubs);

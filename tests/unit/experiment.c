@@ -170,7 +170,7 @@ add_frame(struct vprof_series *series, uint64_t number, struct vprof_stubbing st
    struct vprof_context context = {0};
 
    vprof_series_add(series, &(struct vprof_evidence){.settling_frames = 1, .paired = true},
-                    &(struct vprof_frame){&context, number, .stubbing = stubbing}, 1,
+                    &(struct vprof_frame){&context, .number = number, .stubbing = stubbing}, 1,
                     (double[VPROF_METRICS]){ns});
 }
 

@@ -4,8 +4,8 @@
 
 #include "unit.h"
 
+#include "common/meter/vprof_clock_fit.h"
 #include "common/vprof_budget.h"
-#include "model/clock_fit.h"
 #include "virgl/vprof_sample.h"
 
 #define MS      VPROF_MS

@@ -12,7 +12,7 @@
 
 #include <glib.h>
 
-#include "model/value.h"
+#include "common/vprof_value.h"
 
 /* Starts as zeros. */
 struct vprof_distribution {

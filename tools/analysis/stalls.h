@@ -21,7 +21,7 @@ vprof_stall_name(const struct vprof_call *call)
 static inline bool
 vprof_call_stalled(const struct vprof_call *call)
 {
-   return call->wait_ns && call->wait_ns != VPROF_NONE;
+   return call->wait_ns && call->wait_ns != VPROF_NONE && call->kind != VPROF_KIND_CONTENTS;
 }
 
 #endif

@@ -208,6 +208,8 @@ add_timed_frame(struct builder *builder, const struct vprof_frame *frame)
    vprof_value_add(&summary->calls_issued, frame->calls);
    summary->draws_issued += frame->draws;
    add_host(summary, frame);
+   summary->ranked_frames += !frame->thinned;
+   summary->ranked_gpu_frames += !frame->thinned && frame->gpu_ns != VPROF_NONE;
 
    if (frame_ns >= builder->lower_quartile_ns && frame_ns <= builder->upper_quartile_ns) {
       vprof_budget_add(&summary->typical, &frame->budget);
@@ -227,6 +229,9 @@ add_frame(void *data, const struct vprof_frame *frame)
 
    if (vprof_frame_range_has(summary->range, frame->number)) {
       summary->frames++;
+      summary->frames_slowed += frame->contents != 0;
+      summary->frames_kept += !frame->thinned && frame->context->level >= VPROF_LEVEL_CALLS;
+      summary->frames_slow += frame->slow;
       summary->draws += builder->draws;
       summary->draws_joined += builder->draws_joined;
    }

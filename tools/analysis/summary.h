@@ -31,6 +31,9 @@ struct vprof_summary {
    struct vprof_frame_range range;
 
    uint64_t frames, frames_timed;
+   uint64_t frames_slowed;            /* by capturing contents */
+   uint64_t frames_kept, frames_slow; /* that have their calls; that --keep-slower-than chose */
+   uint64_t ranked_frames, ranked_gpu_frames; /* the timed ones that are kept */
    uint64_t draws, draws_joined;
    uint64_t unfinished_draws; /* after the last whole frame */
    struct vprof_frame_stats stats;

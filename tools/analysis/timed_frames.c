@@ -13,8 +13,8 @@ vprof_timed_frames_init(struct vprof_timed_frames *timed, const struct vprof_con
       const struct vprof_frame_time *frame =
          &g_array_index(context->frames, struct vprof_frame_time, i);
 
-      if (frame->number && !frame->by_switch && frame->duration_ns != VPROF_NONE &&
-          vprof_frame_range_has(range, frame->number)) {
+      if (frame->number && !frame->by_switch && !frame->slowed &&
+          frame->duration_ns != VPROF_NONE && vprof_frame_range_has(range, frame->number)) {
          g_array_append_vals(timed->numbers, &frame->number, 1);
          g_array_append_vals(timed->lengths, &frame->duration_ns, 1);
       }

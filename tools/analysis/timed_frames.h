@@ -3,7 +3,8 @@
 /* The frames that statistics are taken over.
  *
  * That leaves out frame 0, which holds the start-up; the unfinished last one;
- * those next to a stub switch; and those whose length is not known.
+ * those next to a stub switch or slowed by capturing contents; and those
+ * whose length is not known.
  */
 
 #ifndef VPROF_TIMED_FRAMES_H

@@ -4,6 +4,7 @@
 
 #include <inttypes.h>
 
+#include "common/vprof_contents.h"
 #include "output/text.h"
 
 #define SLOW_CLOCK_NS 300
@@ -63,6 +64,9 @@ explain_no_frames(const struct vprof_summary *summary)
    const struct vprof_context *context = summary->context;
    const char *wanted = vprof_side_info(&context->guest, "frames");
 
+   if (summary->frames_slowed)
+      return g_strdup("Capturing contents slowed the frames, so there are no statistics. "
+                      "'virglprof inspect' shows the contents.");
    if (summary->frames > 1)
       return g_strdup("The length of no frame is known.");
    if (summary->frames)
@@ -77,7 +81,7 @@ explain_no_frames(const struct vprof_summary *summary)
    if (context->apitrace)
       return g_strdup("The profile has no frame_end line, and so no whole frame.");
    if (context->level == VPROF_LEVEL_OFF)
-      return g_strdup("Nothing was recorded, because recording was off.");
+      return g_strdup("Nothing was recorded, because recording was off and no 'ctl start' came.");
    if (vprof_context_is_truncated(summary->profile, context))
       return g_strdup("The capture ends before its first whole frame.");
    if (wanted && !context->calls)
@@ -108,6 +112,18 @@ sum_up_profile(const struct vprof_summary *summary)
 }
 
 char *
+vprof_limit_sentence(const struct vprof_budget *budget)
+{
+   enum vprof_limit limit = vprof_budget_limit(budget);
+
+   if (limit == VPROF_LIMIT_UNKNOWN)
+      return NULL;
+   return g_strdup_printf("%s limits the frame: %s of it is %s.", limits[limit].subject,
+                          vprof_text_percent(budget->shares_ns[limit], budget->frame_ns).text,
+                          limits[limit].what);
+}
+
+char *
 vprof_verdict(const struct vprof_summary *summary)
 {
    const struct vprof_budget *typical = &summary->typical;
@@ -120,10 +136,8 @@ vprof_verdict(const struct vprof_summary *summary)
       return sum_up_profile(summary);
    if (!summary->context->guest.present)
       return g_strdup("Only the host was recorded, so what limits the frame is not known.");
-   if (summary->limit != VPROF_LIMIT_UNKNOWN) {
-      return g_strdup_printf("%s limits the frame: %s of it is %s.", limits[summary->limit].subject,
-                             share.text, limits[summary->limit].what);
-   }
+   if (summary->limit != VPROF_LIMIT_UNKNOWN)
+      return vprof_limit_sentence(typical);
 
    const char *awaited =
       summary->host_frames || has_transport(summary->context, "none") ? "GPU" : "host";
@@ -242,7 +256,7 @@ add_timer(GPtrArray *caveats, const struct vprof_context *context)
 static void
 add_stubs(GPtrArray *caveats, const struct vprof_context *context)
 {
-   struct vprof_stub_list list = vprof_stub_list(context->stubs);
+   struct vprof_word_list list = vprof_stub_list(context->stubs);
 
    if (context->only_program != VPROF_NONE && context->calls && !context->used_only_program)
       add(caveats, "Nothing was stubbed, because program %" PRIu64 " was never used.",
@@ -260,6 +274,24 @@ add_stubs(GPtrArray *caveats, const struct vprof_context *context)
        vprof_side_number(&context->host, "allows_stubs") != 1)
       add(caveats, "host-draws needs a host that takes stubs from its guest, and this one did not "
                    "say that it does.");
+}
+
+static void
+add_choices(GPtrArray *caveats, const struct vprof_context *context)
+{
+   uint64_t slowed = 0, kept = 0;
+
+   for (unsigned i = 0; i < context->frames->len; i++) {
+      slowed += g_array_index(context->frames, struct vprof_frame_time, i).slowed;
+      kept += !g_array_index(context->frames, struct vprof_frame_time, i).thinned;
+   }
+   if (context->slow_ns != VPROF_NONE)
+      add(caveats, "Calls were kept for only %s of %s: the slow ones and their neighbours.",
+          vprof_text_count(kept).text, vprof_text_counted(context->frames->len, "frame").text);
+   if (slowed)
+      add(caveats, "Capturing contents (%s) slowed %s, which statistics leave out.",
+          vprof_word_list(vprof_content_words, context->contents).text,
+          vprof_text_counted(slowed, "frame").text);
 }
 
 static void
@@ -311,6 +343,7 @@ vprof_caveats(const struct vprof_profile *profile, const struct vprof_context *c
       add_sides(caveats, profile, context);
       add_timer(caveats, context);
       add_stubs(caveats, context);
+      add_choices(caveats, context);
    }
    g_ptr_array_extend_and_steal(caveats, vprof_losses(profile, context));
 

@@ -9,6 +9,8 @@
 
 /* What limits the frame, or why that cannot be said, in a sentence. */
 char *vprof_verdict(const struct vprof_summary *summary);
+/* NULL if the limit is not known. */
+char *vprof_limit_sentence(const struct vprof_budget *budget);
 /* What to do about it, or NULL. */
 char *vprof_advice(const struct vprof_summary *summary);
 /* For a context that ended no frame: another boundary to try. */

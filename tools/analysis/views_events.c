@@ -4,6 +4,7 @@
 
 #include "views.h"
 
+#include "common/vprof_contents.h"
 #include "model/symbols.h"
 #include "passes.h"
 #include "stalls.h"
@@ -64,7 +65,8 @@ struct frame_row {
    struct place place;
    struct vprof_frame frame;
    const char *limit;
-   const char *stubs;
+   const char *stubs, *contents;
+   uint64_t slow, kept;
 };
 
 #define ROW struct frame_row
@@ -93,6 +95,9 @@ static const struct vprof_column frame_columns[] = {
    VPROF_COUNTER_COLUMNS(frame.counts),
    VPROF_COLUMN("stubs", TEXT, stubs, MATCHED | OPTIONAL),
    VPROF_COLUMN("calls", COUNT, frame.calls, 0),
+   VPROF_COLUMN("slow", FLAG, slow, OPTIONAL),
+   VPROF_COLUMN("kept", FLAG, kept, OPTIONAL),
+   VPROF_COLUMN("contents", TEXT, contents, MATCHED | OPTIONAL),
    {0},
 };
 #undef ROW
@@ -100,9 +105,17 @@ static const struct vprof_column frame_columns[] = {
 static void
 add_frame(void *data, const struct vprof_frame *frame)
 {
-   struct frame_row row = {place_of(frame->context), *frame,
-                           vprof_limit_word(vprof_budget_limit(&frame->budget)), NULL};
+   bool chosen = frame->context->slow_ns != VPROF_NONE;
+   struct frame_row row = {
+      .place = place_of(frame->context),
+      .frame = *frame,
+      .limit = vprof_limit_word(vprof_budget_limit(&frame->budget)),
+      .slow = chosen ? frame->slow : VPROF_NONE,
+      .kept = chosen ? !frame->thinned : VPROF_NONE,
+   };
 
+   if (frame->contents)
+      row.contents = g_intern_string(vprof_word_list(vprof_content_words, frame->contents).text);
    if (frame->stubbing.stubs)
       row.stubs = g_intern_string(vprof_stub_list(frame->stubbing.stubs).text);
    if (frame->host_ns == VPROF_NONE)

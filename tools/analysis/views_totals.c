@@ -51,6 +51,20 @@ add_by_program(void *data, const struct vprof_call *call)
    vprof_tally_add_program(&summer->tally, call, &totals, call->gpu_ns);
 }
 
+/* In a capture that began late, these have no calls unless they are used. */
+static void
+add_earlier_programs(struct vprof_tally *tally, const struct vprof_context *context)
+{
+   for (unsigned i = 0; i < context->linked->len; i++) {
+      const struct vprof_linked_record *program =
+         &g_array_index(context->linked, struct vprof_linked_record, i);
+      g_autofree char *hash =
+         program->hash ? g_strdup_printf("%016" G_GINT64_MODIFIER "x", program->hash) : NULL;
+
+      vprof_tally_find(tally, &(struct vprof_key){program->name, {g_intern_string(hash)}});
+   }
+}
+
 static void
 fill(struct vprof_table *table, const struct vprof_selection *selection,
      void (*add_call)(void *data, const struct vprof_call *call))
@@ -59,6 +73,10 @@ fill(struct vprof_table *table, const struct vprof_selection *selection,
 
    vprof_tally_init(&summer.tally);
    vprof_selection_replay(selection, &(struct vprof_visitor){.call = add_call, .data = &summer});
+   for (unsigned i = 0; add_call == add_by_program && i < selection->context_count; i++) {
+      if (!selection->frames.first && selection->frames.last == UINT64_MAX)
+         add_earlier_programs(&summer.tally, selection->contexts[i]);
+   }
    for (unsigned i = 0; i < summer.tally.entries->len; i++)
       vprof_table_add(table, summer.tally.entries->pdata[i]);
    vprof_tally_finish(&summer.tally);

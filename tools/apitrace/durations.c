@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#include "model/value.h"
+#include "common/vprof_value.h"
 
 /* Nothing shorter is doubted. What broken timers give is seconds or more. */
 #define SUSPECT_NS INT64_C(100000000)

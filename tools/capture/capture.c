@@ -116,7 +116,7 @@ add_chunk(struct vprof_lane_index *lane, const struct vprof_file *file,
    if (place->chunk.size)
       g_array_append_vals(lane->chunks, place, 1);
    lane->bytes += place->chunk.unpacked_size;
-   lane->closed |= (place->chunk.flags & VPROF_CHUNK_LAST) != 0;
+   lane->closed = place->chunk.flags & VPROF_CHUNK_LAST;
 }
 
 /* Finds the next sound chunk header after a damaged one, or returns the file's size. */
@@ -199,8 +199,11 @@ swap_lane(struct vprof_lanes *a, struct vprof_lanes *b, enum vprof_lane lane)
 static void
 keep_fuller(struct vprof_lanes *kept, struct vprof_lanes *other)
 {
-   if (other->of[VPROF_LANE_GUEST].bytes > kept->of[VPROF_LANE_GUEST].bytes)
+   if (other->of[VPROF_LANE_GUEST].bytes > kept->of[VPROF_LANE_GUEST].bytes) {
       swap_lane(kept, other, VPROF_LANE_GUEST);
+      swap_lane(kept, other, VPROF_LANE_ITEMS);
+      swap_lane(kept, other, VPROF_LANE_BLOBS);
+   }
    if (other->of[VPROF_LANE_HOST].bytes > kept->of[VPROF_LANE_HOST].bytes) {
       swap_lane(kept, other, VPROF_LANE_HOST);
       swap_lane(kept, other, VPROF_LANE_GPU);

@@ -2,18 +2,25 @@
 
 #include "cursor.h"
 
+struct place {
+   const struct vprof_lane_index *lane;
+   unsigned next_chunk;
+   GByteArray *bytes;
+};
+
 /* Returns false at the end of the lane. */
 static bool
 load_next(struct vprof_cursor *cursor, bool *damaged)
 {
-   const struct vprof_lane_index *lane = cursor->lane;
+   struct place *at = cursor->place;
+   const struct vprof_lane_index *lane = at->lane;
 
-   while (lane->file && cursor->next_chunk < lane->chunks->len) {
+   while (lane->file && at->next_chunk < lane->chunks->len) {
       const struct vprof_chunk_place *place =
-         &g_array_index(lane->chunks, struct vprof_chunk_place, cursor->next_chunk++);
+         &g_array_index(lane->chunks, struct vprof_chunk_place, at->next_chunk++);
 
-      if (vprof_chunk_load(lane->file, place, cursor->bytes) && cursor->bytes->len) {
-         cursor->decoder = vprof_decoder_for(cursor->bytes->data, cursor->bytes->len);
+      if (vprof_chunk_load(lane->file, place, at->bytes) && at->bytes->len) {
+         cursor->decoder = vprof_decoder_for(at->bytes->data, at->bytes->len);
          return true;
       }
       *damaged = true;
@@ -22,7 +29,7 @@ load_next(struct vprof_cursor *cursor, bool *damaged)
    return false;
 }
 
-static G_GNUC_NO_INLINE void
+static void
 step_to_next_chunk(struct vprof_cursor *cursor)
 {
    bool damaged = cursor->decoder.malformed;
@@ -49,24 +56,36 @@ step_to_next_chunk(struct vprof_cursor *cursor)
 }
 
 void
-vprof_cursor_step(struct vprof_cursor *cursor)
-{
-   if (G_UNLIKELY(!vprof_decode(&cursor->decoder, &cursor->record)))
-      step_to_next_chunk(cursor);
-}
-
-void
 vprof_cursor_init(struct vprof_cursor *cursor, const struct vprof_lanes *lanes,
                   enum vprof_lane lane)
 {
-   *cursor = (struct vprof_cursor){.lane = &lanes->of[lane], .bytes = g_byte_array_new()};
+   struct place *at = g_new(struct place, 1);
+
+   *at = (struct place){&lanes->of[lane], 0, g_byte_array_new()};
+   *cursor = (struct vprof_cursor){.leave_piece = step_to_next_chunk, .place = at};
    step_to_next_chunk(cursor);
 }
 
 void
 vprof_cursor_finish(struct vprof_cursor *cursor)
 {
-   g_byte_array_unref(cursor->bytes);
+   g_byte_array_unref(((struct place *)cursor->place)->bytes);
+   g_free(cursor->place);
+}
+
+void
+vprof_join_init(struct vprof_join *join, const struct vprof_lanes *lanes)
+{
+   memset(join, 0, sizeof(*join));
+   vprof_cursor_init(&join->host, lanes, VPROF_LANE_HOST);
+   vprof_cursor_init(&join->gpu, lanes, VPROF_LANE_GPU);
+}
+
+void
+vprof_join_finish(struct vprof_join *join)
+{
+   vprof_cursor_finish(&join->host);
+   vprof_cursor_finish(&join->gpu);
 }
 
 const char *

@@ -3,7 +3,8 @@
 /* Runs an experiment on a program or a trace, until its answer is clear or its time is up.
  *
  * A command runs once, and is ended when the experiment is over. A trace is
- * replayed whole as often as there is time for, now and then with no stubs.
+ * replayed whole as often as there is time for, now and then with no stubs. A
+ * program that was running already is left as it was found.
  */
 
 #ifndef VPROF_TRIAL_H
@@ -20,12 +21,16 @@ struct vprof_trial_options {
 };
 
 /* clang-format off */
-#define VPROF_TRIAL_OPTIONS(given)                                                              \
+#define VPROF_TRIAL_OPTIONS(given, target)                                                            \
+   VPROF_TEXT_OPTION("pid", 0, &(target).pid, "PID",                                            \
+                     "Use this running program, and leave it running"),                         \
    VPROF_TEXT_OPTION("seconds", 0, &(given).seconds, "N",                                       \
                      "Take at most this long (default: " G_STRINGIFY(VPROF_DEFAULT_SECONDS) ")"), \
    VPROF_TEXT_OPTION("context", 0, &(given).context, "N",                                       \
                      "Go by this context's frames, not by those of the one that ends most")
 /* clang-format on */
+
+#define VPROF_TRIAL_OPERANDS "(-- COMMAND [ARGUMENT...] | TRACE | --pid PID)"
 
 enum vprof_ending {
    VPROF_ENDING_CLEAR,

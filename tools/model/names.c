@@ -149,7 +149,7 @@ vprof_names_apply(struct vprof_names *names, const struct vprof_call_record *rec
                       !(record->flags & VPROF_CALL_NO_PROGRAM);
    const char *activity =
       record->activity < VPROF_ACTIVITY_COUNT ? names->activities[record->activity] : NULL;
-   const char *marked = call->kind != VPROF_KIND_HUD ? names->gl_name : NULL;
+   const char *marked = !vprof_kind_is_ours(call->kind) ? names->gl_name : NULL;
 
    call->gl_call = marked ? names->gl_call - 1 : VPROF_NONE;
    call->gl_name = marked ? marked : activity;

@@ -13,13 +13,21 @@ const char *const vprof_sample_words[VPROF_SAMPLE_STATUS_COUNT] = {
 #undef X
 };
 
+/* More than a guest is ever ahead of the GPU. */
+#define DRAWN_SUBMITS 64
+
 struct scan {
    struct vprof_context *context;
    GArray *pings;        /* of struct vprof_ping */
    GArray *ping_numbers; /* of uint64_t, ascending */
    unsigned next_ping;
    uint64_t stubs;
-   bool switched; /* since the last frame */
+   struct vprof_frame_time frame; /* what is known of the next */
+
+   /* The last submits that had draws, and how far the GPU's times reach. */
+   uint64_t drawn[DRAWN_SUBMITS];
+   unsigned drawn_count;
+   uint64_t settled;
 };
 
 const char *
@@ -99,8 +107,8 @@ scan_stubs(struct scan *scan, const struct vprof_stubs_record *record)
    GArray *frames = context->frames;
 
    if (record->stubs != scan->stubs && frames->len)
-      g_array_index(frames, struct vprof_frame_time, frames->len - 1).by_switch = scan->switched =
-         true;
+      g_array_index(frames, struct vprof_frame_time, frames->len - 1).by_switch =
+         scan->frame.by_switch = true;
    scan->stubs = record->stubs;
    context->stubs |= record->stubs & VPROF_ALL_STUBS;
    if (record->stubs)
@@ -117,13 +125,27 @@ scan_guest(struct scan *scan, const struct vprof_record *record)
       context->calls++;
       break;
    case VPROF_RECORD_FRAME:
-      g_array_append_vals(context->frames,
-                          &(struct vprof_frame_time){record->frame.number,
-                                                     record->frame.duration_ns, scan->switched},
-                          1);
-      scan->switched = false;
+      scan->frame.number = record->frame.number;
+      scan->frame.duration_ns = record->frame.duration_ns;
+      g_array_append_val(context->frames, scan->frame);
+      scan->frame = (struct vprof_frame_time){0};
       context->width = record->frame.width;
       context->height = record->frame.height;
+      break;
+   case VPROF_RECORD_SLOWED:
+      scan->frame.slowed = true;
+      context->contents |= (uint32_t)record->slowed.contents;
+      break;
+   case VPROF_RECORD_SHARES:
+      scan->frame.slow = record->shares.slow;
+      break;
+   case VPROF_RECORD_THINNED:
+      scan->frame.thinned = true;
+      for (unsigned i = 0; i < VPROF_SAMPLE_STATUS_COUNT; i++)
+         context->samples[i] += record->thinned.samples[i];
+      break;
+   case VPROF_RECORD_LINKED:
+      g_array_append_vals(context->linked, &record->linked, 1);
       break;
    case VPROF_RECORD_STUBS:
       scan_stubs(scan, &record->stubs);
@@ -168,6 +190,15 @@ match_pong(struct scan *scan, const struct vprof_record *record)
 }
 
 static void
+scan_command(struct scan *scan, const struct vprof_record *record)
+{
+   uint64_t submit = vprof_position_submit(record->position);
+
+   if (record->command.draws && submit != scan->drawn[scan->drawn_count % DRAWN_SUBMITS])
+      scan->drawn[++scan->drawn_count % DRAWN_SUBMITS] = submit;
+}
+
+static void
 scan_host(struct scan *scan, const struct vprof_record *record)
 {
    if (record->type == VPROF_RECORD_PONG)
@@ -176,8 +207,25 @@ scan_host(struct scan *scan, const struct vprof_record *record)
       scan->context
          ->samples[record->sample.status < VPROF_SAMPLE_STATUS_COUNT ? record->sample.status
                                                                      : VPROF_SAMPLE_IMPOSSIBLE]++;
-   else if (record->type != VPROF_RECORD_COMMAND)
+   else if (record->type == VPROF_RECORD_SETTLED)
+      scan->settled = vprof_position_submit(record->position);
+   else if (record->type == VPROF_RECORD_COMMAND)
+      scan_command(scan, record);
+   else
       scan_note(scan->context, &scan->context->host, record);
+}
+
+/* The file was closed without the context's help. Each such submit had a sample at the least. */
+static void
+count_undrained(const struct scan *scan)
+{
+   struct vprof_context *context = scan->context;
+   const char *timing = vprof_side_info(&context->host, "gpu_timing");
+
+   if (!vprof_side_info(&context->guest, "undrained") || !timing || !strcmp(timing, "off"))
+      return;
+   for (unsigned i = 0; i < DRAWN_SUBMITS; i++)
+      context->samples[VPROF_SAMPLE_UNFINISHED] += scan->drawn[i] > scan->settled;
 }
 
 static void
@@ -200,7 +248,7 @@ scan_lanes(struct vprof_context *context)
    g_autoptr(GArray) ping_numbers = g_array_new(false, false, sizeof(uint64_t));
    struct scan scan = {.context = context, .pings = pings, .ping_numbers = ping_numbers};
 
-   for (enum vprof_lane lane = VPROF_LANE_GUEST; lane < VPROF_LANE_COUNT; lane++) {
+   for (enum vprof_lane lane = VPROF_LANE_GUEST; lane < VPROF_TIMED_LANES; lane++) {
       const struct vprof_lane_index *index = &context->lanes->of[lane];
       struct vprof_cursor cursor;
 
@@ -211,6 +259,7 @@ scan_lanes(struct vprof_context *context)
       context->truncated |= index->file && !index->closed;
    }
    context->truncated |= context->damaged_stretches > 0;
+   count_undrained(&scan);
    fit_clock(&scan);
 }
 
@@ -228,8 +277,10 @@ add_host_frame(void *data, const struct vprof_frame *frame)
 {
    struct vprof_context *context = data;
 
-   g_array_append_vals(context->frames,
-                       &(struct vprof_frame_time){frame->number, frame->budget.frame_ns, false}, 1);
+   g_array_append_vals(
+      context->frames,
+      &(struct vprof_frame_time){.number = frame->number, .duration_ns = frame->budget.frame_ns},
+      1);
 }
 
 static struct vprof_context *
@@ -240,6 +291,7 @@ create_context(const struct vprof_lanes *lanes, unsigned ordinal)
    context->lanes = lanes;
    context->only_program = VPROF_NONE;
    context->frames = g_array_new(false, false, sizeof(struct vprof_frame_time));
+   context->linked = g_array_new(false, false, sizeof(struct vprof_linked_record));
    context->guest.present = lanes->of[VPROF_LANE_GUEST].file;
    context->guest.info = g_hash_table_new(g_str_hash, g_str_equal);
    context->host.present = lanes->of[VPROF_LANE_HOST].file;
@@ -254,7 +306,7 @@ create_context(const struct vprof_lanes *lanes, unsigned ordinal)
       (enum vprof_level)info_word(&context->guest, "record", vprof_level_words, VPROF_LEVEL_CALLS);
    context->timing = (enum vprof_timing)info_word(&context->host, "gpu_timing", vprof_timing_words,
                                                   VPROF_TIMING_OFF);
-
+   context->slow_ns = vprof_side_number(&context->guest, "keep_slower_than_ns");
    context->has_counters = vprof_side_number(&context->host, "counters") == 1;
 
    if (!context->guest.present && context->host.present)
@@ -283,7 +335,8 @@ import_context(const struct vprof_imported_trace *trace, unsigned ordinal)
 
    for (unsigned i = 0; i < lengths->len; i++)
       g_array_append_vals(context->frames,
-                          &(struct vprof_frame_time){i, g_array_index(lengths, uint64_t, i), false},
+                          &(struct vprof_frame_time){
+                             .number = i, .duration_ns = g_array_index(lengths, uint64_t, i)},
                           1);
    return context;
 }
@@ -296,6 +349,7 @@ destroy_context(void *data)
    g_hash_table_unref(context->guest.info);
    g_hash_table_unref(context->host.info);
    g_array_unref(context->frames);
+   g_array_unref(context->linked);
    g_free(context);
 }
 

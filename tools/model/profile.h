@@ -8,10 +8,10 @@
 
 #include "apitrace/import.h"
 #include "capture/capture.h"
-#include "clock_fit.h"
+#include "common/meter/vprof_clock_fit.h"
 #include "common/vprof_options.h"
 #include "common/vprof_stubs.h"
-#include "value.h"
+#include "common/vprof_value.h"
 
 struct vprof_name {
    const char *text;
@@ -27,7 +27,9 @@ struct vprof_side {
 struct vprof_frame_time {
    uint64_t number;
    uint64_t duration_ns;
-   bool by_switch; /* the last before the stubs were switched, or the first after */
+   bool by_switch;     /* the last before the stubs were switched, or the first after */
+   bool slowed;        /* by capturing contents */
+   bool thinned, slow; /* by --keep-slower-than */
 };
 
 struct vprof_context {
@@ -50,6 +52,9 @@ struct vprof_context {
    uint32_t stubs;        /* that the guest had on at any time */
    uint64_t only_program; /* that they were for, or VPROF_NONE */
    bool used_only_program;
+   uint32_t contents; /* whose capture slowed any frame */
+   uint64_t slow_ns;  /* --keep-slower-than, or VPROF_NONE */
+   GArray *linked;    /* of struct vprof_linked_record: programs from before a late capture */
 
    GArray *frames; /* of struct vprof_frame_time: the whole ones */
    uint64_t calls;

@@ -10,17 +10,13 @@
 #ifndef VPROF_REPLAY_H
 #define VPROF_REPLAY_H
 
-#include "common/vprof_budget.h"
+#include "common/meter/vprof_figures.h"
 #include "profile.h"
 
 struct vprof_program {
    uint64_t name;    /* VPROF_NONE for a call that involves none */
    const char *hash; /* of its sources */
    const char *label;
-};
-
-struct vprof_counts {
-   uint64_t vertices, primitives, pixels;
 };
 
 struct vprof_stubbing {
@@ -69,30 +65,22 @@ struct vprof_call {
    struct vprof_counts counts;
 };
 
-struct vprof_traffic {
-   uint64_t submits, command_bytes, round_trips;
-   uint64_t uploads, upload_bytes, readbacks, readback_bytes;
-};
-
 #define VPROF_NO_TRAFFIC                                                                           \
    ((struct vprof_traffic){VPROF_NONE, VPROF_NONE, VPROF_NONE, VPROF_NONE, VPROF_NONE, VPROF_NONE, \
                            VPROF_NONE})
 
 struct vprof_frame {
    const struct vprof_context *context;
-   uint64_t number;
    struct vprof_stubbing stubbing;
-   uint64_t calls;
-   uint64_t draws;
-   struct vprof_budget budget; /* only frame_ns, if the guest was not recorded */
-   uint64_t guest_ns;
-   struct vprof_traffic traffic;
-   uint64_t host_ns;
-   struct vprof_host_cost host;
-   uint64_t links;
-   uint64_t gpu_ns;
-   uint64_t lag_ns; /* from its end in the guest to its end on the host */
-   struct vprof_counts counts;
+   uint32_t contents; /* whose capture slowed it */
+   bool slow;         /* by --keep-slower-than */
+   bool thinned;      /* its calls were not kept */
+   union {
+      struct vprof_figures figures;
+      struct {
+         VPROF_FIGURES_MEMBERS
+      };
+   };
 };
 
 struct vprof_submit {

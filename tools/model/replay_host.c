@@ -43,8 +43,9 @@ end_frame(struct replay *replay)
 {
    struct vprof_frame *frame = &replay->frame;
 
-   vprof_frame_set_host(frame, &replay->frame_joined,
-                        vprof_join_gpu_settled(&replay->join, replay->position));
+   vprof_figures_set_host(&frame->figures, &replay->frame_joined,
+                          replay->context->timing != VPROF_TIMING_OFF &&
+                             vprof_join_gpu_settled(&replay->join, replay->position));
    frame->draws = replay->frame_joined.draws;
    frame->budget.frame_ns = vprof_minus(replay->last_end.ns, replay->frame_start.ns);
    frame->guest_ns = frame->lag_ns = frame->traffic.round_trips = VPROF_NONE;
@@ -119,7 +120,7 @@ vprof_replay_host(const struct vprof_context *context, const struct vprof_visito
 
    replay->context = replay->frame.context = context;
    replay->visitor = visitor;
-   vprof_join_init(&replay->join, context);
+   vprof_join_init(&replay->join, context->lanes);
 
    for (vprof_cursor_init(&cursor, context->lanes, VPROF_LANE_HOST); !cursor.ended;
         vprof_cursor_step(&cursor)) {

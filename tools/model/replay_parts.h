@@ -5,7 +5,7 @@
 #ifndef VPROF_REPLAY_PARTS_H
 #define VPROF_REPLAY_PARTS_H
 
-#include "join.h"
+#include "capture/cursor.h"
 #include "replay.h"
 
 /* Tells where passes begin: at a new target, or a change in the kind of work. */
@@ -19,9 +19,6 @@ struct vprof_passes {
 void vprof_passes_assign(struct vprof_passes *passes, struct vprof_call *call);
 
 void vprof_call_set_host(struct vprof_call *call, const struct vprof_joined *joined);
-void vprof_frame_set_host(struct vprof_frame *frame, const struct vprof_joined *joined,
-                          bool gpu_settled);
-uint64_t vprof_joined_gpu_ns(const struct vprof_joined *joined, bool settled);
 
 /* A host's records without a guest's have commands for calls, and guessed frames. */
 void vprof_replay_host(const struct vprof_context *context, const struct vprof_visitor *visitor);

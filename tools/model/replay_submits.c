@@ -65,7 +65,7 @@ vprof_replay_submits(const struct vprof_context *context,
    struct vprof_cursor cursor;
    const struct vprof_record *record = &cursor.record;
 
-   vprof_join_init(join, context);
+   vprof_join_init(join, context->lanes);
    for (vprof_cursor_init(&cursor, context->lanes, lane); !cursor.ended;
         vprof_cursor_step(&cursor)) {
       vprof_host_frames_step(&host_frames, record);

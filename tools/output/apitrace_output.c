@@ -98,7 +98,7 @@ add_call(void *data, const struct vprof_call *call)
    const struct vprof_context *context = writer->context;
 
    /* glretrace lists no swap, and gave it no number. */
-   if (call->kind == VPROF_KIND_HUD || (context->has_markers && call->gl_call == VPROF_NONE))
+   if (vprof_kind_is_ours(call->kind) || (context->has_markers && call->gl_call == VPROF_NONE))
       return;
    if (!writer->started)
       set_origins(writer, call);
@@ -144,6 +144,8 @@ add_notes(const struct writer *writer, GPtrArray *notes)
                                              vprof_text_count(writer->untimed_draws).text,
                                              vprof_text_counted(writer->draws, "draw").text));
    }
+   if (context->slow_ns != VPROF_NONE)
+      g_ptr_array_add(notes, g_strdup("Only the slow frames and their neighbours have calls."));
    if (!context->guest.present && !context->apitrace)
       g_ptr_array_add(notes, g_strdup("Only the host was recorded, so cpu_dura is 0."));
 }

@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "model/value.h"
+#include "common/vprof_value.h"
 
 const char *const vprof_format_words[] = {"table", "csv", "json", NULL};
 

@@ -4,6 +4,7 @@
 
 #include <inttypes.h>
 
+#include "common/vprof_contents.h"
 #include "text.h"
 
 void
@@ -74,5 +75,9 @@ vprof_source_json(const struct vprof_context *context)
    vprof_json_put_number(options, "only_program", context->only_program);
    vprof_json_put_text(options, "host_stub", host_stubs ? vprof_stub_list(host_stubs).text : NULL);
    vprof_json_put_text(options, "profiled", context->apitrace ? profiled(context->apitrace) : NULL);
+   vprof_json_put_number(options, "keep_slower_than_ns", context->slow_ns);
+   vprof_json_put_text(
+      options, "contents",
+      context->contents ? vprof_word_list(vprof_content_words, context->contents).text : NULL);
    return source;
 }

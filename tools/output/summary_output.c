@@ -221,6 +221,10 @@ to_json(const struct vprof_summary *summary)
    vprof_json_put(root, "source", vprof_source_json(context));
    put_contexts(root, summary->profile);
    put_mean(root, "guest_ns", summary->guest_ns, summary->frames_timed);
+   vprof_json_put_number(root, "frames_kept", summary->frames_kept);
+   vprof_json_put_number(root, "frames_slow",
+                         context->slow_ns == VPROF_NONE ? VPROF_NONE : summary->frames_slow);
+   vprof_json_put_number(root, "frames_slowed", summary->frames_slowed);
    return root;
 }
 

@@ -8,16 +8,15 @@
 
 #include "analysis/stalls.h"
 #include "analysis/verdict.h"
+#include "budget_text.h"
 #include "model/symbols.h"
 #include "source.h"
 #include "text.h"
 
-#define BAR_WIDTH     18
 #define NAME_WIDTH    44
 #define OTHERS_LISTED 3
 #define LIMITS_LISTED 4
-/* Shares under this many percent are not worth naming. */
-#define MIN_PERCENT 3
+#define SLOW_LISTED   5
 
 #define DURATION(ns)            vprof_text_duration(ns).text
 #define COUNT(count)            vprof_text_count(count).text
@@ -59,22 +58,6 @@ write_verdict(FILE *out, const struct vprof_summary *summary)
 }
 
 static void
-add_shares(GString *text, const struct vprof_budget *budget, unsigned most)
-{
-   struct vprof_budget rest = *budget;
-
-   for (unsigned i = 0; i < most; i++) {
-      enum vprof_limit limit = vprof_budget_limit(&rest);
-      if (!rest.shares_ns[limit] || rest.shares_ns[limit] < budget->frame_ns / 100 * MIN_PERCENT)
-         return;
-      add(text, "%s %s",
-          limit == VPROF_LIMIT_UNKNOWN ? "unexplained waits" : vprof_limit_word(limit),
-          vprof_text_percent(rest.shares_ns[limit], budget->frame_ns).text);
-      rest.shares_ns[limit] = 0;
-   }
-}
-
-static void
 write_frames(FILE *out, const struct vprof_summary *summary)
 {
    const struct vprof_frame_stats *stats = &summary->stats;
@@ -86,61 +69,50 @@ write_frames(FILE *out, const struct vprof_summary *summary)
        DURATION(stats->max_ns));
    vprof_text_field(out, "Frames", text->str);
 
-   add_shares(g_string_truncate(text, 0), &summary->typical, LIMITS_LISTED);
+   vprof_budget_add_shares(g_string_truncate(text, 0), &summary->typical, LIMITS_LISTED);
    if (text->len)
       vprof_text_field(out, "Limits", g_string_append(text, " of the middle half of frames")->str);
-}
-
-struct bar {
-   const char *name;
-   uint64_t ns;
-};
-
-static void
-write_bar(FILE *out, struct bar bar, uint64_t frame_ns, bool pad)
-{
-   double fraction = bar.ns == VPROF_NONE ? 0 : (double)bar.ns / (double)MAX(frame_ns, 1);
-   g_autofree char *drawn = vprof_text_bar(fraction, BAR_WIDTH);
-   int gap = pad ? BAR_WIDTH - (int)vprof_text_columns(drawn) : 0;
-
-   fprintf(out, "  %-10s %9s%s%s%*s", bar.name, bar.name[0] ? DURATION(bar.ns) : "",
-           pad || *drawn ? " " : "", drawn, gap, "");
 }
 
 static void
 write_budgets(FILE *out, const struct vprof_summary *summary)
 {
-   const struct vprof_guest_cost *guest = &summary->budget.guest;
-   const struct vprof_host_cost *host = &summary->host;
-   uint64_t frames = summary->context->guest.present ? summary->frames_timed : 0;
-   const struct bar rows[][2] = {
-      {{"app", vprof_value_mean(guest->app_ns, frames)},
-       {"decode", vprof_value_mean(host->decode_ns, summary->host_frames)}},
-      {{"idle", vprof_value_mean(guest->idle_ns, frames)},
-       {"GL driver", vprof_value_mean(host->gl_driver_ns, summary->host_frames)}},
-      {{"driver", vprof_value_mean(guest->driver_ns, frames)},
-       {"compile", vprof_value_mean(host->compile_ns, summary->host_frames)}},
-      {{"wait", vprof_value_mean(guest->wait_ns, frames)},
-       {"upload", vprof_value_mean(host->upload_ns, summary->host_frames)}},
-      {{"present", vprof_value_mean(guest->present_ns, frames)},
-       {"readback", vprof_value_mean(host->readback_ns, summary->host_frames)}},
-      {{"", VPROF_NONE}, {"GPU", vprof_value_mean(summary->gpu_ns, summary->gpu_frames)}},
-      /* Shown only when it is large. */
-      {{"", VPROF_NONE}, {"blocked", vprof_value_mean(host->blocked_ns, summary->host_frames)}},
+   struct vprof_board_sums sums = {
+      .frames = summary->frames_timed,
+      .budget = summary->budget,
+      .host_frames = summary->host_frames,
+      .host = summary->host,
+      .gpu_frames = summary->gpu_frames,
+      .gpu_ns = summary->gpu_ns,
    };
-   g_autofree char *heading =
-      g_strdup_printf("The guest's mean frame, %s", DURATION(summary->stats.mean_ns));
 
-   fprintf(out, "\n%-*s  The host meanwhile\n", 23 + BAR_WIDTH, heading);
-   for (unsigned i = 0; i < G_N_ELEMENTS(rows); i++) {
-      if (i == G_N_ELEMENTS(rows) - 1 &&
-          (rows[i][1].ns == VPROF_NONE || rows[i][1].ns < summary->stats.mean_ns / 10))
-         break;
-      write_bar(out, rows[i][0], summary->stats.mean_ns, true);
-      fputs("  ", out);
-      write_bar(out, rows[i][1], summary->stats.mean_ns, false);
-      fputc('\n', out);
+   fputc('\n', out);
+   vprof_budget_write(out, &sums, summary->context->guest.present);
+}
+
+static void
+write_slow_frames(FILE *out, const struct vprof_summary *summary)
+{
+   const struct vprof_context *context = summary->context;
+   g_autoptr(GString) listed = g_string_new(NULL);
+   unsigned count = 0;
+
+   for (unsigned i = 0; i < context->frames->len && count < SLOW_LISTED; i++) {
+      const struct vprof_frame_time *frame =
+         &g_array_index(context->frames, struct vprof_frame_time, i);
+
+      if (frame->slow && vprof_frame_range_has(summary->range, frame->number)) {
+         add(listed, "%" PRIu64 " (%s)", frame->number, DURATION(frame->duration_ns));
+         count++;
+      }
    }
+   if (summary->frames_slow > count)
+      add(listed, "%s more", COUNT(summary->frames_slow - count));
+
+   g_autofree char *text =
+      g_strdup_printf("%s over %s%s%s", vprof_text_counted(summary->frames_slow, "frame").text,
+                      DURATION(context->slow_ns), count ? ": " : "", listed->str);
+   vprof_text_field(out, "Slow", text);
 }
 
 static void
@@ -172,13 +144,15 @@ cost_name(const struct vprof_summary *summary, bool by_gpu)
 static uint64_t
 divisor(const struct vprof_summary *summary)
 {
-   return MAX(summary->frames_timed, 1);
+   return MAX(summary->ranked_frames, 1);
 }
 
 static const char *
 span_name(const struct vprof_summary *summary)
 {
-   return summary->frames_timed ? "a frame" : "in all";
+   if (!summary->frames_timed)
+      return "in all";
+   return summary->ranked_frames < summary->frames_timed ? "a kept frame" : "a frame";
 }
 
 static void
@@ -186,8 +160,9 @@ write_passes(FILE *out, const struct vprof_summary *summary)
 {
    const GPtrArray *entries = summary->passes.entries;
    /* Rejected samples must not make a pass look cheap. */
-   uint64_t frames =
-      summary->passes_by_gpu && summary->gpu_frames ? summary->gpu_frames : divisor(summary);
+   uint64_t frames = summary->passes_by_gpu && summary->ranked_gpu_frames
+                        ? summary->ranked_gpu_frames
+                        : divisor(summary);
 
    if (entries->len)
       fprintf(out, "Passes, by %s %s\n", cost_name(summary, summary->passes_by_gpu),
@@ -347,7 +322,7 @@ write_worst(FILE *out, const struct vprof_summary *summary)
    g_autoptr(GString) shares = g_string_new(NULL);
    g_autoptr(GString) text = g_string_new(NULL);
 
-   add_shares(shares, &summary->worst.budget, 2);
+   vprof_budget_add_shares(shares, &summary->worst.budget, 2);
    g_string_printf(text, "frame %" PRIu64 ", %s%s%s", summary->worst.number, DURATION(frame_ns),
                    shares->len ? ": " : "", shares->str);
 
@@ -452,6 +427,8 @@ vprof_summary_write_text(FILE *out, const struct vprof_summary *summary)
    vprof_source_write(out, summary->context);
    if (summary->frames_timed) {
       write_frames(out, summary);
+      if (summary->context->slow_ns != VPROF_NONE)
+         write_slow_frames(out, summary);
       if (!summary->context->apitrace)
          write_budgets(out, summary);
    }

@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "model/value.h"
+#include "common/vprof_value.h"
 #include "text.h"
 
 /* A terminal table takes its column widths from this many rows. */

@@ -7,7 +7,7 @@
 
 #include <glib.h>
 
-#include "model/value.h"
+#include "common/vprof_value.h"
 
 static const struct vprof_short_text missing = {"-"};
 

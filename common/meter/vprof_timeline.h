@@ -5,9 +5,9 @@
 #ifndef VPROF_TIMELINE_H
 #define VPROF_TIMELINE_H
 
-#include "capture/cursor.h"
 #include "common/vprof_budget.h"
-#include "profile.h"
+#include "vprof_clock_fit.h"
+#include "vprof_cursor.h"
 
 struct vprof_timeline {
    const struct vprof_clock_fit *clock;
@@ -15,9 +15,6 @@ struct vprof_timeline {
    struct vprof_host_cost outside;
    bool outside_taken; /* the host cursor's record is already in there */
 };
-
-void vprof_timeline_init(struct vprof_timeline *timeline, const struct vprof_context *context);
-void vprof_timeline_finish(struct vprof_timeline *timeline);
 
 struct vprof_overlap vprof_timeline_overlap(struct vprof_timeline *timeline, vprof_guest_time from,
                                             uint64_t duration_ns);
@@ -27,5 +24,7 @@ struct vprof_overlap vprof_timeline_overlap(struct vprof_timeline *timeline, vpr
  */
 void vprof_timeline_take_outside(struct vprof_timeline *timeline, vprof_guest_time until,
                                  struct vprof_host_cost *cost);
+/* Moves on, though nothing has asked what the GPU was doing. */
+void vprof_timeline_pass_gpu(struct vprof_timeline *timeline, vprof_guest_time until);
 
 #endif

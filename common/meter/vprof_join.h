@@ -9,9 +9,9 @@
 #ifndef VPROF_JOIN_H
 #define VPROF_JOIN_H
 
-#include "capture/cursor.h"
 #include "common/vprof_budget.h"
-#include "profile.h"
+#include "common/vprof_clock.h"
+#include "vprof_cursor.h"
 
 /* Past this, the transfers of one submit are no longer matched to their calls. */
 #define VPROF_MAX_QUEUED_TRANSFERS 1024
@@ -33,6 +33,7 @@ struct vprof_joined {
    struct vprof_counters_record counters; /* known only if known for each of those */
 };
 
+/* The caller sets the cursors, and the rest starts as 0. */
 struct vprof_join {
    struct vprof_cursor host, gpu;
    uint64_t host_reach; /* positions up to here have been seen */
@@ -45,9 +46,6 @@ struct vprof_join {
    uint64_t queued_submit;
    unsigned queued_first, queued_count;
 };
-
-void vprof_join_init(struct vprof_join *join, const struct vprof_context *context);
-void vprof_join_finish(struct vprof_join *join);
 
 /* Takes everything up to and including the position. */
 void vprof_join_advance(struct vprof_join *join, uint64_t position, struct vprof_joined *out);

@@ -1,23 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-#include "timeline.h"
-
-void
-vprof_timeline_init(struct vprof_timeline *timeline, const struct vprof_context *context)
-{
-   *timeline = (struct vprof_timeline){.clock = &context->clock};
-   vprof_cursor_init(&timeline->host, context->lanes, VPROF_LANE_HOST);
-   vprof_cursor_init(&timeline->gpu, context->lanes, VPROF_LANE_GPU);
-   if (!context->clock.known)
-      timeline->host.ended = timeline->gpu.ended = true;
-}
-
-void
-vprof_timeline_finish(struct vprof_timeline *timeline)
-{
-   vprof_cursor_finish(&timeline->host);
-   vprof_cursor_finish(&timeline->gpu);
-}
+#include "vprof_timeline.h"
 
 static uint64_t
 gpu_busy_ns(struct vprof_timeline *timeline, uint64_t from_ns, uint64_t to_ns)
@@ -30,10 +13,10 @@ gpu_busy_ns(struct vprof_timeline *timeline, uint64_t from_ns, uint64_t to_ns)
          continue;
 
       uint64_t end_ns = record->time_ns + record->sample.duration_ns;
-      busy_ns += vprof_minus(MIN(end_ns, to_ns), MAX(record->time_ns, from_ns));
+      busy_ns += vprof_minus(vprof_min(end_ns, to_ns), vprof_max(record->time_ns, from_ns));
       if (end_ns > to_ns)
          break;
-      from_ns = MAX(from_ns, end_ns);
+      from_ns = vprof_max(from_ns, end_ns);
    }
    return busy_ns;
 }
@@ -41,7 +24,7 @@ gpu_busy_ns(struct vprof_timeline *timeline, uint64_t from_ns, uint64_t to_ns)
 static uint64_t
 share(uint64_t amount, uint64_t part, uint64_t whole)
 {
-   return part ? (uint64_t)((double)amount * (double)MIN(part, whole) / (double)whole) : 0;
+   return part ? (uint64_t)((double)amount * (double)vprof_min(part, whole) / (double)whole) : 0;
 }
 
 /* CPU work comes before GPU work, but a thread that is blocked is doing none. */
@@ -96,12 +79,14 @@ vprof_timeline_overlap(struct vprof_timeline *timeline, vprof_guest_time from, u
    uint64_t to_ns = at_ns + duration_ns;
    struct vprof_overlap overlap = {0};
 
+   if (!timeline->clock->known)
+      return overlap;
    for (; !timeline->host.ended; step_host(timeline)) {
       if (record->type != VPROF_RECORD_COMMAND)
          continue;
 
       uint64_t end_ns = record->time_ns + record->command.duration_ns;
-      uint64_t first_ns = MAX(record->time_ns, at_ns), last_ns = MIN(end_ns, to_ns);
+      uint64_t first_ns = vprof_max(record->time_ns, at_ns), last_ns = vprof_min(end_ns, to_ns);
       if (first_ns < last_ns) {
          overlap.gpu_ns += gpu_busy_ns(timeline, at_ns, first_ns);
          charge_command(timeline, &record->command, first_ns, last_ns, &overlap);
@@ -121,7 +106,7 @@ vprof_timeline_take_outside(struct vprof_timeline *timeline, vprof_guest_time un
    const struct vprof_record *record = &timeline->host.record;
    uint64_t until_ns = vprof_clock_to_host(timeline->clock, until).ns;
 
-   for (; !timeline->host.ended; step_host(timeline)) {
+   for (; timeline->clock->known && !timeline->host.ended; step_host(timeline)) {
       if (record->type == VPROF_RECORD_COMMAND &&
           record->time_ns + record->command.duration_ns > until_ns) {
          if (record->time_ns + record->command.duration_ns / 2 <= until_ns)
@@ -131,4 +116,11 @@ vprof_timeline_take_outside(struct vprof_timeline *timeline, vprof_guest_time un
    }
    vprof_host_cost_add(cost, &timeline->outside);
    timeline->outside = (struct vprof_host_cost){0};
+}
+
+void
+vprof_timeline_pass_gpu(struct vprof_timeline *timeline, vprof_guest_time until)
+{
+   if (timeline->clock->known)
+      gpu_busy_ns(timeline, 0, vprof_clock_to_host(timeline->clock, until).ns);
 }

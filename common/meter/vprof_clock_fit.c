@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-#include "clock_fit.h"
+#include "vprof_clock_fit.h"
 
 /* Over less, the pings' own error would swamp any real drift. */
 #define MIN_DRIFT_SPAN_NS VPROF_S

@@ -1,21 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-#include "join.h"
-
-void
-vprof_join_init(struct vprof_join *join, const struct vprof_context *context)
-{
-   memset(join, 0, sizeof(*join));
-   vprof_cursor_init(&join->host, context->lanes, VPROF_LANE_HOST);
-   vprof_cursor_init(&join->gpu, context->lanes, VPROF_LANE_GPU);
-}
-
-void
-vprof_join_finish(struct vprof_join *join)
-{
-   vprof_cursor_finish(&join->host);
-   vprof_cursor_finish(&join->gpu);
-}
+#include "vprof_join.h"
 
 static void
 hold_queued(struct vprof_join *join, const struct vprof_record *record,
@@ -112,7 +97,7 @@ vprof_join_advance_gpu(struct vprof_join *join, uint64_t position, struct vprof_
          out->gpu_ns += record->sample.duration_ns;
          if (!out->valid_samples++)
             out->gpu_start.ns = record->time_ns;
-         out->end.ns = MAX(out->end.ns, record->time_ns + record->sample.duration_ns);
+         out->end.ns = vprof_max(out->end.ns, record->time_ns + record->sample.duration_ns);
       } else if (record->type == VPROF_RECORD_SAMPLE || record->type == VPROF_RECORD_DROPPED) {
          out->invalid_samples++;
       } else if (record->type == VPROF_RECORD_COUNTERS) {
@@ -151,7 +136,7 @@ vprof_joined_add(struct vprof_joined *sum, const struct vprof_joined *part)
    sum->draws += part->draws;
    sum->links += part->links;
    sum->bytes += part->bytes;
-   sum->end.ns = MAX(sum->end.ns, part->end.ns);
+   sum->end.ns = vprof_max(sum->end.ns, part->end.ns);
    sum->gpu_ns += part->gpu_ns;
    sum->valid_samples += part->valid_samples;
    sum->invalid_samples += part->invalid_samples;

@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "vprof_cursor.h"
+
+void
+vprof_cursor_step(struct vprof_cursor *cursor)
+{
+   if (!vprof_decode(&cursor->decoder, &cursor->record))
+      cursor->leave_piece(cursor);
+}

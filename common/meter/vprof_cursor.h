@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Walks one lane's records, which come in pieces: a file's chunks, or blocks held in memory. */
+
+#ifndef VPROF_CURSOR_H
+#define VPROF_CURSOR_H
+
+#include "common/vprof_decode.h"
+
+struct vprof_cursor {
+   bool ended;
+   struct vprof_record record; /* the current one, until the next step */
+   struct vprof_decoder decoder;
+
+   /* Steps to the first record after this piece, and sets `ended`. */
+   void (*leave_piece)(struct vprof_cursor *cursor);
+   void *place; /* that function's own */
+};
+
+void vprof_cursor_step(struct vprof_cursor *cursor);
+
+#endif

@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: MIT */
+
+/* All that is known of one frame, and how that is stored without its calls. */
+
+#ifndef VPROF_FIGURES_H
+#define VPROF_FIGURES_H
+
+#include "common/vprof_stream.h"
+#include "common/vprof_value.h"
+#include "vprof_join.h"
+
+struct vprof_counts {
+   uint64_t vertices, primitives, pixels;
+};
+
+struct vprof_traffic {
+   uint64_t submits, command_bytes, round_trips;
+   uint64_t uploads, upload_bytes, readbacks, readback_bytes;
+};
+
+/* What was not measured is VPROF_NONE. */
+#define VPROF_FIGURES_MEMBERS                                                     \
+   uint64_t number;                                                               \
+   uint64_t calls;                                                                \
+   uint64_t draws;                                                                \
+   struct vprof_budget budget; /* only frame_ns, if the guest was not recorded */ \
+   uint64_t guest_ns;                                                             \
+   struct vprof_traffic traffic;                                                  \
+   uint64_t host_ns;                                                              \
+   struct vprof_host_cost host;                                                   \
+   uint64_t links;                                                                \
+   uint64_t gpu_ns;                                                               \
+   uint64_t lag_ns; /* from its end in the guest to its end on the host */        \
+   struct vprof_counts counts;
+
+struct vprof_figures {
+   VPROF_FIGURES_MEMBERS
+};
+
+struct vprof_counts vprof_joined_counts(const struct vprof_joined *joined);
+uint64_t vprof_joined_gpu_ns(const struct vprof_joined *joined, bool settled);
+void vprof_figures_set_host(struct vprof_figures *figures, const struct vprof_joined *joined,
+                            bool gpu_settled);
+
+/* Records the figures that a frame's own record lacks, for when its other records are not kept. */
+void vprof_figures_write(const struct vprof_figures *figures, bool slow, struct vprof_stream *out);
+void vprof_figures_read_shares(struct vprof_figures *figures,
+                               const struct vprof_shares_record *record);
+void vprof_figures_read_host(struct vprof_figures *figures,
+                             const struct vprof_host_sum_record *record);
+
+#endif

@@ -1,0 +1,329 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "vprof_listener.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <poll.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "common/vprof_log.h"
+#include "gallium/vprof_process.h"
+#include "vprof_director.h"
+#include "vprof_requests.h"
+
+#define MAX_CLIENTS  16
+#define BUSY_POLL_MS 2
+#define IDLE_POLL_MS 1000
+/* For the rest of a command, once it has begun. */
+#define COMMAND_NS (2 * VPROF_S)
+
+/* The program may close our descriptors, and reuse their numbers for its own files. */
+struct socket {
+   int fd;
+   dev_t device;
+   ino_t inode;
+};
+
+struct client {
+   struct socket socket;
+   uint64_t heard_ns; /* when it connected, or began its last command */
+   size_t size;
+   struct vprof_peer peer;
+};
+
+static struct {
+   bool running, stopping;
+   pthread_t thread;
+   struct socket socket;
+   struct client *clients[MAX_CLIENTS];
+   struct vprof_message reply;
+} listener;
+
+static struct socket
+identify(int fd)
+{
+   struct stat status = {0};
+
+   fstat(fd, &status);
+   return (struct socket){fd, status.st_dev, status.st_ino};
+}
+
+static bool
+is_ours(const struct socket *socket)
+{
+   struct socket now = identify(socket->fd);
+
+   return now.device == socket->device && now.inode == socket->inode;
+}
+
+static void
+close_socket(const struct socket *socket)
+{
+   if (is_ours(socket))
+      close(socket->fd);
+}
+
+static void
+forget(struct client **client)
+{
+   close_socket(&(*client)->socket);
+   vprof_peer_close_fds(&(*client)->peer);
+   free(*client);
+   *client = NULL;
+}
+
+static void
+hang_up(struct client **client)
+{
+   vprof_peer_release(&(*client)->peer);
+   forget(client);
+}
+
+static bool
+send_reply(int fd)
+{
+   const struct vprof_message *reply = &listener.reply;
+
+   return send(fd, reply->bytes, reply->size, MSG_DONTWAIT | MSG_NOSIGNAL) == (ssize_t)reply->size;
+}
+
+static void
+refuse(int fd, const char *why)
+{
+   vprof_reply_error(&listener.reply, "%s", why);
+   send_reply(fd);
+}
+
+/* Returns a free place. Failing that, the client that has longest held nothing loses its own. */
+static struct client **
+find_place(void)
+{
+   struct client **oldest = NULL;
+
+   for (struct client **place = listener.clients; place < listener.clients + MAX_CLIENTS; place++) {
+      if (!*place)
+         return place;
+      if (!vprof_peer_is_engaged(&(*place)->peer) &&
+          (!oldest || (*place)->heard_ns < (*oldest)->heard_ns))
+         oldest = place;
+   }
+   if (oldest)
+      hang_up(oldest);
+   return oldest;
+}
+
+/* Returns false if trying again at once would be no use. */
+static bool
+admit(void)
+{
+   int fd = accept4(listener.socket.fd, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
+   struct ucred peer;
+
+   if (fd < 0)
+      return errno == EAGAIN || errno == ECONNABORTED;
+
+   bool allowed = !getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof(peer)}) &&
+                  (peer.uid == geteuid() || peer.uid == 0);
+   struct client **place = allowed ? find_place() : NULL;
+   if (place)
+      *place = calloc(1, sizeof(**place));
+   if (place && *place) {
+      (*place)->socket = identify(fd);
+      (*place)->heard_ns = vprof_monotonic_ns();
+   } else {
+      refuse(fd, allowed ? "it has too many clients"
+                         : "permission denied: only its own user and root may control it");
+      close(fd);
+   }
+   return true;
+}
+
+/* Returns what recvmsg() does. */
+static ssize_t
+receive(struct client *client, size_t wanted)
+{
+   struct vprof_peer *peer = &client->peer;
+   union {
+      struct cmsghdr header;
+      char room[CMSG_SPACE(VPROF_MAX_CONTROL_FDS * sizeof(int))];
+   } control;
+   struct iovec data = {peer->command + client->size, wanted - client->size};
+   struct msghdr message = {.msg_iov = &data,
+                            .msg_iovlen = 1,
+                            .msg_control = &control,
+                            .msg_controllen = sizeof(control)};
+   ssize_t got = recvmsg(client->socket.fd, &message, MSG_DONTWAIT | MSG_CMSG_CLOEXEC);
+   const struct cmsghdr *rights = got > 0 ? CMSG_FIRSTHDR(&message) : NULL;
+
+   if (rights && rights->cmsg_level == SOL_SOCKET && rights->cmsg_type == SCM_RIGHTS) {
+      vprof_peer_close_fds(peer);
+      peer->fd_count = (unsigned)((rights->cmsg_len - CMSG_LEN(0)) / sizeof(int));
+      memcpy(peer->fds, CMSG_DATA(rights), peer->fd_count * sizeof(int));
+   }
+   if (got > 0 && !client->size)
+      client->heard_ns = vprof_monotonic_ns();
+   client->size += got > 0 ? (size_t)got : 0;
+   return got;
+}
+
+/* Reads up to the end of one command, and runs it. Returns false to hang up. */
+static bool
+read_command(struct client *client)
+{
+   for (;;) {
+      bool has_header = client->size >= VPROF_CONTROL_HEADER;
+      size_t length = has_header ? vprof_message_header(client->peer.command).length : 0;
+
+      if (length > VPROF_MAX_COMMAND) {
+         vprof_reply_error(&listener.reply,
+                           "the command is too long: %zu bytes, and the limit is %d", length,
+                           VPROF_MAX_COMMAND);
+         send_reply(client->socket.fd);
+         return false;
+      }
+      if (client->size == VPROF_CONTROL_HEADER + length) {
+         client->size = 0;
+         return !vprof_request_run(&client->peer, &listener.reply) || send_reply(client->socket.fd);
+      }
+
+      ssize_t got = receive(client, VPROF_CONTROL_HEADER + length);
+      if (got == 0 && client->size)
+         refuse(client->socket.fd, "the command is truncated");
+      if (got <= 0)
+         return got < 0 && errno == EAGAIN;
+   }
+}
+
+static bool
+serve(struct client *client, short events)
+{
+   if (!is_ours(&client->socket))
+      return false;
+   if (client->peer.awaited != VPROF_AWAITS_NOTHING)
+      return !(events & (POLLHUP | POLLERR)) &&
+             (!vprof_request_resume(&client->peer, &listener.reply) ||
+              send_reply(client->socket.fd));
+   if (events && !read_command(client))
+      return false;
+
+   bool late = client->size && vprof_monotonic_ns() - client->heard_ns > COMMAND_NS;
+   if (late)
+      refuse(client->socket.fd, "the command is truncated: the rest of it did not come");
+   return !late;
+}
+
+/* Returns true if some client waits for something that poll() cannot see. */
+static bool
+serve_all(const struct pollfd *polled)
+{
+   bool busy = false, watched = false;
+
+   for (unsigned i = 0; i < MAX_CLIENTS; i++) {
+      struct client **client = &listener.clients[i];
+
+      if (*client && !serve(*client, polled[i].revents))
+         hang_up(client);
+      busy |= *client && (*client)->peer.awaited != VPROF_AWAITS_NOTHING;
+      watched |= *client && (*client)->peer.watches;
+   }
+   vprof_director_set_watched(watched);
+   return busy;
+}
+
+static void *
+run(UNUSED void *data)
+{
+   struct pollfd polled[MAX_CLIENTS + 1];
+   bool busy = false, accepts = true;
+
+   vprof_process_lock();
+   while (!listener.stopping) {
+      for (unsigned i = 0; i < MAX_CLIENTS; i++) {
+         const struct client *client = listener.clients[i];
+         polled[i] =
+            (struct pollfd){client ? client->socket.fd : -1,
+                            client && client->peer.awaited == VPROF_AWAITS_NOTHING ? POLLIN : 0, 0};
+      }
+      polled[MAX_CLIENTS] = (struct pollfd){listener.socket.fd, accepts ? POLLIN : 0, 0};
+
+      vprof_process_unlock();
+      poll(polled, ARRAY_SIZE(polled), busy ? BUSY_POLL_MS : IDLE_POLL_MS);
+      vprof_process_lock();
+      if (listener.stopping)
+         break;
+
+      vprof_director_tick();
+      busy = serve_all(polled);
+      busy |= vprof_director_tick();
+      if (listener.socket.fd >= 0 && !is_ours(&listener.socket))
+         listener.socket.fd = -1;
+      accepts = !polled[MAX_CLIENTS].revents || (listener.socket.fd >= 0 && admit());
+   }
+   vprof_process_unlock();
+   return NULL;
+}
+
+/* The plain name may be in use: by a process in another PID namespace, or by another user. */
+static bool
+bind_and_listen(int fd)
+{
+   struct sockaddr_un address;
+   char name[64];
+   int length = snprintf(name, sizeof(name), VPROF_SOCKET_PREFIX "%ld", (long)getpid());
+
+   if (bind(fd, (struct sockaddr *)&address, vprof_control_address(&address, name))) {
+      snprintf(name + length, sizeof(name) - (size_t)length, ".%" PRIx64, vprof_stream_new_id());
+      if (bind(fd, (struct sockaddr *)&address, vprof_control_address(&address, name)))
+         return false;
+   }
+   return !listen(fd, SOMAXCONN);
+}
+
+void
+vprof_listener_start(void)
+{
+   int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+   int error = fd >= 0 && bind_and_listen(fd) ? 0 : errno;
+
+   listener.socket = identify(fd);
+   listener.stopping = false;
+   if (!error)
+      error = vprof_thread_start(&listener.thread, run, NULL);
+   listener.running = !error;
+   if (error) {
+      vprof_warn("cannot open the control socket: %s", strerror(error));
+      if (fd >= 0)
+         close(fd);
+   }
+}
+
+void
+vprof_listener_stop(void)
+{
+   if (!listener.running || listener.stopping)
+      return;
+
+   listener.stopping = true;
+   if (is_ours(&listener.socket))
+      shutdown(listener.socket.fd, SHUT_RDWR);
+   vprof_process_unlock();
+   pthread_join(listener.thread, NULL);
+   vprof_process_lock();
+   vprof_listener_abandon();
+}
+
+void
+vprof_listener_abandon(void)
+{
+   if (!listener.running)
+      return;
+
+   for (unsigned i = 0; i < MAX_CLIENTS; i++) {
+      if (listener.clients[i])
+         forget(&listener.clients[i]);
+   }
+   close_socket(&listener.socket);
+   listener.running = false;
+}

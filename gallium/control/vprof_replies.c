@@ -1,0 +1,157 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Says what the process is doing, from what other threads may read of its contexts. */
+
+#include "vprof_requests.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <unistd.h>
+
+#include "util/u_process.h"
+
+#include "common/meter/vprof_board.h"
+#include "common/vprof_contents.h"
+#include "common/vprof_version.h"
+#include "gallium/vprof_process.h"
+#include "vprof_director.h"
+
+/* A context counts as running if it ended a frame this soon before the newest. */
+#define RUNNING_NS (1 * VPROF_S)
+
+void
+vprof_reply_error(struct vprof_message *reply, const char *format, ...)
+{
+   char text[512];
+   va_list args;
+
+   va_start(args, format);
+   vsnprintf(text, sizeof(text), format, args);
+   va_end(args);
+   vprof_message_begin(reply, "error");
+   vprof_message_add(reply, "message=%s", text);
+}
+
+/* Of those that are running, the one with the most frames. NULL if there is no context. */
+static const struct vprof_context *
+busiest_context(void)
+{
+   const struct vprof_context *best = NULL;
+   uint64_t newest_ns = 0;
+
+   vprof_for_each_context (ctx)
+      newest_ns = vprof_max(newest_ns, ctx->facts.last_frame_ns);
+   vprof_for_each_context (ctx) {
+      if (vprof_minus(newest_ns, ctx->facts.last_frame_ns) <= RUNNING_NS &&
+          (!best || ctx->facts.frames > best->facts.frames))
+         best = ctx;
+   }
+   return best;
+}
+
+static void
+add_context(struct vprof_message *reply, const struct vprof_context *ctx)
+{
+   uint64_t last_ns = ctx->facts.last_frame_ns;
+
+   vprof_message_add_number(reply, "context", ctx->facts.index);
+   vprof_message_add_number(reply, "frames", ctx->facts.frames);
+   if (last_ns)
+      vprof_message_add_number(reply, "frame_age_ns", vprof_minus(vprof_monotonic_ns(), last_ns));
+   vprof_message_add(reply, "renderer=%s", ctx->facts.renderer);
+   vprof_message_add(reply, "transport=%s", ctx->facts.transport);
+   vprof_message_add(reply, "boundaries=%s",
+                     vprof_word_list(vprof_frame_on_words, ctx->facts.boundaries_seen).text);
+}
+
+static void
+add_capture(struct vprof_message *reply)
+{
+   const struct vprof_recording *capture = vprof_director_recording(VPROF_ROLE_CAPTURE);
+   const struct vprof_outcome *outcome = vprof_director_outcome();
+
+   vprof_message_add(reply, "state=%s",
+                     vprof_director_orders()->experiment ? "experiment"
+                     : capture                           ? "recording"
+                                                         : "idle");
+   if (vprof_director_own_path())
+      vprof_message_add(reply, "own_output=%s", vprof_director_own_path());
+
+   if (capture) {
+      vprof_message_add(reply, "output=%s", capture->path);
+      vprof_message_add(reply, "record=%s", vprof_level_words[capture->terms.level]);
+      vprof_message_add_number(reply, "frames_recorded", capture->frames);
+   } else if (outcome->path[0]) {
+      vprof_message_add(reply, "last_output=%s", outcome->path);
+      vprof_message_add_number(reply, "last_frames", outcome->frames);
+      vprof_message_add_number(reply, "last_undrained", outcome->undrained);
+      if (outcome->error)
+         vprof_message_add(reply, "last_error=%s", strerror(outcome->error));
+   }
+}
+
+void
+vprof_reply_status(struct vprof_message *reply)
+{
+   const struct vprof_orders *orders = vprof_director_orders();
+   const struct vprof_context *busiest = busiest_context();
+   const char *name = util_get_process_name();
+   char command[VPROF_MAX_COMMAND_LINE];
+
+   vprof_message_begin(reply, "ok");
+   vprof_message_add(reply, "virglprof=%s", VPROF_VERSION);
+   vprof_message_add(reply, "name=%s", name ? name : "");
+   if (vprof_process_command(command))
+      vprof_message_add(reply, "command=%s", command);
+   vprof_message_add_number(reply, "contexts", (uint64_t)list_length(vprof_process_contexts()));
+   if (busiest)
+      add_context(reply, busiest);
+
+   add_capture(reply);
+   vprof_message_add(reply, "stubs=%s", vprof_stub_list(orders->stubs).text);
+   if (orders->only_program != VPROF_EVERY_PROGRAM)
+      vprof_message_add_number(reply, "only_program", orders->only_program);
+   vprof_message_add(reply, "contents=%s",
+                     vprof_word_list(vprof_content_words, orders->contents).text);
+   vprof_message_add(reply, "frame_on=%s", vprof_frame_on_words[vprof_orders_frame_on()]);
+}
+
+static void
+add_board(struct vprof_message *reply, struct vprof_board *board)
+{
+   vprof_message_add(reply, "gpu_timing=%s", vprof_timing_words[board->timing]);
+#define X(key, member) vprof_message_add_number(reply, "sum_" key, board->sums.member);
+   VPROF_BOARD_SUMS(X)
+#undef X
+   for (enum vprof_limit limit = 0; limit < VPROF_LIMIT_COUNT; limit++)
+      vprof_message_add(reply, "share=%" PRIu64, board->sums.budget.shares_ns[limit]);
+
+   vprof_message_add_number(reply, "clearings", board->clearings);
+   for (unsigned i = 0; i < board->program_count; i++) {
+      const struct vprof_board_program *program = &board->programs[i];
+
+      vprof_message_add(reply,
+                        "program=%" PRIu64 " %" PRIu64 " %" PRIu64 " %" PRIu64 " %" PRIu64
+                        " %" PRIu64 " %s",
+                        program->name, program->hash, program->draws, program->guest_ns,
+                        program->host_ns, program->gpu_ns, program->label);
+   }
+}
+
+void
+vprof_reply_figures(struct vprof_message *reply, uint64_t context)
+{
+   const struct vprof_context *chosen = context == VPROF_NONE ? busiest_context() : NULL;
+
+   vprof_for_each_context (ctx)
+      chosen = ctx->facts.index == context ? ctx : chosen;
+
+   struct vprof_board *board = chosen ? chosen->facts.board : NULL;
+   if (chosen)
+      vprof_message_add_number(reply, "watched", chosen->facts.index);
+   if (board) {
+      pthread_mutex_lock(&board->sums_lock);
+      add_board(reply, board);
+      pthread_mutex_unlock(&board->sums_lock);
+   }
+}

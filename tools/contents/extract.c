@@ -1,0 +1,257 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "extract.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <math.h>
+
+#include <png.h>
+
+#include "output/format.h"
+#include "output_file.h"
+
+#define MAX_NAME 64
+
+struct source {
+   const struct vprof_item *item;
+   const uint8_t *data;
+   uint64_t layer;
+};
+
+typedef bool (*writer)(FILE *out, const struct source *source);
+
+static uint8_t
+to_byte(const struct vprof_item_record *record, const uint8_t *data, uint64_t index)
+{
+   double value = vprof_scalar_value(record->scalar, data, index);
+
+   value *= record->scalar == VPROF_SCALAR_FLOAT ? UINT8_MAX : 1;
+   return (uint8_t)lround(fmin(fmax(value, 0), UINT8_MAX));
+}
+
+/* A window's alpha is not shown, and is often 0. */
+static bool
+write_png(FILE *out, const struct source *source)
+{
+   const struct vprof_item_record *record = &source->item->record;
+   uint64_t pixels = record->width * record->height;
+   unsigned channels = record->components < 4                        ? 1
+                       : source->item->kind == VPROF_ITEM_SWAP_IMAGE ? 3
+                                                                     : 4;
+   g_autofree uint8_t *bytes = g_malloc(pixels * channels);
+   png_image image = {
+      .version = PNG_IMAGE_VERSION,
+      .width = (png_uint_32)record->width,
+      .height = (png_uint_32)record->height,
+      .format = channels == 1   ? PNG_FORMAT_GRAY
+                : channels == 3 ? PNG_FORMAT_RGB
+                                : PNG_FORMAT_RGBA,
+      .flags = PNG_IMAGE_FLAG_FAST,
+   };
+
+   for (uint64_t i = 0; i < pixels; i++) {
+      uint64_t first = (source->layer * pixels + i) * record->components;
+
+      for (unsigned channel = 0; channel < channels; channel++)
+         bytes[i * channels + channel] = record->scalar == VPROF_SCALAR_BYTE
+                                            ? source->data[first + channel]
+                                            : to_byte(record, source->data, first + channel);
+   }
+   return png_image_write_to_stdio(&image, out, false, bytes, 0, NULL);
+}
+
+static void
+write_components(FILE *out, const struct source *source, uint64_t index)
+{
+   const struct vprof_item_record *record = &source->item->record;
+
+   for (uint64_t i = 0; i < record->components; i++)
+      fprintf(out, ",%s",
+              vprof_scalar_text(record->scalar, source->data, index * record->components + i).text);
+   fputc('\n', out);
+}
+
+static bool
+write_pixels(FILE *out, const struct source *source)
+{
+   const struct vprof_item_record *record = &source->item->record;
+   uint64_t pixels = record->width * record->height;
+
+   fprintf(out, "x,y,%s\n", record->components == 1 ? "depth" : "r,g,b,a");
+   for (uint64_t i = 0; i < pixels; i++) {
+      fprintf(out, "%" PRIu64 ",%" PRIu64, i % record->width, i / record->width);
+      write_components(out, source, source->layer * pixels + i);
+   }
+   return true;
+}
+
+static bool
+write_array(FILE *out, const struct source *source)
+{
+   const struct vprof_item_record *record = &source->item->record;
+   bool of_indices = source->item->kind == VPROF_ITEM_INDICES;
+
+   if (of_indices)
+      fputs("element,index\n", out);
+   else
+      fprintf(out, "%s%.*s\n", record->y ? "instance" : "vertex", (int)(2 * record->components),
+              ",x,y,z,w");
+
+   for (uint64_t i = 0; i < record->width; i++) {
+      fprintf(out, "%" PRIu64, of_indices ? i : record->x + i);
+      write_components(out, source, i);
+   }
+   return true;
+}
+
+static bool
+write_variables(FILE *out, const struct source *source)
+{
+   g_autoptr(GArray) variables = vprof_variables_read(source->data, source->item->record.size);
+
+   fputs("kind,name,type,location,component,value\n", out);
+   for (unsigned i = 0; i < variables->len; i++) {
+      const struct vprof_variable *variable = &g_array_index(variables, struct vprof_variable, i);
+
+      for (uint64_t j = 0; j < MAX(variable->count, 1); j++) {
+         fprintf(out, "%s,", variable->role);
+         vprof_csv_text(out, variable->name);
+         fputc(',', out);
+         vprof_csv_text(out, variable->type);
+         fputc(',', out);
+         if (variable->location != VPROF_NONE)
+            fprintf(out, "%" PRIu64, variable->location);
+         if (variable->count)
+            fprintf(out, ",%" PRIu64 ",%s\n", j,
+                    vprof_scalar_text(variable->scalar, variable->values, j).text);
+         else
+            fputs(",,\n", out);
+      }
+   }
+   return true;
+}
+
+static bool
+write_text(FILE *out, const struct source *source)
+{
+   return fwrite(source->data, source->item->record.size, 1, out);
+}
+
+static bool
+has_several_with_items(const struct vprof_profile *profile)
+{
+   unsigned count = 0;
+
+   for (unsigned i = 0; i < profile->contexts->len; i++) {
+      const struct vprof_context *context = profile->contexts->pdata[i];
+      count += context->lanes->of[VPROF_LANE_ITEMS].file != NULL;
+   }
+   return count > 1;
+}
+
+/* The capture's own text may not choose the folder, or look like an option. */
+static char *
+stem_of(struct vprof_extractor *extractor, const struct vprof_item *item)
+{
+   const struct vprof_item_record *record = &item->record;
+   g_autofree char *context = vprof_context_selector(extractor->profile, item->context);
+   GString *stem = g_string_new(NULL);
+
+   if (has_several_with_items(extractor->profile))
+      g_string_printf(stem, "context-%s-", context);
+   if (item->kind == VPROF_ITEM_SHADER)
+      g_string_append_printf(stem, "program-%" PRIu64, record->object);
+   else
+      g_string_append_printf(stem, "frame-%" PRIu64, item->frame);
+   if (item->call != VPROF_NONE)
+      g_string_append_printf(stem, "-call-%" PRIu64, item->call);
+
+   if (item->kind != VPROF_ITEM_SHADER)
+      g_string_append_printf(stem, "-%s", vprof_item_words[item->kind]);
+   if (item->kind == VPROF_ITEM_TEXTURE)
+      g_string_append_printf(stem, "-%" PRIu64 "-level-%" PRIu64, record->object, record->level);
+   else if (*item->name &&
+            (item->kind != VPROF_ITEM_SWAP_IMAGE || strcmp(item->name, "color0") != 0))
+      g_string_append_printf(stem, "-%.*s", MAX_NAME, item->name);
+   g_strcanon(stem->str, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_", '_');
+
+   unsigned uses = GPOINTER_TO_UINT(g_hash_table_lookup(extractor->stems, stem->str)) + 1;
+   g_hash_table_insert(extractor->stems, g_strdup(stem->str), GUINT_TO_POINTER(uses));
+   if (uses > 1)
+      g_string_append_printf(stem, ".%u", uses);
+   return g_string_free(stem, false);
+}
+
+static const char *
+write_file(struct vprof_extractor *extractor, const char *stem, const char *extension, writer write,
+           const struct source *source, GError **error)
+{
+   g_autofree char *name = g_strconcat(stem, extension, NULL);
+   g_autofree char *path = g_build_filename(extractor->folder, name, NULL);
+   g_auto(vprof_output_file) out = {0};
+
+   if (!vprof_output_file_open(&out, path, error))
+      return NULL;
+   if (!write(out.file, source) && !ferror(out.file)) {
+      vprof_fail(error, "cannot encode %s", path);
+      return NULL;
+   }
+   extractor->files++;
+   return vprof_output_file_commit(&out, error) ? g_intern_string(path) : NULL;
+}
+
+/* A PNG cannot hold floats or integers, so those have their values beside it. */
+static const char *
+write_image(struct vprof_extractor *extractor, const char *stem, struct source source,
+            GError **error)
+{
+   const struct vprof_item_record *record = &source.item->record;
+   const char *first = NULL;
+
+   for (; source.layer < record->depth; source.layer++) {
+      g_autofree char *name =
+         record->depth > 1 || record->z
+            ? g_strdup_printf("%s-layer-%" PRIu64, stem, record->z + source.layer)
+            : g_strdup(stem);
+      const char *path = write_file(extractor, name, ".png", write_png, &source, error);
+
+      if (!path || (record->scalar != VPROF_SCALAR_BYTE &&
+                    !write_file(extractor, name, ".csv", write_pixels, &source, error)))
+         return NULL;
+      first = first ? first : path;
+   }
+   return first;
+}
+
+const char *
+vprof_extract(struct vprof_extractor *extractor, const struct vprof_item *item, const uint8_t *data,
+              GError **error)
+{
+   g_autofree char *stem = stem_of(extractor, item);
+   struct source source = {item, data, 0};
+
+   if (vprof_item_is_image(item))
+      return write_image(extractor, stem, source, error);
+   if (item->kind == VPROF_ITEM_SHADER)
+      return write_file(extractor, stem, ".glsl", write_text, &source, error);
+   return write_file(extractor, stem, ".csv",
+                     item->kind == VPROF_ITEM_UNIFORMS ? write_variables : write_array, &source,
+                     error);
+}
+
+bool
+vprof_extractor_init(struct vprof_extractor *extractor, const struct vprof_profile *profile,
+                     const char *folder, GError **error)
+{
+   *extractor = (struct vprof_extractor){
+      profile, folder, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL), 0};
+   return !g_mkdir_with_parents(folder, 0777) ||
+          vprof_fail(error, "cannot make the folder %s: %s", folder, g_strerror(errno));
+}
+
+void
+vprof_extractor_finish(struct vprof_extractor *extractor)
+{
+   g_clear_pointer(&extractor->stems, g_hash_table_unref);
+}
