@@ -7,14 +7,14 @@
 #include "launch/install.h"
 #include "launch/trace.h"
 
-/* Times on the left, and counts on the right. It fits a window of 640 by 400. */
-#define HUD_LAYOUT                                                \
-   ".d.w200.h50fps,"                                              \
-   ".d.w200.h70virglprof-guest+virglprof-wait+virglprof-present," \
-   ".d.w200.h70virglprof-host+virglprof-gpu;"                     \
-   ".d.w200.h50virglprof-draws,"                                  \
-   ".d.w200.h70virglprof-submits+virglprof-compiles,"             \
-   ".d.w200.h70virglprof-upload+virglprof-readback"
+/* Times on the left, and counts on the right. It fits a window of 640 by 480. */
+#define HUD_LAYOUT                                            \
+   ".d.w200virglprof-guest+virglprof-wait+virglprof-present," \
+   ".d.w200virglprof-host+virglprof-gpu,"                     \
+   ".d.w200fps;"                                              \
+   ".d.w200virglprof-draws,"                                  \
+   ".d.w200virglprof-submits+virglprof-compiles,"             \
+   ".d.w200virglprof-upload+virglprof-readback"
 #define HUD_PERIOD "0.1"
 
 enum value_kind {

@@ -110,7 +110,7 @@ add_uniform(struct util_dynarray *table, const struct gl_uniform_storage *unifor
    char type_name[96];
 
    snprintf(type_name, sizeof(type_name), uniform->array_elements ? "%s[%u]" : "%s",
-            glsl_get_type_name(type), uniform->array_elements);
+            glsl_get_type_name(glsl_get_bare_type(type)), uniform->array_elements);
 
    uint8_t *out = add_variable(
       table,

@@ -317,7 +317,7 @@ is_worth_waiting_for(const struct vprof_recording *recording, const struct slot 
    vprof_for_each_context (ctx) {
       if (ctx->session.recording == recording && waited_ns < slot->patience_ns &&
           (!recording->left || waited_ns < STRAGGLER_NS ||
-           ended_frame_within(ctx, slot->patience_ns)))
+           ended_frame_within(ctx, VPROF_PATIENCE_MS * VPROF_MS)))
          return true;
    }
    return false;

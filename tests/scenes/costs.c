@@ -9,6 +9,7 @@
 #include "scene.h"
 
 #define UPLOAD_SIZE 2048
+#define HITCH_FRAME 150
 #define SPIKE_FRAME 7
 
 static GLuint flat, heavy, target;
@@ -66,6 +67,21 @@ spike(int frame)
       app(frame);
    else
       draw_tiny();
+}
+
+static void
+set_up_hitch(void)
+{
+   set_up_flat();
+
+   glObjectLabel(GL_PROGRAM, flat, -1, "flat");
+   glPushDebugGroup(GL_DEBUG_SOURCE_APPLICATION, 0, -1, "scene");
+}
+
+static void
+hitch(int frame)
+{
+   (frame == HITCH_FRAME ? app : plain)(frame);
 }
 
 static void
@@ -217,12 +233,21 @@ outlier(int frame)
 }
 
 const struct scene cost_scenes[] = {
-   {"plain", 0, set_up_flat, plain, NULL},          {"app", 20, set_up_flat, app, NULL},
-   {"sleep", 20, set_up_flat, sleeping, NULL},      {"spike", 150, set_up_flat, spike, NULL},
-   {"fragment", 200, set_up_heavy, fragment, NULL}, {"draws", 20000, set_up_flat, draws, NULL},
-   {"readback", 100, set_up_flat, readback, NULL},  {"upload", 4, set_up_upload, upload, NULL},
-   {"mipmaps", 0, set_up_mipmaps, mipmaps, NULL},   {"compile", 0, set_up_flat, compile, NULL},
-   {"vertex", 90000, set_up_vertex, vertex, NULL},  {"finish", 200, set_up_flat, finishing, NULL},
-   {"ratio", 40, set_up_heavy, ratio, NULL},        {"passes", 200, set_up_heavy, passes, NULL},
-   {"outlier", 40, set_up_outlier, outlier, NULL},  {0},
+   {"plain", 0, set_up_flat, plain, NULL},
+   {"app", 20, set_up_flat, app, NULL},
+   {"sleep", 20, set_up_flat, sleeping, NULL},
+   {"spike", 150, set_up_flat, spike, NULL},
+   {"fragment", 200, set_up_heavy, fragment, NULL},
+   {"draws", 20000, set_up_flat, draws, NULL},
+   {"readback", 100, set_up_flat, readback, NULL},
+   {"upload", 4, set_up_upload, upload, NULL},
+   {"mipmaps", 0, set_up_mipmaps, mipmaps, NULL},
+   {"compile", 0, set_up_flat, compile, NULL},
+   {"vertex", 90000, set_up_vertex, vertex, NULL},
+   {"finish", 200, set_up_flat, finishing, NULL},
+   {"ratio", 40, set_up_heavy, ratio, NULL},
+   {"passes", 200, set_up_heavy, passes, NULL},
+   {"outlier", 40, set_up_outlier, outlier, NULL},
+   {"hitch", 120, set_up_hitch, hitch, NULL},
+   {0},
 };

@@ -59,7 +59,7 @@ create_window(VisualID id)
 }
 
 static void
-create_glx(struct surface *surface)
+create_glx(struct surface *surface, const struct surface *other)
 {
    int wanted[] = {GLX_RGBA, GLX_DOUBLEBUFFER, GLX_RED_SIZE, 8, GLX_DEPTH_SIZE, 16, None};
    XVisualInfo *visual = glXChooseVisual(x11, DefaultScreen(x11), wanted);
@@ -67,12 +67,12 @@ create_glx(struct surface *surface)
    if (!visual)
       fail("glXChooseVisual");
    surface->window = create_window(visual->visualid);
-   surface->glx = glXCreateContext(x11, visual, NULL, True);
+   surface->glx = glXCreateContext(x11, visual, other ? other->glx : NULL, True);
    XFree(visual);
 }
 
 static void
-create_egl(struct surface *surface)
+create_egl(struct surface *surface, const struct surface *other)
 {
    EGLint wanted[] = {EGL_SURFACE_TYPE,
                       x11 ? EGL_WINDOW_BIT : EGL_PBUFFER_BIT,
@@ -91,7 +91,7 @@ create_egl(struct surface *surface)
    eglBindAPI(options.gles ? EGL_OPENGL_ES_API : EGL_OPENGL_API);
    if (!eglChooseConfig(egl, wanted, &config, 1, &count) || !count)
       fail("eglChooseConfig");
-   surface->egl = eglCreateContext(egl, config, EGL_NO_CONTEXT, version);
+   surface->egl = eglCreateContext(egl, config, other ? other->egl : EGL_NO_CONTEXT, version);
 
    if (x11) {
       eglGetConfigAttrib(egl, config, EGL_NATIVE_VISUAL_ID, &visual);
@@ -105,11 +105,17 @@ create_egl(struct surface *surface)
 struct surface *
 surface_create(void)
 {
+   return surface_create_sharing(NULL);
+}
+
+struct surface *
+surface_create_sharing(const struct surface *other)
+{
    static pthread_once_t connected = PTHREAD_ONCE_INIT;
    struct surface *surface = calloc(1, sizeof(*surface));
 
    pthread_once(&connected, connect_display);
-   (on("glx") ? create_glx : create_egl)(surface);
+   (on("glx") ? create_glx : create_egl)(surface, other);
    surface_make_current(surface);
    bind_triangles();
    return surface;

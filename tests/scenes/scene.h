@@ -33,10 +33,11 @@ struct scene {
 };
 
 extern const struct scene cost_scenes[], feature_scenes[], image_scenes[], stage_scenes[],
-   process_scenes[];
+   process_scenes[], live_scenes[], supplied_scenes[];
 
 /* In platform.c. A new surface is current on the calling thread. */
 struct surface *surface_create(void);
+struct surface *surface_create_sharing(const struct surface *other);
 void surface_make_current(struct surface *surface);
 void surface_release(struct surface *surface);
 void surface_end_frame(struct surface *surface);

@@ -9,6 +9,8 @@
 
 /* Of an array, in a row. Its file has them all. */
 #define VALUES_SHOWN 16
+/* The same, in a table of more than one call. */
+#define VALUES_GLIMPSED 4
 
 #define COLUMN(member, type, flags)                            \
    {                                                           \
@@ -82,7 +84,7 @@ vprof_contents_write_overview(FILE *out, const struct vprof_profile *profile,
 }
 
 struct item_row {
-   uint64_t pid, context, frame, call, program, bytes;
+   uint64_t pid, context, frame, call, program, location, bytes;
    const char *kind, *name, *detail, *value, *key, *file, *note;
 };
 
@@ -96,6 +98,7 @@ static const struct vprof_column item_columns[] = {
    COLUMN(program, ID, OPTIONAL),
    COLUMN(name, TEXT, 0),
    COLUMN(detail, TEXT, 0),
+   COLUMN(location, ID, OPTIONAL),
    COLUMN(bytes, BYTES, VPROF_COLUMN_HIDDEN),
    COLUMN(key, TEXT, VPROF_COLUMN_HIDDEN),
    COLUMN(note, TEXT, OPTIONAL),
@@ -121,6 +124,13 @@ add_row(struct lister *lister, const struct item_row *row)
    if (!lister->table)
       lister->table = vprof_table_begin(lister->out, item_columns, sizeof(*row), &lister->options);
    vprof_table_add(lister->table, row);
+}
+
+static uint64_t
+values_shown(const struct lister *lister)
+{
+   return lister->options.format == VPROF_FORMAT_TABLE && !lister->sources ? VALUES_GLIMPSED
+                                                                           : VALUES_SHOWN;
 }
 
 /* Commas part the groups of `each` values. */
@@ -150,11 +160,12 @@ add_variables(struct lister *lister, struct item_row row, const uint8_t *data)
 
       row.kind = variable->role;
       row.name = variable->name;
+      row.location = variable->location;
       row.detail = variable->type;
       row.bytes = variable->count * vprof_scalar_size(variable->scalar);
-      row.value =
-         values_text(variable->scalar, variable->values, variable->count, 1,
-                     lister->options.format == VPROF_FORMAT_TABLE ? VALUES_SHOWN : UINT64_MAX);
+      row.value = values_text(variable->scalar, variable->values, variable->count, 1,
+                              lister->options.format == VPROF_FORMAT_TABLE ? values_shown(lister)
+                                                                           : UINT64_MAX);
       add_row(lister, &row);
    }
 }
@@ -188,6 +199,7 @@ row_of(const struct vprof_item *item)
       .frame = item->frame,
       .call = item->call,
       .program = of_program ? record->object : VPROF_NONE,
+      .location = VPROF_NONE,
       .bytes = record->size ? record->size : VPROF_NONE,
       .kind = vprof_item_words[item->kind],
       .name = *item->name ? item->name : NULL,
@@ -222,7 +234,7 @@ list_item(void *user, const struct vprof_item *item)
    if (data && (item->kind == VPROF_ITEM_ATTRIBUTE || item->kind == VPROF_ITEM_INDICES))
       row.value =
          values_text(record->scalar, data, record->width * record->components, record->components,
-                     VALUES_SHOWN / record->components * record->components);
+                     values_shown(lister) / record->components * record->components);
    add_row(lister, &row);
 }
 
