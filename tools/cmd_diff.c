@@ -96,7 +96,7 @@ compare(const struct request *request, struct vprof_diff_report *report)
 
    if (above) {
       vprof_say("the mean frame is %.1f%% longer, which is above %g%%%s", percent, request->percent,
-                report->regression ? "" : " but within the noise; record more frames to be sure");
+                report->regression ? "" : " but within the noise; run both again to be sure");
    }
    return report->regression ? VPROF_EXIT_REGRESSION : VPROF_EXIT_SUCCESS;
 }

@@ -133,6 +133,10 @@ table_notes(const struct vprof_view *view, const struct vprof_profile *profile,
                          g_strdup_printf("An apitrace profile knows of no %ss. 'virglprof run' on "
                                          "the trace records them.",
                                          view->key));
+      if (view == &vprof_view_program)
+         g_ptr_array_add(notes,
+                         g_strdup("A program's times include every call made while it was in "
+                                  "use, clears too."));
    } else if (view->of_calls && context->level == VPROF_LEVEL_FRAMES)
       g_ptr_array_add(
          notes,

@@ -178,3 +178,25 @@ def test_different_set_ups_are_warned_of(profiler):
 def test_bad_usage(profiler, arguments, message):
     process = profiler.command("diff", *arguments)
     assert process.returncode == 2 and message in process.stderr
+
+
+@pytest.mark.parametrize("frames", [201, 190], ids=["paired", "unpaired"])
+@pytest.mark.parametrize("factor", [5, 1000])
+def test_a_slowdown_in_part_of_the_run_fails(profiler, frames, factor):
+    new = make(frames=frames, pace=lambda frame: factor if frame > 160 else 1)
+    assert diff(profiler, noisy(1), new, "--fail-above", 10).returncode == 3
+
+
+def test_a_cost_added_to_uneven_frames_fails(profiler):
+    old, new = (make(frames=5, pace=lambda n: added + 50 ** (n % 2)) for added in (0, 5))
+    assert diff(profiler, old, new, "--fail-above", 10).returncode == 3
+
+
+def test_passes_of_a_profile_and_a_capture_match_by_place(profiler):
+    rows = result(profiler, make(), profiler.scene("passes").path, "--by", "pass")["rows"]
+    assert {row["note"] for row in rows if row["name"] == "pass 0"} == {None}
+
+
+def test_a_filtered_profile_is_warned_of(profiler):
+    long_calls = make("cpu", change=lambda frame, *call: (*call[:2], call[2] + 1000, 0))
+    assert "without --min-cpu-time=0" in diff(profiler, make("cpu"), long_calls).stderr

@@ -78,3 +78,16 @@ def test_failures_write_nothing(profiler):
         process = profiler.command("export", *arguments)
         assert process.returncode == status and message in process.stderr
     assert list(profiler.folder.iterdir()) == [frames_only]
+
+
+def test_vertices_that_mesa_put_off_stay_draws(profiler):
+    tracing = ["apitrace", "trace", "-o", "a.trace", SCENE, "immediate", "--frames", 5]
+    profiler.run("--bare", "--", *tracing)
+    capture = profiler.run("--gpu-timing", "serial", "a.trace")
+    profiler.command("export", capture.path, "--to", "apitrace", "-o", "a.prof")
+    ours, exported = (
+        found.rows("draw") for found in (capture, Capture(profiler.folder / "a.prof"))
+    )
+    assert [row["gpu_ns"] for row in exported] == [row["gpu_ns"] for row in ours] and len(
+        ours
+    ) == 10

@@ -192,3 +192,55 @@ def test_memory_does_not_grow_with_the_files(profiler):
 def test_bad_usage(profiler, arguments, message):
     process = profiler.command("merge", *arguments)
     assert process.returncode == 2 and message in process.stderr
+
+
+@pytest.mark.parametrize(
+    "cpu, gpu, message",
+    [
+        (GPU, CPU, "the files are swapped"),
+        (CPU, CPU, "is a CPU profile too"),
+        (GPU, GPU, "has no CPU times"),
+        (
+            CPU.replace("call 1", "call 91").replace("\ncall ", "\ncall 9"),
+            GPU,
+            "not profiles of one",
+        ),
+    ],
+    ids=["swapped", "cpu", "gpu", "unrelated"],
+)
+def test_a_later_trace_is_checked_as_the_first_is(profiler, cpu, gpu, message):
+    process = merge(profiler, CPU + cpu, GPU + gpu)
+    assert process.returncode == 1 and message in process.stderr
+    assert f"begins at line {len(GPU.splitlines()) + 2} of b.prof" in process.stderr
+
+
+@pytest.mark.parametrize("side", ["cpu", "gpu"])
+def test_a_lost_frame_end(profiler, side):
+    def lose(text):
+        return text.replace("frame_end\n", "", 1)
+
+    process = merge(profiler, *((lose(CPU), GPU) if side == "cpu" else (CPU, lose(GPU))))
+    assert (process.stdout, process.stderr) == (BOTH if side == "cpu" else lose(BOTH), "")
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda text: text.replace("frame_end", "MESA: slow pathframe_end", 1),
+        lambda text: "call 3 of the nightly runs\n#\tnightly run\n" + text,
+        lambda text: text + ">>>>>> Extra Tracing Info <<<<<<\nframe_end\n" + text.splitlines()[-1],
+    ],
+    ids=["glued", "title", "trailer"],
+)
+def test_text_that_looks_like_data(profiler, change):
+    assert merge(profiler, change(CPU), change(GPU)).stdout == BOTH
+
+
+def test_files_put_end_to_end_with_their_marks(profiler):
+    process = merge(profiler, 2 * ("\ufeff" + CPU), 2 * ("\ufeff" + GPU))
+    assert (process.stdout, process.stderr) == (2 * BOTH, "")
+
+
+def test_a_short_cpu_profile_is_not_taken_for_a_filtered_one(profiler):
+    errors = merge(profiler, CPU[: len(CPU) // 2], GPU).stderr
+    assert "ends before the GPU's" in errors and "--min-cpu-time" not in errors

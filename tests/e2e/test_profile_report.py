@@ -220,3 +220,27 @@ def test_a_public_profile_by_program(profiler):
 def test_a_public_profiles_pixels(profiler):
     rows = opened(profiler, public("glxgears.ppd.gpu")).rows("call", "--frames", 5)
     assert {row["name"] for row in rows if row["pixels"]} == {"glCallList"}
+
+
+def test_a_profile_of_nothing_but_zeros(profiler):
+    words = Capture(save(profiler, "a", make(sides=""))).words()
+    assert "Every time in the profile is 0" in words and "GPU time is unavailable" in words
+
+
+def test_frames_go_by_the_gpu_when_the_cpu_timed_few(profiler):
+    few, rest = make(frames=40).splitlines(True), make("gpu", frames=40).splitlines(True)
+    summary = Capture(save(profiler, "a", "".join(few[:25] + rest[25:]))).summary()
+    assert (summary["frames_timed"], summary["frame_stats"]["mean_ns"]) == (39, FRAME_NS)
+
+
+def test_an_impossible_start_makes_no_frame(profiler):
+    lines = make("gpu").splitlines(True)
+    words = lines[31].split(" ")
+    lines[31] = " ".join([*words[:2], str(5 * 10**13), *words[3:]])
+    summary = Capture(save(profiler, "a", "".join(lines))).summary()
+    assert (summary["frame_stats"]["max_ns"], summary["samples_invalid"]) == (FRAME_NS, 1)
+
+
+def test_statistics_of_calls_that_have_no_gpu_time(profiler):
+    table = Capture(save(profiler, "a", make())).report("--by", "function", "--match", "glUse")
+    assert "guest_median" in table and "gpu_median" not in table

@@ -183,7 +183,7 @@ def test_bad_options(capture, options, status, message):
         (lambda data: data[:16], "holds no GL context: it ends before its first records"),
         (lambda data: data.replace(b"\r\n", b"\n"), "as by a transfer in text mode"),
         (gzip.compress, "is read only from a file, and not compressed"),
-        (lambda data: data[:8] + struct.pack("<H", 2) + data[10:], "is in capture format 2.1"),
+        (lambda data: data[:8] + struct.pack("<H", 2) + data[10:], "is in capture format 2.2"),
     ],
 )
 def test_bad_files(capture, tmp_path, alter, message):

@@ -251,7 +251,24 @@ small_uploads(int frame)
    draw_tiny();
 }
 
+/* Mesa draws the first triangle when the state changes, and the second at the swap. */
+static void
+immediate(int frame)
+{
+   (void)frame;
+   glUseProgram(0);
+   for (int i = 0; i < 2; i++) {
+      glShadeModel(i ? GL_SMOOTH : GL_FLAT);
+      glBegin(GL_TRIANGLES);
+      glVertex2i(-1, -1);
+      glVertex2i(1, -1);
+      glVertex2i(0, 1);
+      glEnd();
+   }
+}
+
 const struct scene feature_scenes[] = {
+   {"immediate", 0, set_up, immediate, NULL},
    {"multidraw", 0, set_up, multidraw, NULL},
    {"pixel-paths", 0, set_up, pixel_paths, NULL},
    {"late-bitmap", 0, set_up, late_bitmap, NULL},

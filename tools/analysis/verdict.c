@@ -64,6 +64,8 @@ explain_no_frames(const struct vprof_summary *summary)
    const struct vprof_context *context = summary->context;
    const char *wanted = vprof_side_info(&context->guest, "frames");
 
+   if (context->apitrace && !context->apitrace->cpu.timed && !context->apitrace->gpu.timed)
+      return g_strdup("Every time in the profile is 0, so nothing was measured.");
    if (summary->frames_slowed)
       return g_strdup("Capturing contents slowed the frames, so there are no statistics. "
                       "'virglprof inspect' shows the contents.");
@@ -300,7 +302,7 @@ add_profile(GPtrArray *caveats, const struct vprof_context *context)
    const struct vprof_imported_trace *trace = context->apitrace;
    uint64_t without_cpu = trace->calls - trace->cpu.timed;
 
-   if (context->samples[VPROF_SAMPLE_ZERO])
+   if (context->samples[VPROF_SAMPLE_ZERO] || (!trace->cpu.timed && !trace->gpu.timed))
       add(caveats, "GPU time is unavailable: the timer gave only zeros.");
    if (trace->cpu.timed && without_cpu)
       add(caveats, "There is no CPU time for %s.", vprof_text_counted(without_cpu, "call").text);
@@ -316,6 +318,12 @@ vprof_losses(const struct vprof_profile *profile, const struct vprof_context *co
          add(caveats, "%s left out of all sums.",
              vprof_text_counted(context->samples[VPROF_SAMPLE_IMPOSSIBLE], "impossible duration")
                 .text);
+      uint64_t unknown = context->frames->len - vprof_trace_clock(context->apitrace)->known_frames;
+      if (unknown > context->frames->len / 10 + 1)
+         add(caveats,
+             "%s of %s have too few timed calls to have a length, and are left out of statistics.",
+             vprof_text_count(unknown).text,
+             vprof_text_counted(context->frames->len, "frame").text);
       for (unsigned i = 0; i < profile->import->notes->len; i++)
          add(caveats, "%s", (const char *)profile->import->notes->pdata[i]);
       return caveats;

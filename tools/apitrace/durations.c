@@ -12,6 +12,7 @@
 #define LEEWAY 2.0
 /* For the last calls of a file that does not say how long it ran. */
 #define UNSTATED_REPLAY_NS 10e9
+#define FEW_FRAMES         4 /* one in this many */
 #define MAX_NS             86400e9
 
 struct suspect {
@@ -28,6 +29,7 @@ vprof_durations_init(struct vprof_durations *durations, bool overlap)
       .frames = g_array_new(false, false, sizeof(uint64_t)),
       .suspects = g_array_new(false, false, sizeof(struct suspect)),
       .last_frame_timed = true,
+      .shortest_ns = INT64_MAX,
    };
 }
 
@@ -81,6 +83,7 @@ vprof_durations_add(struct vprof_durations *durations, uint64_t place, int64_t s
       judge_by(durations, start_ns);
 
    durations->frame_timed = true;
+   durations->shortest_ns = MIN(durations->shortest_ns, duration_ns);
    durations->nonzero += duration_ns != 0;
    durations->reached_ns = start_ns;
    if (duration_ns < 0)
@@ -107,6 +110,28 @@ vprof_durations_end_frame(struct vprof_durations *durations)
    durations->frame_timed = false;
 }
 
+/* If most frames have no timed call, those that do are the unusual ones, and speak for none. */
+static void
+judge_frames(struct vprof_durations *durations, double seconds)
+{
+   uint64_t *lengths_ns = (uint64_t *)durations->frames->data;
+
+   for (unsigned i = 0; i < durations->frames->len; i++) {
+      if (lengths_ns[i] != VPROF_NONE && seconds > 0 &&
+          (double)lengths_ns[i] > fmax(LEEWAY * seconds * 1e9, UNSTATED_REPLAY_NS)) {
+         lengths_ns[i] = VPROF_NONE;
+         durations->impossible_frames++;
+      }
+      durations->known_frames += lengths_ns[i] != VPROF_NONE;
+   }
+
+   if (durations->known_frames * FEW_FRAMES >= durations->frames->len)
+      return;
+   durations->known_frames = 0;
+   for (unsigned i = 0; i < durations->frames->len; i++)
+      lengths_ns[i] = VPROF_NONE;
+}
+
 void
 vprof_durations_close(struct vprof_durations *durations, double seconds)
 {
@@ -117,5 +142,6 @@ vprof_durations_close(struct vprof_durations *durations, double seconds)
    for (unsigned i = 0; i < durations->suspects->len; i++)
       judge(durations, &g_array_index(durations->suspects, struct suspect, i), replay_ns);
    g_array_set_size(durations->suspects, 0);
+   judge_frames(durations, seconds);
    g_array_sort(durations->impossible, vprof_value_compare);
 }

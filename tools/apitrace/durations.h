@@ -19,6 +19,8 @@ struct vprof_durations {
    bool overlap; /* calls of one frame may run at once, as on a GPU */
 
    uint64_t timed, nonzero;
+   int64_t shortest_ns;
+   uint64_t known_frames, impossible_frames; /* once closed */
    GArray *impossible; /* of uint64_t: the calls' places in the trace, in order once closed */
    GArray *frames;     /* of uint64_t: their lengths, or VPROF_NONE */
 

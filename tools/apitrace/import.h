@@ -43,11 +43,25 @@ vprof_trace_has_gpu_times(const struct vprof_imported_trace *trace)
    return trace->gpu.nonzero;
 }
 
-/* Each frame's length, by the CPU's clock if there is one. */
+/* The side whose clock gives the frames' lengths: the CPU, unless it knows far fewer of them. */
+static inline const struct vprof_durations *
+vprof_trace_clock(const struct vprof_imported_trace *trace)
+{
+   return trace->cpu.timed && 2 * trace->cpu.known_frames > trace->gpu.known_frames ? &trace->cpu
+                                                                                    : &trace->gpu;
+}
+
 static inline const GArray *
 vprof_trace_frames(const struct vprof_imported_trace *trace)
 {
-   return trace->cpu.timed ? trace->cpu.frames : trace->gpu.frames;
+   return vprof_trace_clock(trace)->frames;
+}
+
+/* Whether glretrace left out short calls, as it does without --min-cpu-time=0. */
+static inline bool
+vprof_trace_is_filtered(const struct vprof_imported_trace *trace)
+{
+   return trace->cpu.timed && trace->cpu.shortest_ns >= 1000;
 }
 
 #endif

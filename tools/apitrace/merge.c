@@ -11,13 +11,24 @@
 /* How far the threads of a trace may put a call from its place in the numbering. */
 #define MAX_DISORDER 64
 
+/* Of one trace of the files. */
+struct trace {
+   uint64_t first_line; /* in the GPU's file */
+   uint64_t joined, without_cpu, only_cpu;
+   bool has_cpu_times;                  /* the file given as the CPU's */
+   bool is_gpu_profile, is_cpu_profile; /* the one given as the GPU's */
+};
+
 struct merge {
    struct vprof_reader cpu, gpu;
    GError **error;
 
-   uint64_t joined, without_cpu, only_cpu;
-   bool has_gpu_times;                  /* other than 0 */
-   bool is_gpu_profile, is_cpu_profile; /* the file given as the GPU's */
+   struct trace trace;
+   uint64_t joined, without_cpu, only_cpu; /* in the traces before it */
+   bool filtered;      /* some call lacked a CPU time though the CPU's trace went on */
+   bool has_gpu_times; /* other than 0 */
+   int64_t last_number;
+   bool last_joined;
 
    FILE *file;
    char *out;
@@ -70,7 +81,7 @@ static void
 skip_cpu_until(struct merge *merge, enum vprof_event event)
 {
    for (; merge->cpu.event < event; step_cpu(merge))
-      merge->only_cpu += merge->cpu.event == VPROF_EVENT_CALL;
+      merge->trace.only_cpu += merge->cpu.event == VPROF_EVENT_CALL;
 }
 
 static void
@@ -91,6 +102,30 @@ comes_soon(const struct vprof_reader *reader, int64_t number)
          return true;
    }
    return false;
+}
+
+/* Or -1, if a call is not what comes next. */
+static int64_t
+next_number(const struct vprof_reader *reader)
+{
+   struct vprof_reader ahead = vprof_reader_look_ahead(reader);
+
+   return vprof_reader_step(&ahead, NULL) == VPROF_EVENT_CALL ? ahead.call.values[VPROF_FIELD_NO]
+                                                              : -1;
+}
+
+/* A file may have lost a frame_end. The numbers show it, unless they repeat, as in a loop. */
+static void
+end_cpu_frame(struct merge *merge)
+{
+   int64_t next = merge->cpu.event == VPROF_EVENT_CALL ? next_number(&merge->gpu) : -1;
+
+   merge->last_joined = false;
+   if (next > merge->last_number && merge->cpu.call.values[VPROF_FIELD_NO] >= next)
+      return;
+   skip_cpu_until(merge, VPROF_EVENT_FRAME_END);
+   if (merge->cpu.event == VPROF_EVENT_FRAME_END)
+      step_cpu(merge);
 }
 
 static bool
@@ -119,23 +154,33 @@ merge_call(struct merge *merge)
    const struct vprof_call_line *cpu = &merge->cpu.call, *gpu = &merge->gpu.call;
    int64_t number = gpu->values[VPROF_FIELD_NO];
 
+   if (merge->cpu.event == VPROF_EVENT_FRAME_END && merge->last_joined &&
+       next_number(&merge->cpu) == number)
+      step_cpu(merge);
+   merge->last_number = number;
+   merge->last_joined = false;
+   merge->trace.first_line += merge->trace.first_line ? 0 : merge->gpu.line_number;
+
    for (; merge->cpu.event == VPROF_EVENT_CALL && cpu->values[VPROF_FIELD_NO] < number &&
           !comes_soon(&merge->gpu, cpu->values[VPROF_FIELD_NO]);
         step_cpu(merge))
-      merge->only_cpu++;
+      merge->trace.only_cpu++;
 
    merge->has_gpu_times |= gpu->values[VPROF_FIELD_GPU_DURA] != 0;
-   merge->is_gpu_profile |= vprof_call_line_has(gpu, VPROF_FIELD_GPU_START);
-   merge->is_cpu_profile |= vprof_call_line_has(gpu, VPROF_FIELD_CPU_START);
+   merge->trace.is_gpu_profile |= vprof_call_line_has(gpu, VPROF_FIELD_GPU_START);
+   merge->trace.is_cpu_profile |= vprof_call_line_has(gpu, VPROF_FIELD_CPU_START);
    if (merge->cpu.event != VPROF_EVENT_CALL || cpu->values[VPROF_FIELD_NO] != number) {
-      merge->without_cpu++;
+      merge->trace.without_cpu++;
+      merge->filtered |= merge->cpu.event < VPROF_EVENT_HEADER;
       put_call(merge, gpu, NULL);
       return true;
    }
 
    if (!check_same_call(merge))
       return false;
-   merge->joined++;
+   merge->trace.joined++;
+   merge->trace.has_cpu_times |= vprof_call_line_has(cpu, VPROF_FIELD_CPU_START);
+   merge->last_joined = true;
    put_call(merge, gpu, cpu);
    step_cpu(merge);
    return true;
@@ -184,6 +229,46 @@ check_order(const struct merge *merge)
 }
 
 static bool
+check_trace(const struct merge *merge)
+{
+   const char *cpu = merge->cpu.lines.name, *gpu = merge->gpu.lines.name;
+   const struct trace *trace = &merge->trace;
+   bool wrong_kind = trace->is_cpu_profile && !trace->is_gpu_profile;
+
+   if (!trace->joined && trace->without_cpu && (trace->only_cpu || !merge->joined))
+      return vprof_fail(merge->error,
+                        "these are not profiles of one trace: no call of %s is in the "
+                        "same frame of %s",
+                        cpu, gpu);
+   if (wrong_kind && trace->joined && !trace->has_cpu_times)
+      return vprof_fail(merge->error, "the files are swapped: %s has the CPU times", gpu);
+   if (wrong_kind)
+      return vprof_fail(merge->error,
+                        "%s, given to -gpu, is a CPU profile too; make it with "
+                        "'glretrace --pgpu'",
+                        gpu);
+   return !trace->joined || trace->has_cpu_times ||
+          vprof_fail(merge->error, "%s, given to -cpu, has no CPU times", cpu);
+}
+
+static bool
+end_trace(struct merge *merge)
+{
+   if (!check_trace(merge)) {
+      if (merge->joined)
+         g_prefix_error(merge->error, "in the trace that begins at line %" PRIu64 " of %s: ",
+                        merge->trace.first_line, merge->gpu.lines.name);
+      return false;
+   }
+   merge->joined += merge->trace.joined;
+   merge->without_cpu += merge->trace.without_cpu;
+   merge->only_cpu += merge->trace.only_cpu;
+   merge->trace = (struct trace){0};
+   merge->last_joined = false;
+   return true;
+}
+
+static bool
 merge_all(struct merge *merge)
 {
    struct vprof_reader *gpu = &merge->gpu;
@@ -195,19 +280,19 @@ merge_all(struct merge *merge)
          if (!merge_call(merge))
             return false;
       } else if (gpu->event == VPROF_EVENT_FRAME_END) {
-         skip_cpu_until(merge, VPROF_EVENT_FRAME_END);
-         if (merge->cpu.event == VPROF_EVENT_FRAME_END)
-            step_cpu(merge);
+         end_cpu_frame(merge);
          put_text(merge, "frame_end\n");
       } else if (gpu->event == VPROF_EVENT_END) {
          for (; merge->cpu.event < VPROF_EVENT_END; start_cpu_trace(merge))
             skip_cpu_until(merge, VPROF_EVENT_HEADER);
-         return merge->cpu.event == VPROF_EVENT_END;
+         return merge->cpu.event == VPROF_EVENT_END && end_trace(merge);
       } else {
          put_text(merge, gpu->event == VPROF_EVENT_HEADER ? VPROF_APITRACE_HEADER : gpu->text);
          if (in_trace)
             skip_cpu_until(merge, VPROF_EVENT_HEADER);
          start_cpu_trace(merge);
+         if (merge->cpu.event != VPROF_EVENT_FAILED && !end_trace(merge))
+            return false;
       }
       in_trace = gpu->event < VPROF_EVENT_HEADER;
 
@@ -222,21 +307,10 @@ merge_all(struct merge *merge)
    return false;
 }
 
-static bool
-conclude(const struct merge *merge, GPtrArray *notes)
+static void
+add_notes(const struct merge *merge, GPtrArray *notes)
 {
    const char *cpu = merge->cpu.lines.name, *gpu = merge->gpu.lines.name;
-
-   if (!merge->joined)
-      return vprof_fail(merge->error,
-                        "these are not profiles of one trace: no call of %s is in the "
-                        "same frame of %s",
-                        cpu, gpu);
-   if (merge->is_cpu_profile && !merge->is_gpu_profile)
-      return vprof_fail(merge->error,
-                        "%s, given to -gpu, is a CPU profile too; make it with "
-                        "'glretrace --pgpu'",
-                        gpu);
 
    vprof_reader_add_notes(&merge->cpu, notes);
    vprof_reader_add_notes(&merge->gpu, notes);
@@ -245,17 +319,19 @@ conclude(const struct merge *merge, GPtrArray *notes)
                                              "unavailable.",
                                              gpu));
    if (merge->without_cpu) {
-      g_ptr_array_add(notes, g_strdup_printf("%s of %s lacked a CPU time, and have 0 for it. "
-                                             "--min-cpu-time=0 makes glretrace keep short calls.",
-                                             vprof_text_count(merge->without_cpu).text,
-                                             vprof_text_counted(merge->gpu.calls, "call").text));
+      g_ptr_array_add(notes,
+                      g_strdup_printf("%s of %s lacked a CPU time, and have 0 for it. %s",
+                                      vprof_text_count(merge->without_cpu).text,
+                                      vprof_text_counted(merge->gpu.calls, "call").text,
+                                      merge->filtered
+                                         ? "--min-cpu-time=0 makes glretrace keep short calls."
+                                         : "The CPU's profile ends before the GPU's."));
    }
    if (merge->only_cpu) {
       g_ptr_array_add(notes,
                       g_strdup_printf("%s of %s left out, for want of the same in %s.",
                                       vprof_text_counted(merge->only_cpu, "call").text, cpu, gpu));
    }
-   return true;
 }
 
 bool
@@ -270,7 +346,9 @@ vprof_apitrace_merge(const char *cpu_path, const char *gpu_path, FILE *out, GPtr
 
    bool merged = reach_first_call(&merge->cpu, cpu_path, error) &&
                  reach_first_call(&merge->gpu, gpu_path, error) && check_order(merge) &&
-                 merge_all(merge) && (ferror(out) || conclude(merge, notes));
+                 merge_all(merge);
+   if (merged && !ferror(out))
+      add_notes(merge, notes);
    if (merged)
       flush(merge);
    vprof_reader_finish(&merge->gpu);

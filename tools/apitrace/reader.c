@@ -8,6 +8,7 @@
 
 #define LOOK_AHEAD_BYTES 32768
 #define SNIFFED_BYTES    4096
+#define BYTE_ORDER_MARK  "\xef\xbb\xbf"
 #define RENDERED_WORDS   10
 #define MAX_WORDS        (VPROF_MAX_COLUMNS + 3)
 
@@ -99,15 +100,14 @@ read_comment(struct vprof_reader *reader, const struct vprof_word *words, unsign
    bool of_calls = count > skipped && (skipped == 1 || vprof_word_is(words[1], "call"));
    bool has_times = memmem(text, (size_t)(end - text), "_dura", strlen("_dura"));
 
-   if (text[1] == '\t' && !has_times && !reader->in_trailer) {
-      vprof_fail(error, "this is the tab-separated format of glretrace's --pcalls, --pdrawcalls "
-                        "or --pframes. Profile with --pcpu and --pgpu instead");
-      return fail_here(reader, error);
-   }
+   /* It may be only a title, so this waits to see whether calls follow. */
+   if (text[1] == '\t' && !has_times && !reader->tabbed_line)
+      reader->tabbed_line = reader->line_number;
    if (!of_calls || !has_times)
       return pass_over(reader, text, end);
 
    reader->in_trailer = false;
+   reader->has_header = true;
    return vprof_layout_parse(&reader->layout, words + skipped, count - skipped, error)
              ? VPROF_EVENT_HEADER
              : fail_here(reader, error);
@@ -156,7 +156,13 @@ read_after_message(struct vprof_reader *reader, const struct vprof_word *words, 
        !memcmp(first[0].text + first->length - 4, "call", 4) &&
        read_call(reader, first, length, NULL))
       return VPROF_EVENT_CALL;
-   return NO_EVENT;
+
+   /* With a space before it, it is more likely to be part of the message. */
+   size_t glued = strlen("frame_end");
+   return reader->calls && (size_t)last->length > glued &&
+                !memcmp(last->text + last->length - glued, "frame_end", glued)
+             ? VPROF_EVENT_FRAME_END
+             : NO_EVENT;
 }
 
 static enum vprof_event
@@ -164,13 +170,18 @@ read_line(struct vprof_reader *reader, const char *text, const char *end, bool w
           GError **error)
 {
    struct vprof_word words[MAX_WORDS];
-   unsigned count = vprof_words_split(text, end, words, MAX_WORDS);
 
+   /* Files that are put end to end each keep their mark. */
+   if (end - text >= 3 && !memcmp(text, BYTE_ORDER_MARK, 3))
+      text += strlen(BYTE_ORDER_MARK);
+
+   unsigned count = vprof_words_split(text, end, words, MAX_WORDS);
    if (!count)
       return NO_EVENT;
-   if (count == 1 && vprof_word_is(words[0], "frame_end"))
+   if (!reader->in_trailer && count == 1 && vprof_word_is(words[0], "frame_end"))
       return VPROF_EVENT_FRAME_END;
-   if (read_rendered(reader, words, count, end))
+   if (!(reader->in_trailer && reader->event == VPROF_EVENT_RENDERED) &&
+       read_rendered(reader, words, count, end))
       return VPROF_EVENT_RENDERED;
 
    /* Even a call that has all its columns may have lost the end of its name. */
@@ -184,7 +195,8 @@ read_line(struct vprof_reader *reader, const char *text, const char *end, bool w
 
    if (vprof_word_is(words[0], "call") && read_call(reader, words, count, NULL))
       return VPROF_EVENT_CALL;
-   if (vprof_word_is(words[0], "call") && !reader->in_trailer && count > 1 &&
+   if (vprof_word_is(words[0], "call") && !reader->in_trailer &&
+       (reader->has_header || reader->calls) && count > 1 &&
        (g_ascii_isdigit(words[1].text[0]) || count == reader->layout.column_count + 1)) {
       read_call(reader, words, count, error);
       return fail_here(reader, error);
@@ -201,7 +213,12 @@ reach_end(const struct vprof_reader *reader, GError **error)
 
    if (reader->calls || reader->looking_ahead)
       return VPROF_EVENT_END;
-   if (message->line)
+   if (reader->tabbed_line)
+      vprof_fail(error,
+                 "%s, line %" PRIu64 ": this is the tab-separated format of glretrace's --pcalls, "
+                 "--pdrawcalls or --pframes. Profile with --pcpu and --pgpu instead",
+                 name, reader->tabbed_line);
+   else if (message->line)
       vprof_fail(error, "%s holds no calls, because glretrace failed. Line %" PRIu64 " says: %s",
                  name, message->line, message->text);
    else if (other->line)
@@ -250,8 +267,10 @@ vprof_reader_step(struct vprof_reader *reader, GError **error)
    if (reader->event >= VPROF_EVENT_END)
       return reader->event;
 
-   while ((reader->event = next_event(reader, error)) == NO_EVENT)
+   enum vprof_event event;
+   while ((event = next_event(reader, error)) == NO_EVENT)
       continue;
+   reader->event = event;
    if (reader->event == VPROF_EVENT_CALL) {
       reader->calls++;
       reader->in_trailer = false;

@@ -41,10 +41,10 @@ struct vprof_reader {
    double seconds;                 /* that it states */
 
    struct vprof_layout layout;
-   bool in_trailer;
+   bool has_header, in_trailer;
    bool looking_ahead;
    uint64_t other_lines;
-   uint64_t cut_line;
+   uint64_t cut_line, tabbed_line;
    struct vprof_quote first_other, first_error;
 };
 typedef struct vprof_reader vprof_reader;

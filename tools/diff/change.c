@@ -3,8 +3,12 @@
 #include "change.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 #include "analysis/estimate.h"
+
+/* In median deviations: a batch that is further out is not of the same noise. */
+#define OUTLYING 4.5
 
 void
 vprof_comparison_init(struct vprof_comparison *comparison, const struct vprof_context *old,
@@ -106,6 +110,68 @@ batch_mean(const struct vprof_batches *batches, const struct vprof_batch_sizes *
    return sizes->frames[i] ? batches->sums_ns[i] / (double)sizes->frames[i] : NAN;
 }
 
+static int
+ascending(const void *a, const void *b)
+{
+   return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+/* Of those that are numbers. */
+static double
+median_of(const double figures[VPROF_BATCHES], unsigned *count)
+{
+   double sorted[VPROF_BATCHES] = {NAN};
+
+   *count = 0;
+   for (unsigned i = 0; i < VPROF_BATCHES; i++) {
+      if (isfinite(figures[i]))
+         sorted[(*count)++] = figures[i];
+   }
+   qsort(sorted, *count, sizeof(*sorted), ascending);
+   return sorted[*count / 2];
+}
+
+/* A slowdown in part of a run spreads the batches, so a margin from their spread alone
+ * would grow with it, and never let it show. So only the farthest may pass for a hitch.
+ */
+static double
+margin_of(double figures[VPROF_BATCHES])
+{
+   double distances[VPROF_BATCHES], cut[VPROF_BATCHES], farthest = 0;
+   unsigned count;
+   double middle = median_of(figures, &count);
+
+   for (unsigned i = 0; i < VPROF_BATCHES; i++) {
+      distances[i] = fabs(figures[i] - middle);
+      farthest = fmax(farthest, distances[i]);
+   }
+
+   double limit = OUTLYING * median_of(distances, &count);
+   for (unsigned i = 0; i < VPROF_BATCHES; i++)
+      cut[i] = isnan(figures[i]) ? NAN : CLAMP(figures[i], middle - limit, middle + limit);
+   return fmin(vprof_mean_margin(figures, VPROF_BATCHES),
+               vprof_mean_margin(cut, VPROF_BATCHES) + farthest / (count - 1.0));
+}
+
+/* Where the frames are the same, their ups and downs are not noise: only how far each
+ * new batch is from the old one, whether a change multiplies their costs or adds to them.
+ */
+static double
+paired_margin(const double old[VPROF_BATCHES], const double new[VPROF_BATCHES])
+{
+   double ratios[VPROF_BATCHES], unscaled[VPROF_BATCHES], added[VPROF_BATCHES];
+
+   for (unsigned i = 0; i < VPROF_BATCHES; i++)
+      ratios[i] = new[i] / old[i];
+
+   double ratio = median_of(ratios, &(unsigned){0});
+   for (unsigned i = 0; i < VPROF_BATCHES; i++) {
+      unscaled[i] = new[i] - old[i] * ratio;
+      added[i] = new[i] - old[i];
+   }
+   return fmin(margin_of(unscaled), margin_of(added));
+}
+
 void
 vprof_change_from_batches(struct vprof_change *change, bool paired,
                           const struct vprof_batches *batches[VPROF_AGES],
@@ -113,21 +179,15 @@ vprof_change_from_batches(struct vprof_change *change, bool paired,
 {
    double old_ns = mean_of(batches[VPROF_OLD], &sizes[VPROF_OLD]);
    double new_ns = mean_of(batches[VPROF_NEW], &sizes[VPROF_NEW]);
-   double old[VPROF_BATCHES], new[VPROF_BATCHES], unexplained[VPROF_BATCHES];
+   double old[VPROF_BATCHES], new[VPROF_BATCHES];
 
-   /* Where the frames are the same, their ups and downs are not noise: only how
-    * far each new batch is from the old one, scaled by the overall ratio.
-    */
    for (unsigned i = 0; i < VPROF_BATCHES; i++) {
       old[i] = batch_mean(batches[VPROF_OLD], &sizes[VPROF_OLD], i);
       new[i] = batch_mean(batches[VPROF_NEW], &sizes[VPROF_NEW], i);
-      unexplained[i] = new[i] - old[i] * new_ns / old_ns;
    }
 
-   double margin_ns =
-      paired && old_ns > 0 && new_ns > 0
-         ? vprof_mean_margin(unexplained, VPROF_BATCHES)
-         : hypot(vprof_mean_margin(old, VPROF_BATCHES), vprof_mean_margin(new, VPROF_BATCHES));
+   double margin_ns = paired && old_ns > 0 && new_ns > 0 ? paired_margin(old, new)
+                                                         : hypot(margin_of(old), margin_of(new));
    double difference_ns = (isnan(new_ns) ? 0 : new_ns) - (isnan(old_ns) ? 0 : old_ns);
    set_figures(change, old_ns, new_ns, difference_ns - margin_ns, difference_ns + margin_ns);
 }

@@ -79,10 +79,11 @@ add_program(void *data, const struct vprof_call *call)
 static void
 add_pass(void *data, const struct vprof_pass *pass)
 {
+   const struct vprof_context *const *contexts = ((struct run *)data)->comparison->contexts;
    const char *target = pass->target ? pass->target : "unknown";
    const char *size = g_str_has_suffix(target, ")") ? g_strrstr(target, " (") : NULL;
    g_autofree char *name =
-      pass->context->guest.present
+      contexts[VPROF_OLD]->guest.present && contexts[VPROF_NEW]->guest.present
          ? g_strdup_printf("%s%s%.*s", pass->group ? pass->group : "", pass->group ? ": " : "",
                            size ? (int)(size - target) : INT_MAX, target)
          : g_strdup_printf("pass %" PRIu64, pass->index);

@@ -330,8 +330,9 @@ import_context(const struct vprof_imported_trace *trace, unsigned ordinal)
    context->truncated = trace->cut;
    context->samples[has_gpu ? VPROF_SAMPLE_VALID : VPROF_SAMPLE_ZERO] =
       trace->gpu.timed - trace->gpu.impossible->len;
-   context->samples[VPROF_SAMPLE_IMPOSSIBLE] =
-      (uint64_t)trace->gpu.impossible->len + trace->cpu.impossible->len;
+   context->samples[VPROF_SAMPLE_IMPOSSIBLE] = (uint64_t)trace->gpu.impossible->len +
+                                               trace->cpu.impossible->len +
+                                               vprof_trace_clock(trace)->impossible_frames;
 
    for (unsigned i = 0; i < lengths->len; i++)
       g_array_append_vals(context->frames,

@@ -5,6 +5,7 @@
 #include <inttypes.h>
 
 #include "apitrace/call_line.h"
+#include "apitrace/functions.h"
 #include "model/replay.h"
 #include "text.h"
 
@@ -21,7 +22,9 @@ struct writer {
    bool pending;
    struct vprof_call line;
 
-   uint64_t frames, frames_ns;
+   GHashTable *kinds; /* plus one, by interned name */
+
+   uint64_t frames, frames_ns, first_frame;
    uint64_t draws, untimed_draws;
 };
 
@@ -45,6 +48,18 @@ put_name(FILE *out, const char *name)
    fputc('\n', out);
 }
 
+static bool
+is_name_of_draw(struct writer *writer, const char *name)
+{
+   void *known = g_hash_table_lookup(writer->kinds, name);
+
+   if (!known) {
+      known = GUINT_TO_POINTER(vprof_function_kind(name) + 1);
+      g_hash_table_insert(writer->kinds, (char *)name, known);
+   }
+   return GPOINTER_TO_UINT(known) == VPROF_KIND_DRAW + 1;
+}
+
 static void
 flush_line(struct writer *writer)
 {
@@ -62,7 +77,9 @@ flush_line(struct writer *writer)
    fprintf(writer->out, " 0 0 0 0 %" PRId64 " %" PRIu64 " ",
            writer->context->has_counters ? pixels : 0,
            line->program.name == VPROF_NONE ? 0 : line->program.name);
-   put_name(writer->out, line->name);
+   /* A glBegin that only mapped a buffer must not be read back as a draw. */
+   put_name(writer->out,
+            !line->draws && is_name_of_draw(writer, line->name) ? line->function : line->name);
 }
 
 /* Both sides' starts count from the first call, where their clocks can be aligned. */
@@ -86,9 +103,18 @@ extend_line(struct vprof_call *line, const struct vprof_call *call)
       line->gpu_start = call->gpu_start;
    if (call->program.name != VPROF_NONE)
       line->program = call->program;
+   line->draws += call->draws;
    vprof_value_add(&line->guest_ns, call->guest_ns);
    vprof_value_add(&line->gpu_ns, call->gpu_ns);
    vprof_value_add(&line->counts.pixels, call->counts.pixels);
+}
+
+/* Mesa puts off glBegin's vertices, and draws them in some later call or in the swap. */
+static bool
+is_put_off(struct writer *writer, const struct vprof_call *call)
+{
+   return call->draws && writer->context->has_markers &&
+          (call->gl_call == VPROF_NONE || !is_name_of_draw(writer, call->name));
 }
 
 static void
@@ -96,6 +122,15 @@ add_call(void *data, const struct vprof_call *call)
 {
    struct writer *writer = data;
    const struct vprof_context *context = writer->context;
+   bool put_off = is_put_off(writer, call);
+   struct vprof_call renamed;
+
+   if (put_off) {
+      renamed = *call;
+      renamed.name = call->function;
+      renamed.gl_call = call->gl_call == VPROF_NONE ? writer->line.gl_call : call->gl_call;
+      call = &renamed;
+   }
 
    /* glretrace lists no swap, and gave it no number. */
    if (vprof_kind_is_ours(call->kind) || (context->has_markers && call->gl_call == VPROF_NONE))
@@ -106,7 +141,7 @@ add_call(void *data, const struct vprof_call *call)
    writer->untimed_draws += call->gpu_ns == VPROF_NONE && !call->empty ? call->draws : 0;
 
    if (writer->pending && context->has_markers && !context->apitrace &&
-       call->gl_call == writer->line.gl_call) {
+       call->gl_call == writer->line.gl_call && call->name == writer->line.name && !put_off) {
       extend_line(&writer->line, call);
       return;
    }
@@ -122,7 +157,8 @@ add_frame(void *data, const struct vprof_frame *frame)
 
    flush_line(writer);
    fputs("frame_end\n", writer->out);
-   writer->frames++;
+   if (!writer->frames++)
+      writer->first_frame = frame->number;
    writer->frames_ns += frame->budget.frame_ns != VPROF_NONE ? frame->budget.frame_ns : 0;
 }
 
@@ -144,6 +180,11 @@ add_notes(const struct writer *writer, GPtrArray *notes)
                                              vprof_text_count(writer->untimed_draws).text,
                                              vprof_text_counted(writer->draws, "draw").text));
    }
+   if (writer->first_frame)
+      g_ptr_array_add(notes,
+                      g_strdup_printf("A profile counts its frames from 0, which here is the "
+                                      "capture's frame %" PRIu64 ".",
+                                      writer->first_frame));
    if (context->slow_ns != VPROF_NONE)
       g_ptr_array_add(notes, g_strdup("Only the slow frames and their neighbours have calls."));
    if (!context->guest.present && !context->apitrace)
@@ -153,7 +194,8 @@ add_notes(const struct writer *writer, GPtrArray *notes)
 void
 vprof_apitrace_write(FILE *out, const struct vprof_context *context, GPtrArray *notes)
 {
-   struct writer writer = {.out = out, .context = context};
+   g_autoptr(GHashTable) kinds = g_hash_table_new(NULL, NULL);
+   struct writer writer = {.out = out, .context = context, .kinds = kinds};
 
    fputs(VPROF_APITRACE_HEADER, out);
    vprof_replay(context, &(struct vprof_visitor){add_call, add_frame, &writer});

@@ -88,6 +88,15 @@ warn_of_setups(GPtrArray *warnings, const struct vprof_context *const contexts[V
       return;
    }
 
+   const struct vprof_imported_trace *old = contexts[VPROF_OLD]->apitrace,
+                                     *new = contexts[VPROF_NEW]->apitrace;
+   if (old && old->cpu.timed &&
+       new->cpu.timed &&vprof_trace_is_filtered(old) != vprof_trace_is_filtered(new))
+      g_ptr_array_add(
+         warnings, g_strdup_printf("The %s has no call under 1 us, so it seems to have been made "
+                                   "without --min-cpu-time=0, and its sums are too low.",
+                                   vprof_trace_is_filtered(old) ? "old" : "new"));
+
    warn_if_member_differs(warnings, "host's renderer", sources, "host_renderer");
    warn_if_member_differs(warnings, "guest's renderer", sources, "guest_renderer");
    warn_if_member_differs(warnings, "transport", sources, "transport");

@@ -179,6 +179,21 @@ is_shown(const struct vprof_column *column, const struct vprof_column *sort)
           (!(column->flags & VPROF_COLUMN_DETAIL) || column == sort);
 }
 
+/* What the rows are in order of: the first of the sort's columns in which any has a value. */
+static const struct vprof_column *
+deciding_column(const struct vprof_table *table)
+{
+   const struct vprof_table_options *options = &table->options;
+   const struct vprof_column *columns[] = {options->sort, options->tiebreaks[0],
+                                           options->tiebreaks[1]};
+
+   for (unsigned i = 0; table->held->len && i < G_N_ELEMENTS(columns) && columns[i]; i++) {
+      if (!is_missing(held_row(table, 0), columns[i]))
+         return columns[i];
+   }
+   return options->sort;
+}
+
 static void
 measure(struct vprof_table *table, bool complete)
 {
@@ -188,7 +203,7 @@ measure(struct vprof_table *table, bool complete)
       unsigned width = vprof_text_columns(heading);
       bool empty = complete;
 
-      if (!is_shown(column, table->options.sort))
+      if (!is_shown(column, deciding_column(table)))
          continue;
       for (unsigned row = 0; row < table->held->len; row++) {
          g_autofree char *cell = readable_cell(held_row(table, row), column, false);
