@@ -31,7 +31,7 @@ void vprof_orders_finish(struct vprof_orders *orders);
 
 /* The newest generation that some context has taken up between two frames. */
 uint32_t vprof_orders_obeyed(void);
-void vprof_orders_obey(uint32_t generation);
+void vprof_orders_obey(uint32_t taken_up);
 
 /* This one holds at once, since it says where the frames end. */
 enum vprof_frame_on vprof_orders_frame_on(void);

@@ -83,7 +83,7 @@ vprof_top_main(char **argv)
 
    if (operands && operands[0] && operands[1])
       vprof_fail(&error, "top watches one process at a time");
-   if (error || (operands[0] && !vprof_parse_pid(operands[0], &pid, &error)) ||
+   if (!operands || error || (operands[0] && !vprof_parse_pid(operands[0], &pid, &error)) ||
        !vprof_cli_count("context", context, &(uint64_t){0}, &error) ||
        !vprof_cli_word("frame-on", frame_on, vprof_frame_on_words, &(int){0}, &error) ||
        !vprof_cli_word("format", format, vprof_format_words, &chosen, &error))

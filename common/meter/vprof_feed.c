@@ -10,6 +10,8 @@
 #include "vprof_thinner.h"
 
 #define MAX_HELD_BYTES ((size_t)64 << 20)
+/* A frame with more of the guest's records, about a million calls, is not waited for. */
+#define MAX_FRAME_BYTES ((size_t)8 << 20)
 /* A host that is this far behind, in both ways, is not waited for. */
 #define PATIENCE_NS     (2 * VPROF_S)
 #define PATIENCE_FRAMES 8
@@ -25,6 +27,7 @@ struct feed {
    /* Of all that has come. */
    uint64_t reach[VPROF_TIMED_LANES];
    uint64_t frames_held;
+   size_t unframed_bytes; /* of the guest's, since its last frame */
    uint64_t newest_ns;
    struct vprof_ping pings[PINGS];
    uint64_t ping_numbers[PINGS];
@@ -78,6 +81,7 @@ scout(struct feed *feed, enum vprof_lane lane, struct vprof_held_block *block)
          block->position = record.position;
          block->time_ns = feed->newest_ns = record.time_ns;
          feed->frames_held++;
+         feed->unframed_bytes = 0;
       }
    }
 }
@@ -90,6 +94,7 @@ take(struct vprof_tap *tap, const struct vprof_ring *ring, const struct vprof_ri
 
    if (block) {
       vprof_ring_copy(ring, from, block->bytes);
+      feed->unframed_bytes += from->lane == VPROF_LANE_GUEST ? from->size : 0;
       scout(feed, from->lane, block);
    }
 }
@@ -261,16 +266,11 @@ release(struct feed *feed)
    return bytes > MAX_HELD_BYTES;
 }
 
-/* First the neighbours go, then the wait for the host, and last the wait for a frame's end. */
+/* Meters all that there is, without waiting for the host or for the frame's end. */
 static void
-make_room(struct feed *feed)
+spill(struct feed *feed)
 {
    struct vprof_meter *meter = &feed->meter;
-
-   if (feed->thinner)
-      vprof_thinner_forget(feed->thinner);
-   if (!release(feed))
-      return;
 
    while (!feed->guest.ended)
       meter_frame(feed);
@@ -278,6 +278,15 @@ make_room(struct feed *feed)
       vprof_thinner_spill(feed->thinner);
    meter->timeline.host = meter->join.host;
    meter->timeline.gpu = meter->join.gpu;
+}
+
+static void
+make_room(struct feed *feed)
+{
+   if (feed->thinner)
+      vprof_thinner_forget(feed->thinner);
+   if (release(feed))
+      spill(feed);
    if (!release(feed))
       return;
 
@@ -305,6 +314,8 @@ flush(struct vprof_tap *tap, struct vprof_batch *batch, bool last)
    fit_clock(feed);
    while (feed->frames_held && (last || next_frame_is_due(feed)))
       meter_frame(feed);
+   if (feed->unframed_bytes > MAX_FRAME_BYTES)
+      spill(feed);
    if (release(feed))
       make_room(feed);
    if (feed->thinner)

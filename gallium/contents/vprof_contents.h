@@ -32,7 +32,7 @@ struct vprof_contents {
    uint64_t calls_before;
 };
 
-void vprof_contents_set(struct vprof_context *ctx, uint32_t contents);
+void vprof_contents_set(struct vprof_context *ctx, uint32_t chosen);
 /* Comes before the frame's record. */
 void vprof_contents_end_frame(struct vprof_context *ctx);
 

@@ -56,6 +56,7 @@ def tiny_draws(profiler, rounds):
             "virglprof, idle": variant("--record", "off"),
             "virglprof, frames": variant("--record", "frames"),
             "virglprof, calls": variant(),
+            "virglprof, slow frames": variant("--keep-slower-than", 1000),
             "apitrace trace": variant("--bare", prefix=["apitrace", "trace", "-o", "draws.trace"]),
             "GALLIUM_TRACE": variant("--bare", env={"GALLIUM_TRACE": os.devnull}, frames=4),
         },

@@ -246,3 +246,15 @@ def test_a_capture_of_format_1_still_opens():
     assert {key: summary[key] for key in expected["summary"]} == expected["summary"]
     draws = fixture.rows("draw", "--frames", "3")
     assert [{key: row[key] for key in expected["draws"][0]} for row in draws] == expected["draws"]
+
+
+def test_a_capture_of_format_1_2_still_opens(profiler):
+    """It has contents and thinned frames."""
+    fixture = Capture(ROOT / "tests/fixtures/format-1.2.vprof")
+    expected = json.loads(fixture.path.with_suffix(".json").read_text())
+    items = profiler.command("inspect", fixture.path, "--format", "json", "--extract", "out")
+    for rows, wanted in [
+        (fixture.rows("frame"), expected["frames"]),
+        (json.loads(items.stdout)["rows"], expected["items"]),
+    ]:
+        assert [{key: row[key] for key in wanted[0]} for row in rows] == wanted

@@ -92,3 +92,15 @@ def test_on_a_running_program(profiler):
         program.ctl("stop")
     rows = Capture(profiler.folder / "a.vprof").rows("frame")
     assert [(row["frame"], row["limit"]) for row in rows if row["slow"]] == [(paused_in, "idle")]
+
+
+@pytest.mark.slow
+def test_memory_is_bounded_when_no_frame_ends(profiler):
+    options = [*keep(50), "--frame-on", "marker"]
+    measured = ["/usr/bin/time", "-f", "%M", "-o", "peak", SCENE, "draws", "--frames"]
+    peaks = []
+    for frames in (5, 750):
+        capture = profiler.run(*options, "--", *measured, frames)
+        peaks.append(int((profiler.folder / "peak").read_text()) // 1024)
+    assert peaks[1] - peaks[0] < 150
+    assert capture.rows("context")[0]["unfinished_draws"] > 700 * 20000

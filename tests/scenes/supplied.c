@@ -166,8 +166,8 @@ vertices(int frame)
    } all[10];
 
    (void)frame;
-   for (uint8_t i = 0; i < COUNT(all); i++)
-      all[i] = (__typeof__(all[i])){{i, (float)-i / 2}, {i, i, i, 255}};
+   for (int i = 0; i < COUNT(all); i++)
+      all[i] = (__typeof__(all[i])){{(float)i, (float)-i / 2}, {i, i, i, 255}};
    glUseProgram(program);
    glEnable(GL_PRIMITIVE_RESTART);
    glPrimitiveRestartIndex(0xffff);

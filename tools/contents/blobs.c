@@ -110,7 +110,7 @@ vprof_blobs_load(struct vprof_blobs *blobs, const struct vprof_item_record *item
    if (!blob || !item->size || item->size > VPROF_MAX_ITEM_SIZE)
       return NULL;
 
-   g_autofree uint8_t *data = g_malloc(item->size + 1);
+   uint8_t *data = g_malloc(item->size + 1);
    uint64_t filled = 0;
    for (unsigned i = 0; i < blob->pieces->len; i++) {
       const struct piece *piece = &g_array_index(blob->pieces, struct piece, i);
@@ -122,5 +122,8 @@ vprof_blobs_load(struct vprof_blobs *blobs, const struct vprof_item_record *item
       }
    }
    data[item->size] = 0;
-   return filled == item->size ? g_steal_pointer(&data) : NULL;
+   if (filled == item->size)
+      return data;
+   g_free(data);
+   return NULL;
 }

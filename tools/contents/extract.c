@@ -39,7 +39,7 @@ write_png(FILE *out, const struct source *source)
    unsigned channels = record->components < 4                        ? 1
                        : source->item->kind == VPROF_ITEM_SWAP_IMAGE ? 3
                                                                      : 4;
-   g_autofree uint8_t *bytes = g_malloc(pixels * channels);
+   uint8_t *bytes = g_malloc(pixels * channels);
    png_image image = {
       .version = PNG_IMAGE_VERSION,
       .width = (png_uint_32)record->width,
@@ -58,7 +58,10 @@ write_png(FILE *out, const struct source *source)
                                             ? source->data[first + channel]
                                             : to_byte(record, source->data, first + channel);
    }
-   return png_image_write_to_stdio(&image, out, false, bytes, 0, NULL);
+
+   bool written = png_image_write_to_stdio(&image, out, false, bytes, 0, NULL);
+   g_free(bytes);
+   return written;
 }
 
 static void

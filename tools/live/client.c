@@ -107,10 +107,11 @@ struct vprof_client *
 vprof_client_connect(uint64_t pid, GError **error)
 {
    g_autofree char *name = g_strdup_printf(VPROF_SOCKET_PREFIX "%" PRIu64, pid);
-   g_autoptr(vprof_client) named = connect_to(name);
+   struct vprof_client *named = connect_to(name);
 
    if (named && named->pid == pid)
-      return g_steal_pointer(&named);
+      return named;
+   vprof_client_destroy(named);
 
    g_autoptr(GPtrArray) all = vprof_client_connect_all();
    for (unsigned i = 0; i < all->len; i++) {
