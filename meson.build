@@ -23,6 +23,13 @@ common_dep = declare_dependency(
 subdir('tools')
 subdir('tests')
 
+if get_option('wayland_protocols') != ''
+  meson.override_dependency(
+    'wayland-protocols',
+    declare_dependency(version : '1.38', variables : {'pkgdatadir' : get_option('wayland_protocols')}),
+  )
+endif
+
 # Both trees are unpacked and patched by scripts/sources.sh. They compile
 # common/, gallium/, hud/ and virgl/ themselves, through a link.
 subproject(
@@ -31,7 +38,7 @@ subproject(
     'virglprof' : true,
     'gallium-drivers' : ['virgl', 'llvmpipe', 'softpipe'],
     'vulkan-drivers' : [],
-    'platforms' : ['x11'],
+    'platforms' : ['x11', 'wayland'],
     'glx' : 'dri',
     'egl' : 'enabled',
     'gbm' : 'enabled',

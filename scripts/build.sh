@@ -9,10 +9,13 @@ use_compiler_cache() {
 
 # meson reads default options only once, so a change to the file that holds them starts afresh.
 configure() {
+   local protocols
+   protocols=$(find_wayland_protocols)
    ! cmp -s "$ROOT/meson.build" "$BUILD/meson/configured-from" || return 0
    step "Configuring"
    rm -rf "$BUILD/meson"
-   quietly meson setup --wrap-mode=nodownload "$BUILD/meson" "$ROOT" ||
+   quietly meson setup --wrap-mode=nodownload "-Dwayland_protocols=$protocols" \
+      "$BUILD/meson" "$ROOT" ||
       die "meson could not configure the build; the whole log is in $BUILD/meson/meson-logs/"
    cp "$ROOT/meson.build" "$BUILD/meson/configured-from"
 }

@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # SPDX-License-Identifier: MIT
-# Fetches pinned sources, and a newer meson, without changing the system's apt set-up.
+# Fetches pinned sources, and newer build tools, without changing the system's apt set-up.
 
 # Prints the Debian mirror that this machine's apt uses.
 debian_mirror() {
@@ -55,21 +55,41 @@ fetch_tarball() {
    echo "$CACHE/sources/$file"
 }
 
+# Unpacks a package of bookworm-backports into the cache, and prints the folder.
+fetch_backport() {
+   local package=$1 home=$CACHE/$1
+
+   if [ ! -d "$home" ]; then
+      step "Downloading $package from bookworm-backports into $home"
+      rm -rf "$home.partial"
+      mkdir -p "$home.partial"
+      (cd "$home.partial" &&
+         private_apt deb bookworm-backports download "$package/bookworm-backports" &&
+         dpkg-deb -x "$package"_*.deb .) || die "could not download $package from bookworm-backports"
+      mv "$home.partial" "$home"
+   fi
+   echo "$home"
+}
+
 # Puts a meson that is new enough for Mesa on PATH. Debian 12's is not.
 find_meson() {
-   local version home=$CACHE/meson
+   local version home
    version=$(meson --version 2>/dev/null || echo 0)
    [ "$(printf '%s\n' 1.3 "$version" | sort -V | head -n 1)" != 1.3 ] || return 0
    [ "$(debian_release)" = bookworm ] || die "meson 1.3 or later is needed, and was not found"
 
-   if [ ! -d "$home" ]; then
-      step "Downloading meson from bookworm-backports into $home"
-      rm -rf "$home.partial"
-      mkdir -p "$home.partial"
-      (cd "$home.partial" && private_apt deb bookworm-backports download meson/bookworm-backports &&
-         dpkg-deb -x meson_*.deb .) || die "could not download meson from bookworm-backports"
-      mv "$home.partial" "$home"
-   fi
+   home=$(fetch_backport meson)
    export PATH=$home/usr/bin:$PATH
    export PYTHONPATH=$home/usr/lib/python3/dist-packages${PYTHONPATH:+:$PYTHONPATH}
+}
+
+# Prints a folder of Wayland's protocol files, or nothing if the system's are new enough for Mesa.
+find_wayland_protocols() {
+   local home
+   ! pkgconf --atleast-version=1.38 wayland-protocols || return 0
+   [ "$(debian_release)" = bookworm ] ||
+      die "wayland-protocols 1.38 or later is needed, and was not found"
+
+   home=$(fetch_backport wayland-protocols) || exit
+   echo "$home/usr/share/wayland-protocols"
 }

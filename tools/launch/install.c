@@ -74,9 +74,6 @@ vprof_env_use_guest_mesa(char ***env)
    vprof_env_set(env, "__GLX_VENDOR_LIBRARY_NAME", "mesa");
    vprof_env_set(env, "MESA_LOADER_DRIVER_OVERRIDE", NULL);
    vprof_env_set(env, "LIBGL_ALWAYS_INDIRECT", NULL);
-
-   /* Our Mesa has no Wayland platform; without this, toolkits fall back to X11. */
-   vprof_env_set(env, "WAYLAND_DISPLAY", NULL);
 }
 
 void
