@@ -14,6 +14,7 @@ files_vprof_common = files(
   'vprof_stream.c',
   'vprof_stubs.c',
   'vprof_tag.c',
+  'vprof_threads.c',
   'vprof_writer.c',
 )
 

@@ -66,6 +66,18 @@ vprof_host_cost_add(struct vprof_host_cost *sum, const struct vprof_host_cost *c
 }
 
 void
+vprof_host_cost_subtract(struct vprof_host_cost *sum, const struct vprof_host_cost *cost)
+{
+   take(&sum->decode_ns, cost->decode_ns);
+   take(&sum->gl_driver_ns, cost->gl_driver_ns);
+   take(&sum->compile_ns, cost->compile_ns);
+   take(&sum->upload_ns, cost->upload_ns);
+   take(&sum->readback_ns, cost->readback_ns);
+   take(&sum->estimated_ns, cost->estimated_ns);
+   take(&sum->blocked_ns, cost->blocked_ns);
+}
+
+void
 vprof_overlap_add(struct vprof_overlap *sum, const struct vprof_overlap *part)
 {
    sum->cpu_ns += part->cpu_ns;

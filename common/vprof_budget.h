@@ -65,6 +65,7 @@ struct vprof_budget {
 /* Splits a host command into its parts. */
 struct vprof_host_cost vprof_host_cost_of(const struct vprof_command_record *command);
 void vprof_host_cost_add(struct vprof_host_cost *sum, const struct vprof_host_cost *cost);
+void vprof_host_cost_subtract(struct vprof_host_cost *sum, const struct vprof_host_cost *cost);
 
 static inline uint64_t
 vprof_host_cost_cpu_ns(const struct vprof_host_cost *cost)

@@ -5,8 +5,6 @@
 #include <errno.h>
 #include <limits.h>
 #include <poll.h>
-#include <pthread.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,6 +13,7 @@
 
 #include "vprof_clock.h"
 #include "vprof_container.h"
+#include "vprof_descriptor.h"
 #include "vprof_log.h"
 
 #define PERIOD_NS        (25 * VPROF_MS)
@@ -22,7 +21,7 @@
 
 struct vprof_writer {
    char path[PATH_MAX];
-   int fd;
+   struct vprof_descriptor file;
    bool continues;
    uint64_t bytes_left;
    pthread_t thread;
@@ -42,7 +41,7 @@ static void
 batch_lane(struct vprof_writer *writer, struct vprof_source *source, enum vprof_lane lane,
            uint32_t head)
 {
-   bool stored = writer->fd >= 0 && !(source->tap && source->tap->diverts);
+   bool stored = writer->file.fd >= 0 && !(source->tap && source->tap->diverts);
    struct vprof_ring_block block;
 
    for (uint32_t index = source->tail; vprof_ring_next(&source->ring, &index, head, &block);) {
@@ -90,13 +89,19 @@ write_all(struct vprof_writer *writer, const uint8_t *bytes, size_t size)
    }
    writer->bytes_left -= size;
 
-   while (size && writer->fd >= 0) {
-      ssize_t written = write(writer->fd, bytes, size);
+   if (size && writer->file.fd >= 0 && !vprof_descriptor_is_ours(&writer->file)) {
+      vprof_warn("the program has closed %s; recording stops", writer->path);
+      writer->error = EBADF;
+      return false;
+   }
+
+   while (size && writer->file.fd >= 0) {
+      ssize_t written = write(writer->file.fd, bytes, size);
       if (written >= 0) {
          bytes += written;
          size -= (size_t)written;
       } else if (errno == EAGAIN) {
-         poll(&(struct pollfd){.fd = writer->fd, .events = POLLOUT}, 1, -1);
+         poll(&(struct pollfd){.fd = writer->file.fd, .events = POLLOUT}, 1, -1);
       } else if (errno != EINTR) {
          writer->error = errno;
          vprof_warn("cannot write %s: %s; recording stops", writer->path, strerror(errno));
@@ -147,7 +152,9 @@ run(void *data)
 
    vprof_file_header_encode(header);
    bool ok = writer->continues || write_all(writer, header, sizeof(header));
-   for (bool last = false; ok && !last;) {
+   for (unsigned round = 1, last = false; ok && !last; round++) {
+      if (round % (VPROF_S / PERIOD_NS) == 0 && vprof_threads_are_orphans())
+         vprof_writer_end(writer);
       last = collect(writer, &batch);
       vprof_batch_seal(&batch);
       ok = write_all(writer, batch.bytes, batch.size);
@@ -161,18 +168,6 @@ run(void *data)
    pthread_cond_broadcast(&writer->changed);
    pthread_mutex_unlock(&writer->lock);
    return NULL;
-}
-
-int
-vprof_thread_start(pthread_t *thread, void *(*function)(void *), void *data)
-{
-   sigset_t all, saved;
-
-   sigfillset(&all);
-   pthread_sigmask(SIG_SETMASK, &all, &saved);
-   int error = pthread_create(thread, NULL, function, data);
-   pthread_sigmask(SIG_SETMASK, &saved, NULL);
-   return error;
 }
 
 static int
@@ -196,7 +191,7 @@ vprof_writer_create(const struct vprof_destination *destination)
 
    if (writer) {
       snprintf(writer->path, sizeof(writer->path), "%s", destination->name);
-      writer->fd = destination->fd;
+      writer->file = vprof_descriptor_of(destination->fd);
       writer->continues = destination->continues;
       writer->bytes_left = destination->max_bytes;
       writer->open = writer->collecting = true;
@@ -257,8 +252,8 @@ vprof_writer_destroy(struct vprof_writer *writer)
 void
 vprof_writer_abandon(struct vprof_writer *writer)
 {
-   if (writer && !writer->joined && writer->fd >= 0)
-      close(writer->fd);
+   if (writer && !writer->joined)
+      vprof_descriptor_close(&writer->file);
 }
 
 bool

@@ -10,10 +10,9 @@
 #ifndef VPROF_WRITER_H
 #define VPROF_WRITER_H
 
-#include <pthread.h>
-
 #include "vprof_batch.h"
 #include "vprof_ring.h"
+#include "vprof_threads.h"
 
 struct vprof_writer;
 
@@ -82,10 +81,5 @@ bool vprof_writer_put(struct vprof_writer *writer, const struct vprof_chunk *chu
 
 /* A vprof_sink, whose data is a source. */
 bool vprof_source_sink(void *source, enum vprof_lane lane, const uint8_t *block, uint32_t size);
-
-/* With every signal blocked the thread runs none of the program's handlers,
- * and a closed pipe or a file size limit is an error instead of a death.
- */
-int vprof_thread_start(pthread_t *thread, void *(*function)(void *), void *data);
 
 #endif

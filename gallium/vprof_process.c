@@ -5,6 +5,7 @@
 #include "util/os_time.h"
 #include "util/u_process.h"
 
+#include "common/vprof_threads.h"
 #include "contents/vprof_sources.h"
 #include "control/vprof_director.h"
 #include "control/vprof_listener.h"
@@ -124,6 +125,7 @@ vprof_process_add(struct vprof_context *ctx)
    vprof_process_lock();
    ctx->facts.index = process.context_count++;
    if (ctx->facts.index == 0) {
+      vprof_threads_watch();
       vprof_director_init(process.forked);
       if (vprof_settings()->control)
          vprof_listener_start();

@@ -33,6 +33,14 @@ vprof_join_claim(struct vprof_join *join, uint64_t position, uint64_t bytes,
    return false;
 }
 
+void
+vprof_join_claim_rest(struct vprof_join *join, uint64_t position, struct vprof_host_cost *cost)
+{
+   while (join->queued_submit == vprof_position_submit(position) &&
+          join->queued_first < join->queued_count)
+      vprof_host_cost_add(cost, &join->queued[join->queued_first++].cost);
+}
+
 static void
 take_command(struct vprof_join *join, const struct vprof_record *record, struct vprof_joined *out)
 {

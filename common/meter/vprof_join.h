@@ -61,6 +61,10 @@ bool vprof_join_gpu_settled(const struct vprof_join *join, uint64_t position);
 bool vprof_join_claim(struct vprof_join *join, uint64_t position, uint64_t bytes,
                       struct vprof_host_cost *cost);
 
+/* The same for all that are left there, for a call that comes last in its submit. */
+void vprof_join_claim_rest(struct vprof_join *join, uint64_t position,
+                           struct vprof_host_cost *cost);
+
 void vprof_joined_add(struct vprof_joined *sum, const struct vprof_joined *part);
 
 #endif

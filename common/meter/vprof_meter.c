@@ -7,7 +7,8 @@ begin_frame(struct vprof_meter *meter)
 {
    meter->frame = (struct vprof_figures){0};
    meter->frame_joined = (struct vprof_joined){0};
-   meter->present_wait_ns = 0;
+   meter->present_wait_ns = meter->hud_bytes = 0;
+   meter->hud_cost = (struct vprof_host_cost){0};
 }
 
 struct vprof_overlap
@@ -22,7 +23,7 @@ vprof_meter_wait(struct vprof_meter *meter, const struct vprof_record *record)
    struct vprof_overlap overlap = vprof_timeline_overlap(
       &meter->timeline, (vprof_guest_time){record->time_ns}, record->wait.duration_ns);
    vprof_budget_charge_wait(&meter->frame.budget, &record->wait, &overlap);
-   meter->frame.traffic.round_trips += record->wait.round_trip;
+   meter->call_round_trips += record->wait.round_trip;
    if (record->wait.cause == VPROF_CAUSE_PRESENT)
       meter->present_wait_ns += record->wait.duration_ns;
    return overlap;
@@ -61,6 +62,13 @@ vprof_meter_call(struct vprof_meter *meter, const struct vprof_record *record, e
    meter->waited = false;
    meter->frame.calls++;
 
+   meter->frame.traffic.round_trips += vprof_kind_is_ours(kind) ? 0 : meter->call_round_trips;
+   meter->call_round_trips = 0;
+   if (kind == VPROF_KIND_HUD &&
+       vprof_position_submit(record->position) == vprof_position_submit(meter->position))
+      meter->hud_bytes += vprof_minus(record->position, meter->position) * sizeof(uint32_t);
+   meter->position = record->position;
+
    if (vprof_kind_is_ours(kind)) {
       vprof_host_cost_add(&meter->frame_joined.queued, &joined->queued);
       meter->frame_joined.lost |= joined->lost;
@@ -69,8 +77,11 @@ vprof_meter_call(struct vprof_meter *meter, const struct vprof_record *record, e
    }
 
    /* The frame has the queued transfers already, so this comes after. */
-   if (record->call.queued_bytes &&
-       !vprof_join_claim(&meter->join, record->position, record->call.queued_bytes, &joined->cost))
+   if (record->call.queued_bytes && kind == VPROF_KIND_HUD)
+      vprof_join_claim_rest(&meter->join, record->position, &meter->hud_cost);
+   else if (record->call.queued_bytes &&
+            !vprof_join_claim(&meter->join, record->position, record->call.queued_bytes,
+                              &joined->cost))
       joined->lost = true;
 }
 
@@ -92,6 +103,8 @@ vprof_meter_frame(struct vprof_meter *meter, const struct vprof_record *record,
    vprof_joined_add(&meter->frame_joined, &rest);
 
    *figures = meter->frame;
+   figures->traffic.command_bytes = vprof_minus(figures->traffic.command_bytes, meter->hud_bytes);
+   vprof_host_cost_subtract(&meter->frame_joined.queued, &meter->hud_cost);
    vprof_figures_set_host(figures, &meter->frame_joined,
                           meter->timing != VPROF_TIMING_OFF && !meter->sample_shared &&
                              vprof_join_gpu_settled(&meter->join, record->position));

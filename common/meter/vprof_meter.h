@@ -22,8 +22,12 @@ struct vprof_meter {
    struct vprof_figures frame; /* so far */
    struct vprof_joined frame_joined;
    uint64_t present_wait_ns;
+   uint64_t hud_bytes;
+   struct vprof_host_cost hud_cost; /* its transfers, which are queued among the program's */
 
    vprof_guest_time last_call_end;
+   uint64_t position; /* of that call */
+   uint64_t call_round_trips;
    bool waited;        /* in the call that is yet to come */
    bool awaits_sample; /* there has been GPU work since the last sample */
    bool sample_shared; /* the next one also covers work of an earlier frame */

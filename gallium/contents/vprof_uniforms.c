@@ -97,7 +97,7 @@ copy_value(uint8_t *out, const uint8_t *in, const struct glsl_type *type, bool h
 /* Matrices come out column by column, as GL takes them. Without a layout there are no values. */
 static void
 add_uniform(struct util_dynarray *table, const struct gl_uniform_storage *uniform,
-            const struct layout *layout)
+            const char *block, const struct layout *layout)
 {
    const struct glsl_type *type = uniform->type;
    unsigned rows = MAX2(type->vector_elements, 1), columns = MAX2(type->matrix_columns, 1);
@@ -107,8 +107,14 @@ add_uniform(struct util_dynarray *table, const struct gl_uniform_storage *unifor
                                             (rows - 1) * layout->row_stride +
                                             (layout->half ? 2 : size) <=
                                          layout->size;
-   char type_name[96];
+   const char *plain = uniform->name.string ? uniform->name.string : "";
+   char name[512], type_name[96];
 
+   /* Mesa has one "B.member" for all the blocks of an array. */
+   if (block && strchr(block, '[') && strchr(plain, '.'))
+      snprintf(name, sizeof(name), "%s%s", block, strchr(plain, '.'));
+   else
+      snprintf(name, sizeof(name), "%s", plain);
    snprintf(type_name, sizeof(type_name), uniform->array_elements ? "%s[%u]" : "%s",
             glsl_get_type_name(glsl_get_bare_type(type)), uniform->array_elements);
 
@@ -121,7 +127,7 @@ add_uniform(struct util_dynarray *table, const struct gl_uniform_storage *unifor
          .elements = has_values ? elements : 0,
          .location = uniform->block_index < 0 ? (uint64_t)uniform->remap_location + 1 : 0,
       },
-      uniform->name.string ? uniform->name.string : "", type_name);
+      name, type_name);
 
    for (unsigned i = 0; out && has_values && i < elements * columns * rows; i++, out += size)
       copy_value(out,
@@ -151,6 +157,15 @@ default_layout(const struct gl_context *gl, const struct gl_uniform_storage *uni
    return layout;
 }
 
+static bool
+is_same_array(const struct gl_uniform_block *a, const struct gl_uniform_block *b)
+{
+   const char *bracket = a->name.string && b->name.string ? strchr(a->name.string, '[') : NULL;
+
+   return a == b || (bracket && !strncmp(a->name.string, b->name.string,
+                                         (size_t)(bracket - a->name.string) + 1));
+}
+
 static void
 add_block(struct vprof_context *ctx, struct util_dynarray *table,
           const struct gl_shader_program_data *data, unsigned index)
@@ -171,10 +186,11 @@ add_block(struct vprof_context *ctx, struct util_dynarray *table,
       size_t scalar = vprof_scalar_size(scalar_of(uniform->type));
       size_t matrix = (size_t)MAX2(uniform->matrix_stride, 0);
 
-      if (uniform->block_index != (int)index || uniform->is_shader_storage)
+      if (uniform->block_index < 0 || uniform->is_shader_storage ||
+          !is_same_array(block, &data->UniformBlocks[uniform->block_index]))
          continue;
       add_uniform(
-         table, uniform,
+         table, uniform, block->name.string,
          &(struct layout){
             .bytes = bytes && (size_t)uniform->offset < size ? bytes + uniform->offset : NULL,
             .size = vprof_minus(size, (uint64_t)uniform->offset),
@@ -199,7 +215,7 @@ add_uniforms(struct vprof_context *ctx, struct util_dynarray *table,
          layout.bytes = NULL;
       if (uniform->block_index < 0 && !uniform->hidden && !uniform->builtin &&
           !uniform->is_shader_storage)
-         add_uniform(table, uniform, &layout);
+         add_uniform(table, uniform, NULL, &layout);
    }
    for (unsigned i = 0; i < data->NumUniformBlocks; i++)
       add_block(ctx, table, data, i);

@@ -148,10 +148,22 @@ name_attribute(const struct gl_context *gl, gl_vert_attrib attribute, char *name
    }
 }
 
+/* Mesa reads no more of the program's memory than glDrawRangeElements says that there is. */
+static struct span
+within_declared_range(struct span span, const struct pipe_draw_info *info, int64_t bias)
+{
+   if (!info->index_size || !info->index_bounds_valid)
+      return span;
+
+   int64_t low = MAX2((int64_t)span.first, info->min_index + bias);
+   int64_t end = MIN2((int64_t)(span.first + span.count), info->max_index + bias + 1);
+   return (struct span){(uint64_t)low, (uint64_t)MAX2(end - low, 0)};
+}
+
 /* With no array, the attribute has one value for the whole draw. */
 static void
 take_attribute(struct vprof_context *ctx, struct vprof_item_record item, gl_vert_attrib attribute,
-               const struct pipe_draw_info *info, struct span span)
+               const struct pipe_draw_info *info, struct span span, int bias)
 {
    const struct gl_vertex_array_object *vao = ctx->gl->Array._DrawVAO;
    bool is_array = _mesa_get_enabled_vertex_arrays(ctx->gl) & VERT_BIT(attribute);
@@ -162,6 +174,8 @@ take_attribute(struct vprof_context *ctx, struct vprof_item_record item, gl_vert
                : &(struct gl_vertex_buffer_binding){0};
    char name[256];
 
+   if (is_array && !binding->BufferObj)
+      span = within_declared_range(span, info, bias);
    if (!is_array)
       span = (struct span){0, 1};
    else if (binding->InstanceDivisor)
@@ -206,6 +220,6 @@ vprof_vertices_take(struct vprof_context *ctx, struct vprof_item_record item,
                                        : (struct span){range->start, range->count};
    u_foreach_bit (attribute, (uint32_t)ctx->gl->VertexProgram._Current->info.inputs_read) {
       if (span.count)
-         take_attribute(ctx, item, attribute, info, span);
+         take_attribute(ctx, item, attribute, info, span, range->index_bias);
    }
 }

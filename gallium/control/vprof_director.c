@@ -8,6 +8,7 @@
 
 #include "common/vprof_contents.h"
 #include "common/vprof_control.h"
+#include "common/vprof_descriptor.h"
 #include "common/vprof_output.h"
 #include "gallium/contents/vprof_sources.h"
 #include "gallium/vprof_describe.h"
@@ -34,13 +35,15 @@ static struct {
    struct slot slots[VPROF_ROLE_COUNT];
    struct stubs lasting, leased, in_experiment;
    const void *stub_holder;
+   uint32_t lasting_contents; /* which a capture may have replaced with its own for now */
    bool watched;
    bool finished;
    struct vprof_outcome outcome;
 
    /* VIRGLPROF_OUTPUT's file stays open, so that a later recording can add to it. */
    bool has_own_file;
-   int own_fd;
+   struct vprof_descriptor own_file;
+   struct vprof_terms own_terms; /* of the frames that it has, if any */
    char own_path[PATH_MAX];
 } director;
 
@@ -100,10 +103,13 @@ publish(void)
 static struct vprof_recording *
 record_to_own_file(const struct vprof_terms *terms, bool continues)
 {
-   int fd = fcntl(director.own_fd, F_DUPFD_CLOEXEC, 0);
+   int fd = vprof_descriptor_is_ours(&director.own_file)
+               ? fcntl(director.own_file.fd, F_DUPFD_CLOEXEC, 0)
+               : -1;
 
    if (fd < 0)
       return NULL;
+   director.own_terms = *terms;
    return vprof_recording_create(
       VPROF_ROLE_CAPTURE, terms,
       &(struct vprof_destination){fd, director.own_path, continues, UINT64_MAX});
@@ -115,13 +121,14 @@ vprof_director_init(bool forked)
    const struct vprof_settings *settings = vprof_settings();
    const char *output = vprof_env("VIRGLPROF_OUTPUT");
 
-   director.own_fd = output ? vprof_output_open_or_warn(output, forked, director.own_path) : -1;
-   if (director.own_fd >= 0)
+   director.own_file = vprof_descriptor_of(
+      output ? vprof_output_open_or_warn(output, forked, director.own_path) : -1);
+   if (director.own_file.fd >= 0)
       recordings[VPROF_ROLE_CAPTURE] = record_to_own_file(&settings->terms, false);
    director.has_own_file = recordings[VPROF_ROLE_CAPTURE];
 
    director.lasting = (struct stubs){settings->stubs, settings->only_program};
-   director.orders.contents = settings->contents;
+   director.orders.contents = director.lasting_contents = settings->contents;
    vprof_orders_set_frame_on(settings->frame_on);
    publish();
 }
@@ -142,7 +149,7 @@ vprof_director_finish(void)
          drop(role);
    }
    if (director.has_own_file)
-      close(director.own_fd);
+      vprof_descriptor_close(&director.own_file);
    director.has_own_file = false;
 }
 
@@ -154,7 +161,7 @@ vprof_director_abandon(void)
          vprof_writer_abandon(recordings[role]->writer);
    }
    if (director.has_own_file)
-      close(director.own_fd);
+      vprof_descriptor_close(&director.own_file);
    memset(&director, 0, sizeof(director));
 }
 
@@ -230,8 +237,10 @@ vprof_director_start(const struct vprof_start *start)
 
    vprof_for_each_context (ctx)
       vprof_describe_context(recording, ctx, is_first_of_share_group(ctx));
-   if (role == VPROF_ROLE_CAPTURE)
+   if (role == VPROF_ROLE_CAPTURE) {
+      director.orders.contents = start->contents;
       store_sources();
+   }
    publish();
    return NULL;
 }
@@ -263,7 +272,7 @@ vprof_director_set_contents(uint32_t contents)
 {
    bool had_sources = director.orders.contents & VPROF_CONTENT_SHADERS;
 
-   director.orders.contents = contents;
+   director.orders.contents = director.lasting_contents = contents;
    publish();
    if (!had_sources)
       store_sources();
@@ -345,6 +354,7 @@ conclude(enum vprof_role role)
 
    if (role == VPROF_ROLE_CAPTURE) {
       memcpy(outcome->path, recording->path, sizeof(outcome->path));
+      director.orders.contents = director.lasting_contents;
       outcome->frames = recording->frames;
       outcome->error = stuck ? ETIMEDOUT : vprof_writer_error(recording->writer);
       outcome->undrained = director.slots[role].undrained;
@@ -397,5 +407,16 @@ vprof_director_outcome(void)
 const char *
 vprof_director_own_path(void)
 {
-   return director.has_own_file ? director.own_path : NULL;
+   return director.has_own_file && vprof_descriptor_is_ours(&director.own_file) ? director.own_path
+                                                                                : NULL;
+}
+
+bool
+vprof_director_own_file_takes(const struct vprof_terms *terms)
+{
+   const struct vprof_terms *had = &director.own_terms;
+
+   return had->level == VPROF_LEVEL_OFF ||
+          (had->level == terms->level && had->timing == terms->timing &&
+           had->slow_ns == terms->slow_ns && had->counters == terms->counters);
 }

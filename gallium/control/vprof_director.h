@@ -24,8 +24,9 @@ struct vprof_outcome {
 struct vprof_start {
    enum vprof_role role;
    struct vprof_terms terms;
-   int fd;           /* becomes the director's if it starts; -1 for VIRGLPROF_OUTPUT's file */
-   const char *path; /* only a name for it */
+   uint32_t contents; /* for as long as a capture lasts */
+   int fd;            /* becomes the director's if it starts; -1 for VIRGLPROF_OUTPUT's file */
+   const char *path;  /* only a name for it */
    struct vprof_experiment *experiment; /* likewise the director's */
    uint64_t only_program;               /* for that */
    const void *holder;                  /* it ends when this client goes; or NULL */
@@ -63,5 +64,7 @@ struct vprof_recording *vprof_director_recording(enum vprof_role role);
 const struct vprof_outcome *vprof_director_outcome(void);
 /* VIRGLPROF_OUTPUT's file, or NULL. */
 const char *vprof_director_own_path(void);
+/* A context has one set of options in a file, so what is added to that one must have the same. */
+bool vprof_director_own_file_takes(const struct vprof_terms *terms);
 
 #endif

@@ -5,10 +5,11 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <poll.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
+#include "common/vprof_descriptor.h"
 #include "common/vprof_log.h"
+#include "common/vprof_threads.h"
 #include "gallium/vprof_process.h"
 #include "vprof_director.h"
 #include "vprof_requests.h"
@@ -19,15 +20,8 @@
 /* For the rest of a command, once it has begun. */
 #define COMMAND_NS (2 * VPROF_S)
 
-/* The program may close our descriptors, and reuse their numbers for its own files. */
-struct socket {
-   int fd;
-   dev_t device;
-   ino_t inode;
-};
-
 struct client {
-   struct socket socket;
+   struct vprof_descriptor socket;
    uint64_t heard_ns; /* when it connected, or began its last command */
    size_t size;
    struct vprof_peer peer;
@@ -36,39 +30,15 @@ struct client {
 static struct {
    bool running, stopping;
    pthread_t thread;
-   struct socket socket;
+   struct vprof_descriptor socket;
    struct client *clients[MAX_CLIENTS];
    struct vprof_message reply;
 } listener;
 
-static struct socket
-identify(int fd)
-{
-   struct stat status = {0};
-
-   fstat(fd, &status);
-   return (struct socket){fd, status.st_dev, status.st_ino};
-}
-
-static bool
-is_ours(const struct socket *socket)
-{
-   struct socket now = identify(socket->fd);
-
-   return now.device == socket->device && now.inode == socket->inode;
-}
-
-static void
-close_socket(const struct socket *socket)
-{
-   if (is_ours(socket))
-      close(socket->fd);
-}
-
 static void
 forget(struct client **client)
 {
-   close_socket(&(*client)->socket);
+   vprof_descriptor_close(&(*client)->socket);
    vprof_peer_close_fds(&(*client)->peer);
    free(*client);
    *client = NULL;
@@ -130,7 +100,7 @@ admit(void)
    if (place)
       *place = calloc(1, sizeof(**place));
    if (place && *place) {
-      (*place)->socket = identify(fd);
+      (*place)->socket = vprof_descriptor_of(fd);
       (*place)->heard_ns = vprof_monotonic_ns();
    } else {
       refuse(fd, allowed ? "it has too many clients"
@@ -199,7 +169,7 @@ read_command(struct client *client)
 static bool
 serve(struct client *client, short events)
 {
-   if (!is_ours(&client->socket))
+   if (!vprof_descriptor_is_ours(&client->socket))
       return false;
    if (client->peer.awaited != VPROF_AWAITS_NOTHING)
       return !(events & (POLLHUP | POLLERR)) &&
@@ -239,7 +209,7 @@ run(UNUSED void *data)
    bool busy = false, accepts = true;
 
    vprof_process_lock();
-   while (!listener.stopping) {
+   while (!listener.stopping && !vprof_threads_are_orphans()) {
       for (unsigned i = 0; i < MAX_CLIENTS; i++) {
          const struct client *client = listener.clients[i];
          polled[i] =
@@ -257,7 +227,7 @@ run(UNUSED void *data)
       vprof_director_tick();
       busy = serve_all(polled);
       busy |= vprof_director_tick();
-      if (listener.socket.fd >= 0 && !is_ours(&listener.socket))
+      if (listener.socket.fd >= 0 && !vprof_descriptor_is_ours(&listener.socket))
          listener.socket.fd = -1;
       accepts = !polled[MAX_CLIENTS].revents || (listener.socket.fd >= 0 && admit());
    }
@@ -287,7 +257,7 @@ vprof_listener_start(void)
    int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
    int error = fd >= 0 && bind_and_listen(fd) ? 0 : errno;
 
-   listener.socket = identify(fd);
+   listener.socket = vprof_descriptor_of(fd);
    listener.stopping = false;
    if (!error)
       error = vprof_thread_start(&listener.thread, run, NULL);
@@ -306,7 +276,7 @@ vprof_listener_stop(void)
       return;
 
    listener.stopping = true;
-   if (is_ours(&listener.socket))
+   if (vprof_descriptor_is_ours(&listener.socket))
       shutdown(listener.socket.fd, SHUT_RDWR);
    vprof_process_unlock();
    pthread_join(listener.thread, NULL);
@@ -324,6 +294,6 @@ vprof_listener_abandon(void)
       if (listener.clients[i])
          forget(&listener.clients[i]);
    }
-   close_socket(&listener.socket);
+   vprof_descriptor_close(&listener.socket);
    listener.running = false;
 }

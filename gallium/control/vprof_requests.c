@@ -167,6 +167,8 @@ open_capture(struct request *request, char path[PATH_MAX])
    } else {
       if (!vprof_director_own_path())
          fail(request, "it was not started with VIRGLPROF_OUTPUT, so a file must be named");
+      else if (!vprof_director_own_file_takes(&request->terms))
+         fail(request, "its own capture was recorded with other options, so a file must be named");
       return -1;
    }
 
@@ -183,6 +185,7 @@ begin(struct request *request, enum vprof_role role, struct vprof_experiment *ex
    struct vprof_start start = {
       .role = role,
       .terms = request->terms,
+      .contents = request->contents,
       .fd = open_capture(request, path),
       .path = path,
       .experiment = experiment,
@@ -196,8 +199,6 @@ begin(struct request *request, enum vprof_role role, struct vprof_experiment *ex
 
    start.holder = holder_of(request);
    set_frame_on(request);
-   if (request->contents != vprof_director_orders()->contents)
-      vprof_director_set_contents(request->contents);
    if (succeeds(request, vprof_director_start(&start))) {
       request->peer->experiments = role == VPROF_ROLE_EXPERIMENT;
       await_frame(request);

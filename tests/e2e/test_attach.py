@@ -231,3 +231,18 @@ def test_diagnose_says_when_its_program_dies(profiler):
     with running(profiler) as program, start_diagnose(program) as diagnose:
         os.kill(program.pid, signal.SIGKILL)
         assert "crashed or was killed, while" in diagnose.stderr.read() and diagnose.wait() == 1
+
+
+def test_the_contents_of_one_recording_end_with_it(profiler):
+    with running(profiler) as program:
+        assert program.record(2, "--contents", "swap-image").summary()["frames_slowed"] == 2
+        assert_whole(program.record(5), 5)
+
+
+def test_its_own_capture_takes_one_set_of_options(profiler):
+    with running(profiler) as program:
+        program.ctl("start", "--count", 3)
+        refused = program.try_ctl("start", "--count", 3, "--record", "frames")
+        assert refused.returncode == 1 and "recorded with other options" in refused.stderr
+        program.ctl("start", "--count", 3)
+        assert_whole(program.finish(), 6)

@@ -98,6 +98,8 @@ def test_uniforms(profiler, transport):
         "image": ("sampler2D", "5"),
         "tint": ("vec3", "7 8 9"),
         "turn": ("mat2", "1 3 2 4"),
+        "Pair[0].depth": ("float", "7"),
+        "Pair[1].depth": ("float", "8"),
     }
 
     lines = table(rows[0]["file"])
@@ -173,3 +175,8 @@ def test_what_is_not_there(profiler):
     rows = inspect(profiler, capture, "--extract", "out")
     assert all("its data is missing" in row["note"] and not row["file"] for row in rows)
     assert capture.summary()["draws_joined"] == 20
+
+
+def test_an_index_outside_its_declared_range_is_not_followed(profiler):
+    rows = extract(profiler, "stray-index", "vertices")[1]
+    assert [len(numbers(row["file"])) for row in rows if row["name"] == "position"] == [3]

@@ -88,3 +88,14 @@ def test_the_default_layout_has_graphs_and_is_never_stubbed(profiler, display):
     with display.running(profiler, *arguments, "--frames", 10**9):
         colors = display.wait_for(lambda found: found.shades[0, 255, 255] > 110)
     assert colors["white"] > 2000 and colors.shades[0, 255, 0] > 100
+
+
+def test_its_traffic_is_not_the_programs(profiler):
+    shown, plain = (
+        profiler.scene("plain", "--frames", 60, options=options).summary("--frames", "5-")
+        for options in (["--hud"], [])
+    )
+    assert shown["host_budget"]["upload_ns"] == plain["host_budget"]["upload_ns"] == 0
+    assert shown["per_frame"]["round_trips"] == approx(plain["per_frame"]["round_trips"], abs=1)
+    assert shown["per_frame"]["command_bytes"] < 3 * plain["per_frame"]["command_bytes"]
+    assert "The HUD was on" in " ".join(shown["notes"])

@@ -174,3 +174,17 @@ def test_a_draw_whose_program_has_been_deleted(profiler):
     spoil = ["env", "GLIBC_TUNABLES=glibc.malloc.tcache_count=0", "MALLOC_PERTURB_=165"]
     capture = profiler.run("--", *spoil, SCENE, "late-bitmap", "--frames", 3)
     assert capture.summary()["draws_joined"] == 3
+
+
+@pytest.mark.parametrize("level", ["off", "calls"])
+def test_a_program_that_closes_our_descriptors_keeps_its_own_files(profiler, level):
+    options = ["--record", level, "--frame-on", "finish"]
+    assert profiler.scene("close-descriptors", *OFFSCREEN, options=options).scene["strays"] == 0
+    assert not any(path.stat().st_size for path in profiler.folder.glob("own-*"))
+
+
+@pytest.mark.parametrize("control", ["0", "1"])
+def test_a_program_can_end_with_its_main_thread(profiler, control):
+    options, env = ["--frame-on", "finish"], {"VIRGLPROF_CONTROL": control}
+    summary = profiler.scene("end-main-thread", *OFFSCREEN, options=options, env=env).summary()
+    assert (summary["frames"], summary["truncated"]) == (20, False)

@@ -169,3 +169,9 @@ surface_destroy(struct surface *surface)
       XDestroyWindow(x11, surface->window);
    free(surface);
 }
+
+void
+surface_disconnect(void)
+{
+   eglTerminate(egl);
+}

@@ -281,7 +281,46 @@ one_uploads(void)
    surface_destroy(quiet);
 }
 
+static void
+use_gl_and_let_go(void)
+{
+   struct surface *surface = start();
+
+   draw_frames(surface, options.frames, 1);
+   surface_destroy(surface);
+   surface_disconnect();
+}
+
+/* As a daemon does. It says how many of its own files then have bytes that it did not write. */
+static void
+close_descriptors(void)
+{
+   FILE *files[16];
+   uint64_t strays = 0;
+
+   use_gl_and_let_go();
+   closefrom(STDERR_FILENO + 1);
+   for (int i = 0; i < 16; i++) {
+      char name[32];
+      snprintf(name, sizeof(name), "own-%d", i);
+      files[i] = fopen(name, "w");
+   }
+   usleep(200000);
+   for (int i = 0; i < 16; i++)
+      strays += !fseek(files[i], 0, SEEK_END) && ftell(files[i]);
+   result("strays", strays);
+}
+
+static void
+end_main_thread(void)
+{
+   use_gl_and_let_go();
+   pthread_exit(NULL);
+}
+
 const struct scene process_scenes[] = {
+   {.name = "close-descriptors", .run = close_descriptors},
+   {.name = "end-main-thread", .run = end_main_thread},
    {.name = "exit-in-handler", .run = exit_in_handler},
    {.name = "hand-over", .run = hand_over},
    {.name = "one-uploads", .run = one_uploads},

@@ -42,6 +42,7 @@ void surface_make_current(struct surface *surface);
 void surface_release(struct surface *surface);
 void surface_end_frame(struct surface *surface);
 void surface_destroy(struct surface *surface);
+void surface_disconnect(void); /* from EGL */
 
 /* In main.c. */
 _Noreturn void fail(const char *what);

@@ -5,6 +5,7 @@
  */
 
 #include <stdio.h>
+#include <sys/mman.h>
 
 #include "scene.h"
 
@@ -118,15 +119,16 @@ set_up_uniforms(void)
    static const float block[] = {7, 8, 9, 0, 1, 2, 0, 0, 3, 4, 0, 0};
 
    program = link_program(
-      "#version 140\n"
+      "#version 150\n"
       "uniform mat2x3 matrix; uniform float weights[3]; in vec2 position;\n"
       "void main() { gl_Position = vec4(matrix * position, weights[gl_VertexID % 3]); }",
-      "#version 140\n"
+      "#version 150\n"
       "struct Light { ivec2 place; bool on; }; uniform Light light; uniform uint frame;\n"
       "layout(std140, row_major) uniform Block { vec3 tint; mat2 turn; };\n"
+      "layout(std140) uniform Pair { float depth; } pairs[2];\n"
       "uniform sampler2D image; out vec4 color;\n"
       "void main() { color = light.on ? texture(image, turn * vec2(light.place))\n"
-      "                               : vec4(tint, frame); }");
+      "                               : vec4(tint, frame) * pairs[0].depth * pairs[1].depth; }");
    glUseProgram(program);
    glUniformMatrix2x3fv(glGetUniformLocation(program, "matrix"), 1, GL_FALSE, matrix);
    glUniform1fv(glGetUniformLocation(program, "weights"), 3, weights);
@@ -134,6 +136,8 @@ set_up_uniforms(void)
    glUniform1i(glGetUniformLocation(program, "light.on"), 1);
    glUniform1i(glGetUniformLocation(program, "image"), 5);
    glBindBufferBase(GL_UNIFORM_BUFFER, 0, buffer_of(GL_UNIFORM_BUFFER, block, sizeof(block)));
+   glUniformBlockBinding(program, glGetUniformBlockIndex(program, "Pair[1]"), 1);
+   glBindBufferBase(GL_UNIFORM_BUFFER, 1, buffer_of(GL_UNIFORM_BUFFER, block + 1, 16));
 }
 
 static void
@@ -204,7 +208,22 @@ vertices(int frame)
    glEnd();
 }
 
+/* One index is far outside the range that it declares, and the memory there cannot be read. */
+static void
+stray_index(int frame)
+{
+   float *positions = mmap(NULL, 1 << 20, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+   (void)frame;
+   mprotect(positions, 4096, PROT_READ);
+   glUseProgram(program);
+   glBindBuffer(GL_ARRAY_BUFFER, 0);
+   glVertexAttribPointer(0, 2, GL_FLOAT, GL_FALSE, 0, positions);
+   glDrawRangeElements(GL_POINTS, 0, 2, 4, GL_UNSIGNED_SHORT, (uint16_t[]){0, 1, 2, 0xffff});
+}
+
 const struct scene supplied_scenes[] = {
+   {"supplied-stray-index", 0, set_up_vertices, stray_index, NULL},
    {"supplied-images", 0, set_up_images, images, NULL},
    {"supplied-textures", 0, set_up_textures, nothing, NULL},
    {"supplied-uniforms", 0, set_up_uniforms, uniforms, NULL},

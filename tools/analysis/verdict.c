@@ -290,6 +290,8 @@ add_choices(GPtrArray *caveats, const struct vprof_context *context)
    if (context->slow_ns != VPROF_NONE)
       add(caveats, "Calls were kept for only %s of %s: the slow ones and their neighbours.",
           vprof_text_count(kept).text, vprof_text_counted(context->frames->len, "frame").text);
+   if (context->has_hud)
+      add(caveats, "The HUD was on. Its work is not counted, but frames wait for it.");
    if (slowed)
       add(caveats, "Capturing contents (%s) slowed %s, which statistics leave out.",
           vprof_word_list(vprof_content_words, context->contents).text,

@@ -123,6 +123,8 @@ scan_guest(struct scan *scan, const struct vprof_record *record)
    switch (record->type) {
    case VPROF_RECORD_CALL:
       context->calls++;
+      context->has_hud |=
+         vprof_side_name(&context->guest, record->call.function).kind == VPROF_KIND_HUD;
       break;
    case VPROF_RECORD_FRAME:
       scan->frame.number = record->frame.number;

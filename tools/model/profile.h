@@ -47,6 +47,7 @@ struct vprof_context {
    bool asked_host;          /* the guest sent pings */
    bool has_markers;
    bool has_counters;
+   bool has_hud;
    uint32_t boundaries_seen; /* a bit for each enum vprof_frame_on that was not the chosen one */
    uint64_t width, height;
    uint32_t stubs;        /* that the guest had on at any time */
