@@ -30,6 +30,10 @@ struct vprof_usage {
    {                                                                \
       name, letter, 0, G_OPTION_ARG_FILENAME, variable, help, value \
    }
+#define VPROF_LIST_OPTION(name, variable, value, help)                                   \
+   {                                                                                     \
+      name, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, variable, help "; may be repeated", value \
+   }
 #define VPROF_FLAG_OPTION(name, variable, help)           \
    {                                                      \
       name, 0, 0, G_OPTION_ARG_NONE, variable, help, NULL \

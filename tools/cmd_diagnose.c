@@ -40,6 +40,8 @@ vprof_diagnose_main(char **argv)
    if (!vprof_target_parse(&target, argv, &usage, entries, &given, false, &error) ||
        !vprof_trial_parse(&trial, &limits, &error))
       return vprof_cli_misused("diagnose", error, VPROF_EXIT_USAGE);
+   if (target.plan.transport == VPROF_TRANSPORT_QEMU)
+      return vprof_target_repeat_in_vm(&target, argv);
    if (!vprof_trial_run(&trial, &error))
       return vprof_cli_failed(error, VPROF_EXIT_FAILURE);
 

@@ -158,12 +158,16 @@ static int
 run(struct vprof_session *session, char **command, const char *output, enum vprof_format format)
 {
    g_autoptr(GError) error = NULL;
-   int status = vprof_program_run(command, session->env, NULL, &error);
+   int status = vprof_session_run(session, command, session->env, &error);
 
+   /* A VM that fails may have recorded much by then. */
    if (error)
-      return vprof_cli_failed(error, status);
-
+      vprof_say("%s", error->message);
    vprof_session_stop(session);
+   g_auto(GStrv) captures = vprof_session_captures(session);
+   if (error && !captures[0])
+      return status;
+
    vprof_session_explain(session, status != 0);
    return given.bare || conclude(session, command[0], status, output, format)
              ? status

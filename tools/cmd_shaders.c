@@ -81,6 +81,8 @@ vprof_shaders_main(char **argv)
        !vprof_trial_parse(&trial, &limits, &error) || !vprof_cli_count("top", top, &rows, &error) ||
        !choose_timing(&target, &error))
       return vprof_cli_misused("shaders", error, VPROF_EXIT_USAGE);
+   if (target.plan.transport == VPROF_TRANSPORT_QEMU)
+      return vprof_target_repeat_in_vm(&target, argv);
    if (!vprof_trial_run(&trial, &error) || !check_result(&costs, &trial, &error))
       return vprof_cli_failed(error, VPROF_EXIT_FAILURE);
 

@@ -93,6 +93,9 @@ libtools = static_library(
     'output_file.c',
     'table_options.c',
     'target.c',
+    'vm/boot.c',
+    'vm/bridge.c',
+    'vm/channel.c',
   ),
   files_vprof_guest,
   dependencies : [common_dep, tools_dependencies],
@@ -125,3 +128,12 @@ executable(
 )
 
 executable('probe', 'probe.c', dependencies : [dependency('egl'), dependency('glesv2')])
+
+if cc.links('int main(void) { return 0; }', args : '-static', name : 'static libc')
+  executable(
+    'vm-init',
+    files('vm/channel.c', 'vm/guest/display.c', 'vm/guest/init.c', 'vm/guest/job.c', 'vm/guest/system.c'),
+    c_args : vprof_warnings,
+    link_args : '-static',
+  )
+endif

@@ -109,6 +109,27 @@ check_running(struct vprof_target *target, bool has_other, GError **error)
 }
 
 static bool
+check_vm_options(struct vprof_target *target, GError **error)
+{
+   const struct vprof_target_options *given = target->given;
+   int accel = VPROF_VM_ANY, display = VPROF_VM_X11;
+
+   if (target->plan.transport != VPROF_TRANSPORT_QEMU)
+      return !(given->vm_accel || given->vm_display || given->vm_shares || given->vm_arguments) ||
+             vprof_fail(error, "the --vm options need --transport qemu");
+   if (!vprof_cli_word("vm-accel", given->vm_accel, vprof_vm_accel_words, &accel, error) ||
+       !vprof_cli_word("vm-display", given->vm_display, vprof_vm_display_words, &display, error))
+      return false;
+
+   target->plan.vm =
+      (struct vprof_vm_plan){(enum vprof_vm_accel)accel, (enum vprof_vm_display)display,
+                             given->vm_shares, given->vm_arguments};
+   if (vprof_is_in_own_vm())
+      target->plan.transport = VPROF_TRANSPORT_DEVICE;
+   return true;
+}
+
+static bool
 check_options(struct vprof_target *target, GError **error)
 {
    const struct vprof_target_options *given = target->given;
@@ -128,7 +149,7 @@ check_options(struct vprof_target *target, GError **error)
    target->plan = (struct vprof_session_plan){.transport = (enum vprof_transport)transport,
                                               .needs_display = true,
                                               .host_env = given->host_env};
-   return true;
+   return check_vm_options(target, error);
 }
 
 bool
@@ -200,4 +221,26 @@ vprof_target_start(const struct vprof_target *target, struct vprof_session *sess
    if (target->given->hud)
       session->env = g_environ_setenv(session->env, "GALLIUM_HUD_PERIOD", HUD_PERIOD, false);
    return true;
+}
+
+int
+vprof_target_repeat_in_vm(const struct vprof_target *target, char **argv)
+{
+   g_autoptr(GError) error = NULL;
+   g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+   g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
+   g_auto(GStrv) env = g_get_environ();
+   struct vprof_session session;
+   int status = VPROF_EXIT_FAILURE;
+
+   g_strv_builder_add(words, self ? self : "virglprof");
+   g_strv_builder_addv(words, (const char **)argv);
+   g_auto(GStrv) command = g_strv_builder_end(words);
+
+   if (vprof_session_start(&session, &target->plan, &error))
+      status = vprof_session_run(&session, command, env, &error);
+   vprof_session_stop(&session);
+   vprof_session_explain(&session, status != 0);
+   vprof_session_finish(&session);
+   return error ? vprof_cli_failed(error, VPROF_EXIT_FAILURE) : status;
 }

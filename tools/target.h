@@ -14,19 +14,27 @@
 struct vprof_target_options {
    char *transport, *format, *record, *gpu_timing, *frames, *frame_on, *stub, *only_program;
    char *keep_slower_than, *contents, *pid;
-   char **host_env;
+   char *vm_accel, *vm_display;
+   char **host_env, **vm_shares, **vm_arguments;
    gboolean counters, hud;
 };
 
 /* clang-format off */
-#define VPROF_TARGET_OPTIONS(given)                                                             \
-   VPROF_TEXT_OPTION("transport", 0, &(given).transport, "KIND",                                \
-                     "auto (default), vtest, device, or none for a local driver without VirGL"), \
-   VPROF_TEXT_OPTION("frames", 0, &(given).frames, "FIRST-LAST", "Use only these frames"),      \
-   VPROF_TEXT_OPTION("frame-on", 0, &(given).frame_on, "EVENT",                                 \
-                     "What ends a frame: swap (default), flush, finish or marker"),             \
-   {"host-env", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &(given).host_env,                           \
-    "Set a variable for the vtest server alone; may be repeated", "NAME=VALUE"},                \
+#define VPROF_TARGET_OPTIONS(given)                                                        \
+   VPROF_TEXT_OPTION("transport", 0, &(given).transport, "KIND",                           \
+                     "auto (default), vtest, device, qemu, or none for a local driver"),   \
+   VPROF_TEXT_OPTION("frames", 0, &(given).frames, "FIRST-LAST", "Use only these frames"), \
+   VPROF_TEXT_OPTION("frame-on", 0, &(given).frame_on, "EVENT",                            \
+                     "What ends a frame: swap (default), flush, finish or marker"),        \
+   VPROF_LIST_OPTION("host-env", &(given).host_env, "NAME=VALUE",                          \
+                     "Set a variable for the vtest server or QEMU alone"),                 \
+   VPROF_TEXT_OPTION("vm-display", 0, &(given).vm_display, "KIND",                         \
+                     "With qemu: x11 (default), wayland or none"),                         \
+   VPROF_TEXT_OPTION("vm-accel", 0, &(given).vm_accel, "KIND",                             \
+                     "With qemu: auto (default), kvm or tcg"),                             \
+   VPROF_LIST_OPTION("vm-share", &(given).vm_shares, "DIR",                                \
+                     "With qemu: keep what is written to this folder"),                    \
+   VPROF_LIST_OPTION("vm-arg", &(given).vm_arguments, "WORD", "With qemu: add to its command"), \
    VPROF_TEXT_OPTION("format", 0, &(given).format, "FORMAT", "table (default), csv or json")
 /* clang-format on */
 
@@ -60,5 +68,10 @@ void vprof_target_add_to_command(const struct vprof_target_options *given,
 /* Starts the session, with the options as the wrapper's variables. See vprof_session_start(). */
 bool vprof_target_start(const struct vprof_target *target, struct vprof_session *session,
                         GError **error);
+
+/* An experiment steers its program through shared memory, so with --transport qemu the whole
+ * subcommand is run again inside the VM. Returns its status.
+ */
+int vprof_target_repeat_in_vm(const struct vprof_target *target, char **argv);
 
 #endif

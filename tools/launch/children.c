@@ -15,7 +15,6 @@
 #define POLL_US         2000
 #define TERM_TIMEOUT_NS (3 * VPROF_S)
 #define LOG_LINES       4
-#define SIGNAL_STATUS   128
 #define STOP_POLL_US    10000
 
 #define HELPER_FLAGS  (G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD)
@@ -52,9 +51,8 @@ vprof_children_begin(void)
    prctl(PR_SET_CHILD_SUBREAPER, 1);
 }
 
-/* The first signal that asked the command to stop, or 0. */
-static int
-first_stop_signal(void)
+int
+vprof_children_stop_signal(void)
 {
    sigset_t pending;
 
@@ -64,6 +62,18 @@ first_stop_signal(void)
          stop_signal = stop_signals[i];
    }
    return stop_signal;
+}
+
+int
+vprof_children_take_signal(void)
+{
+   int number;
+
+   while ((number = sigtimedwait(&watched, NULL, &(struct timespec){0})) == SIGCHLD)
+      ;
+   if (number > 0 && !stop_signal)
+      stop_signal = number;
+   return MAX(number, 0);
 }
 
 static void
@@ -180,7 +190,7 @@ await_program(GPid pid)
          pass_on(pid, &info, ++stops);
       }
    }
-   return WIFSIGNALED(status) ? SIGNAL_STATUS + WTERMSIG(status) : WEXITSTATUS(status);
+   return WIFSIGNALED(status) ? VPROF_SIGNAL_STATUS + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
 /* Returns the status that a shell would give. */
@@ -202,8 +212,8 @@ vprof_program_run(char **argv, char **env, const char *log, GError **error)
 {
    g_autoptr(GError) cause = NULL;
 
-   if (first_stop_signal())
-      return SIGNAL_STATUS + stop_signal;
+   if (vprof_children_stop_signal())
+      return VPROF_SIGNAL_STATUS + stop_signal;
 
    GPid pid = spawn(argv, env, log, -1, false, &cause);
    return pid ? await_program(pid) : fail_to_run(argv[0], cause, error);
@@ -237,7 +247,7 @@ vprof_program_wait(struct vprof_family *family, uint64_t timeout_ns, int *status
    /* Ctrl-C reaches the program too, and its death by that is no crash. */
    if (family->program && waitpid(family->program, status, WNOHANG) != 0)
       family->program = 0;
-   if (first_stop_signal())
+   if (vprof_children_stop_signal())
       return VPROF_PROGRAM_INTERRUPTED;
    return family->program ? VPROF_PROGRAM_RUNNING : VPROF_PROGRAM_ENDED;
 }

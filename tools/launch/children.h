@@ -15,7 +15,14 @@
 #include "descendants.h"
 #include "error.h"
 
+/* A shell's status for a program that a signal ended is this plus the signal. */
+#define VPROF_SIGNAL_STATUS 128
+
 void vprof_children_begin(void);
+/* The first signal that asked the command to stop, or 0. */
+int vprof_children_stop_signal(void);
+/* The next such signal, or 0, for a caller that passes them on itself. */
+int vprof_children_take_signal(void);
 
 /* Starts a helper in a process group of its own, out of reach of Ctrl-C, with
  * its output in `log`. If `extra_fd` is not -1, it becomes the helper's 3.

@@ -19,7 +19,7 @@
 /* For processes that outlive the program, and for the server to write its last records. */
 #define GRACE_NS (3 * VPROF_S)
 
-const char *const vprof_transport_words[] = {"auto", "vtest", "device", "none", NULL};
+const char *const vprof_transport_words[] = {"auto", "vtest", "device", "qemu", "none", NULL};
 
 /* In $TMPDIR, unless that would make the socket's name too long. */
 static bool
@@ -116,6 +116,22 @@ start_server(struct vprof_session *session, const struct vprof_session_plan *pla
    return true;
 }
 
+static bool
+start_vm(struct vprof_session *session, const struct vprof_session_plan *plan, GError **error)
+{
+   g_auto(GStrv) env = server_environment(session, plan);
+   g_autoptr(GStrvBuilder) folders = g_strv_builder_new();
+   struct vprof_vm_plan vm = plan->vm;
+
+   if (vm.shares)
+      g_strv_builder_addv(folders, (const char **)vm.shares);
+   g_strv_builder_add(folders, session->parts);
+   g_auto(GStrv) shares = vm.shares = g_strv_builder_end(folders);
+
+   session->server_log = g_build_filename(session->folder, "server.log", NULL);
+   return vprof_vm_start(&session->vm, &vm, session->folder, env, session->server_log, error);
+}
+
 /* The driver for --transport none: the user's own choice, with or without our prefix. */
 static bool
 choose_local_driver(const char **driver, GError **error)
@@ -183,11 +199,21 @@ vprof_session_start(struct vprof_session *session, const struct vprof_session_pl
    vprof_env_use_guest_mesa(&session->env);
    set_output(session, plan->bare);
 
+   if (transport == VPROF_TRANSPORT_QEMU)
+      return start_vm(session, plan, error);
    if (transport == VPROF_TRANSPORT_VTEST && !start_server(session, plan, error))
       return false;
    if (plan->needs_display && (!display || !*display) && transport != VPROF_TRANSPORT_DEVICE)
       return vprof_display_start(session->folder, &session->env, &session->display, error);
    return true;
+}
+
+int
+vprof_session_run(struct vprof_session *session, char **command, char **env, GError **error)
+{
+   return session->transport == VPROF_TRANSPORT_QEMU
+             ? vprof_vm_run(&session->vm, command, env, error)
+             : vprof_program_run(command, env, NULL, error);
 }
 
 void
@@ -204,6 +230,7 @@ vprof_session_stop(struct vprof_session *session)
    if (!vprof_helper_stop(session->server, GRACE_NS))
       vprof_say("the program left a process that was still using GL; its connection was ended");
    vprof_helper_stop(session->display, GRACE_NS);
+   vprof_vm_stop(&session->vm);
    session->server = session->display = 0;
 }
 
@@ -227,7 +254,7 @@ vprof_session_explain(const struct vprof_session *session, bool failed)
          "the vtest server could not start the host's GL; see 'virglprof doctor'. It said: %s",
          tail);
    else if (failed && (strstr(log, "context error") || strstr(log, "failed to dispatch")))
-      vprof_say("the vtest server said: %s", tail);
+      vprof_say("the host said: %s", tail);
 }
 
 static int

@@ -1,16 +1,17 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Everything around one profiled program: a private folder, a vtest server, a display. */
+/* Everything around one profiled program: a private folder, a vtest server or a VM, a display. */
 
 #ifndef VPROF_SESSION_H
 #define VPROF_SESSION_H
 
-#include "error.h"
+#include "vm/vm.h"
 
 enum vprof_transport {
    VPROF_TRANSPORT_AUTO,
    VPROF_TRANSPORT_VTEST,
    VPROF_TRANSPORT_DEVICE,
+   VPROF_TRANSPORT_QEMU,
    VPROF_TRANSPORT_NONE,
 };
 
@@ -21,7 +22,8 @@ struct vprof_session_plan {
    bool bare;
    bool needs_display;
    const char *parts; /* a folder for each side's own file, or NULL to use the ring */
-   char **host_env;   /* NAME=VALUE settings for the server, or NULL */
+   char **host_env;   /* NAME=VALUE settings for the server or QEMU, or NULL */
+   struct vprof_vm_plan vm;
 };
 
 struct vprof_session {
@@ -32,12 +34,15 @@ struct vprof_session {
    char **env;              /* for the program */
    char *server_log;
    GPid server, display;
+   struct vprof_vm vm;
    bool keep_folder;
 };
 
 /* vprof_session_finish() must follow, even on failure. */
 bool vprof_session_start(struct vprof_session *session, const struct vprof_session_plan *plan,
                          GError **error);
+/* See vprof_program_run() and vprof_vm_run(). */
+int vprof_session_run(struct vprof_session *session, char **command, char **env, GError **error);
 /* Stops the helpers, after which the captures are complete. */
 void vprof_session_stop(struct vprof_session *session);
 /* The same without waiting for the server, for when it has no file of its own to finish. */
