@@ -126,7 +126,8 @@ start_vm(struct vprof_session *session, const struct vprof_session_plan *plan, G
    if (vm.shares)
       g_strv_builder_addv(folders, (const char **)vm.shares);
    g_strv_builder_add(folders, session->parts);
-   g_auto(GStrv) shares = vm.shares = g_strv_builder_end(folders);
+   g_auto(GStrv) shares = g_strv_builder_end(folders);
+   vm.shares = shares;
 
    session->server_log = g_build_filename(session->folder, "server.log", NULL);
    return vprof_vm_start(&session->vm, &vm, session->folder, env, session->server_log, error);

@@ -113,7 +113,7 @@ stop_qemu(struct vprof_vm *vm, uint64_t grace_ns)
 static bool
 await_boot(struct vprof_vm *vm, uint64_t patience_ns, GError **error)
 {
-   g_autofree struct vprof_packet *packet = g_new(struct vprof_packet, 1);
+   struct vprof_packet packet;
    uint64_t start_ns = vprof_monotonic_ns();
    bool late = false;
 
@@ -122,7 +122,7 @@ await_boot(struct vprof_vm *vm, uint64_t patience_ns, GError **error)
          return vprof_fail(error, "stopped while the VM was booting");
       late = vprof_monotonic_ns() - start_ns > patience_ns;
    }
-   if (!late && vprof_packet_receive(vm->channel, packet) && packet->type == VPROF_PACKET_BOOTED)
+   if (!late && vprof_packet_receive(vm->channel, &packet) && packet.type == VPROF_PACKET_BOOTED)
       return true;
 
    g_autofree char *tail = vprof_log_tail(vm->log);

@@ -115,30 +115,28 @@ obey_guest(struct bridge *bridge, GError **error)
 int
 vprof_vm_run(struct vprof_vm *vm, char **command, char **env, GError **error)
 {
-   g_autofree struct bridge *bridge = g_new0(struct bridge, 1);
+   struct bridge bridge = {.vm = vm, .wants_input = has_input()};
    int status = -1;
 
-   bridge->vm = vm;
-   bridge->wants_input = has_input();
    send_job(vm, command, env);
 
    while (status < 0) {
       struct pollfd polled[] = {{vm->channel, POLLIN, 0},
-                                {may_read_input(bridge) ? STDIN_FILENO : -1, POLLIN, 0}};
+                                {may_read_input(&bridge) ? STDIN_FILENO : -1, POLLIN, 0}};
 
       poll(polled, G_N_ELEMENTS(polled), POLL_MS);
       if (polled[0].revents)
-         status = obey_guest(bridge, error);
+         status = obey_guest(&bridge, error);
       else if (polled[1].revents)
-         pass_input(bridge);
+         pass_input(&bridge);
 
       /* The guest may be past answering, so the last resort does not ask it. */
       int number = vprof_children_take_signal();
-      if (number && ++bridge->stops > 2)
+      if (number && ++bridge.stops > 2)
          return VPROF_SIGNAL_STATUS + SIGKILL;
       if (number)
-         pass_signal(bridge, number);
-      if (number && bridge->stops == 2)
+         pass_signal(&bridge, number);
+      if (number && bridge.stops == 2)
          vprof_say("the program has not stopped; once more kills it");
    }
    return status;

@@ -10,7 +10,7 @@
 #include <stdint.h>
 
 /* The longest argument or variable that Linux takes. */
-#define VPROF_PACKET_MAX (128 * 1024)
+#define VPROF_PACKET_MAX ((size_t)128 * 1024)
 /* What a pipe that poll() calls writable takes at once. */
 #define VPROF_INPUT_MAX 4096
 

@@ -56,7 +56,7 @@ start_server(char **argv, const char *package, int listener)
 
    setenv("PATH", "/usr/lib/xorg:/usr/libexec:/usr/local/bin:/usr/bin", 1);
    execvpe(argv[0], argv,
-           (char *[]){"PATH=/usr/bin", "XDG_RUNTIME_DIR=" RUNTIME, "LIBSEAT_BACKEND=noop",
+           (char *[]){"PATH=/usr/bin", ("XDG_RUNTIME_DIR=" RUNTIME), "LIBSEAT_BACKEND=noop",
                       "MESA_SHADER_CACHE_DISABLE=true", listener >= 0 ? "LISTEN_FDS=1" : NULL, pid,
                       NULL});
    _exit(NOT_INSTALLED);
@@ -104,7 +104,7 @@ display_serve(int listener)
 {
    start_server((char *[]){"Xorg", ":0", "vt1", "-nolock", "-noreset", "-ac", "-s", "0",
                            "-nolisten", "tcp", "-config", "/dev/null", "-configdir", RUNTIME,
-                           "-logfile", RUNTIME "/Xorg.log", NULL},
+                           "-logfile", (RUNTIME "/Xorg.log"), NULL},
                 "xserver-xorg-core", listener);
    close(listener);
 }
@@ -113,7 +113,7 @@ static void
 start_weston(void)
 {
    start_server((char *[]){"weston", "--backend=drm-backend.so", "--shell=kiosk-shell.so",
-                           "--socket=" WAYLAND_SOCKET, "--no-config", "--idle-time=0",
+                           "--socket", WAYLAND_SOCKET, "--no-config", "--idle-time=0",
                            "--continue-without-input", "--tty=1", NULL},
                 "weston", -1);
    for (; access(RUNTIME "/" WAYLAND_SOCKET, F_OK); usleep(POLL_US))
