@@ -54,7 +54,7 @@ vprof_clock_ticks(void)
 #endif
 }
 
-/* Never goes back. */
+/* Always goes on, even where an interpolation had run ahead, so that nothing lasts 0. */
 static inline uint64_t
 vprof_clock_read(struct vprof_clock *clock)
 {
@@ -63,8 +63,7 @@ vprof_clock_read(struct vprof_clock *clock)
                     ? clock->anchor_ns + ((ticks * clock->ns_per_tick) >> 32)
                     : vprof_clock_anchor(clock);
 
-   if (ns > clock->last_ns)
-      clock->last_ns = ns;
+   clock->last_ns = ns > clock->last_ns ? ns : clock->last_ns + 1;
    return clock->last_ns;
 }
 

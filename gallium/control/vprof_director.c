@@ -417,6 +417,7 @@ vprof_director_own_file_takes(const struct vprof_terms *terms)
    const struct vprof_terms *had = &director.own_terms;
 
    return had->level == VPROF_LEVEL_OFF ||
-          (had->level == terms->level && had->timing == terms->timing &&
-           had->slow_ns == terms->slow_ns && had->counters == terms->counters);
+          ((had->level >= VPROF_LEVEL_CALLS) == (terms->level >= VPROF_LEVEL_CALLS) &&
+           had->timing == terms->timing && had->slow_ns == terms->slow_ns &&
+           had->counters == terms->counters);
 }
