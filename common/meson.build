@@ -2,6 +2,10 @@
 
 # Read three times: by this project, by Mesa and by virglrenderer.
 files_vprof_common = files(
+  'control/vprof_control.c',
+  'control/vprof_listener.c',
+  'control/vprof_request.c',
+  'meter/vprof_board.c',
   'vprof_batch.c',
   'vprof_budget.c',
   'vprof_clock.c',
@@ -20,7 +24,6 @@ files_vprof_common = files(
 
 # The host needs none of these.
 files_vprof_guest = files(
-  'meter/vprof_board.c',
   'meter/vprof_clock_fit.c',
   'meter/vprof_cursor.c',
   'meter/vprof_feed.c',
@@ -31,7 +34,6 @@ files_vprof_guest = files(
   'meter/vprof_thinner.c',
   'meter/vprof_timeline.c',
   'vprof_contents.c',
-  'vprof_control.c',
 )
 
 vprof_warnings = ['-Wall', '-Wextra', '-Wshadow', '-Wmissing-prototypes']

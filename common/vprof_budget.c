@@ -78,6 +78,16 @@ vprof_host_cost_subtract(struct vprof_host_cost *sum, const struct vprof_host_co
 }
 
 void
+vprof_between_add(struct vprof_between *sum, const struct vprof_between *part)
+{
+   sum->queue_ns += part->queue_ns;
+   sum->others_ns += part->others_ns;
+   sum->fence_ns += part->fence_ns;
+   sum->poll_ns += part->poll_ns;
+   sum->fences += part->fences;
+}
+
+void
 vprof_overlap_add(struct vprof_overlap *sum, const struct vprof_overlap *part)
 {
    sum->cpu_ns += part->cpu_ns;
@@ -85,6 +95,7 @@ vprof_overlap_add(struct vprof_overlap *sum, const struct vprof_overlap *part)
    sum->upload_ns += part->upload_ns;
    sum->readback_ns += part->readback_ns;
    sum->gpu_ns += part->gpu_ns;
+   vprof_between_add(&sum->between, &part->between);
 }
 
 void
@@ -94,6 +105,7 @@ vprof_budget_charge_wait(struct vprof_budget *budget, const struct vprof_wait_re
    uint64_t *shares = budget->shares_ns;
    uint64_t left = wait->duration_ns;
 
+   vprof_between_add(&budget->between, &overlap->between);
    if (wait->cause == VPROF_CAUSE_UPLOAD || wait->cause == VPROF_CAUSE_READBACK) {
       shares[wait->cause == VPROF_CAUSE_UPLOAD ? VPROF_LIMIT_UPLOAD : VPROF_LIMIT_READBACK] += left;
       budget->charged_wait_ns += left;
@@ -139,8 +151,10 @@ vprof_budget_close(struct vprof_budget *budget, const struct vprof_frame_record 
    shares[VPROF_LIMIT_IDLE] += guest->idle_ns;
    shares[VPROF_LIMIT_PRESENT] += vprof_minus(guest->present_ns, budget->charged_present_ns);
 
-   if (!host_measured)
+   if (!host_measured) {
       shares[VPROF_LIMIT_UNKNOWN] += take(&shares[VPROF_LIMIT_SYNC], UINT64_MAX);
+      budget->between = (struct vprof_between){0};
+   }
    /* The thread also waited in other contexts, whose hosts this frame knows nothing of. */
    shares[VPROF_LIMIT_UNKNOWN] += vprof_minus(guest->wait_ns, budget->charged_wait_ns);
 }
@@ -154,6 +168,7 @@ vprof_budget_add(struct vprof_budget *sum, const struct vprof_budget *frame)
    sum->guest.driver_ns += frame->guest.driver_ns;
    sum->guest.wait_ns += frame->guest.wait_ns;
    sum->guest.present_ns += frame->guest.present_ns;
+   vprof_between_add(&sum->between, &frame->between);
    for (unsigned i = 0; i < VPROF_LIMIT_COUNT; i++)
       sum->shares_ns[i] += frame->shares_ns[i];
 }

@@ -48,9 +48,21 @@ struct vprof_host_cost {
    uint64_t blocked_ns;   /* inside commands, but off the CPU */
 };
 
+/* The parts of waiting in which neither the host nor the GPU had work from this context. */
+struct vprof_between {
+   uint64_t queue_ns;  /* a submit or request was on its way */
+   uint64_t others_ns; /* the renderer was busy with other contexts */
+   uint64_t fence_ns;  /* the work was done, and the guest had not woken */
+   uint64_t poll_ns;   /* the part of that before the VMM found the fence signalled */
+   uint64_t fences;    /* how many waits that was */
+};
+
+void vprof_between_add(struct vprof_between *sum, const struct vprof_between *part);
+
 /* What the host did during one wait. The parts are disjoint. */
 struct vprof_overlap {
    uint64_t cpu_ns, compile_ns, upload_ns, readback_ns, gpu_ns;
+   struct vprof_between between;
 };
 
 void vprof_overlap_add(struct vprof_overlap *sum, const struct vprof_overlap *part);
@@ -59,6 +71,7 @@ struct vprof_budget {
    uint64_t frame_ns;
    struct vprof_guest_cost guest;
    uint64_t shares_ns[VPROF_LIMIT_COUNT];
+   struct vprof_between between; /* whichever shares those waits went to */
    uint64_t charged_wait_ns, charged_present_ns;
 };
 

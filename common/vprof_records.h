@@ -26,42 +26,45 @@
      upload_ns, readback_ns, compile_ns, uploads, upload_bytes, readbacks, readback_bytes, width,  \
      height)                                                                                       \
    X(PING, ping, 20, guest, number, duration_ns)                                                   \
-   X(HOST_SUBMIT, host_submit, 48, host, dwords, frame, tagged)                                    \
+   X(HOST_SUBMIT, host_submit, 48, host, dwords, frame, tagged, held_ns)                           \
    X(COMMAND, command, 49, host, opcode, duration_ns, gl_ns, draws, flags, blocked_ns, upload_ns,  \
      readback_ns, bytes, compile_ns, estimated_ns, links)                                          \
    X(PONG, pong, 50, host, number)                                                                 \
+   X(RETIRE, retire, 51, host, held_ns)                                                            \
    X(SAMPLE, sample, 64, host, duration_ns, status)
 
 #define VPROF_RECORDED_SHARES   11
 #define VPROF_RECORDED_STATUSES 7
 
 /* X(NAME, name, type number, fields...). These take the time of the record before. */
-#define VPROF_NOTE_RECORDS(X)                                                               \
-   X(DROPPED, dropped, 1, records)                                                          \
-   X(INFO, info, 2, key_length)                                                             \
-   X(NAME, name, 3, number, kind)                                                           \
-   X(STRING, string, 4, slot)                                                               \
-   X(GROUP, group, 32, path)                                                                \
-   X(PROGRAM, program, 33, name, hash, label)                                               \
-   X(TARGET, target, 34, name, width, height, label)                                        \
-   X(MARKER, marker, 35, gl_call, name)                                                     \
-   X(OBJECT, object, 36, kind, name, label, width, height, depth)                           \
-   X(STACK, stack, 37, frames)                                                              \
-   X(BOUNDARY, boundary, 38, frame_on)                                                      \
-   X(RESUME, resume, 39, frame, calls)                                                      \
-   X(STUBS, stubs, 40, stubs, program, round, arm, follows)                                 \
-   X(SHARES, shares, 41, guest_ns, submits, command_bytes, round_trips,                     \
-     shares_ns[VPROF_RECORDED_SHARES], slow)                                                \
-   X(HOST_SUM, host_sum, 42, decode_ns, gl_driver_ns, compile_ns, upload_ns, readback_ns,   \
-     estimated_ns, blocked_ns, links, gpu_ns, lag_ns, vertices, primitives, pixels)         \
-   X(THINNED, thinned, 43, calls, samples[VPROF_RECORDED_STATUSES])                         \
-   X(SLOWED, slowed, 44, contents)                                                          \
-   X(LINKED, linked, 45, name, hash)                                                        \
-   X(COUNTERS, counters, 65, known, vertices, primitives, pixels)                           \
-   X(SETTLED, settled, 66, unused)                                                          \
-   X(ITEM, item, 80, kind, frame, call, key_low, key_high, size, scalar, components, width, \
-     height, depth, x, y, z, object, level)                                                 \
-   X(BLOB, blob, 81, key_low, key_high, offset)                                             \
+#define VPROF_NOTE_RECORDS(X)                                                                      \
+   X(DROPPED, dropped, 1, records)                                                                 \
+   X(INFO, info, 2, key_length)                                                                    \
+   X(NAME, name, 3, number, kind)                                                                  \
+   X(STRING, string, 4, slot)                                                                      \
+   X(GROUP, group, 32, path)                                                                       \
+   X(PROGRAM, program, 33, name, hash, label)                                                      \
+   X(TARGET, target, 34, name, width, height, label)                                               \
+   X(MARKER, marker, 35, gl_call, name)                                                            \
+   X(OBJECT, object, 36, kind, name, label, width, height, depth)                                  \
+   X(STACK, stack, 37, frames)                                                                     \
+   X(BOUNDARY, boundary, 38, frame_on)                                                             \
+   X(RESUME, resume, 39, frame, calls)                                                             \
+   X(STUBS, stubs, 40, stubs, program, round, arm, follows)                                        \
+   X(SHARES, shares, 41, guest_ns, submits, command_bytes, round_trips,                            \
+     shares_ns[VPROF_RECORDED_SHARES], slow)                                                       \
+   X(HOST_SUM, host_sum, 42, decode_ns, gl_driver_ns, compile_ns, upload_ns, readback_ns,          \
+     estimated_ns, blocked_ns, links, gpu_ns, lag_ns, vertices, primitives, pixels)                \
+   X(THINNED, thinned, 43, calls, samples[VPROF_RECORDED_STATUSES])                                \
+   X(SLOWED, slowed, 44, contents)                                                                 \
+   X(LINKED, linked, 45, name, hash)                                                               \
+   X(BETWEEN, between, 46, kernel_submit_ns, kernel_wait_ns, known, queue_ns, others_ns, fence_ns, \
+     poll_ns, fences)                                                                              \
+   X(COUNTERS, counters, 65, known, vertices, primitives, pixels)                                  \
+   X(SETTLED, settled, 66, unused)                                                                 \
+   X(ITEM, item, 80, kind, frame, call, key_low, key_high, size, scalar, components, width,        \
+     height, depth, x, y, z, object, level)                                                        \
+   X(BLOB, blob, 81, key_low, key_high, offset)                                                    \
    X(VARIABLE, variable, 82, role, scalar, components, elements, location, name_length, type_length)
 
 enum vprof_record_type {

@@ -19,7 +19,6 @@ libvirglprof = static_library(
     'contents/vprof_uniforms.c',
     'contents/vprof_vertices.c',
     'control/vprof_director.c',
-    'control/vprof_listener.c',
     'control/vprof_replies.c',
     'control/vprof_requests.c',
     'stubs/vprof_stub_draws.c',

@@ -105,6 +105,14 @@ vprof_scope_cleanup(struct vprof_scope *scope)
    if (unlikely(vprof_scope.context))                                               \
    vprof_scope_enter(&vprof_scope)
 
+/* Exported, for libEGL and libGLX. */
+__attribute__((visibility("default"))) int vprof_swap_enter(void);
+__attribute__((visibility("default"))) void vprof_swap_leave(const int *unused);
+
+/* Marks the rest of the enclosing block as the window system's, so that it counts as presenting. */
+#define VPROF_SWAP_SCOPE() \
+   UNUSED int vprof_swap __attribute__((cleanup(vprof_swap_leave))) = vprof_swap_enter()
+
 struct vprof_context *vprof_hud_enter(struct pipe_context *pipe);
 void vprof_hud_leave(struct vprof_context **ctx);
 
@@ -134,6 +142,7 @@ bool vprof_hud_hook_no_value(double shown, char *text);
 #define VPROF_HOOK(pipe, name, ...)        ((void)0)
 #define VPROF_STUB(pipe, name, ...)        0
 #define VPROF_SCOPE(pipe, name, gl_object) ((void)0)
+#define VPROF_SWAP_SCOPE()                 ((void)0)
 #define VPROF_HUD_SCOPE(pipe)              ((void)0)
 
 #endif

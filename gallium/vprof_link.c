@@ -17,12 +17,24 @@
 #include "vprof_hooks.h"
 #include "vprof_screen.h"
 
-#define PINGS_IN_BURST  8
+#define PINGS_IN_BURST 8
+/* A burst goes on, within limits, until one is this quick. */
+#define GOOD_PING_NS (150 * VPROF_US)
+#define MAX_BURST_NS (100 * VPROF_MS)
+#define MAX_PINGS    48
+
 #define PING_PERIOD_NS  (500 * VPROF_MS)
 #define PING_TIMEOUT_NS (300 * VPROF_US) /* a slower answer says little about the clock */
 #define HOST_TIMEOUT_NS (2 * VPROF_S)
 #define POLL_SLEEP_US   200
 #define CONTROL_DWORDS  64
+
+/* A submit may take this many times as long as the quickest, and as much again for each so many
+ * dwords, before it counts as stalled.
+ */
+#define SUBMIT_SLACK  4
+#define SUBMIT_DWORDS 4096
+#define MIN_STALL_NS  (100 * VPROF_US)
 
 /* Of the last buffer sent. Only ever compared. */
 static _Atomic(const struct vprof_link *) last_sender;
@@ -138,6 +150,18 @@ vprof_link_host_timing(const struct vprof_link *link)
    return timing <= VPROF_TIMING_SERIAL ? (enum vprof_timing)timing : VPROF_TIMING_OFF;
 }
 
+uint64_t
+vprof_link_stalled_ns(struct vprof_link *link, uint64_t took_ns, unsigned dwords)
+{
+   if (!winsys_of(link)->get_fd)
+      return 0;
+   if (!link->quickest_submit_ns || took_ns < link->quickest_submit_ns)
+      link->quickest_submit_ns = took_ns;
+
+   uint64_t usual_ns = link->quickest_submit_ns * SUBMIT_SLACK * (1 + dwords / SUBMIT_DWORDS);
+   return took_ns >= usual_ns + MIN_STALL_NS ? took_ns - usual_ns : 0;
+}
+
 /* In a buffer of its own, so that the context's numbering and contents stay as they are. */
 static void
 send_control(struct vprof_link *link, enum vprof_tag_kind kind, bool select_context)
@@ -158,7 +182,10 @@ send_control(struct vprof_link *link, enum vprof_tag_kind kind, bool select_cont
    tag.kind = kind;
    tag.number = ++link->control_count;
    append_tag(buffer, &tag);
+
+   vprof_guest_time start = now();
    winsys->vprof->winsys.submit_cmd(winsys, buffer, NULL);
+   vprof_link_stalled_ns(link, now().ns - start.ns, 0);
    atomic_store_explicit(&last_sender, link, memory_order_relaxed);
 }
 
@@ -169,7 +196,8 @@ vprof_link_speak_up(struct vprof_link *link)
       send_control(link, VPROF_TAG_PING, false);
 }
 
-static bool
+/* Returns the round trip, or 0 if no answer came in time. */
+static uint64_t
 ping(struct vprof_context *ctx)
 {
    struct vprof_link *link = &ctx->link;
@@ -178,18 +206,28 @@ ping(struct vprof_context *ctx)
    link->last_ping = now();
    send_control(link, VPROF_TAG_PING, false);
    if (!(quick ? await_acknowledgement(link) : await_idle(link)))
-      return false;
+      return 0;
 
+   uint64_t took_ns = now().ns - link->last_ping.ns;
    vprof_put_ping(ctx->stream, link->last_ping,
-                  (struct vprof_ping_record){link->control_count, now().ns - link->last_ping.ns});
-   return true;
+                  (struct vprof_ping_record){link->control_count, took_ns});
+   return took_ns;
 }
 
 void
 vprof_link_compare_clocks(struct vprof_context *ctx)
 {
-   for (unsigned i = 0; i < PINGS_IN_BURST; i++) {
-      if (!ping(ctx) && !await_idle(&ctx->link))
+   vprof_guest_time start = now();
+   bool good = false;
+
+   for (unsigned i = 1; i <= MAX_PINGS; i++) {
+      uint64_t took_ns = ping(ctx);
+
+      if (!took_ns && !await_idle(&ctx->link))
+         return;
+      good |= took_ns && took_ns <= GOOD_PING_NS;
+      if (i >= PINGS_IN_BURST &&
+          (good || !vprof_link_host_answers(&ctx->link) || now().ns - start.ns > MAX_BURST_NS))
          return;
    }
 }

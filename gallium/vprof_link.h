@@ -32,6 +32,7 @@ struct vprof_link {
    struct vprof_source *source;
    uint32_t control_count;
    vprof_guest_time last_ping;
+   uint64_t quickest_submit_ns; /* or 0 */
 };
 
 static inline uint64_t
@@ -60,6 +61,11 @@ void vprof_link_next_frame(struct vprof_context *ctx);
 bool vprof_link_host_answers(const struct vprof_link *link);
 enum vprof_timing vprof_link_host_timing(const struct vprof_link *link);
 void vprof_link_compare_clocks(struct vprof_context *ctx);
+
+/* How much of a submit that took this long was not the kernel's work. A VMM that is busy stalls
+ * the vCPU that kicks it, and to the guest that looks like time on the CPU.
+ */
+uint64_t vprof_link_stalled_ns(struct vprof_link *link, uint64_t took_ns, unsigned dwords);
 
 /* Asks the host to apply these stubs to the draws that follow. */
 void vprof_link_send_stubs(struct vprof_context *ctx, uint32_t stubs);

@@ -8,7 +8,7 @@
 #include "common/vprof_threads.h"
 #include "contents/vprof_sources.h"
 #include "control/vprof_director.h"
-#include "control/vprof_listener.h"
+#include "control/vprof_requests.h"
 #include "vprof_backtrace.h"
 
 #define EXIT_LOCK_TRIES 1000
@@ -128,7 +128,7 @@ vprof_process_add(struct vprof_context *ctx)
       vprof_threads_watch();
       vprof_director_init(process.forked);
       if (vprof_settings()->control)
-         vprof_listener_start();
+         vprof_listener_start(&vprof_guest_service);
    }
    list_addtail(&ctx->in_process, &process.contexts);
    vprof_director_introduce(ctx);

@@ -79,3 +79,26 @@ vprof_scope_leave(struct vprof_scope *scope)
    else if (scope->activity == VPROF_ACTIVITY_TEX_IMAGE)
       vprof_contents_uploaded(scope->context);
 }
+
+static void
+step_swap_depth(int step)
+{
+   struct vprof_thread *thread = &vprof_thread;
+
+   if (thread->current && thread->current->level != VPROF_LEVEL_OFF && !thread->active)
+      vprof_thread_end_gap(thread, vprof_thread_now(thread));
+   thread->swap_depth += step;
+}
+
+int
+vprof_swap_enter(void)
+{
+   step_swap_depth(1);
+   return 0;
+}
+
+void
+vprof_swap_leave(UNUSED const int *unused)
+{
+   step_swap_depth(-1);
+}

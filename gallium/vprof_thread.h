@@ -22,6 +22,7 @@ struct vprof_thread {
    struct vprof_context *current; /* made current with GL */
    struct vprof_context *active;  /* inside a timed call */
    struct vprof_scope *scope;     /* the innermost */
+   unsigned swap_depth;           /* in the window system's code, on the program's behalf */
    vprof_guest_time left_driver;
    struct vprof_cpu_mark mark;
    struct vprof_thread_totals totals;
@@ -41,8 +42,14 @@ vprof_thread_end_gap(struct vprof_thread *thread, vprof_guest_time now)
 {
    uint64_t gap_ns = now.ns - thread->left_driver.ns;
 
-   if (gap_ns >= VPROF_LONG_STRETCH_NS)
-      thread->totals.idle_ns += vprof_min(gap_ns, vprof_cpu_mark_advance(&thread->mark, now.ns));
+   if (gap_ns >= VPROF_LONG_STRETCH_NS) {
+      uint64_t off_ns = vprof_min(gap_ns, vprof_cpu_mark_advance(&thread->mark, now.ns));
+
+      if (thread->swap_depth)
+         thread->totals.busy_ns[VPROF_CAUSE_PRESENT] += gap_ns;
+      else
+         thread->totals.idle_ns += off_ns;
+   }
    thread->left_driver = now;
 }
 

@@ -48,15 +48,13 @@ begin_blocking(void)
    return wait;
 }
 
-static vprof_guest_time
-end_blocking(struct wait *wait, bool round_trip)
+static void
+end_blocking(struct wait *wait, vprof_guest_time now, uint64_t stalled_ns, bool round_trip)
 {
-   vprof_guest_time now = vprof_thread_now(wait->ctx->thread);
-   uint64_t blocked_ns = vprof_cpu_mark_advance(&wait->mark, now.ns);
+   uint64_t blocked_ns = vprof_max(vprof_cpu_mark_advance(&wait->mark, now.ns), stalled_ns);
 
    if (blocked_ns >= MIN_WAIT_NS)
       vprof_call_waited(wait->ctx, (vprof_guest_time){now.ns - blocked_ns}, now, round_trip);
-   return now;
 }
 
 static void
@@ -117,8 +115,10 @@ hook_submit_cmd(struct virgl_winsys *winsys, struct virgl_cmd_buf *buffer,
    int result = winsys->vprof->winsys.submit_cmd(winsys, buffer, fence);
 
    uint64_t waited_before_ns = ctx->call.wait_ns;
+   vprof_guest_time now = vprof_thread_now(ctx->thread);
    /* vtest makes a fence by asking the host for a resource. */
-   vprof_guest_time now = end_blocking(&wait, fence && !winsys->supports_fences);
+   end_blocking(&wait, now, vprof_link_stalled_ns(&ctx->link, now.ns - wait.start.ns, dwords),
+                fence && !winsys->supports_fences);
 
    ctx->call.submitted = true;
    ctx->stream->position =
@@ -143,7 +143,7 @@ hook_resource_create(struct virgl_winsys *winsys, enum pipe_texture_target targe
                                             depth, layers, last_level, samples, flags, size);
 
    if (wait.ctx)
-      end_blocking(&wait, true);
+      end_blocking(&wait, vprof_thread_now(wait.ctx->thread), 0, true);
    return resource;
 }
 

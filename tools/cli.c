@@ -109,3 +109,14 @@ vprof_cli_misused(const char *command, const GError *error, int status)
    fprintf(stderr, "See 'virglprof %s --help'.\n", command);
    return status;
 }
+
+char **
+vprof_cli_split(char **argv, char ***command)
+{
+   g_autoptr(GStrvBuilder) ours = g_strv_builder_new();
+
+   for (; *argv && strcmp(*argv, "--") != 0; argv++)
+      g_strv_builder_add(ours, *argv);
+   *command = *argv ? argv + 1 : NULL;
+   return g_strv_builder_end(ours);
+}

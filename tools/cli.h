@@ -45,6 +45,9 @@ struct vprof_usage {
 char **vprof_cli_parse(char **argv, const struct vprof_usage *usage, const GOptionEntry *entries,
                        GError **error);
 
+/* Returns the arguments before "--", and points `command` at those after it, or sets it to NULL. */
+char **vprof_cli_split(char **argv, char ***command);
+
 /* These leave the result as it is when the option was not given. */
 bool vprof_cli_word(const char *option, const char *value, const char *const *words, int *index,
                     GError **error);
@@ -73,6 +76,7 @@ int vprof_inspect_main(char **argv);
 int vprof_list_main(char **argv);
 int vprof_ctl_main(char **argv);
 int vprof_top_main(char **argv);
+int vprof_host_main(char **argv);
 int vprof_doctor_main(char **argv);
 
 #endif

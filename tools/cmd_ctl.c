@@ -20,7 +20,7 @@ enum action {
 static const char *const actions[] = {"status", "start", "stop", "stub", "contents", NULL};
 
 static struct vprof_target_options given;
-static char *output, *count, *timeout;
+static char *output, *count, *timeout, *guest;
 
 static const GOptionEntry entries[] = {
    VPROF_TEXT_OPTION(
@@ -39,6 +39,7 @@ static const GOptionEntry entries[] = {
                      "stub: only the draws of this GL program"),
    VPROF_TEXT_OPTION("frame-on", 0, &given.frame_on, "EVENT",
                      "From now on end frames at swap, flush, finish or marker"),
+   VPROF_TEXT_OPTION("context", 0, &guest, "N", "In a VMM: only this context of its guest"),
    VPROF_TEXT_OPTION("timeout", 0, &timeout, "SECONDS",
                      "How long to wait for a frame (default: 2)"),
    VPROF_TEXT_OPTION("format", 0, &given.format, "FORMAT", "table (default), csv or json"),
@@ -115,6 +116,7 @@ parse_request(struct request *request, char **operands, GError **error)
 
    if (!parse_operands(request, operands, error) || !vprof_target_check_values(&given, error) ||
        !vprof_cli_count("count", count, &request->count, error) ||
+       !vprof_cli_count("context", guest, &(uint64_t){0}, error) ||
        !vprof_cli_word("format", given.format, vprof_format_words, &request->format, error))
       return false;
    if (count && !request->count)
@@ -136,6 +138,7 @@ send_action(struct vprof_client *client, const struct request *request, GError *
    vprof_client_begin(client, actions[request->action]);
    vprof_target_add_to_command(&given, client);
    vprof_client_add(client, "count", count);
+   vprof_client_add(client, "context", guest);
    if (request->action != START || (has_own_file && !output))
       return vprof_client_ask(client, request->patience_ms, error);
    return vprof_client_ask_with_file(client, output ? output : VPROF_DEFAULT_OUTPUT,
@@ -227,8 +230,12 @@ write_result(const struct request *request, const struct vprof_status *status, b
 static bool
 control(struct vprof_client *client, const struct request *request, GError **error)
 {
-   if (!vprof_client_status(client, error) ||
-       (request->action != STATUS && !send_action(client, request, error)))
+   if (!vprof_client_status(client, error))
+      return false;
+   if (guest && !vprof_client_is_host(client))
+      return vprof_fail(error,
+                        "--context is for a VMM; a program's contexts are controlled together");
+   if ((request->action != STATUS || guest) && !send_action(client, request, error))
       return false;
 
    struct vprof_status status = vprof_status_of(client);

@@ -16,7 +16,8 @@ static const GOptionEntry entries[] = {
 static const struct vprof_usage usage = {
    "",
    "Lists the running programs that 'ctl', 'top', 'diagnose --pid' and 'shaders --pid'\n"
-   "can reach: your own, under virglprof's wrapper.",
+   "can reach: your own, under virglprof's wrapper. A VMM under 'host --control' has a\n"
+   "row for each of its guest's contexts.",
    "Example:\n"
    "  virglprof run --record off -- glxgears &\n"
    "  virglprof list\n",
@@ -30,6 +31,25 @@ name_of(uint64_t pid)
 
    return g_file_get_contents(path, &name, NULL, NULL) ? vprof_intern(name, strcspn(name, "\n"))
                                                        : NULL;
+}
+
+/* Returns false if it has none. */
+static bool
+add_guests(struct vprof_table *table, struct vprof_client *client)
+{
+   g_autoptr(GPtrArray) contexts = g_ptr_array_new_with_free_func(g_free);
+
+   for (const char *text = NULL; (text = vprof_message_next(client->reply.bytes, "guest", text));)
+      g_ptr_array_add(contexts, g_strdup(text));
+   for (unsigned i = 0; i < contexts->len && client->state != VPROF_CLIENT_SILENT; i++) {
+      vprof_client_begin(client, "status");
+      vprof_client_add(client, "context", contexts->pdata[i]);
+      if (vprof_client_ask(client, 0, NULL)) {
+         struct vprof_status status = vprof_status_of(client);
+         vprof_table_add(table, &status);
+      }
+   }
+   return contexts->len;
 }
 
 int
@@ -58,7 +78,7 @@ vprof_list_main(char **argv)
          status.name = name_of(client->pid);
          status.state = "not answering";
       }
-      if (answered || client->state == VPROF_CLIENT_SILENT)
+      if (answered ? !add_guests(table, client) : client->state == VPROF_CLIENT_SILENT)
          vprof_table_add(table, &status);
    }
    if (!vprof_table_end(table) && chosen == VPROF_FORMAT_TABLE) {

@@ -17,8 +17,9 @@ static const GOptionEntry entries[] = {
 
 static const struct vprof_usage usage = {
    "(GUEST HOST... -o FILE | -cpu FILE -gpu FILE)",
-   "Joins the captures that the two sides wrote in one run. Or joins two apitrace profiles\n"
-   "of one trace, to standard output unless -o is given.",
+   "Joins the captures that the two sides wrote in one run. A HOST may hold other programs\n"
+   "too, or be a folder of captures. Or joins two apitrace profiles of one trace, to standard\n"
+   "output unless -o is given.",
    "Examples:\n"
    "  virglprof merge guest-1234.vprof host-567.vprof -o game.vprof\n"
    "  virglprof merge -cpu game.cpu.prof -gpu game.gpu.prof.xz > game.prof\n",
@@ -49,7 +50,7 @@ check_sides(const struct vprof_capture *capture, GError **error)
 
    for (unsigned i = 0; i < capture->files->len; i++) {
       const struct vprof_file *file = capture->files->pdata[i];
-      if (!file->stream_ids->len)
+      if (!file->stream_ids->len && !file->from_folder)
          return vprof_fail(error, "%s holds no GL context", file->path);
       guests += file->has_guest;
    }
@@ -77,6 +78,8 @@ check_strays(const struct vprof_profile *profile, GError **error)
 
       if (vprof_file_has_partner(capture, file)) {
          partnered++;
+      } else if (file->from_folder && !file->has_guest) {
+         continue;
       } else if (context && !file->has_guest && vprof_side_number(&context->host, "tagged") == 0) {
          return vprof_fail(error,
                            "%s is from a different run: its guest (%s) was not wrapped, so no "
@@ -98,7 +101,9 @@ static bool
 check_one_run(const struct vprof_capture *capture, char *const *paths, GError **error)
 {
    for (unsigned i = 0; i < capture->files->len; i++) {
-      if (!vprof_file_has_partner(capture, capture->files->pdata[i])) {
+      const struct vprof_file *file = capture->files->pdata[i];
+
+      if (!vprof_file_has_partner(capture, file) && (file->has_guest || !file->from_folder)) {
          g_autoptr(vprof_profile) profile = vprof_profile_open(paths, error);
          return profile && check_strays(profile, error);
       }
@@ -155,7 +160,7 @@ vprof_merge_main(char **argv)
 
    if (files && (cpu || gpu))
       return merge_profiles(files);
-   if (files && g_strv_length(files) < 2)
+   if (files && (!files[0] || (!files[1] && !g_file_test(files[0], G_FILE_TEST_IS_DIR))))
       vprof_fail(&error,
                  "name a guest's capture and at least one of the host's, or give -cpu and -gpu");
    else if (files && !output)
@@ -173,7 +178,7 @@ vprof_merge_main(char **argv)
 
    for (unsigned i = 0; i < capture->files->len; i++) {
       const struct vprof_file *file = capture->files->pdata[i];
-      if (file->truncated)
+      if (file->truncated && (file->has_guest || vprof_file_has_partner(capture, file)))
          vprof_say("%s is truncated or damaged; what it holds was merged", file->path);
    }
    return VPROF_EXIT_SUCCESS;

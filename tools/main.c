@@ -26,6 +26,8 @@ static const struct {
    {"list", vprof_list_main, "List the running programs that can be controlled"},
    {"ctl", vprof_ctl_main, "Start or stop recording, or switch stubs, in a running program"},
    {"top", vprof_top_main, "Watch a running program's frame budget and dearest programs"},
+   {"host", vprof_host_main,
+    "Start QEMU, crosvm or a vtest server, and record its guest's contexts"},
    {"doctor", vprof_doctor_main, "Check the set-up, and say how to fix what is wrong"},
 };
 

@@ -157,16 +157,9 @@ vprof_target_parse(struct vprof_target *target, char **argv, const struct vprof_
                    const GOptionEntry *entries, const struct vprof_target_options *given,
                    bool markers, GError **error)
 {
-   g_auto(GStrv) ours = g_strdupv(argv);
-   char **command = NULL;
+   char **command;
+   g_auto(GStrv) ours = vprof_cli_split(argv, &command);
 
-   for (unsigned i = 1; argv[i] && !command; i++) {
-      if (!strcmp(argv[i], "--")) {
-         command = argv + i + 1;
-         for (unsigned j = i; argv[j]; j++)
-            g_clear_pointer(&ours[j], g_free);
-      }
-   }
    *target = (struct vprof_target){.is_trace = !command, .given = given};
 
    g_auto(GStrv) operands = vprof_cli_parse(ours, usage, entries, error);

@@ -10,6 +10,9 @@ vprof_virgl_headers = declare_dependency(
 libvirglprof = static_library(
   'virglprof',
   files(
+    'control/vprof_host_control.c',
+    'control/vprof_roster.c',
+    'control/vprof_scorer.c',
     'stubs/vprof_host_stubs.c',
     'stubs/vprof_stand_ins.c',
     'stubs/vprof_stub_tgsi.c',
@@ -19,6 +22,8 @@ libvirglprof = static_library(
     'vprof_gpu.c',
     'vprof_host.c',
     'vprof_host_settings.c',
+    'vprof_occupancy.c',
+    'vprof_outline.c',
     'vprof_query_pool.c',
     'vprof_recorder.c',
     'vprof_sample.c',

@@ -10,6 +10,8 @@
 #include "vrend_debug.h"
 #include "vrend_renderer.h"
 
+#include "control/vprof_roster.h"
+#include "stubs/vprof_host_stubs.h"
 #include "vprof_host_clock.h"
 
 /* A record this long may have waited, which is worth a system call to find out. */
@@ -97,10 +99,46 @@ emit(struct vprof_recorder *recorder, unsigned opcode, uint64_t position, vprof_
    recorder->start = now;
 }
 
+/* The stubs are kept by the sub-context, which can be reached only while it is current. */
+static void
+notice_context(struct vprof_recorder *recorder)
+{
+   bool current = vprof_recorder_is_current(recorder);
+
+   vprof_gpu_set_current(&recorder->gpu, current);
+   if (!current || !recorder->member)
+      return;
+
+   vprof_host_stubs_impose(vprof_host_stubs_of(recorder->ctx), recorder->stubs_due);
+   if (recorder->stubs != recorder->stubs_due) {
+      recorder->stubs = recorder->stubs_due;
+      vprof_note_stubs(&recorder->commands, (struct vprof_stubs_record){.stubs = recorder->stubs});
+   }
+}
+
+static void
+follow_frames(struct vprof_recorder *recorder, const struct vprof_tag *tag)
+{
+   bool guessed = vprof_outline_next_submit(&recorder->outline);
+   uint32_t frame = tag ? tag->frame : recorder->frame + (guessed && !recorder->tagged);
+   bool new_frame = frame != recorder->frame && recorder->end_position;
+
+   recorder->frame = frame;
+   if (new_frame && vprof_recorder_outlines(recorder))
+      vprof_note_boundary(&recorder->commands, (struct vprof_boundary_record){0});
+   if (recorder->member)
+      vprof_roster_follow(recorder, new_frame);
+   vprof_outline_restate(&recorder->outline);
+}
+
 void
 vprof_recorder_begin_submit(struct vprof_recorder *recorder, const struct vprof_tag *tag,
                             uint32_t dwords, uint32_t head_end)
 {
+   vprof_host_time arrived = vprof_host_now();
+
+   follow_frames(recorder, tag);
+
    /* Transfers that did not fit in front of a tagged buffer count as part of it. */
    recorder->transfers_only = recorder->tagged && !tag;
    if (!recorder->transfers_only)
@@ -114,9 +152,10 @@ vprof_recorder_begin_submit(struct vprof_recorder *recorder, const struct vprof_
 
    recorder->commands.position = vprof_position(number, VPROF_OFFSET_HEAD);
    vprof_put_host_submit(
-      &recorder->commands, vprof_host_now(),
-      (struct vprof_host_submit_record){dwords, tag ? tag->frame : 0, tag != NULL});
-   vprof_gpu_set_current(&recorder->gpu, vprof_recorder_is_current(recorder));
+      &recorder->commands, arrived,
+      (struct vprof_host_submit_record){dwords, recorder->frame, tag != NULL,
+                                        vprof_occupancy_held_ns(&recorder->tenant)});
+   notice_context(recorder);
    restart(recorder);
 }
 
@@ -182,6 +221,9 @@ vprof_host_hook_execute(struct vprof_recorder *recorder, uint32_t program)
 
    recorder->first_use = program ? *byte & bit : recorder->linked;
    *byte &= (uint8_t)~bit;
+   if (vprof_recorder_outlines(recorder))
+      vprof_outline_execute(&recorder->outline, recorder->ctx, recorder->command, program,
+                            &recorder->commands);
 
    if (recorder->gpu.timing == VPROF_TIMING_SERIAL) {
       /* Waiting for earlier work is the profiler's doing: the record is moved past it. */
@@ -218,7 +260,7 @@ vprof_host_hook_command_end(struct vprof_recorder *recorder, const uint32_t *com
 
    if (recorder->kind == VPROF_KIND_STATE) {
       if (switches_context(opcode))
-         vprof_gpu_set_current(&recorder->gpu, vprof_recorder_is_current(recorder));
+         notice_context(recorder);
       if (recorder->level < VPROF_LEVEL_ALL)
          return;
    }
@@ -273,8 +315,10 @@ vprof_recorder_begin_task(struct vprof_recorder *recorder, enum vprof_host_task 
 
    if (transfer) {
       recorder->record.bytes += transfer_bytes(resource, transfer->box);
-      if (task == VPROF_HOST_READBACK && resource->base.bind & VIRGL_BIND_DISPLAY_TARGET)
+      if (task == VPROF_HOST_READBACK && resource->base.bind & VIRGL_BIND_DISPLAY_TARGET) {
          recorder->record.flags |= VPROF_COMMAND_PRESENT;
+         vprof_outline_read_back(&recorder->outline);
+      }
    }
 }
 

@@ -217,6 +217,12 @@ vprof_gpu_set_current(struct vprof_gpu *gpu, bool current)
       poll_results(gpu);
 }
 
+bool
+vprof_gpu_is_settled(const struct vprof_gpu *gpu, uint64_t position)
+{
+   return !gpu->count || queued(gpu, 0)->position > position;
+}
+
 void
 vprof_gpu_split_pass(struct vprof_gpu *gpu)
 {

@@ -59,6 +59,9 @@ void vprof_gpu_finish(struct vprof_gpu *gpu, bool gl_current);
 /* Says whether the GL context is this one's, and if so reads what is ready. */
 void vprof_gpu_set_current(struct vprof_gpu *gpu, bool current);
 
+/* Whether every sample up to the position has been given. */
+bool vprof_gpu_is_settled(const struct vprof_gpu *gpu, uint64_t position);
+
 /* Around the GL call of a draw, dispatch, clear or blit. */
 void vprof_gpu_begin(struct vprof_gpu *gpu, enum vprof_kind kind, const uint32_t *command);
 void vprof_gpu_end(struct vprof_gpu *gpu, uint64_t position, vprof_host_time work_start);

@@ -16,11 +16,16 @@
 #include "vrend_renderer.h"
 
 #include "common/vprof_log.h"
+#include "control/vprof_host_control.h"
+#include "control/vprof_roster.h"
 #include "vprof_gl.h"
 #include "vprof_host_settings.h"
 #include "vprof_recorder.h"
 
 #define MAX_RECORDERS 64
+/* A wrapped guest sends this many buffers around a recording, though it has nothing more to draw.
+ */
+#define STRAY_SUBMITS 3
 
 /* A virgl context: one screen of one guest program, with a sub-context for each GL context. */
 struct client {
@@ -29,6 +34,7 @@ struct client {
    char name[64];
    struct list_head recorders;
    struct vprof_recorder *last; /* sent the last buffer, and gets what names no sub-context */
+   uint64_t idle_submits;       /* in a row, whose tags asked for no recording */
 };
 
 /* What the commands at the front of a buffer say about it. */
@@ -49,6 +55,7 @@ static struct vprof_recorder *awaiting_fence;
 /* The submit being decoded, recorded or not. */
 static struct {
    struct client *client;
+   bool occupies;
    struct vprof_recorder *to_drain;
    uint32_t drain_number;
 } decoding;
@@ -89,7 +96,7 @@ close_recorder(struct client *client, struct vprof_recorder *recorder, bool gl_c
 }
 
 static struct vprof_recorder *
-open_recorder(struct client *client, const struct vprof_tag *request, bool tagged)
+open_recorder(struct client *client, uint32_t sub_context, const struct vprof_tag *tag)
 {
    if (recorder_count >= MAX_RECORDERS) {
       VPROF_WARN_ONCE("more than %d contexts at once; the rest are not recorded", MAX_RECORDERS);
@@ -97,7 +104,7 @@ open_recorder(struct client *client, const struct vprof_tag *request, bool tagge
    }
 
    struct vprof_recorder *recorder =
-      vprof_recorder_create(client->ctx, client->name, request, tagged);
+      vprof_recorder_create(client->ctx, client->name, sub_context, tag);
    if (recorder) {
       list_addtail(&recorder->link, &client->recorders);
       recorder_count++;
@@ -145,38 +152,37 @@ read_preamble(const uint32_t *buffer, uint32_t dwords)
    return preamble;
 }
 
-/* A guest that tags its buffers decides for itself whether it is recorded. */
+/* A recording that the guest asks for takes the place of the host's own, and serves both. */
 static struct vprof_recorder *
 route_tagged(struct client *client, const struct vprof_tag *tag)
 {
    struct vprof_recorder *recorder = find_recorder(client, tag->sub_context);
+   bool asks = tag->level != VPROF_LEVEL_OFF;
 
-   if (recorder && (recorder->id != tag->stream || tag->level == VPROF_LEVEL_OFF)) {
+   client->idle_submits = asks ? 0 : client->idle_submits + 1;
+   if (recorder && (asks ? recorder->id != tag->stream : recorder->asked || !recorder->tagged)) {
       close_recorder(client, recorder, false);
       recorder = NULL;
    }
-   if (!recorder && tag->level != VPROF_LEVEL_OFF && tag->kind != VPROF_TAG_DRAIN)
-      recorder = open_recorder(client, tag, true);
+   bool wanted =
+      asks || (client->idle_submits > STRAY_SUBMITS && vprof_host_settings()->takes_idle);
+   if (!recorder && wanted && tag->kind != VPROF_TAG_DRAIN)
+      recorder = open_recorder(client, tag->sub_context, tag);
    return recorder;
 }
 
 static struct vprof_recorder *
 route_untagged(struct client *client, uint32_t sub_context)
 {
-   const struct vprof_host_settings *settings = vprof_host_settings();
    struct vprof_recorder *recorder = find_recorder(client, sub_context);
 
-   if (recorder || !vprof_host_writer())
-      return recorder;
+   return recorder ? recorder : open_recorder(client, sub_context, NULL);
+}
 
-   struct vprof_tag request = {
-      .stream = vprof_stream_new_id(),
-      .sub_context = sub_context,
-      .level = VPROF_LEVEL_CALLS,
-      .timing = settings->timing,
-      .counters = settings->counters,
-   };
-   return open_recorder(client, &request, false);
+static struct vprof_tenant *
+tenant_of(struct vprof_recorder *recorder)
+{
+   return recorder ? &recorder->tenant : NULL;
 }
 
 bool
@@ -188,6 +194,10 @@ vprof_host_submit_enter(struct vrend_context *ctx, const uint32_t *buffer, uint3
    decoding.client = client;
    if (!client)
       return false;
+
+   decoding.occupies = recorder_count;
+   if (decoding.occupies)
+      vprof_occupancy_enter();
 
    struct preamble preamble = read_preamble(buffer, dwords);
    const struct vprof_tag *tag = preamble.tagged ? &preamble.tag : NULL;
@@ -228,6 +238,8 @@ vprof_host_submit_leave(const bool *entered)
       vprof_recorder_acknowledge(decoding.to_drain, decoding.drain_number);
       close_recorder(decoding.client, decoding.to_drain, false);
    }
+   if (decoding.occupies)
+      vprof_occupancy_leave(tenant_of(decoding.client->last));
    decoding.client = NULL;
 }
 
@@ -248,25 +260,60 @@ route_task(enum vprof_host_task task, const struct vrend_context *ctx)
    return client ? client->last : NULL;
 }
 
-struct vprof_recorder *
+struct vprof_task_scope
 vprof_host_task_enter(enum vprof_host_task task, struct vrend_context *ctx,
                       const struct vrend_resource *resource,
                       const struct vrend_transfer_info *transfer)
 {
-   if (!recorder_count)
-      return NULL;
+   struct vprof_task_scope scope = {0};
 
-   struct vprof_recorder *recorder = decoding.client ? vprof_host_recorder : route_task(task, ctx);
-   if (recorder)
-      vprof_recorder_begin_task(recorder, task, resource, transfer);
-   return recorder;
+   if (!recorder_count)
+      return scope;
+
+   /* A resource that is made for nobody may well be this context's, so it is no other's either. */
+   scope.recorder = decoding.client ? vprof_host_recorder : route_task(task, ctx);
+   scope.occupies = !decoding.client && (scope.recorder || task != VPROF_HOST_CREATE);
+   if (scope.occupies)
+      vprof_occupancy_enter();
+   if (scope.recorder)
+      vprof_recorder_begin_task(scope.recorder, task, resource, transfer);
+   return scope;
 }
 
 void
-vprof_host_task_leave(struct vprof_recorder **scope)
+vprof_host_task_leave(const struct vprof_task_scope *scope)
 {
-   if (*scope)
-      vprof_recorder_end_task(*scope);
+   if (scope->recorder)
+      vprof_recorder_end_task(scope->recorder);
+   if (scope->occupies)
+      vprof_occupancy_leave(tenant_of(scope->recorder));
+}
+
+uint64_t
+vprof_host_hook_fence_create(void)
+{
+   return vprof_occupancy_add_fence();
+}
+
+static void
+retire_fences(struct client *client, uint64_t number)
+{
+   list_for_each_entry (struct vprof_recorder, recorder, &client->recorders, link)
+      vprof_recorder_retire(recorder, number);
+}
+
+void
+vprof_host_hook_fences_retire(uint64_t number)
+{
+   list_for_each_entry (struct client, client, &clients, link)
+      retire_fences(client, number);
+}
+
+void
+vprof_host_hook_init(void)
+{
+   if (vprof_host_settings()->control)
+      vprof_host_control_start();
 }
 
 void
@@ -291,13 +338,13 @@ vprof_host_hook_sub_context_destroy(struct vrend_context *ctx, int sub_context)
    struct client *client = find_client(ctx);
    struct vprof_recorder *recorder = client ? find_recorder(client, (uint32_t)sub_context) : NULL;
 
-   if (!recorder)
-      return;
-   if (recorder == vprof_host_recorder) { /* by a command in its own buffer */
+   if (recorder && recorder == vprof_host_recorder) { /* by a command in its own buffer */
       vprof_recorder_end_submit(recorder);
       vprof_host_recorder = NULL;
    }
-   close_recorder(client, recorder, true);
+   if (recorder)
+      close_recorder(client, recorder, true);
+   vprof_roster_leave(ctx, &(uint32_t){(uint32_t)sub_context});
 }
 
 void
@@ -315,6 +362,7 @@ vprof_host_hook_context_destroy(struct vrend_context *ctx)
          vrend_renderer_set_sub_ctx(ctx, (int)recorder->sub_context);
       close_recorder(client, recorder, current && vprof_recorder_is_current(recorder));
    }
+   vprof_roster_leave(ctx, NULL);
    list_del(&client->link);
    free(client);
 }

@@ -25,10 +25,15 @@ struct vrend_transfer_info;
 /* Records the submit being decoded, or is NULL. */
 extern struct vprof_recorder *vprof_host_recorder;
 
+void vprof_host_hook_init(void);
 void vprof_host_hook_context_create(struct vrend_context *ctx, const char *name, uint32_t length);
 void vprof_host_hook_context_destroy(struct vrend_context *ctx);
 /* The sub-context's GL context must be current. */
 void vprof_host_hook_sub_context_destroy(struct vrend_context *ctx, int sub_context);
+
+/* Returns a number for a new fence. The second takes that of the newest that is found signalled. */
+uint64_t vprof_host_hook_fence_create(void);
+void vprof_host_hook_fences_retire(uint64_t number);
 
 /* These keep a sub-context's stubs, and stubs/vprof_draw_stubs.h applies them. */
 void vprof_host_hook_stubs_create(struct vprof_host_stubs **stubs);
@@ -36,6 +41,8 @@ void vprof_host_hook_stubs_destroy(struct vprof_host_stubs *stubs);
 void vprof_host_hook_nop(struct vrend_context *ctx, const uint32_t *command, uint32_t length);
 void vprof_host_hook_shader_destroy(struct vrend_shader_selector *shader);
 struct vprof_host_stubs **vprof_host_stubs_of(struct vrend_context *ctx);
+/* Defined there too: what the current sub-context draws to, or NULL. */
+const struct vrend_resource *vprof_host_target_of(const struct vrend_context *ctx, unsigned *level);
 
 /* Called through VPROF_HOST_HOOK. */
 void vprof_host_hook_command_begin(struct vprof_recorder *recorder, const uint32_t *command);
@@ -67,18 +74,26 @@ enum vprof_host_task {
    VPROF_HOST_FENCE,
 };
 
-struct vprof_recorder *vprof_host_task_enter(enum vprof_host_task task, struct vrend_context *ctx,
-                                             const struct vrend_resource *resource,
-                                             const struct vrend_transfer_info *transfer);
-void vprof_host_task_leave(struct vprof_recorder **scope);
+struct vprof_task_scope {
+   struct vprof_recorder *recorder;
+   bool occupies;
+};
+
+struct vprof_task_scope vprof_host_task_enter(enum vprof_host_task task, struct vrend_context *ctx,
+                                              const struct vrend_resource *resource,
+                                              const struct vrend_transfer_info *transfer);
+void vprof_host_task_leave(const struct vprof_task_scope *scope);
 
 /* Marks the rest of the enclosing block as a task, inside a submit or outside. */
-#define VPROF_HOST_SCOPE(task, ctx, resource, transfer)                                        \
-   struct vprof_recorder *vprof_task __attribute__((unused, cleanup(vprof_host_task_leave))) = \
+#define VPROF_HOST_SCOPE(task, ctx, resource, transfer)                                         \
+   struct vprof_task_scope vprof_task __attribute__((unused, cleanup(vprof_host_task_leave))) = \
       vprof_host_task_enter(VPROF_HOST_##task, ctx, resource, transfer)
 
 #else
 
+#define vprof_host_hook_init()                                ((void)0)
+#define vprof_host_hook_fence_create()                        0
+#define vprof_host_hook_fences_retire(number)                 ((void)0)
 #define vprof_host_hook_context_create(ctx, name, length)     ((void)0)
 #define vprof_host_hook_context_destroy(ctx)                  ((void)0)
 #define vprof_host_hook_sub_context_destroy(ctx, sub_context) ((void)0)

@@ -20,6 +20,7 @@ enum allowed {
    ALLOW_TIMES,
    ALLOW_STUBS,
    ALLOW_SERIAL,
+   ALLOW_OTHERS,
 };
 
 static struct vprof_writer *writer;
@@ -40,7 +41,7 @@ read_stubs(void)
 const struct vprof_host_settings *
 vprof_host_settings(void)
 {
-   static const char *const allow_words[] = {"times", "stubs", "serial", NULL};
+   static const char *const allow_words[] = {"times", "stubs", "serial", "others", NULL};
    static struct vprof_host_settings settings;
    static bool known;
 
@@ -52,11 +53,17 @@ vprof_host_settings(void)
    settings.allow_times = allowed & 1u << ALLOW_TIMES;
    settings.allow_serial = allowed & 1u << ALLOW_SERIAL;
    settings.output = vprof_env("VIRGLPROF_HOST_OUTPUT");
-   settings.enabled = vprof_env_flag("VIRGLPROF_HOST") || settings.output;
+   settings.control = vprof_env_flag("VIRGLPROF_HOST_CONTROL");
+   settings.enabled = vprof_env_flag("VIRGLPROF_HOST") || settings.output || settings.control;
+   /* Without a ring nothing reaches a guest, so there is nothing to keep from it. */
+   settings.allow_others = allowed & 1u << ALLOW_OTHERS || !settings.allow_times;
+   settings.max_bytes =
+      vprof_min(vprof_env_count("VIRGLPROF_HOST_MAX_MIB", DEFAULT_MAX_MIB), UINT32_MAX) << 20;
    settings.allow_stubs = settings.enabled && allowed & 1u << ALLOW_STUBS;
    settings.stubs = read_stubs();
    settings.timing = (enum vprof_timing)vprof_env_word("VIRGLPROF_HOST_GPU_TIMING",
                                                        vprof_timing_words, VPROF_TIMING_AUTO);
+   settings.takes_idle = vprof_env_count("VIRGLPROF_HOST_IDLE", 1);
    settings.counters = vprof_env_flag("VIRGLPROF_HOST_COUNTERS");
    return &settings;
 }
@@ -91,12 +98,11 @@ vprof_host_writer(void)
    if (access(folder, F_OK))
       mkdir(folder, 0777);
 
-   uint64_t max_mib = vprof_env_count("VIRGLPROF_HOST_MAX_MIB", DEFAULT_MAX_MIB);
    char path[PATH_MAX];
    int fd = vprof_output_open_or_warn(pattern, false, path);
    if (fd >= 0)
       writer = vprof_writer_create(&(struct vprof_destination){
-         .fd = fd, .name = path, .max_bytes = vprof_min(max_mib, UINT32_MAX) << 20});
+         .fd = fd, .name = path, .max_bytes = vprof_host_settings()->max_bytes});
    atexit(at_exit);
    return writer;
 }

@@ -12,10 +12,14 @@ struct vprof_host_settings {
    bool allow_times;
    bool allow_stubs;
    bool allow_serial;
+   bool allow_others;
+   bool control;
+   uint64_t max_bytes; /* of a capture */
    uint32_t stubs;     /* for every guest */
    const char *output; /* a folder, or NULL */
 
-   /* For guests that send no tags. */
+   /* For guests that ask for nothing. */
+   bool takes_idle; /* the wrapped ones too */
    enum vprof_timing timing;
    bool counters;
 };

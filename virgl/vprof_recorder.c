@@ -12,6 +12,7 @@
 
 #include "common/vprof_version.h"
 #include "common/vprof_writer.h"
+#include "control/vprof_roster.h"
 #include "vprof_gl.h"
 #include "vprof_host_clock.h"
 #include "vprof_host_settings.h"
@@ -43,16 +44,18 @@ deliver(void *data, enum vprof_lane lane, const uint8_t *block, uint32_t size)
    if (recorder->file && vprof_writer_is_open(recorder->writer) &&
        !vprof_source_sink(recorder->file, lane, block, size))
       delivered = false;
+   if (recorder->member && !vprof_roster_deliver(recorder->member, lane, block, size))
+      delivered = false;
    return delivered;
 }
 
 /* Sets `why` if the mode is not the one asked for. */
 static enum vprof_timing
-choose_timing(const struct vprof_tag *request, bool tagged, const char **why)
+choose_timing(const struct vprof_tag *request, bool asked, const char **why)
 {
    enum vprof_timing timing = request->timing;
 
-   if (timing == VPROF_TIMING_SERIAL && tagged && !vprof_host_settings()->allow_serial) {
+   if (timing == VPROF_TIMING_SERIAL && asked && !vprof_host_settings()->allow_serial) {
       *why = "the host does not allow serial timing";
       timing = VPROF_TIMING_AUTO;
    }
@@ -69,14 +72,18 @@ choose_timing(const struct vprof_tag *request, bool tagged, const char **why)
                                                                     : VPROF_TIMING_PASS;
 }
 
-static void
-describe(struct vprof_recorder *recorder, const char *name, const char *why)
+void
+vprof_recorder_describe(struct vprof_recorder *recorder)
 {
    struct vprof_stream *stream = &recorder->commands;
 
-   vprof_stream_info(stream, "program", "%s", name);
+   vprof_stream_info(stream, "program", "%s", recorder->name);
+   vprof_stream_info(stream, "number", "%" PRIu64, recorder->number);
    vprof_stream_info(stream, "sub_context", "%" PRIu32, recorder->sub_context);
    vprof_stream_info(stream, "tagged", "%d", recorder->tagged);
+   vprof_stream_info(stream, "asked", "%d", recorder->asked);
+   vprof_stream_info(stream, "ends_frames", "%d", vprof_recorder_outlines(recorder));
+   vprof_stream_info(stream, "shows_others", "%d", vprof_host_settings()->allow_others);
    vprof_stream_info(stream, "renderer", "%s", vprof_gl.renderer);
    vprof_stream_info(stream, "gl_version", "%s", vprof_gl.version);
    vprof_stream_info(stream, "software", "%d", vprof_gl.software);
@@ -86,42 +93,57 @@ describe(struct vprof_recorder *recorder, const char *name, const char *why)
                      VIRGL_MICRO_VERSION);
    vprof_stream_info(stream, "virglprof", "%s", VPROF_VERSION);
    vprof_stream_info(stream, "gpu_timing", "%s", vprof_timing_words[recorder->gpu.timing]);
-   if (why)
-      vprof_stream_info(stream, "gpu_timing_note", "%s", why);
+   if (recorder->timing_note)
+      vprof_stream_info(stream, "gpu_timing_note", "%s", recorder->timing_note);
    vprof_stream_info(stream, "counters", "%d", recorder->gpu.counters);
    vprof_stream_info(stream, "allows_stubs", "%d", vprof_host_settings()->allow_stubs);
    vprof_stream_info(stream, "stubs", "%" PRIu32, vprof_host_settings()->stubs);
    vprof_stream_info(stream, "clock_read_ns", "%" PRIu64, vprof_clock_cost_ns());
    vprof_commands_name(stream);
+   if (recorder->stubs)
+      vprof_note_stubs(stream, (struct vprof_stubs_record){.stubs = recorder->stubs});
    vprof_stream_commit(stream);
 }
 
 struct vprof_recorder *
-vprof_recorder_create(struct vrend_context *ctx, const char *name, const struct vprof_tag *request,
-                      bool tagged)
+vprof_recorder_create(struct vrend_context *ctx, const char *name, uint32_t sub_context,
+                      const struct vprof_tag *tag)
 {
-   uint32_t ring_handle = vprof_host_settings()->allow_times ? request->ring : 0;
+   static uint64_t count;
+   const struct vprof_host_settings *settings = vprof_host_settings();
+   bool asked = tag && tag->level != VPROF_LEVEL_OFF;
+   uint32_t ring_handle = asked && settings->allow_times ? tag->ring : 0;
    struct vprof_writer *writer = vprof_host_writer();
-   struct vprof_recorder *recorder = ring_handle || writer ? calloc(1, sizeof(*recorder)) : NULL;
+   struct vprof_recorder *recorder =
+      ring_handle || writer || settings->control ? calloc(1, sizeof(*recorder)) : NULL;
 
    if (!recorder)
       return NULL;
 
+   struct vprof_tag request = asked ? *tag
+                                    : (struct vprof_tag){.stream = vprof_stream_new_id(),
+                                                         .level = VPROF_LEVEL_CALLS,
+                                                         .timing = settings->timing,
+                                                         .counters = settings->counters};
    recorder->ctx = ctx;
-   recorder->id = request->stream;
-   recorder->sub_context = request->sub_context;
-   recorder->level = request->level;
-   recorder->tagged = tagged;
+   recorder->name = name;
+   recorder->id = request.stream;
+   recorder->number = count++;
+   recorder->sub_context = sub_context;
+   recorder->level = request.level;
+   recorder->tagged = tag;
+   recorder->asked = asked;
+   recorder->frame = tag ? tag->frame : 0;
+   recorder->member = settings->control ? vprof_roster_join(recorder) : NULL;
    recorder->ring_handle = ring_handle;
    recorder->writer = writer;
    recorder->file = writer ? vprof_writer_attach(writer, recorder->id, NULL) : NULL;
    vprof_stream_init(&recorder->commands, VPROF_LANE_HOST, deliver, recorder);
    vprof_stream_init(&recorder->samples, VPROF_LANE_GPU, deliver, recorder);
 
-   const char *why = NULL;
-   vprof_gpu_init(&recorder->gpu, choose_timing(request, tagged, &why), request->counters,
-                  &recorder->samples);
-   describe(recorder, name, why);
+   vprof_gpu_init(&recorder->gpu, choose_timing(&request, asked, &recorder->timing_note),
+                  request.counters, &recorder->samples);
+   vprof_recorder_describe(recorder);
    return recorder;
 }
 
@@ -132,6 +154,8 @@ vprof_recorder_finish(struct vprof_recorder *recorder, bool gl_current)
       return;
    recorder->finished = true;
 
+   if (!recorder->tagged && vprof_outline_next_submit(&recorder->outline))
+      vprof_note_boundary(&recorder->commands, (struct vprof_boundary_record){0});
    vprof_gpu_finish(&recorder->gpu, gl_current);
    vprof_stream_commit(&recorder->commands);
    vprof_stream_commit(&recorder->samples);
@@ -140,6 +164,9 @@ vprof_recorder_finish(struct vprof_recorder *recorder, bool gl_current)
 void
 vprof_recorder_destroy(struct vprof_recorder *recorder)
 {
+   if (recorder->member)
+      vprof_roster_rest(recorder->member);
+   vprof_occupancy_forget(&recorder->tenant);
    vprof_writer_detach(recorder->writer, recorder->file);
    free(recorder);
 }
@@ -166,5 +193,15 @@ vprof_recorder_answer_ping(struct vprof_recorder *recorder, uint32_t number)
 
    vprof_recorder_acknowledge(recorder, number);
    vprof_put_pong(&recorder->commands, now, (struct vprof_pong_record){number});
+   vprof_stream_commit(&recorder->commands);
+}
+
+void
+vprof_recorder_retire(struct vprof_recorder *recorder, uint64_t fence)
+{
+   if (!vprof_tenant_retire(&recorder->tenant, fence))
+      return;
+   vprof_put_retire(&recorder->commands, vprof_host_now(),
+                    (struct vprof_retire_record){vprof_occupancy_held_ns(&recorder->tenant)});
    vprof_stream_commit(&recorder->commands);
 }

@@ -16,21 +16,35 @@
 #include "common/vprof_tag.h"
 #include "vprof_gpu.h"
 #include "vprof_host_hooks.h"
+#include "vprof_occupancy.h"
+#include "vprof_outline.h"
 
 struct vprof_recorder {
    struct list_head link;
    struct vrend_context *ctx;
+   const char *name; /* of its program; it lasts as long as the context */
    uint64_t id;
+   uint64_t number; /* counts the VMM's recorders */
    uint32_t sub_context;
    enum vprof_level level;
    bool tagged;
+   bool asked; /* for by the guest, which then has its half */
    bool finished;
+   const char *timing_note; /* why the mode is not the one that was asked for, or NULL */
 
-   /* Where records go: either or both. */
+   /* Where records go: any of the three. */
    uint32_t ring_handle;
    uint32_t ring_head;
    struct vprof_writer *writer;
    struct vprof_source *file;
+   struct vprof_member *member;
+
+   /* From the control socket. */
+   uint32_t stubs_due, stubs;
+
+   uint32_t frame;
+   struct vprof_outline outline; /* kept only if the host has a use for it */
+   struct vprof_tenant tenant;
 
    /* The submit being decoded, or else the last one. */
    bool in_submit;
@@ -58,9 +72,13 @@ struct vprof_recorder {
    struct vprof_stream samples;
 };
 
-/* Returns NULL if the records would have nowhere to go. */
+/* Without a tag that asks for it, it is for the host's own use. Returns NULL if the records would
+ * have nowhere to go.
+ */
 struct vprof_recorder *vprof_recorder_create(struct vrend_context *ctx, const char *name,
-                                             const struct vprof_tag *request, bool tagged);
+                                             uint32_t sub_context, const struct vprof_tag *tag);
+/* Says all that a reader needs before the other records. */
+void vprof_recorder_describe(struct vprof_recorder *recorder);
 /* Sends all that is left. GPU results can be had only if the GL context is current. */
 void vprof_recorder_finish(struct vprof_recorder *recorder, bool gl_current);
 void vprof_recorder_destroy(struct vprof_recorder *recorder);
@@ -68,6 +86,13 @@ void vprof_recorder_destroy(struct vprof_recorder *recorder);
 bool vprof_recorder_is_current(const struct vprof_recorder *recorder);
 void vprof_recorder_acknowledge(struct vprof_recorder *recorder, uint32_t number);
 void vprof_recorder_answer_ping(struct vprof_recorder *recorder, uint32_t number);
+void vprof_recorder_retire(struct vprof_recorder *recorder, uint64_t fence);
+
+static inline bool
+vprof_recorder_outlines(const struct vprof_recorder *recorder)
+{
+   return recorder->writer || recorder->member;
+}
 
 /* In vprof_commands.c. The tag is NULL if the buffer has none. */
 void vprof_commands_name(struct vprof_stream *stream);

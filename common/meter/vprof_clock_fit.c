@@ -5,7 +5,29 @@
 /* Over less, the pings' own error would swamp any real drift. */
 #define MIN_DRIFT_SPAN_NS VPROF_S
 /* More than this is a clock that jumped, as when a VM is paused. */
-#define MAX_DRIFT 0.001
+#define MAX_DRIFT   0.001
+#define MIN_JUMP_NS (100 * VPROF_US)
+/* Pings this close together see the same offset. */
+#define BURST_NS (20 * VPROF_MS)
+
+/* The offset lies between these. */
+struct bounds {
+   int64_t low_ns, high_ns;
+};
+
+static struct bounds
+bounds_of(const struct vprof_ping *ping)
+{
+   uint64_t high_ns = ping->answered.ns - ping->sent.ns;
+
+   return (struct bounds){(int64_t)(high_ns - ping->round_trip_ns), (int64_t)high_ns};
+}
+
+static uint64_t
+distance(uint64_t a, uint64_t b)
+{
+   return vprof_min(a - b, b - a);
+}
 
 static const struct vprof_ping *
 quickest(const struct vprof_ping *pings, size_t count, uint64_t from_ns, uint64_t to_ns)
@@ -20,17 +42,56 @@ quickest(const struct vprof_ping *pings, size_t count, uint64_t from_ns, uint64_
    return best;
 }
 
+/* The quickest way there and the quickest way back need not be the same ping's. */
 static struct vprof_clock_fit
-through(const struct vprof_ping *ping)
+through_quickest(const struct vprof_ping *pings, size_t count, uint64_t from_ns, uint64_t to_ns)
 {
-   vprof_guest_time middle = {ping->sent.ns + ping->round_trip_ns / 2};
+   const struct vprof_ping *best = quickest(pings, count, from_ns, to_ns);
+   struct bounds tight = bounds_of(best);
 
+   for (size_t i = 0; i < count; i++) {
+      struct bounds other = bounds_of(&pings[i]);
+
+      if (distance(pings[i].sent.ns, best->sent.ns) > BURST_NS)
+         continue;
+      if (other.low_ns > tight.low_ns && other.low_ns < tight.high_ns)
+         tight.low_ns = other.low_ns;
+      if (other.high_ns < tight.high_ns && other.high_ns > tight.low_ns)
+         tight.high_ns = other.high_ns;
+   }
+
+   uint64_t width_ns = (uint64_t)tight.high_ns - (uint64_t)tight.low_ns;
    return (struct vprof_clock_fit){
       .known = true,
-      .at = middle,
-      .offset_ns = (int64_t)(ping->answered.ns - middle.ns),
-      .error_ns = (ping->round_trip_ns + 1) / 2,
+      .at = {best->sent.ns + best->round_trip_ns / 2},
+      .offset_ns = (int64_t)((uint64_t)tight.high_ns - width_ns / 2),
+      .error_ns = (width_ns + 1) / 2,
    };
+}
+
+/* How far drift alone could take the offset between two pings. */
+static uint64_t
+slack_ns(const struct vprof_ping *a, const struct vprof_ping *b)
+{
+   return (uint64_t)(MAX_DRIFT * (double)distance(a->sent.ns, b->sent.ns));
+}
+
+size_t
+vprof_clock_stretch(const struct vprof_ping *pings, size_t count)
+{
+   const struct vprof_ping *witness = pings;
+
+   for (size_t i = 1; i < count; i++) {
+      const struct vprof_ping *ping = &pings[i];
+      uint64_t doubt_ns = witness->round_trip_ns + slack_ns(witness, ping);
+
+      if (distance((uint64_t)bounds_of(ping).high_ns, (uint64_t)bounds_of(witness).high_ns) >
+          doubt_ns + ping->round_trip_ns + MIN_JUMP_NS)
+         return i;
+      if (ping->round_trip_ns < doubt_ns)
+         witness = ping;
+   }
+   return count;
 }
 
 struct vprof_clock_fit
@@ -42,10 +103,10 @@ vprof_clock_fit(const struct vprof_ping *pings, size_t count)
    uint64_t first_ns = pings[0].sent.ns, last_ns = pings[count - 1].sent.ns;
    uint64_t span_ns = vprof_minus(last_ns, first_ns);
    if (span_ns < MIN_DRIFT_SPAN_NS)
-      return through(quickest(pings, count, 0, UINT64_MAX));
+      return through_quickest(pings, count, 0, UINT64_MAX);
 
-   struct vprof_clock_fit fit = through(quickest(pings, count, first_ns, first_ns + span_ns / 4));
-   struct vprof_clock_fit late = through(quickest(pings, count, last_ns - span_ns / 4, last_ns));
+   struct vprof_clock_fit fit = through_quickest(pings, count, first_ns, first_ns + span_ns / 4);
+   struct vprof_clock_fit late = through_quickest(pings, count, last_ns - span_ns / 4, last_ns);
    uint64_t change_ns = (uint64_t)late.offset_ns - (uint64_t)fit.offset_ns;
    double drift = (double)(int64_t)change_ns / (double)(int64_t)(late.at.ns - fit.at.ns);
 

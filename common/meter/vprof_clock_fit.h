@@ -6,6 +6,9 @@
  * gives the offset to within half of that. The line runs through the quickest
  * ping early in the run and the quickest one late, and between them it is out
  * by no more than the worse of the two, as long as the drift is steady.
+ *
+ * A paused guest's clock stands still, so each stretch between pauses has a
+ * line of its own.
  */
 
 #ifndef VPROF_CLOCK_FIT_H
@@ -28,15 +31,24 @@ struct vprof_clock_fit {
    int64_t offset_ns; /* host minus guest, at that time */
    double drift;      /* the host gains this many seconds a second */
    uint64_t error_ns;
+
+   /* The line that takes over after a pause, or NULL. */
+   const struct vprof_clock_fit *next;
+   vprof_guest_time next_from;
 };
 
-/* The pings must be in order of time. */
+/* The pings must be in order of time. This is how many of them come before the first pause. */
+size_t vprof_clock_stretch(const struct vprof_ping *pings, size_t count);
+/* The line for one such stretch. */
 struct vprof_clock_fit vprof_clock_fit(const struct vprof_ping *pings, size_t count);
 
 /* A time from before the host's clock started gives 0. */
 static inline vprof_host_time
 vprof_clock_to_host(const struct vprof_clock_fit *fit, vprof_guest_time time)
 {
+   while (fit->next && time.ns >= fit->next_from.ns)
+      fit = fit->next;
+
    int64_t gained_ns = (int64_t)(fit->drift * (double)(int64_t)(time.ns - fit->at.ns));
    uint64_t ns = time.ns + (uint64_t)fit->offset_ns + (uint64_t)gained_ns;
 

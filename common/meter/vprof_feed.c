@@ -16,7 +16,7 @@
 #define PATIENCE_NS     (2 * VPROF_S)
 #define PATIENCE_FRAMES 8
 
-#define PINGS 16
+#define PINGS 64
 #define PONGS 256
 
 struct feed {
@@ -113,8 +113,10 @@ fit_clock(struct feed *feed)
       if (feed->pings[i].answered.ns)
          answered[count++] = feed->pings[i];
    }
-   if (count)
-      feed->clock = vprof_clock_fit(answered, count);
+   for (size_t first = 0, length; first < count; first += length) {
+      length = vprof_clock_stretch(answered + first, count - first);
+      feed->clock = vprof_clock_fit(answered + first, length);
+   }
 }
 
 static void

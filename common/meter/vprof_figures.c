@@ -43,6 +43,7 @@ void
 vprof_figures_write(const struct vprof_figures *figures, bool slow, struct vprof_stream *out)
 {
    const struct vprof_host_cost *host = &figures->host;
+   const struct vprof_between *between = &figures->budget.between;
    struct vprof_shares_record shares = {
       .guest_ns = figures->guest_ns,
       .submits = figures->traffic.submits,
@@ -53,6 +54,10 @@ vprof_figures_write(const struct vprof_figures *figures, bool slow, struct vprof
 
    memcpy(shares.shares_ns, figures->budget.shares_ns, sizeof(shares.shares_ns));
    vprof_note_shares(out, shares);
+   vprof_note_between(out, (struct vprof_between_record){
+                              figures->kernel.submit_ns, figures->kernel.wait_ns,
+                              figures->has_between, between->queue_ns, between->others_ns,
+                              between->fence_ns, between->poll_ns, between->fences});
    if (figures->host_ns == VPROF_NONE)
       return;
 
@@ -81,6 +86,18 @@ vprof_figures_read_shares(struct vprof_figures *figures, const struct vprof_shar
    figures->traffic.command_bytes = record->command_bytes;
    figures->traffic.round_trips = record->round_trips;
    memcpy(figures->budget.shares_ns, record->shares_ns, sizeof(record->shares_ns));
+   figures->has_kernel = figures->has_between = false;
+   figures->budget.between = (struct vprof_between){0};
+}
+
+void
+vprof_figures_read_between(struct vprof_figures *figures, const struct vprof_between_record *record)
+{
+   figures->has_kernel = true;
+   figures->kernel = (struct vprof_kernel_cost){record->kernel_submit_ns, record->kernel_wait_ns};
+   figures->has_between = record->known;
+   figures->budget.between = (struct vprof_between){
+      record->queue_ns, record->others_ns, record->fence_ns, record->poll_ns, record->fences};
 }
 
 void

@@ -18,6 +18,24 @@ struct vprof_traffic {
    uint64_t uploads, upload_bytes, readbacks, readback_bytes;
 };
 
+/* For when only the host's records are there to count. */
+static inline void
+vprof_traffic_add_command(struct vprof_traffic *traffic, const struct vprof_command_record *command)
+{
+   if (command->upload_ns) {
+      traffic->uploads++;
+      traffic->upload_bytes += command->bytes;
+   } else if (command->readback_ns && !(command->flags & VPROF_COMMAND_PRESENT)) {
+      traffic->readbacks++;
+      traffic->readback_bytes += command->bytes;
+   }
+}
+
+/* Time in the calls that reach the transport: on a virtio-gpu device, the kernel's. */
+struct vprof_kernel_cost {
+   uint64_t submit_ns, wait_ns;
+};
+
 /* What was not measured is VPROF_NONE. */
 #define VPROF_FIGURES_MEMBERS                                                     \
    uint64_t number;                                                               \
@@ -31,7 +49,9 @@ struct vprof_traffic {
    uint64_t links;                                                                \
    uint64_t gpu_ns;                                                               \
    uint64_t lag_ns; /* from its end in the guest to its end on the host */        \
-   struct vprof_counts counts;
+   struct vprof_counts counts;                                                    \
+   struct vprof_kernel_cost kernel;                                               \
+   bool has_kernel, has_between;
 
 struct vprof_figures {
    VPROF_FIGURES_MEMBERS
@@ -46,6 +66,8 @@ void vprof_figures_set_host(struct vprof_figures *figures, const struct vprof_jo
 void vprof_figures_write(const struct vprof_figures *figures, bool slow, struct vprof_stream *out);
 void vprof_figures_read_shares(struct vprof_figures *figures,
                                const struct vprof_shares_record *record);
+void vprof_figures_read_between(struct vprof_figures *figures,
+                                const struct vprof_between_record *record);
 void vprof_figures_read_host(struct vprof_figures *figures,
                              const struct vprof_host_sum_record *record);
 

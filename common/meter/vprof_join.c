@@ -81,12 +81,14 @@ advance_host(struct vprof_join *join, uint64_t position, struct vprof_joined *ou
          break;
 
       join->host_reach = record->position;
-      if (record->type == VPROF_RECORD_COMMAND)
+      if (record->type == VPROF_RECORD_COMMAND) {
          take_command(join, record, out);
-      else if (record->type == VPROF_RECORD_HOST_SUBMIT)
+      } else if (record->type == VPROF_RECORD_HOST_SUBMIT) {
          out->arrived.ns = record->time_ns;
-      else
+         out->held_ns = record->host_submit.held_ns;
+      } else {
          out->lost = true;
+      }
    }
 
    /* One past the end of a submit is the start of the next, still empty. */

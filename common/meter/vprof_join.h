@@ -23,6 +23,7 @@ struct vprof_joined {
    struct vprof_host_cost queued; /* transfers in front of a submit, which belong to other calls */
    uint64_t draws, links, bytes;
    vprof_host_time arrived; /* when the host took up the last submit in it */
+   uint64_t held_ns;        /* by other contexts, just before that */
    vprof_host_time end;     /* of its last command or GPU work */
 
    vprof_host_time gpu_start; /* of its first sample */

@@ -20,8 +20,9 @@ vprof_meter_wait(struct vprof_meter *meter, const struct vprof_record *record)
                                   &meter->frame_joined.cost);
    meter->waited = true;
 
-   struct vprof_overlap overlap = vprof_timeline_overlap(
-      &meter->timeline, (vprof_guest_time){record->time_ns}, record->wait.duration_ns);
+   struct vprof_overlap overlap =
+      vprof_timeline_overlap(&meter->timeline, (vprof_guest_time){record->time_ns}, &record->wait);
+   meter->frame.kernel.wait_ns += record->wait.duration_ns;
    vprof_budget_charge_wait(&meter->frame.budget, &record->wait, &overlap);
    meter->call_round_trips += record->wait.round_trip;
    if (record->wait.cause == VPROF_CAUSE_PRESENT)
@@ -32,6 +33,10 @@ vprof_meter_wait(struct vprof_meter *meter, const struct vprof_record *record)
 void
 vprof_meter_submit(struct vprof_meter *meter, const struct vprof_record *record)
 {
+   struct vprof_kernel_cost *kernel = &meter->frame.kernel;
+
+   kernel->submit_ns += record->submit.duration_ns;
+   kernel->wait_ns = vprof_minus(kernel->wait_ns, record->submit.wait_ns);
    meter->frame.traffic.submits++;
    meter->frame.traffic.command_bytes += record->submit.dwords * sizeof(uint32_t);
 }
@@ -110,7 +115,9 @@ vprof_meter_frame(struct vprof_meter *meter, const struct vprof_record *record,
                              vprof_join_gpu_settled(&meter->join, record->position));
 
    bool aligned = clock->known && figures->host_ns != VPROF_NONE;
-   vprof_budget_close(&figures->budget, &record->frame, aligned && figures->gpu_ns != VPROF_NONE);
+   figures->has_kernel = true;
+   figures->has_between = aligned && figures->gpu_ns != VPROF_NONE;
+   vprof_budget_close(&figures->budget, &record->frame, figures->has_between);
    figures->lag_ns =
       aligned ? vprof_minus(meter->frame_joined.end.ns, vprof_clock_to_host(clock, end).ns)
               : VPROF_NONE;

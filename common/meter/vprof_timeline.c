@@ -2,6 +2,16 @@
 
 #include "vprof_timeline.h"
 
+/* A shorter wait in which nothing happens on the host is a question, answered at once. */
+#define MIN_BLIND_WAIT_NS (200 * VPROF_US)
+
+/* One wait, as it is gone through. */
+struct walk {
+   uint64_t at_ns, to_ns;
+   bool eventful;
+   struct vprof_overlap overlap;
+};
+
 static uint64_t
 gpu_busy_ns(struct vprof_timeline *timeline, uint64_t from_ns, uint64_t to_ns)
 {
@@ -71,32 +81,94 @@ step_host(struct vprof_timeline *timeline)
    vprof_cursor_step(&timeline->host);
 }
 
+static bool
+is_event(const struct vprof_record *record)
+{
+   return record->type == VPROF_RECORD_COMMAND || record->type == VPROF_RECORD_HOST_SUBMIT ||
+          record->type == VPROF_RECORD_RETIRE;
+}
+
+static uint64_t
+end_of(const struct vprof_record *event)
+{
+   return event->time_ns + (event->type == VPROF_RECORD_COMMAND ? event->command.duration_ns : 0);
+}
+
+/* Goes through a stretch without commands, which the host's next event ends if there is one.
+ * Returns the part in which neither the GPU nor another context was at work.
+ */
+static uint64_t
+pass_gap(struct vprof_timeline *timeline, struct walk *walk, const struct vprof_record *next)
+{
+   uint64_t from_ns = walk->at_ns,
+            to_ns = vprof_min(next ? next->time_ns : UINT64_MAX, walk->to_ns);
+   uint64_t gpu_ns = gpu_busy_ns(timeline, from_ns, to_ns);
+   uint64_t idle_ns = vprof_minus(vprof_minus(to_ns, from_ns), gpu_ns), others_ns = 0;
+
+   if (next && next->type != VPROF_RECORD_COMMAND) {
+      uint64_t held_ns =
+         next->type == VPROF_RECORD_RETIRE ? next->retire.held_ns : next->host_submit.held_ns;
+      others_ns = vprof_min(idle_ns, vprof_minus(held_ns, next->time_ns - to_ns));
+   }
+   walk->overlap.gpu_ns += gpu_ns;
+   walk->overlap.between.others_ns += others_ns;
+   walk->eventful |= gpu_ns;
+   walk->at_ns = vprof_max(from_ns, to_ns);
+   return idle_ns - others_ns;
+}
+
+/* Returns false if the event lasts beyond the wait. */
+static bool
+pass_event(struct vprof_timeline *timeline, struct walk *walk, const struct vprof_record *event)
+{
+   struct vprof_between *between = &walk->overlap.between;
+   uint64_t last_ns = vprof_min(end_of(event), walk->to_ns);
+
+   if (end_of(event) <= walk->at_ns)
+      return true;
+
+   uint64_t idle_ns = pass_gap(timeline, walk, event);
+   if (event->type == VPROF_RECORD_RETIRE) {
+      between->fence_ns += idle_ns;
+      between->poll_ns += idle_ns;
+   } else if (event->type == VPROF_RECORD_HOST_SUBMIT ||
+              event->command.flags & VPROF_COMMAND_OUTSIDE) {
+      between->queue_ns += idle_ns;
+   }
+
+   if (walk->at_ns < last_ns)
+      charge_command(timeline, &event->command, walk->at_ns, last_ns, &walk->overlap);
+   walk->at_ns = last_ns;
+   walk->eventful = true;
+   return end_of(event) <= walk->to_ns;
+}
+
 struct vprof_overlap
-vprof_timeline_overlap(struct vprof_timeline *timeline, vprof_guest_time from, uint64_t duration_ns)
+vprof_timeline_overlap(struct vprof_timeline *timeline, vprof_guest_time from,
+                       const struct vprof_wait_record *wait)
 {
    const struct vprof_record *record = &timeline->host.record;
-   uint64_t at_ns = vprof_clock_to_host(timeline->clock, from).ns;
-   uint64_t to_ns = at_ns + duration_ns;
-   struct vprof_overlap overlap = {0};
+   struct walk walk = {.at_ns = vprof_clock_to_host(timeline->clock, from).ns};
+   struct vprof_between *between = &walk.overlap.between;
 
    if (!timeline->clock->known)
-      return overlap;
-   for (; !timeline->host.ended; step_host(timeline)) {
-      if (record->type != VPROF_RECORD_COMMAND)
-         continue;
+      return walk.overlap;
 
-      uint64_t end_ns = record->time_ns + record->command.duration_ns;
-      uint64_t first_ns = vprof_max(record->time_ns, at_ns), last_ns = vprof_min(end_ns, to_ns);
-      if (first_ns < last_ns) {
-         overlap.gpu_ns += gpu_busy_ns(timeline, at_ns, first_ns);
-         charge_command(timeline, &record->command, first_ns, last_ns, &overlap);
-         at_ns = last_ns;
-      }
-      if (end_ns > to_ns)
+   walk.to_ns = walk.at_ns + wait->duration_ns;
+   for (; !timeline->host.ended; step_host(timeline)) {
+      if (is_event(record) &&
+          (record->time_ns > walk.to_ns || !pass_event(timeline, &walk, record)))
          break;
    }
-   overlap.gpu_ns += gpu_busy_ns(timeline, at_ns, to_ns);
-   return overlap;
+
+   /* What is left is the answer's way back; or for a wait that has none, the way there. */
+   uint64_t idle_ns = pass_gap(timeline, &walk, timeline->host.ended ? NULL : record);
+   if (!wait->round_trip)
+      between->queue_ns += idle_ns;
+   else if (walk.eventful || idle_ns >= MIN_BLIND_WAIT_NS)
+      between->fence_ns += idle_ns;
+   between->fences = between->fence_ns > 0;
+   return walk.overlap;
 }
 
 void
@@ -107,9 +179,8 @@ vprof_timeline_take_outside(struct vprof_timeline *timeline, vprof_guest_time un
    uint64_t until_ns = vprof_clock_to_host(timeline->clock, until).ns;
 
    for (; timeline->clock->known && !timeline->host.ended; step_host(timeline)) {
-      if (record->type == VPROF_RECORD_COMMAND &&
-          record->time_ns + record->command.duration_ns > until_ns) {
-         if (record->time_ns + record->command.duration_ns / 2 <= until_ns)
+      if (is_event(record) && end_of(record) > until_ns) {
+         if (record->time_ns + (end_of(record) - record->time_ns) / 2 <= until_ns)
             collect_outside(timeline);
          break;
       }

@@ -17,7 +17,7 @@ struct vprof_timeline {
 };
 
 struct vprof_overlap vprof_timeline_overlap(struct vprof_timeline *timeline, vprof_guest_time from,
-                                            uint64_t duration_ns);
+                                            const struct vprof_wait_record *wait);
 
 /* Adds the work asked for outside the command stream, such as readbacks, that is
  * centred before this time and was not taken before.

@@ -6,8 +6,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "common/control/vprof_control.h"
 #include "common/vprof_contents.h"
-#include "common/vprof_control.h"
 #include "common/vprof_descriptor.h"
 #include "common/vprof_output.h"
 #include "gallium/contents/vprof_sources.h"

@@ -4,13 +4,10 @@
 
 #include "vprof_requests.h"
 
-#include <inttypes.h>
-#include <stdarg.h>
 #include <unistd.h>
 
 #include "util/u_process.h"
 
-#include "common/meter/vprof_board.h"
 #include "common/vprof_contents.h"
 #include "common/vprof_version.h"
 #include "gallium/vprof_process.h"
@@ -18,19 +15,6 @@
 
 /* A context counts as running if it ended a frame this soon before the newest. */
 #define RUNNING_NS (1 * VPROF_S)
-
-void
-vprof_reply_error(struct vprof_message *reply, const char *format, ...)
-{
-   char text[512];
-   va_list args;
-
-   va_start(args, format);
-   vsnprintf(text, sizeof(text), format, args);
-   va_end(args);
-   vprof_message_begin(reply, "error");
-   vprof_message_add(reply, "message=%s", text);
-}
 
 /* Of those that are running, the one with the most frames. NULL if there is no context. */
 static const struct vprof_context *
@@ -116,28 +100,6 @@ vprof_reply_status(struct vprof_message *reply)
    vprof_message_add(reply, "frame_on=%s", vprof_frame_on_words[vprof_orders_frame_on()]);
 }
 
-static void
-add_board(struct vprof_message *reply, struct vprof_board *board)
-{
-   vprof_message_add(reply, "gpu_timing=%s", vprof_timing_words[board->timing]);
-#define X(key, member) vprof_message_add_number(reply, "sum_" key, board->sums.member);
-   VPROF_BOARD_SUMS(X)
-#undef X
-   for (enum vprof_limit limit = 0; limit < VPROF_LIMIT_COUNT; limit++)
-      vprof_message_add(reply, "share=%" PRIu64, board->sums.budget.shares_ns[limit]);
-
-   vprof_message_add_number(reply, "clearings", board->clearings);
-   for (unsigned i = 0; i < board->program_count; i++) {
-      const struct vprof_board_program *program = &board->programs[i];
-
-      vprof_message_add(reply,
-                        "program=%" PRIu64 " %" PRIu64 " %" PRIu64 " %" PRIu64 " %" PRIu64
-                        " %" PRIu64 " %s",
-                        program->name, program->hash, program->draws, program->guest_ns,
-                        program->host_ns, program->gpu_ns, program->label);
-   }
-}
-
 void
 vprof_reply_figures(struct vprof_message *reply, uint64_t context)
 {
@@ -151,7 +113,7 @@ vprof_reply_figures(struct vprof_message *reply, uint64_t context)
       vprof_message_add_number(reply, "watched", chosen->facts.index);
    if (board) {
       pthread_mutex_lock(&board->sums_lock);
-      add_board(reply, board);
+      vprof_reply_board(reply, board);
       pthread_mutex_unlock(&board->sums_lock);
    }
 }

@@ -21,3 +21,17 @@ vprof_stall_limit(const struct vprof_context *context, enum vprof_cause cause, u
                       measured);
    return vprof_budget_limit(&budget);
 }
+
+struct vprof_between
+vprof_between_mean(const struct vprof_context *context, const struct vprof_between *sum,
+                   uint64_t count)
+{
+   uint64_t waits = context->guest.present ? count : 0;
+
+   return (struct vprof_between){
+      .queue_ns = vprof_value_mean(sum->queue_ns, waits),
+      .others_ns = vprof_value_mean(sum->others_ns, vprof_context_sees_others(context) ? waits : 0),
+      .fence_ns = vprof_value_mean(sum->fence_ns, waits),
+      .poll_ns = vprof_value_mean(sum->poll_ns, context->has_retires ? count : 0),
+   };
+}

@@ -24,4 +24,9 @@ vprof_call_stalled(const struct vprof_call *call)
    return call->wait_ns && call->wait_ns != VPROF_NONE && call->kind != VPROF_KIND_CONTENTS;
 }
 
+/* Divides by a number of frames or waits, which may be 0. What the host did not say is VPROF_NONE.
+ */
+struct vprof_between vprof_between_mean(const struct vprof_context *context,
+                                        const struct vprof_between *sum, uint64_t count);
+
 #endif

@@ -208,6 +208,12 @@ add_timed_frame(struct builder *builder, const struct vprof_frame *frame)
    vprof_value_add(&summary->calls_issued, frame->calls);
    summary->draws_issued += frame->draws;
    add_host(summary, frame);
+   summary->between_frames += frame->has_between;
+   if (frame->has_kernel) {
+      summary->kernel.submit_ns += frame->kernel.submit_ns;
+      summary->kernel.wait_ns += frame->kernel.wait_ns;
+      summary->kernel_frames++;
+   }
    summary->ranked_frames += !frame->thinned;
    summary->ranked_gpu_frames += !frame->thinned && frame->gpu_ns != VPROF_NONE;
 

@@ -46,6 +46,9 @@ struct vprof_summary {
    struct vprof_host_cost host;
    uint64_t links, host_frames;
    uint64_t gpu_ns, gpu_frames;
+   uint64_t between_frames;
+   struct vprof_kernel_cost kernel;
+   uint64_t kernel_frames;
    uint64_t lag_ns, lag_frame_ns;
    struct vprof_counts counts, counted_frames;
 

@@ -8,6 +8,7 @@
 #include "output/text.h"
 
 #define SLOW_CLOCK_NS 300
+#define SLOW_FENCE_NS (500 * VPROF_US)
 #define MANY_DRAWS    1000
 
 /* The sentence is "SUBJECT limits the frame: N% of it is WHAT." */
@@ -19,9 +20,9 @@ static const struct {
    [VPROF_LIMIT_APP] =
       {"The program's own CPU work", "spent outside the driver",
        "That includes Mesa's GL front end. A CPU profiler in the guest will say where."},
-   [VPROF_LIMIT_IDLE] =
-      {"Sleeping", "spent off the CPU, outside the driver",
-       "Look for a frame limiter, a wait for input or another thread, or a starved vCPU."},
+   [VPROF_LIMIT_IDLE] = {"Sleeping", "spent off the CPU, outside the driver",
+                         "Look for a frame limiter, a wait for input, a page flip or another "
+                         "thread, or a starved vCPU."},
    [VPROF_LIMIT_GUEST_DRIVER] = {"The guest's driver", "spent in its calls",
                                  "'report --by function' shows which."},
    [VPROF_LIMIT_HOST_CPU] = {"The host's CPU", "a wait for decoding and the GL driver",
@@ -114,6 +115,27 @@ sum_up_profile(const struct vprof_summary *summary)
 }
 
 char *
+vprof_host_sentence(uint64_t frame_ns, uint64_t cpu_ns, uint64_t gpu_ns)
+{
+   GString *text = g_string_new(NULL);
+
+   g_string_printf(text, "In a frame of %s, the host spends %s on its CPU",
+                   vprof_text_duration(frame_ns).text, vprof_text_duration(cpu_ns).text);
+   if (gpu_ns != VPROF_NONE)
+      g_string_append_printf(text, " and %s on the GPU", vprof_text_duration(gpu_ns).text);
+   return g_string_free(g_string_append_c(text, '.'), false);
+}
+
+static char *
+sum_up_host(const struct vprof_summary *summary)
+{
+   uint64_t cpu_ns = vprof_value_mean(vprof_host_cost_cpu_ns(&summary->host), summary->host_frames);
+
+   return vprof_host_sentence(summary->stats.mean_ns, cpu_ns,
+                              vprof_value_mean(summary->gpu_ns, summary->gpu_frames));
+}
+
+char *
 vprof_limit_sentence(const struct vprof_budget *budget)
 {
    enum vprof_limit limit = vprof_budget_limit(budget);
@@ -137,7 +159,7 @@ vprof_verdict(const struct vprof_summary *summary)
    if (summary->context->apitrace)
       return sum_up_profile(summary);
    if (!summary->context->guest.present)
-      return g_strdup("Only the host was recorded, so what limits the frame is not known.");
+      return sum_up_host(summary);
    if (summary->limit != VPROF_LIMIT_UNKNOWN)
       return vprof_limit_sentence(typical);
 
@@ -167,6 +189,30 @@ vprof_suggest_boundary(const struct vprof_context *context)
    return g_strdup("If it draws off screen, try --frame-on flush, finish or marker.");
 }
 
+/* NULL if the idle waits have no one cause. */
+static char *
+explain_sync(const struct vprof_summary *summary)
+{
+   const struct vprof_between *between = &summary->typical.between;
+   uint64_t half_ns = summary->typical.shares_ns[VPROF_LIMIT_SYNC] / 2;
+
+   if (between->others_ns > half_ns)
+      return g_strdup("It is not your draws: other contexts hold the host, which serves one at a "
+                      "time. 'virglprof host' records them all.");
+   if (!summary->context->has_device)
+      return NULL;
+   if (between->queue_ns > half_ns)
+      return g_strdup("It is the VMM, not your draws: it is busy outside the renderer, as when a "
+                      "viewer waits for vsync, and takes submits up late.");
+   if (between->fence_ns > half_ns && between->fence_ns / MAX(between->fences, 1) >= SLOW_FENCE_NS)
+      return g_strdup_printf(
+         "It is the VMM, not your draws: the guest wakes %s after the work is done. A VMM may poll "
+         "fences on a timer, and not while its viewer waits for vsync. Wait less often: see the "
+         "stalls.",
+         vprof_text_duration(between->fence_ns / MAX(between->fences, 1)).text);
+   return NULL;
+}
+
 char *
 vprof_advice(const struct vprof_summary *summary)
 {
@@ -179,6 +225,8 @@ vprof_advice(const struct vprof_summary *summary)
    if (context->apitrace && summary->frames_timed)
       return g_strdup("A profile has no swaps or waits, so it cannot say what limits the frame. "
                       "'virglprof run' on the trace can.");
+   if (!context->guest.present && summary->frames_timed)
+      return g_strdup("Only the host was recorded, so what limits the frame is not known.");
    if (!summary->frames_timed || summary->limit == VPROF_LIMIT_UNKNOWN)
       return NULL;
 
@@ -191,7 +239,16 @@ vprof_advice(const struct vprof_summary *summary)
    if (summary->limit == VPROF_LIMIT_PRESENT && has_transport(context, "vtest"))
       return g_strdup(
          "vtest copies each frame back to show it, which a virtio-gpu guest does not.");
-   return g_strdup(limits[summary->limit].advice);
+   if (summary->limit == VPROF_LIMIT_PRESENT && context->has_device)
+      return g_strdup("It is not your draws: the swap waits for the window system, which waits for "
+                      "vsync, or for the VMM to show the last frame.");
+   if (summary->limit == VPROF_LIMIT_GUEST_DRIVER &&
+       summary->kernel.submit_ns > summary->budget.guest.driver_ns / 2)
+      return g_strdup(
+         "Most of that is the kernel's, in submits. 'report --by submit' says why each was sent.");
+
+   char *cause = summary->limit == VPROF_LIMIT_SYNC ? explain_sync(summary) : NULL;
+   return cause ? cause : g_strdup(limits[summary->limit].advice);
 }
 
 static void add(GPtrArray *caveats, const char *format, ...) G_GNUC_PRINTF(2, 3);
@@ -210,11 +267,16 @@ static void
 add_sides(GPtrArray *caveats, const struct vprof_profile *profile,
           const struct vprof_context *context)
 {
-   if (!context->guest.present && vprof_side_number(&context->host, "tagged") == 1)
+   bool tagged = vprof_side_number(&context->host, "tagged") == 1;
+
+   if (!context->guest.present && tagged && vprof_side_number(&context->host, "asked") == 0)
+      add(caveats,
+          "One-sided: the guest was wrapped but not recording, so calls are host commands.");
+   else if (!context->guest.present && tagged)
       add(caveats, "One-sided: only the host is here. Merge it with the guest's capture.");
    else if (!context->guest.present)
-      add(caveats, "One-sided: the guest was not wrapped, so calls are host commands and frames "
-                   "are guessed.");
+      add(caveats, "One-sided: the guest was not wrapped, so calls are host commands, programs and "
+                   "framebuffers have the host's numbers, and frames are guessed.");
    else if (has_transport(context, "none"))
       add(caveats, "One-sided: the driver is not virgl, so there is no host.");
    else if (!context->host.present && vprof_capture_has_stray_host(profile->capture))
@@ -227,6 +289,13 @@ add_sides(GPtrArray *caveats, const struct vprof_profile *profile,
                    "wrote a file to merge.");
    else if (context->host.present && !context->clock.known)
       add(caveats, "The clocks could not be aligned, so waits are not charged to the host's work.");
+
+   if (context->pauses)
+      add(caveats,
+          "The guest's clock lost %s in %s, as when a VM is paused. Each stretch was aligned by "
+          "itself.",
+          vprof_text_duration(context->paused_ns).text,
+          vprof_text_counted(context->pauses, "jump").text);
 }
 
 static void

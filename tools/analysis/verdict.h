@@ -23,4 +23,7 @@ GPtrArray *vprof_losses(const struct vprof_profile *profile, const struct vprof_
 /* "guest" or "host" for a one-sided capture, "apitrace" for a profile, otherwise "both". */
 const char *vprof_sides(const struct vprof_context *context);
 
+/* All that can be said without the guest. */
+char *vprof_host_sentence(uint64_t frame_ns, uint64_t cpu_ns, uint64_t gpu_ns);
+
 #endif

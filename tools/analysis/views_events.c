@@ -24,6 +24,12 @@
       VPROF_COLUMN("readback_ns", NS, cost.readback_ns, DETAIL),   \
       VPROF_COLUMN("host_blocked_ns", NS, cost.blocked_ns, DETAIL)
 
+#define BETWEEN_COLUMNS                                         \
+   VPROF_COLUMN("queue_ns", NS, between.queue_ns, DETAIL),      \
+      VPROF_COLUMN("others_ns", NS, between.others_ns, DETAIL), \
+      VPROF_COLUMN("fence_ns", NS, between.fence_ns, DETAIL),   \
+      VPROF_COLUMN("fence_poll_ns", NS, between.poll_ns, DETAIL)
+
 static const struct vprof_host_cost no_host_cost = {VPROF_NONE, VPROF_NONE, VPROF_NONE, VPROF_NONE,
                                                     VPROF_NONE, VPROF_NONE, VPROF_NONE};
 
@@ -67,6 +73,7 @@ struct frame_row {
    const char *limit;
    const char *stubs, *contents;
    uint64_t slow, kept;
+   struct vprof_between between;
 };
 
 #define ROW struct frame_row
@@ -98,6 +105,9 @@ static const struct vprof_column frame_columns[] = {
    VPROF_COLUMN("slow", FLAG, slow, OPTIONAL),
    VPROF_COLUMN("kept", FLAG, kept, OPTIONAL),
    VPROF_COLUMN("contents", TEXT, contents, MATCHED | OPTIONAL),
+   BETWEEN_COLUMNS,
+   VPROF_COLUMN("kernel_submit_ns", NS, frame.kernel.submit_ns, DETAIL),
+   VPROF_COLUMN("kernel_wait_ns", NS, frame.kernel.wait_ns, DETAIL),
    {0},
 };
 #undef ROW
@@ -112,8 +122,11 @@ add_frame(void *data, const struct vprof_frame *frame)
       .limit = vprof_limit_word(vprof_budget_limit(&frame->budget)),
       .slow = chosen ? frame->slow : VPROF_NONE,
       .kept = chosen ? !frame->thinned : VPROF_NONE,
+      .between = vprof_between_mean(frame->context, &frame->budget.between, frame->has_between),
    };
 
+   if (!frame->has_kernel)
+      row.frame.kernel = (struct vprof_kernel_cost){VPROF_NONE, VPROF_NONE};
    if (frame->contents)
       row.contents = g_intern_string(vprof_word_list(vprof_content_words, frame->contents).text);
    if (frame->stubbing.stubs)
@@ -287,6 +300,8 @@ static const struct vprof_column submit_columns[] = {
    VPROF_COLUMN("wait_ns", NS, submit.wait_ns, 0),
    VPROF_COLUMN("queue_ns", NS, submit.queue_ns, 0),
    VPROF_COLUMN("transfer_bytes", BYTES, submit.transfer_bytes, 0),
+   VPROF_COLUMN("others_ns", NS, submit.others_ns, OPTIONAL),
+   VPROF_COLUMN("early_ns", NS, submit.early_ns, DETAIL),
    {0},
 };
 #undef ROW
@@ -318,6 +333,7 @@ struct stall_row {
    struct place place;
    uint64_t frame, call, gl_call, wait_ns, bytes, host_busy_ns, gpu_busy_ns;
    const char *name, *function, *object, *group, *why, *where, *backtrace;
+   struct vprof_between between;
 };
 
 #define ROW struct stall_row
@@ -337,6 +353,7 @@ static const struct vprof_column stall_columns[] = {
    VPROF_COLUMN("group", TEXT, group, MATCHED | OPTIONAL),
    VPROF_COLUMN("where", TEXT, where, DETAIL),
    VPROF_COLUMN("backtrace", TEXT, backtrace, MATCHED | OPTIONAL),
+   BETWEEN_COLUMNS,
    {0},
 };
 #undef ROW
@@ -350,6 +367,7 @@ add_stall(void *data, const struct vprof_call *call)
    if (!vprof_call_stalled(call))
       return;
 
+   bool measured = context->clock.known && context->samples[VPROF_SAMPLE_VALID];
    uint64_t host_ns = during->cpu_ns + during->compile_ns + during->upload_ns + during->readback_ns;
    add_row(
       data, call->frame,
@@ -361,9 +379,8 @@ add_stall(void *data, const struct vprof_call *call)
          .wait_ns = call->wait_ns,
          .bytes = call->bytes,
          .host_busy_ns = context->clock.known ? host_ns : VPROF_NONE,
-         .gpu_busy_ns = context->clock.known && context->samples[VPROF_SAMPLE_VALID]
-                           ? during->gpu_ns
-                           : VPROF_NONE,
+         .gpu_busy_ns = measured ? during->gpu_ns : VPROF_NONE,
+         .between = vprof_between_mean(context, &during->between, measured),
          .name = vprof_stall_name(call),
          .function = call->function,
          .object = call->object,

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -223,8 +224,6 @@ add_file(struct vprof_capture *capture, GHashTable *by_id, const char *path, GEr
    file->fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
    if (file->fd < 0 || fstat(file->fd, &status))
       return vprof_fail(error, "cannot open %s: %s", path, g_strerror(errno));
-   if (S_ISDIR(status.st_mode))
-      return vprof_fail(error, "%s is a folder; name the captures in it", path);
    if (!S_ISREG(status.st_mode))
       return vprof_fail(error, "%s is a pipe or a device; save the capture to a file first", path);
    if (!check_header(file, (uint64_t)status.st_size, error))
@@ -235,6 +234,63 @@ add_file(struct vprof_capture *capture, GHashTable *by_id, const char *path, GEr
       struct vprof_lanes *lanes = streams->pdata[i];
       g_array_append_val(file->stream_ids, lanes->id);
       keep_fuller(find_or_add(by_id, capture->streams, lanes->id), lanes);
+   }
+   return true;
+}
+
+static int
+by_name(const void *a, const void *b)
+{
+   return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+char **
+vprof_captures_in(const char *folder)
+{
+   g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+   GPtrArray *paths = g_ptr_array_new();
+
+   for (const char *name; listing && (name = g_dir_read_name(listing));) {
+      g_autofree char *path = g_build_filename(folder, name, NULL);
+      struct stat status;
+
+      /* A process killed in its first moments leaves less than a header. */
+      if (g_str_has_suffix(name, ".vprof") && !stat(path, &status) && S_ISREG(status.st_mode) &&
+          status.st_size > VPROF_FILE_HEADER_SIZE)
+         g_ptr_array_add(paths, g_steal_pointer(&path));
+   }
+   g_ptr_array_sort(paths, by_name);
+   g_ptr_array_add(paths, NULL);
+   return (char **)g_ptr_array_free(paths, false);
+}
+
+/* A vtest server writes a file for each client, so there may be thousands. */
+static void
+allow_many_files(void)
+{
+   struct rlimit limit;
+
+   if (!getrlimit(RLIMIT_NOFILE, &limit)) {
+      limit.rlim_cur = limit.rlim_max;
+      setrlimit(RLIMIT_NOFILE, &limit);
+   }
+}
+
+static bool
+add_folder(struct vprof_capture *capture, GHashTable *by_id, const char *folder, GError **error)
+{
+   g_auto(GStrv) paths = vprof_captures_in(folder);
+
+   if (access(folder, R_OK | X_OK))
+      return vprof_fail(error, "cannot open %s: %s", folder, g_strerror(errno));
+   if (!paths[0])
+      return vprof_fail(error, "%s is a folder with no capture (*.vprof) in it", folder);
+
+   allow_many_files();
+   for (char **path = paths; *path; path++) {
+      if (!add_file(capture, by_id, *path, error))
+         return false;
+      ((struct vprof_file *)capture->files->pdata[capture->files->len - 1])->from_folder = true;
    }
    return true;
 }
@@ -266,7 +322,8 @@ vprof_capture_open(char *const *paths, GError **error)
    capture->files = g_ptr_array_new_with_free_func(destroy_file);
    capture->streams = g_ptr_array_new_with_free_func(destroy_lanes);
    for (; *paths; paths++) {
-      if (!add_file(capture, by_id, *paths, error)) {
+      if (!(g_file_test(*paths, G_FILE_TEST_IS_DIR) ? add_folder : add_file)(capture, by_id, *paths,
+                                                                             error)) {
          vprof_capture_destroy(capture);
          return NULL;
       }

@@ -20,6 +20,7 @@ struct vprof_file {
    bool truncated;
    GArray *stream_ids; /* of uint64_t */
    bool has_guest;
+   bool from_folder; /* and so was not named by the user */
 };
 
 struct vprof_chunk_place {
@@ -47,6 +48,10 @@ struct vprof_capture {
 /* Whether it is a regular file that begins as a capture does, if perhaps a damaged one. */
 bool vprof_looks_like_capture(const char *path);
 
+/* The paths of a folder's *.vprof files that have more than a header, in order of name. */
+char **vprof_captures_in(const char *folder);
+
+/* A path may be a folder of captures. */
 struct vprof_capture *vprof_capture_open(char *const *paths, GError **error);
 void vprof_capture_destroy(struct vprof_capture *capture);
 typedef struct vprof_capture vprof_capture;

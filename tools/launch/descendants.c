@@ -7,8 +7,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include <glib.h>
-
 struct process {
    pid_t pid, parent;
    bool dead;
@@ -43,13 +41,13 @@ has_marker(pid_t pid, const char *marker)
           memmem(settings, size, marker, strlen(marker) + 1);
 }
 
-unsigned
-vprof_family_signal(const struct vprof_family *family, int number)
+GArray *
+vprof_family_list(const struct vprof_family *family)
 {
    g_autoptr(GDir) listing = g_dir_open("/proc", 0, NULL);
    g_autoptr(GArray) others = g_array_new(false, false, sizeof(struct process));
    g_autoptr(GArray) members = g_array_new(false, false, sizeof(struct process));
-   unsigned living = 0;
+   GArray *living = g_array_new(false, false, sizeof(pid_t));
 
    for (const char *name; listing && (name = g_dir_read_name(listing));) {
       struct process process;
@@ -64,11 +62,23 @@ vprof_family_signal(const struct vprof_family *family, int number)
    for (unsigned i = 0; i < members->len; i++) {
       struct process member = g_array_index(members, struct process, i);
 
-      living += !member.dead && !kill(member.pid, number);
+      if (!member.dead)
+         g_array_append_val(living, member.pid);
       for (unsigned j = 0; j < others->len; j++) {
          if (g_array_index(others, struct process, j).parent == member.pid)
             g_array_append_val(members, g_array_index(others, struct process, j));
       }
    }
    return living;
+}
+
+unsigned
+vprof_family_signal(const struct vprof_family *family, int number)
+{
+   g_autoptr(GArray) pids = vprof_family_list(family);
+   unsigned count = 0;
+
+   for (unsigned i = 0; i < pids->len; i++)
+      count += !kill(g_array_index(pids, pid_t, i), number);
+   return count;
 }

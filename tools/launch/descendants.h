@@ -12,12 +12,16 @@
 
 #include <sys/types.h>
 
+#include <glib.h>
+
 struct vprof_family {
    pid_t program;      /* 0 once it has been reaped */
    const char *marker; /* NAME=VALUE, which it was started with and nothing else has */
 };
 
-/* Signals each living member, and returns how many there were. */
+/* The living members, as pid_t. */
+GArray *vprof_family_list(const struct vprof_family *family);
+/* Signals each, and returns how many there were. */
 unsigned vprof_family_signal(const struct vprof_family *family, int number);
 
 #endif

@@ -3,13 +3,12 @@
 #include "session.h"
 
 #include <errno.h>
-#include <sys/stat.h>
 #include <sys/un.h>
 #include <unistd.h>
 
+#include "capture/capture.h"
 #include "children.h"
 #include "common/vprof_clock.h"
-#include "common/vprof_container.h"
 #include "common/vprof_options.h"
 #include "display.h"
 #include "install.h"
@@ -63,6 +62,7 @@ server_environment(const struct vprof_session *session, const struct vprof_sessi
    vprof_env_set(&env, "VIRGLPROF_HOST", plan->bare ? NULL : "1");
    vprof_env_set(&env, "VIRGLPROF_HOST_OUTPUT", plan->parts ? session->parts : NULL);
    vprof_env_set(&env, "VIRGLPROF_HOST_ALLOW", plan->parts ? "stubs,serial" : NULL);
+   vprof_env_set(&env, "VIRGLPROF_HOST_IDLE", "0");
 
    for (char **setting = plan->host_env; setting && *setting; setting++) {
       g_auto(GStrv) halves = g_strsplit(*setting, "=", 2);
@@ -258,32 +258,20 @@ vprof_session_explain(const struct vprof_session *session, bool failed)
       vprof_say("the host said: %s", tail);
 }
 
-static int
-by_name(const void *a, const void *b)
-{
-   return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 char **
 vprof_session_captures(const struct vprof_session *session)
 {
-   g_autoptr(GDir) listing = g_dir_open(session->parts, 0, NULL);
-   GPtrArray *paths = g_ptr_array_new();
+   g_auto(GStrv) all = vprof_captures_in(session->parts);
+   g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
 
-   for (const char *name; listing && (name = g_dir_read_name(listing));) {
-      g_autofree char *path = g_build_filename(session->parts, name, NULL);
-      struct stat status;
+   for (char **path = all; *path; path++) {
+      g_autofree char *name = g_path_get_basename(*path);
 
-      /* A process killed in its first moments leaves less than a header. */
-      if ((g_pattern_match_simple("guest-*.vprof", name) ||
-           g_pattern_match_simple("host-*.vprof", name)) &&
-          !g_hash_table_contains(session->older_parts, name) && !stat(path, &status) &&
-          status.st_size > VPROF_FILE_HEADER_SIZE)
-         g_ptr_array_add(paths, g_steal_pointer(&path));
+      if ((g_str_has_prefix(name, "guest-") || g_str_has_prefix(name, "host-")) &&
+          !g_hash_table_contains(session->older_parts, name))
+         g_strv_builder_add(paths, *path);
    }
-   g_ptr_array_sort(paths, by_name);
-   g_ptr_array_add(paths, NULL);
-   return (char **)g_ptr_array_free(paths, false);
+   return g_strv_builder_end(paths);
 }
 
 void

@@ -126,7 +126,7 @@ vprof_client_connect(uint64_t pid, GError **error)
       vprof_fail(error,
                  "process %" PRIu64 " is not listening: it has made no GL context under "
                  "virglprof's wrapper. 'virglprof list' shows those that have, and 'virglprof run "
-                 "--record off -- PROGRAM' starts one",
+                 "--record off -- PROGRAM' starts one. A VMM needs 'virglprof host --control'",
                  pid);
    return NULL;
 }
@@ -300,6 +300,8 @@ vprof_client_no_frame_advice(const struct vprof_client *client)
 {
    const char *seen = vprof_client_text(client, "boundaries");
 
+   if (vprof_client_is_host(client) && !vprof_client_number(client, "contexts"))
+      return g_strdup("The guest has no GL context yet.");
    if (vprof_client_number(client, "frames") || !seen || !strcmp(seen, "none"))
       return g_strdup("The program may be paused, hidden or very slow.");
    return g_strdup_printf("It has never ended one; try --frame-on %s.",

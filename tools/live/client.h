@@ -5,7 +5,7 @@
 #ifndef VPROF_CLIENT_H
 #define VPROF_CLIENT_H
 
-#include "common/vprof_control.h"
+#include "common/control/vprof_control.h"
 #include "common/vprof_value.h"
 #include "error.h"
 
@@ -53,6 +53,13 @@ bool vprof_client_is_gone(struct vprof_client *client);
 const char *vprof_client_text(const struct vprof_client *client, const char *key);
 uint64_t vprof_client_number(const struct vprof_client *client, const char *key);
 bool vprof_client_says(const struct vprof_client *client, const char *key, const char *value);
+
+/* Whether it is a VMM, whose contexts are its guest's. */
+static inline bool
+vprof_client_is_host(const struct vprof_client *client)
+{
+   return vprof_client_says(client, "side", "host");
+}
 
 /* What to try when no frame comes. */
 char *vprof_client_no_frame_advice(const struct vprof_client *client);

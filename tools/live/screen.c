@@ -128,14 +128,25 @@ draw_footer(const struct view *view)
    put(keys, A_NORMAL);
 }
 
+/* In a VMM the keys are for the context that is shown. */
+static void
+begin_command(const struct view *view, const char *word)
+{
+   struct vprof_client *client = view->watch->client;
+
+   vprof_client_begin(client, word);
+   vprof_client_add(client, "lease", "1");
+   if (view->watch->status.is_host && view->watch->context != VPROF_NONE)
+      vprof_message_add_number(&client->command, "context", view->watch->context);
+}
+
 static bool
 set_stubs(struct view *view, uint32_t stubs, uint64_t only_program, GError **error)
 {
    struct vprof_client *client = view->watch->client;
 
-   vprof_client_begin(client, "stub");
+   begin_command(view, "stub");
    vprof_client_add(client, "stubs", vprof_stub_list(stubs).text);
-   vprof_client_add(client, "lease", "1");
    if (only_program != VPROF_NONE)
       vprof_message_add_number(&client->command, "only-program", only_program);
    return vprof_client_ask(client, 0, error);
@@ -151,8 +162,7 @@ start_recording(struct view *view, GError **error)
       g_free(path);
       path = g_strdup_printf("virglprof-%" PRIu64 "-%u.vprof", client->pid, number);
    }
-   vprof_client_begin(client, "start");
-   vprof_client_add(client, "lease", "1");
+   begin_command(view, "start");
    if (!vprof_client_ask_with_file(client, path, 0, error))
       return false;
    g_free(view->own_capture);

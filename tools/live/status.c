@@ -16,7 +16,7 @@ const struct vprof_column vprof_status_columns[] = {
    COLUMN(name, TEXT, 0),
    COLUMN(state, TEXT, 0),
    COLUMN(contexts, COUNT, 0),
-   COLUMN(context, ID, VPROF_COLUMN_HIDDEN),
+   COLUMN(context, ID, 0),
    COLUMN(frames, COUNT, 0),
    COLUMN(frame_age_ns, NS, VPROF_COLUMN_HIDDEN),
    COLUMN(stubs, TEXT, VPROF_COLUMN_OPTIONAL),
@@ -44,6 +44,7 @@ vprof_status_of(const struct vprof_client *client)
 
    return (struct vprof_status){
       .pid = client->pid,
+      .is_host = vprof_client_is_host(client),
       .name = vprof_client_text(client, "name"),
       .state = vprof_client_text(client, "state"),
       .contexts = vprof_client_number(client, "contexts"),
@@ -75,6 +76,8 @@ vprof_status_write(FILE *out, const struct vprof_status *status)
 
    g_string_printf(text, "%s (process %" PRIu64 ")", or_else(status->command, "unknown"),
                    status->pid);
+   if (status->is_host && status->context != VPROF_NONE)
+      g_string_append_printf(text, ", for %s in its guest", or_else(status->name, "unknown"));
    vprof_text_field(out, "Program", text->str);
 
    g_string_printf(text, "%s", vprof_text_counted(status->contexts, "context").text);

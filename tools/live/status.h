@@ -9,6 +9,7 @@
 #include "output/table.h"
 
 struct vprof_status {
+   bool is_host;
    uint64_t pid;
    const char *name, *state;
    uint64_t contexts, context, frames, frame_age_ns;

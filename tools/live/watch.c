@@ -71,7 +71,8 @@ subtract_programs(struct vprof_watch *watch, const struct vprof_board *now)
          .hash = g_intern_string(hash),
          .label = to->label[0] ? vprof_intern(to->label, strlen(to->label)) : NULL,
          .draws = (double)(to->draws - from->draws) / (double)recent->frames,
-         .guest_ns = vprof_value_mean(to->guest_ns - from->guest_ns, recent->frames),
+         .guest_ns = vprof_value_mean(to->guest_ns - from->guest_ns,
+                                      watch->status.is_host ? 0 : recent->frames),
          .host_ns = vprof_value_mean(to->host_ns - from->host_ns, recent->host_frames),
          .gpu_ns = vprof_value_mean(to->gpu_ns - from->gpu_ns,
                                     vprof_watch_times_draws(watch) ? recent->frames : 0),
@@ -124,9 +125,9 @@ vprof_watch_read(struct vprof_watch *watch, GError **error)
       watch->programs = g_array_new(false, false, sizeof(struct vprof_watched_program));
 
    struct vprof_board *now = read_board(client);
+   watch->status = vprof_status_of(client);
    if (watch->before && context == watch->context && now->sums.frames > watch->before->sums.frames)
       subtract(watch, now);
-   watch->status = vprof_status_of(client);
    watch->context = context;
    g_free(watch->before);
    watch->before = now;

@@ -44,7 +44,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(vprof_watch, vprof_watch_finish)
 static inline bool
 vprof_watch_times_draws(const struct vprof_watch *watch)
 {
-   return watch->recent.gpu_frames &&
+   return watch->recent.gpu_frames && !watch->status.is_host &&
           (watch->timing == VPROF_TIMING_DRAW || watch->timing == VPROF_TIMING_SERIAL);
 }
 

@@ -5,6 +5,7 @@
 #include <inttypes.h>
 
 #include "capture/cursor.h"
+#include "clocks.h"
 #include "replay.h"
 
 const char *const vprof_sample_words[VPROF_SAMPLE_STATUS_COUNT] = {
@@ -58,7 +59,7 @@ vprof_context_host_stubs(const struct vprof_context *context)
 {
    uint64_t stubs = vprof_side_number(&context->host, "stubs");
 
-   return stubs == VPROF_NONE ? 0 : stubs & VPROF_ALL_STUBS;
+   return ((stubs == VPROF_NONE ? 0 : stubs) | context->ordered_stubs) & VPROF_ALL_STUBS;
 }
 
 const char *
@@ -201,6 +202,15 @@ scan_command(struct scan *scan, const struct vprof_record *record)
 }
 
 static void
+scan_host_target(struct vprof_context *context, const struct vprof_target_record *target)
+{
+   if (!context->guest.present && (!target->name || !context->width)) {
+      context->width = target->width;
+      context->height = target->height;
+   }
+}
+
+static void
 scan_host(struct scan *scan, const struct vprof_record *record)
 {
    if (record->type == VPROF_RECORD_PONG)
@@ -209,6 +219,12 @@ scan_host(struct scan *scan, const struct vprof_record *record)
       scan->context
          ->samples[record->sample.status < VPROF_SAMPLE_STATUS_COUNT ? record->sample.status
                                                                      : VPROF_SAMPLE_IMPOSSIBLE]++;
+   else if (record->type == VPROF_RECORD_TARGET)
+      scan_host_target(scan->context, &record->target);
+   else if (record->type == VPROF_RECORD_STUBS)
+      scan->context->ordered_stubs |= (uint32_t)record->stubs.stubs;
+   else if (record->type == VPROF_RECORD_RETIRE)
+      scan->context->has_retires = true;
    else if (record->type == VPROF_RECORD_SETTLED)
       scan->settled = vprof_position_submit(record->position);
    else if (record->type == VPROF_RECORD_COMMAND)
@@ -231,19 +247,6 @@ count_undrained(const struct scan *scan)
 }
 
 static void
-fit_clock(struct scan *scan)
-{
-   struct vprof_ping *pings = (struct vprof_ping *)scan->pings->data;
-   size_t answered = 0;
-
-   for (unsigned i = 0; i < scan->pings->len; i++) {
-      if (pings[i].answered.ns)
-         pings[answered++] = pings[i];
-   }
-   scan->context->clock = vprof_clock_fit(pings, answered);
-}
-
-static void
 scan_lanes(struct vprof_context *context)
 {
    g_autoptr(GArray) pings = g_array_new(false, false, sizeof(struct vprof_ping));
@@ -262,7 +265,7 @@ scan_lanes(struct vprof_context *context)
    }
    context->truncated |= context->damaged_stretches > 0;
    count_undrained(&scan);
-   fit_clock(&scan);
+   vprof_context_align(context, pings);
 }
 
 static int
@@ -277,12 +280,16 @@ info_word(const struct vprof_side *side, const char *key, const char *const *wor
 static void
 add_host_frame(void *data, const struct vprof_frame *frame)
 {
-   struct vprof_context *context = data;
+   struct scan *scan = data;
+   GArray *frames = scan->context->frames;
+   bool switched = frames->len && frame->stubbing.stubs != scan->stubs;
 
+   if (switched)
+      g_array_index(frames, struct vprof_frame_time, frames->len - 1).by_switch = true;
+   scan->stubs = frame->stubbing.stubs;
    g_array_append_vals(
-      context->frames,
-      &(struct vprof_frame_time){.number = frame->number, .duration_ns = frame->budget.frame_ns},
-      1);
+      frames,
+      &(struct vprof_frame_time){frame->number, frame->budget.frame_ns, .by_switch = switched}, 1);
 }
 
 static struct vprof_context *
@@ -294,6 +301,7 @@ create_context(const struct vprof_lanes *lanes, unsigned ordinal)
    context->only_program = VPROF_NONE;
    context->frames = g_array_new(false, false, sizeof(struct vprof_frame_time));
    context->linked = g_array_new(false, false, sizeof(struct vprof_linked_record));
+   context->later_clocks = g_array_new(false, false, sizeof(struct vprof_clock_fit));
    context->guest.present = lanes->of[VPROF_LANE_GUEST].file;
    context->guest.info = g_hash_table_new(g_str_hash, g_str_equal);
    context->host.present = lanes->of[VPROF_LANE_HOST].file;
@@ -301,7 +309,8 @@ create_context(const struct vprof_lanes *lanes, unsigned ordinal)
    scan_lanes(context);
 
    context->pid = vprof_side_number(&context->guest, "pid");
-   context->index = vprof_side_number(&context->guest, "context");
+   context->index = context->guest.present ? vprof_side_number(&context->guest, "context")
+                                           : vprof_side_number(&context->host, "number");
    if (context->index == VPROF_NONE)
       context->index = ordinal;
    context->level =
@@ -309,10 +318,12 @@ create_context(const struct vprof_lanes *lanes, unsigned ordinal)
    context->timing = (enum vprof_timing)info_word(&context->host, "gpu_timing", vprof_timing_words,
                                                   VPROF_TIMING_OFF);
    context->slow_ns = vprof_side_number(&context->guest, "keep_slower_than_ns");
+   context->has_device = !g_strcmp0(vprof_side_info(&context->guest, "transport"), "device");
    context->has_counters = vprof_side_number(&context->host, "counters") == 1;
 
    if (!context->guest.present && context->host.present)
-      vprof_replay(context, &(struct vprof_visitor){.frame = add_host_frame, .data = context});
+      vprof_replay(context, &(struct vprof_visitor){.frame = add_host_frame,
+                                                    .data = &(struct scan){.context = context}});
    return context;
 }
 
@@ -353,6 +364,7 @@ destroy_context(void *data)
    g_hash_table_unref(context->host.info);
    g_array_unref(context->frames);
    g_array_unref(context->linked);
+   g_array_unref(context->later_clocks);
    g_free(context);
 }
 
@@ -429,6 +441,18 @@ is_selected(const struct vprof_context *context, const char *selector)
    return !selector || !strcmp(selector, full) || !strcmp(selector, strchr(full, ':') + 1);
 }
 
+/* A host's file may hold the guest's whole desktop, beside the program that was wrapped. */
+static bool
+says_more(const struct vprof_context *a, const struct vprof_context *b)
+{
+   bool a_wrapped = a->guest.present && a->frames->len,
+        b_wrapped = b->guest.present && b->frames->len;
+
+   if (a_wrapped != b_wrapped)
+      return a_wrapped;
+   return a->frames->len != b->frames->len ? a->frames->len > b->frames->len : a->calls > b->calls;
+}
+
 const struct vprof_context *
 vprof_profile_choose(const struct vprof_profile *profile, const char *selector, GError **error)
 {
@@ -437,9 +461,7 @@ vprof_profile_choose(const struct vprof_profile *profile, const char *selector, 
    for (unsigned i = 0; i < profile->contexts->len; i++) {
       const struct vprof_context *context = profile->contexts->pdata[i];
 
-      if (is_selected(context, selector) &&
-          (!best || context->frames->len > best->frames->len ||
-           (context->frames->len == best->frames->len && context->calls > best->calls)))
+      if (is_selected(context, selector) && (!best || says_more(context, best)))
          best = context;
    }
 

@@ -40,18 +40,23 @@ struct vprof_context {
    uint64_t pid; /* VPROF_NONE if only the host was recorded */
    uint64_t index;
    struct vprof_side guest, host;
-   struct vprof_clock_fit clock;
+   struct vprof_clock_fit clock; /* its error is the worst of all the stretches' */
+   GArray *later_clocks;         /* what that links to */
+   uint64_t pauses, paused_ns;
 
    enum vprof_level level;
    enum vprof_timing timing; /* as used */
    bool asked_host;          /* the guest sent pings */
+   bool has_device;          /* the transport is virtio-gpu's */
+   bool has_retires;         /* the host saw when fences were signalled */
    bool has_markers;
    bool has_counters;
    bool has_hud;
    uint32_t boundaries_seen; /* a bit for each enum vprof_frame_on that was not the chosen one */
    uint64_t width, height;
-   uint32_t stubs;        /* that the guest had on at any time */
-   uint64_t only_program; /* that they were for, or VPROF_NONE */
+   uint32_t stubs;         /* that the guest had on at any time */
+   uint32_t ordered_stubs; /* that the host had on for a time, through its control socket */
+   uint64_t only_program;  /* that they were for, or VPROF_NONE */
    bool used_only_program;
    uint32_t contents; /* whose capture slowed any frame */
    uint64_t slow_ns;  /* --keep-slower-than, or VPROF_NONE */
@@ -110,6 +115,12 @@ static inline const char *
 vprof_context_timing_word(const struct vprof_context *context)
 {
    return context->host.present || context->apitrace ? vprof_timing_words[context->timing] : NULL;
+}
+
+static inline bool
+vprof_context_sees_others(const struct vprof_context *context)
+{
+   return vprof_side_number(&context->host, "shows_others") == 1;
 }
 
 static inline bool

@@ -9,8 +9,9 @@
 /* What the records in front of a frame's own have said about it. */
 struct frame_notes {
    uint32_t contents;
-   bool has_shares, has_host, thinned;
+   bool has_shares, has_between, has_host, thinned;
    struct vprof_shares_record shares;
+   struct vprof_between_record between;
    struct vprof_host_sum_record host;
    uint64_t thinned_calls;
 };
@@ -102,6 +103,9 @@ read_frame(struct replay *replay, const struct vprof_record *record)
    }
    if (notes->has_shares)
       vprof_figures_read_shares(&frame.figures, &notes->shares);
+   if (notes->has_between)
+      vprof_figures_read_between(&frame.figures, &notes->between);
+   frame.has_kernel &= replay->context->has_device;
    if (notes->thinned)
       frame.calls = notes->thinned_calls;
    if (replay->context->level < VPROF_LEVEL_CALLS)
@@ -146,6 +150,10 @@ read_note(struct replay *replay, const struct vprof_record *record)
    case VPROF_RECORD_SHARES:
       notes->has_shares = true;
       notes->shares = record->shares;
+      break;
+   case VPROF_RECORD_BETWEEN:
+      notes->has_between = true;
+      notes->between = record->between;
       break;
    case VPROF_RECORD_HOST_SUM:
       notes->has_host = true;

@@ -92,8 +92,12 @@ struct vprof_submit {
    uint64_t draws;
    uint64_t transfer_bytes;
    uint64_t guest_ns;
-   uint64_t wait_ns;  /* blocked while sending it */
-   uint64_t queue_ns; /* from the start of sending until the host took it up */
+   uint64_t wait_ns;   /* blocked while sending it */
+   uint64_t queue_ns;  /* from the start of sending until the host took it up */
+   uint64_t early_ns;  /* if that seems to have come first: the clocks' error */
+   uint64_t others_ns; /* of the queueing, while other contexts held the host */
+   vprof_guest_time sent;
+   vprof_host_time arrived; /* or 0 */
    uint64_t host_ns;
    uint64_t gpu_ns;
 };

@@ -29,9 +29,16 @@ void vprof_replay_apitrace(const struct vprof_context *context,
 /* Numbers a host's frames. Give it every record of the host's lane. */
 struct vprof_host_frames {
    uint64_t number;
+   bool told; /* the host says where they end */
    bool tagged;
    bool presented;
 };
+
+static inline struct vprof_host_frames
+vprof_host_frames_for(const struct vprof_context *context)
+{
+   return (struct vprof_host_frames){.told = vprof_side_number(&context->host, "ends_frames") == 1};
+}
 
 /* Returns true if the record is the first of a new frame. */
 bool vprof_host_frames_step(struct vprof_host_frames *frames, const struct vprof_record *record);

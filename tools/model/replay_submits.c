@@ -47,9 +47,16 @@ read_guest_submit(struct vprof_submit *submit, struct vprof_join *join,
       set_host(submit, join, record->position, &joined);
    }
 
-   vprof_host_time sent = vprof_clock_to_host(clock, (vprof_guest_time){record->time_ns});
-   submit->queue_ns =
-      clock->known && joined.arrived.ns ? vprof_minus(joined.arrived.ns, sent.ns) : VPROF_NONE;
+   submit->sent.ns = record->time_ns;
+   submit->arrived = joined.arrived;
+
+   vprof_host_time sent = vprof_clock_to_host(clock, submit->sent);
+   bool aligned = clock->known && joined.arrived.ns;
+   submit->queue_ns = aligned ? vprof_minus(joined.arrived.ns, sent.ns) : VPROF_NONE;
+   submit->early_ns = aligned ? vprof_minus(sent.ns, joined.arrived.ns) : VPROF_NONE;
+   submit->others_ns = aligned && vprof_context_sees_others(submit->context)
+                          ? MIN(joined.held_ns, submit->queue_ns)
+                          : VPROF_NONE;
 }
 
 void
@@ -58,9 +65,15 @@ vprof_replay_submits(const struct vprof_context *context,
 {
    g_autofree struct vprof_join *join = g_new(struct vprof_join, 1);
    struct vprof_submit submit = {
-      .context = context, .guest_ns = VPROF_NONE, .wait_ns = VPROF_NONE, .queue_ns = VPROF_NONE};
+      .context = context,
+      .guest_ns = VPROF_NONE,
+      .wait_ns = VPROF_NONE,
+      .queue_ns = VPROF_NONE,
+      .early_ns = VPROF_NONE,
+      .others_ns = VPROF_NONE,
+   };
    enum vprof_lane lane = context->guest.present ? VPROF_LANE_GUEST : VPROF_LANE_HOST;
-   struct vprof_host_frames host_frames = {0};
+   struct vprof_host_frames host_frames = vprof_host_frames_for(context);
    struct vprof_joined joined;
    struct vprof_cursor cursor;
    const struct vprof_record *record = &cursor.record;

@@ -48,7 +48,7 @@ vprof_budget_write(FILE *out, const struct vprof_board_sums *sums, bool has_gues
 {
    const struct vprof_guest_cost *guest = &sums->budget.guest;
    const struct vprof_host_cost *host = &sums->host;
-   uint64_t frames = has_guest ? sums->frames : 0;
+   uint64_t frames = sums->frames;
    uint64_t frame_ns = vprof_value_mean(sums->budget.frame_ns, sums->frames);
    const struct bar rows[][2] = {
       {{"app", vprof_value_mean(guest->app_ns, frames)},
@@ -67,13 +67,18 @@ vprof_budget_write(FILE *out, const struct vprof_board_sums *sums, bool has_gues
    };
    g_autofree char *heading = g_strdup_printf("The guest's mean frame, %s", DURATION(frame_ns));
 
-   fprintf(out, "%-*s  The host meanwhile\n", 23 + BAR_WIDTH, heading);
+   if (has_guest)
+      fprintf(out, "%-*s  The host meanwhile\n", 23 + BAR_WIDTH, heading);
+   else
+      fprintf(out, "The host in a mean frame of %s\n", DURATION(frame_ns));
    for (unsigned i = 0; i < G_N_ELEMENTS(rows); i++) {
       if (i == G_N_ELEMENTS(rows) - 1 &&
           (rows[i][1].ns == VPROF_NONE || rows[i][1].ns < frame_ns / 10))
          break;
-      write_bar(out, rows[i][0], frame_ns, true);
-      fputs("  ", out);
+      if (has_guest) {
+         write_bar(out, rows[i][0], frame_ns, true);
+         fputs("  ", out);
+      }
       write_bar(out, rows[i][1], frame_ns, false);
       fputc('\n', out);
    }

@@ -60,6 +60,30 @@ put_budgets(json_t *root, const struct vprof_summary *summary)
 }
 
 static void
+put_between(json_t *root, const struct vprof_summary *summary)
+{
+   const struct vprof_between *sum = &summary->budget.between;
+   struct vprof_between mean = vprof_between_mean(summary->context, sum, summary->between_frames);
+   json_t *object = vprof_json_put(root, "between", json_object());
+
+   vprof_json_put_number(object, "queue_ns", mean.queue_ns);
+   vprof_json_put_number(object, "others_ns", mean.others_ns);
+   vprof_json_put_number(object, "fence_ns", mean.fence_ns);
+   vprof_json_put_number(object, "fence_poll_ns", mean.poll_ns);
+   put_mean(root, "fence_latency_ns", sum->fence_ns,
+            summary->context->guest.present ? sum->fences : 0);
+
+   object = vprof_json_put(root, "kernel", json_object());
+   put_mean(object, "submit_ns", summary->kernel.submit_ns, summary->kernel_frames);
+   put_mean(object, "wait_ns", summary->kernel.wait_ns, summary->kernel_frames);
+
+   vprof_json_put_number(root, "pauses",
+                         summary->context->clock.known ? summary->context->pauses : VPROF_NONE);
+   vprof_json_put_number(root, "paused_ns",
+                         summary->context->clock.known ? summary->context->paused_ns : VPROF_NONE);
+}
+
+static void
 put_limit(json_t *root, const struct vprof_summary *summary)
 {
    vprof_json_put_text(root, "limit", vprof_limit_word(summary->limit));
@@ -225,6 +249,10 @@ to_json(const struct vprof_summary *summary)
    vprof_json_put_number(root, "frames_slow",
                          context->slow_ns == VPROF_NONE ? VPROF_NONE : summary->frames_slow);
    vprof_json_put_number(root, "frames_slowed", summary->frames_slowed);
+   put_between(root, summary);
+   vprof_json_put(
+      root, "frames_guessed",
+      json_boolean(!context->guest.present && vprof_side_number(&context->host, "tagged") == 0));
    return root;
 }
 

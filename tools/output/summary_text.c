@@ -91,6 +91,39 @@ write_budgets(FILE *out, const struct vprof_summary *summary)
 }
 
 static void
+write_between(FILE *out, const struct vprof_summary *summary)
+{
+   const struct vprof_between *sum = &summary->budget.between;
+   struct vprof_between mean = vprof_between_mean(summary->context, sum, summary->between_frames);
+   g_autoptr(GString) text = g_string_new(NULL);
+
+   if (summary->kernel_frames) {
+      add(text, "%s in submits", MEAN(summary->kernel.submit_ns, summary->kernel_frames));
+      add(text, "%s in waits", MEAN(summary->kernel.wait_ns, summary->kernel_frames));
+      vprof_text_field(out, "Kernel", text->str);
+   }
+   if (!summary->context->guest.present && sum->fences) {
+      add(text, "%s a frame signalled to it with no more work in hand",
+          RATE(sum->fences, summary->frames_timed));
+      add(text, "each %s after the work was done", MEAN(sum->poll_ns, sum->fences));
+      vprof_text_field(out, "Fences", text->str);
+   }
+   if (mean.queue_ns == VPROF_NONE)
+      return;
+
+   g_string_printf(text, "queueing %s", DURATION(mean.queue_ns));
+   if (mean.others_ns != VPROF_NONE)
+      add(text, "other contexts %s", DURATION(mean.others_ns));
+   add(text, "fence latency %s", DURATION(mean.fence_ns));
+   if (sum->fences)
+      g_string_append_printf(text, " (%s a wait", MEAN(sum->fence_ns, sum->fences));
+   if (sum->fences && mean.poll_ns != VPROF_NONE && summary->context->has_device)
+      add(text, "%s of it until the VMM looked",
+          vprof_text_percent(sum->poll_ns, sum->fence_ns).text);
+   vprof_text_field(out, "Between", g_string_append(text, sum->fences ? ")" : "")->str);
+}
+
+static void
 write_slow_frames(FILE *out, const struct vprof_summary *summary)
 {
    const struct vprof_context *context = summary->context;
@@ -406,7 +439,10 @@ write_other_contexts(FILE *out, const struct vprof_summary *summary)
          continue;
 
       g_autofree char *name = vprof_context_selector(summary->profile, other);
-      add(text, "%s (%s frames)", name, COUNT(other->frames->len));
+      const char *program = vprof_side_info(&other->host, "program");
+      bool named = program && *program && !other->guest.present;
+      add(text, "%s (%s%s%s frames)", name, named ? program : "", named ? ", " : "",
+          COUNT(other->frames->len));
       listed++;
    }
    if (!listed)
@@ -443,6 +479,7 @@ vprof_summary_write_text(FILE *out, const struct vprof_summary *summary)
 
    if (summary->frames_timed) {
       write_traffic(out, summary);
+      write_between(out, summary);
       write_worst(out, summary);
    }
    write_trust(out, summary);

@@ -101,6 +101,12 @@ headline_of(const struct vprof_watch *watch)
    if (!sums->frames)
       return g_strdup("Waiting for the first frames.");
 
+   if (watch->status.is_host)
+      return vprof_host_sentence(
+         sums->budget.frame_ns / sums->frames,
+         vprof_value_mean(vprof_host_cost_cpu_ns(&sums->host), sums->host_frames),
+         vprof_value_mean(sums->gpu_ns, sums->gpu_frames));
+
    char *sentence = vprof_limit_sentence(&sums->budget);
    return sentence ? sentence
                    : g_strdup_printf("The limit is not known: the frame waits, %s.",
@@ -122,15 +128,18 @@ vprof_top_write_text(FILE *out, const struct vprof_watch *watch)
 
    write_frames(out, watch);
    vprof_budget_add_shares(shares, &watch->recent.budget, LIMITS_LISTED);
-   fprintf(out, "%-*s%s\n", VPROF_TEXT_INDENT, "Limits", shares->str);
+   if (!watch->status.is_host)
+      fprintf(out, "%-*s%s\n", VPROF_TEXT_INDENT, "Limits", shares->str);
    write_traffic(out, &watch->recent);
-   vprof_budget_write(out, &watch->recent, true);
+   vprof_budget_write(out, &watch->recent, !watch->status.is_host);
 
    fprintf(out, "Programs, by %s time a frame%s\n",
            vprof_watch_times_draws(watch) ? "GPU"
            : watch->recent.host_frames    ? "host CPU"
                                           : "guest CPU",
-           watch->timing == VPROF_TIMING_PASS ? " (for GPU time: 'shaders --pid')" : "");
+           watch->timing == VPROF_TIMING_PASS && !watch->status.is_host
+              ? " (for GPU time: 'shaders --pid')"
+              : "");
    write_programs(out, watch, VPROF_FORMAT_TABLE, NULL);
 }
 

@@ -24,6 +24,15 @@ vprof_host_stubs_of(struct vrend_context *ctx)
    return &ctx->sub->vprof_stubs;
 }
 
+const struct vrend_resource *
+vprof_host_target_of(const struct vrend_context *ctx, unsigned *level)
+{
+   const struct vrend_surface *surface = ctx->sub->surf[0] ? ctx->sub->surf[0] : ctx->sub->zsurf;
+
+   *level = surface ? surface->level : 0;
+   return surface ? surface->texture : NULL;
+}
+
 /* A shader that cannot have a stub is its own. */
 void
 vprof_host_hook_shader_destroy(struct vrend_shader_selector *shader)

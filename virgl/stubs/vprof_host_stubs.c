@@ -11,23 +11,27 @@
 #include "virgl/vprof_host_settings.h"
 
 /* A sub-context that never has a stub never has this state, which is all that its draws test. */
-static void
-want(struct vprof_host_stubs **stubs, uint32_t asked_for)
+static struct vprof_host_stubs *
+state_for(struct vprof_host_stubs **stubs, uint32_t wanted)
 {
-   uint32_t imposed = vprof_host_settings()->stubs;
-
-   if ((imposed || asked_for) && !*stubs)
+   if (wanted && !*stubs)
       *stubs = calloc(1, sizeof(**stubs));
-   if (*stubs) {
+   return *stubs;
+}
+
+void
+vprof_host_stubs_impose(struct vprof_host_stubs **stubs, uint32_t ordered)
+{
+   uint32_t imposed = vprof_host_settings()->stubs | ordered;
+
+   if (state_for(stubs, imposed))
       (*stubs)->imposed = imposed;
-      (*stubs)->asked_for = asked_for;
-   }
 }
 
 void
 vprof_host_hook_stubs_create(struct vprof_host_stubs **stubs)
 {
-   want(stubs, 0);
+   vprof_host_stubs_impose(stubs, 0);
 }
 
 void
@@ -43,7 +47,12 @@ vprof_host_hook_nop(struct vrend_context *ctx, const uint32_t *command, uint32_t
 {
    struct vprof_tag tag;
 
-   if (vprof_host_settings()->allow_stubs && (*command & 0xff) == VIRGL_CCMD_NOP &&
-       vprof_tag_decode(&tag, command + 1, length) && tag.kind == VPROF_TAG_STUBS)
-      want(vprof_host_stubs_of(ctx), tag.stubs & VPROF_HOST_STUBS);
+   if (!vprof_host_settings()->allow_stubs || (*command & 0xff) != VIRGL_CCMD_NOP ||
+       !vprof_tag_decode(&tag, command + 1, length) || tag.kind != VPROF_TAG_STUBS)
+      return;
+
+   struct vprof_host_stubs *stubs =
+      state_for(vprof_host_stubs_of(ctx), tag.stubs & VPROF_HOST_STUBS);
+   if (stubs)
+      stubs->asked_for = tag.stubs & VPROF_HOST_STUBS;
 }

@@ -29,6 +29,9 @@ struct vprof_host_stubs {
    GLuint stand_ins[VPROF_STAND_IN_TARGETS][VPROF_TEXEL_CLASS_COUNT];
 };
 
+/* Sets what is imposed beyond VIRGLPROF_HOST_STUB. */
+void vprof_host_stubs_impose(struct vprof_host_stubs **stubs, uint32_t ordered);
+
 /* Binds a stand-in to the active unit, unless the target is one that has none. */
 void vprof_stand_in_bind(struct vprof_host_stubs *stubs, GLenum target, unsigned format);
 

@@ -5,14 +5,13 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "common/vprof_descriptor.h"
 #include "common/vprof_log.h"
 #include "common/vprof_threads.h"
-#include "gallium/vprof_process.h"
-#include "vprof_director.h"
-#include "vprof_requests.h"
 
 #define MAX_CLIENTS  16
 #define BUSY_POLL_MS 2
@@ -28,6 +27,7 @@ struct client {
 };
 
 static struct {
+   const struct vprof_service *service;
    bool running, stopping;
    pthread_t thread;
    struct vprof_descriptor socket;
@@ -35,11 +35,24 @@ static struct {
    struct vprof_message reply;
 } listener;
 
+static bool
+is_engaged(const struct vprof_peer *peer)
+{
+   return peer->watches || peer->leases || peer->awaited != VPROF_AWAITS_NOTHING;
+}
+
+static void
+close_fds(struct vprof_peer *peer)
+{
+   while (peer->fd_count)
+      close(peer->fds[--peer->fd_count]);
+}
+
 static void
 forget(struct client **client)
 {
    vprof_descriptor_close(&(*client)->socket);
-   vprof_peer_close_fds(&(*client)->peer);
+   close_fds(&(*client)->peer);
    free(*client);
    *client = NULL;
 }
@@ -47,7 +60,7 @@ forget(struct client **client)
 static void
 hang_up(struct client **client)
 {
-   vprof_peer_release(&(*client)->peer);
+   listener.service->release(&(*client)->peer);
    forget(client);
 }
 
@@ -75,8 +88,7 @@ find_place(void)
    for (struct client **place = listener.clients; place < listener.clients + MAX_CLIENTS; place++) {
       if (!*place)
          return place;
-      if (!vprof_peer_is_engaged(&(*place)->peer) &&
-          (!oldest || (*place)->heard_ns < (*oldest)->heard_ns))
+      if (!is_engaged(&(*place)->peer) && (!oldest || (*place)->heard_ns < (*oldest)->heard_ns))
          oldest = place;
    }
    if (oldest)
@@ -128,7 +140,7 @@ receive(struct client *client, size_t wanted)
    const struct cmsghdr *rights = got > 0 ? CMSG_FIRSTHDR(&message) : NULL;
 
    if (rights && rights->cmsg_level == SOL_SOCKET && rights->cmsg_type == SCM_RIGHTS) {
-      vprof_peer_close_fds(peer);
+      close_fds(peer);
       peer->fd_count = (unsigned)((rights->cmsg_len - CMSG_LEN(0)) / sizeof(int));
       memcpy(peer->fds, CMSG_DATA(rights), peer->fd_count * sizeof(int));
    }
@@ -154,8 +166,10 @@ read_command(struct client *client)
          return false;
       }
       if (client->size == VPROF_CONTROL_HEADER + length) {
+         bool replied = listener.service->run(&client->peer, &listener.reply);
+         close_fds(&client->peer);
          client->size = 0;
-         return !vprof_request_run(&client->peer, &listener.reply) || send_reply(client->socket.fd);
+         return !replied || send_reply(client->socket.fd);
       }
 
       ssize_t got = receive(client, VPROF_CONTROL_HEADER + length);
@@ -173,7 +187,7 @@ serve(struct client *client, short events)
       return false;
    if (client->peer.awaited != VPROF_AWAITS_NOTHING)
       return !(events & (POLLHUP | POLLERR)) &&
-             (!vprof_request_resume(&client->peer, &listener.reply) ||
+             (!listener.service->resume(&client->peer, &listener.reply) ||
               send_reply(client->socket.fd));
    if (events && !read_command(client))
       return false;
@@ -198,17 +212,18 @@ serve_all(const struct pollfd *polled)
       busy |= *client && (*client)->peer.awaited != VPROF_AWAITS_NOTHING;
       watched |= *client && (*client)->peer.watches;
    }
-   vprof_director_set_watched(watched);
+   listener.service->set_watched(watched);
    return busy;
 }
 
 static void *
-run(UNUSED void *data)
+run(void *data)
 {
    struct pollfd polled[MAX_CLIENTS + 1];
    bool busy = false, accepts = true;
 
-   vprof_process_lock();
+   (void)data;
+   listener.service->lock();
    while (!listener.stopping && !vprof_threads_are_orphans()) {
       for (unsigned i = 0; i < MAX_CLIENTS; i++) {
          const struct client *client = listener.clients[i];
@@ -218,20 +233,20 @@ run(UNUSED void *data)
       }
       polled[MAX_CLIENTS] = (struct pollfd){listener.socket.fd, accepts ? POLLIN : 0, 0};
 
-      vprof_process_unlock();
-      poll(polled, ARRAY_SIZE(polled), busy ? BUSY_POLL_MS : IDLE_POLL_MS);
-      vprof_process_lock();
+      listener.service->unlock();
+      poll(polled, MAX_CLIENTS + 1, busy ? BUSY_POLL_MS : IDLE_POLL_MS);
+      listener.service->lock();
       if (listener.stopping)
          break;
 
-      vprof_director_tick();
+      listener.service->tick();
       busy = serve_all(polled);
-      busy |= vprof_director_tick();
+      busy |= listener.service->tick();
       if (listener.socket.fd >= 0 && !vprof_descriptor_is_ours(&listener.socket))
          listener.socket.fd = -1;
       accepts = !polled[MAX_CLIENTS].revents || (listener.socket.fd >= 0 && admit());
    }
-   vprof_process_unlock();
+   listener.service->unlock();
    return NULL;
 }
 
@@ -252,12 +267,13 @@ bind_and_listen(int fd)
 }
 
 void
-vprof_listener_start(void)
+vprof_listener_start(const struct vprof_service *service)
 {
    int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
    int error = fd >= 0 && bind_and_listen(fd) ? 0 : errno;
 
    listener.socket = vprof_descriptor_of(fd);
+   listener.service = service;
    listener.stopping = false;
    if (!error)
       error = vprof_thread_start(&listener.thread, run, NULL);
@@ -278,9 +294,9 @@ vprof_listener_stop(void)
    listener.stopping = true;
    if (vprof_descriptor_is_ours(&listener.socket))
       shutdown(listener.socket.fd, SHUT_RDWR);
-   vprof_process_unlock();
+   listener.service->unlock();
    pthread_join(listener.thread, NULL);
-   vprof_process_lock();
+   listener.service->lock();
    vprof_listener_abandon();
 }
 

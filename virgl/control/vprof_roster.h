@@ -1,0 +1,97 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The guest contexts that the host's control socket can address, and what it has ordered for them.
+ *
+ * The control thread never touches a recorder. It leaves orders here, and each
+ * context follows them on the renderer's thread, at its next frame. Neither
+ * holds the lock across anything slow.
+ */
+
+#ifndef VPROF_ROSTER_H
+#define VPROF_ROSTER_H
+
+#include <limits.h>
+
+#include "util/list.h"
+
+#include "common/vprof_writer.h"
+#include "vprof_scorer.h"
+
+/* A context that has sent nothing for this long is not waited for. */
+#define VPROF_IDLE_NS (1 * VPROF_S)
+
+struct vprof_recorder;
+struct vrend_context;
+
+struct vprof_stub_order {
+   uint32_t stubs;
+   const void *holder; /* whose lease they are under, or NULL */
+   uint32_t unleased;  /* what is left when that ends */
+};
+
+struct vprof_member {
+   struct list_head link;
+   const struct vrend_context *ctx; /* only ever compared */
+   uint32_t sub_context;
+   uint64_t number;
+   char name[64];
+
+   uint64_t frames, last_frame_ns, last_submit_ns;
+   struct vprof_stub_order order;
+   uint32_t obeyed;             /* the generation */
+   struct vprof_scorer *scorer; /* while it is watched */
+
+   /* Its part in the capture. */
+   struct vprof_source *source;
+   uint64_t frames_captured;
+   uint64_t last_position; /* once its commands have ended, and only GPU times are due */
+   bool has_been_captured;
+};
+
+struct vprof_host_capture {
+   struct vprof_writer *writer; /* NULL once it is over; the rest then says how it went */
+   char path[PATH_MAX];
+   uint64_t context; /* or VPROF_NONE for all */
+   uint64_t count, frames;
+   const void *holder;
+   uint64_t deadline_ns; /* for the contexts to leave it; 0 until it is ending */
+   int error;
+};
+
+extern struct vprof_roster {
+   struct list_head members;
+   uint32_t generation;
+   struct vprof_stub_order newcomers;
+   bool watched;
+   struct vprof_host_capture capture;
+} vprof_roster;
+
+void vprof_roster_lock(void);
+void vprof_roster_unlock(void);
+
+/* For the renderer's thread. These take the lock. */
+
+/* A context keeps its place from one recorder to the next. NULL if there is no room. */
+struct vprof_member *vprof_roster_join(const struct vprof_recorder *recorder);
+void vprof_roster_follow(struct vprof_recorder *recorder, bool new_frame);
+/* Returns false if the block was due in the capture, and did not fit. */
+bool vprof_roster_deliver(struct vprof_member *member, enum vprof_lane lane, const uint8_t *block,
+                          uint32_t size);
+/* Its recorder has ended. */
+void vprof_roster_rest(struct vprof_member *member);
+/* Removes one sub-context, or with NULL all of the context's. */
+void vprof_roster_leave(const struct vrend_context *ctx, const uint32_t *sub_context);
+
+/* For the control thread. These need the lock. */
+
+static inline bool
+vprof_member_is(const struct vprof_member *member, uint64_t context)
+{
+   return context == VPROF_NONE || member->number == context;
+}
+
+void vprof_roster_end_capture(uint64_t patience_ns);
+/* Closes the capture when the time has come. Returns true while that is pending. */
+bool vprof_roster_tick(void);
+
+#endif

@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Who has the renderer's one thread, and whose fences it has yet to signal.
+ *
+ * A context is told only of the unbroken stretch of others' work that ends as
+ * its own turn comes: that is what held it up, and it could time that itself.
+ */
+
+#ifndef VPROF_OCCUPANCY_H
+#define VPROF_OCCUPANCY_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* One context's. It starts as zeros. */
+struct vprof_tenant {
+   uint64_t seen_ns; /* the renderer's busy time, when it last did this one's work */
+   uint64_t first_fence, last_fence; /* outstanding, or 0 */
+};
+
+/* Around any context's work. They may nest. The tenant is NULL for one that is not recorded. */
+void vprof_occupancy_enter(void);
+void vprof_occupancy_leave(struct vprof_tenant *tenant);
+void vprof_occupancy_forget(const struct vprof_tenant *tenant);
+
+/* How long others have held the renderer just now. 0 if the host keeps that to itself. */
+uint64_t vprof_occupancy_held_ns(struct vprof_tenant *tenant);
+
+/* Numbers a new fence, which is taken to be for the work just before it. */
+uint64_t vprof_occupancy_add_fence(void);
+/* Fences are signalled in order. Returns true if the tenant was waiting for any up to this one. */
+bool vprof_tenant_retire(struct vprof_tenant *tenant, uint64_t fence);
+
+#endif
