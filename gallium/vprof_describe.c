@@ -6,6 +6,11 @@
 #include <unistd.h>
 
 #include "util/bitscan.h"
+#include "util/detect_arch.h"
+
+#if DETECT_ARCH_X86 || DETECT_ARCH_X86_64
+#include <cpuid.h>
+#endif
 
 #include "common/vprof_version.h"
 #include "contents/vprof_sources.h"
@@ -43,6 +48,18 @@ begin_aside(struct vprof_recording *recording, const struct vprof_context *ctx)
 }
 
 /* The context may never record, so the lane is left as having ended in good order. */
+/* QEMU signs the hypervisor's leaf with "TCGTCGTCGTCG" when it has no KVM. */
+static bool
+is_emulated(void)
+{
+   unsigned words[4] = {0};
+
+#if DETECT_ARCH_X86 || DETECT_ARCH_X86_64
+   __cpuid(0x40000000, words[0], words[1], words[2], words[3]);
+#endif
+   return !memcmp(&words[1], "TCGTCGTCGTCG", 3 * sizeof(*words));
+}
+
 static void
 end_aside(struct aside *aside)
 {
@@ -91,6 +108,8 @@ vprof_describe_context(struct vprof_recording *recording, const struct vprof_con
    vprof_stream_info(stream, "transport", "%s", ctx->facts.transport);
    vprof_stream_info(stream, "mesa", "%s", PACKAGE_VERSION);
    vprof_stream_info(stream, "virglprof", "%s", VPROF_VERSION);
+   if (is_emulated())
+      vprof_stream_info(stream, "emulated", "1");
    vprof_stream_info(stream, "clock_read_ns", "%" PRIu64, vprof_clock_cost_ns());
    describe_terms(stream, &recording->terms);
    vprof_call_name_functions(stream);

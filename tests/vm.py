@@ -65,10 +65,10 @@ class Guest(Profiler):
     def command(self, *arguments, env=None):
         return self.start(VIRGLPROF, *arguments, env=env)()
 
-    def start_scene(self, *arguments):
+    def start_scene(self, *arguments, options=()):
         """Returns a function that waits for the capture."""
         path = self.folder / f"capture-{next(self.numbers)}.vprof"
-        finish = self.start(VIRGLPROF, "run", "-o", path, "--", SCENE, *arguments)
+        finish = self.start(VIRGLPROF, "run", "-o", path, *options, "--", SCENE, *arguments)
         return lambda: Capture(path, finish())
 
     def monitor(self, command):
@@ -119,3 +119,15 @@ def booted(folder, display="x11", vmm=(), options=()):
     finally:
         with contextlib.suppress(BrokenPipeError):
             guest.power_off()
+
+
+def assert_aligned(capture):
+    """Every draw is joined, and the host takes no submit up before it is sent."""
+    summary = capture.summary()
+    assert summary["source"]["transport"] == "device"
+    assert summary["draws_joined"] == summary["draws"] > 0
+    assert not summary["truncated"] and not summary["records_dropped"]
+
+    early = [row["early_ns"] for row in capture.rows("submit") if row["draws"]]
+    assert len(early) >= summary["frames_timed"] and max(early) <= summary["clock"]["error_ns"]
+    return summary

@@ -18,6 +18,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 from measure import time_and_memory  # noqa: E402
 from old_tools import apitrace_profiles  # noqa: E402
 from harness import PLANTED, SCENE, VIRGLPROF, Capture, Profiler, execute  # noqa: E402
+from vm import booted  # noqa: E402
 
 DRAWS = 20000
 LARGE_FRAMES = 500
@@ -108,7 +109,6 @@ def large_capture(profiler, _rounds):
     summary = Capture(merged).summary()
     assert summary["draws_joined"] == draws
     print(f"  {'merged capture':28}{merged.stat().st_size / draws:.1f} bytes a draw")
-    print(f"  {'clock error':28}{summary['clock']['error_ns'] / 1000:.0f} us")
 
 
 def verdicts(profiler, rounds):
@@ -128,10 +128,28 @@ def verdicts(profiler, rounds):
     print(f"  {f'of {runs} runs':28}{totals[0]:<10}{totals[1]}   (the aim for each is 95% or more)")
 
 
+def clocks(profiler, rounds):
+    print(f"\n{'clock error':30}{'stated':36}the most that a command seemed early")
+    with booted(profiler.folder) as guest:
+        for name, capture in [
+            ("vtest, a plain scene", lambda: profiler.scene("plain", "--frames", 300)),
+            ("QEMU, kmscube", lambda: guest.run("--", "kmscube", "-c", 300)),
+        ]:
+            errors, early = [], []
+            for _ in range(rounds):
+                made = capture()
+                errors.append(made.summary()["clock"]["error_ns"] / 1000)
+                early += [row["early_ns"] or 0 for row in made.rows("submit")]
+            stated = f"{median(errors):.0f} us ({min(errors):.0f} to {max(errors):.0f})"
+            print(f"  {name:28}{stated:36}{max(early) / 1000:.0f} us")
+    print("  (the aim is under 100 us)")
+
+
 PARTS = {
     "draws": tiny_draws,
     "glmark2": glmark2,
     "capture": large_capture,
+    "clocks": clocks,
     "diagnose": verdicts,
     "profiles": apitrace_profiles,
 }

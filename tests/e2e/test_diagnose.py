@@ -58,7 +58,9 @@ def test_a_scene_that_changes_as_it_runs(profiler):
     assert any("as the scene changed" in note for note in result["notes"])
 
 
-@pytest.mark.parametrize("scene", ["sleep-limited", "spin-limited"])
+@pytest.mark.parametrize(
+    "scene", ["sleep-limited", pytest.param("spin-limited", marks=pytest.mark.slow)]
+)
 def test_a_frame_limiter(profiler, scene):
     result = diagnose(profiler, scene, "--amount", 40)
     assert (result["verdict"], result["limiter"]) == ("inconclusive", True), result

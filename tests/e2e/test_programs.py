@@ -83,7 +83,13 @@ def test_neverball(profiler):
 
 
 @pytest.mark.parametrize(
-    "name, frames", [("glxgears", 376), ("rotations", 69), ("fbo-render", 57), ("shadowmaps", 561)]
+    "name, frames",
+    [
+        ("glxgears", 376),
+        ("rotations", 69),
+        ("fbo-render", 57),
+        pytest.param("shadowmaps", 561, marks=pytest.mark.slow),
+    ],
 )
 def test_public_traces(profiler, name, frames):
     if not TRACES.is_dir():

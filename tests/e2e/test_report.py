@@ -183,7 +183,7 @@ def test_bad_options(capture, options, status, message):
         (lambda data: data[:16], "holds no GL context: it ends before its first records"),
         (lambda data: data.replace(b"\r\n", b"\n"), "as by a transfer in text mode"),
         (gzip.compress, "is read only from a file, and not compressed"),
-        (lambda data: data[:8] + struct.pack("<H", 2) + data[10:], "is in capture format 2.2"),
+        (lambda data: data[:8] + struct.pack("<H", 2) + data[10:], "is in capture format 2."),
     ],
 )
 def test_bad_files(capture, tmp_path, alter, message):
@@ -258,3 +258,13 @@ def test_a_capture_of_format_1_2_still_opens(profiler):
         (json.loads(items.stdout)["rows"], expected["items"]),
     ]:
         assert [{key: row[key] for key in wanted[0]} for row in rows] == wanted
+
+
+def test_a_capture_of_format_1_3_still_opens():
+    """It is from a VM, and has an unmodified program beside a wrapped one."""
+    fixture = Capture(ROOT / "tests/fixtures/format-1.3")
+    for context, expected in json.loads(
+        fixture.path.with_name("format-1.3.json").read_text()
+    ).items():
+        summary = fixture.summary("--context", context)
+        assert {key: summary[key] for key in expected} == expected

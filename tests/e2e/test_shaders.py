@@ -78,6 +78,7 @@ def test_an_impossible_sample_enters_no_sum(profiler):
     assert dearest["stage"] == "fs" and dearest["per_draw_ns"] < result["elapsed_ns"] / 20
 
 
+@pytest.mark.slow
 def test_a_trace_gives_one_replays_draws(profiler):
     profiler.run(
         "--bare", "--", "apitrace", "trace", "-o", "a.trace", SCENE, "jumping", "--frames", 50

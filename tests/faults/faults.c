@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Preloaded into the vtest server, this makes its GPU timer or its clock misbehave.
+/* Preloaded into a VMM, this makes its GPU timer, its clock or its window misbehave.
  *
  * libepoxy calls GL through exported pointers, so they can be replaced from
  * here and the product needs no test hooks. FAULT chooses the fault.
@@ -21,6 +21,8 @@
 #define EVERY        5 /* results, for the faults that come and go */
 #define OFFSET_NS    (1000 * SECOND)
 #define DRIFT_PER_NS 2000 /* 500 ppm */
+
+#define VSYNC_NS (SECOND / 30)
 
 #define REAL(name) ((__typeof__(name))eglGetProcAddress(#name))
 
@@ -154,4 +156,19 @@ clock_gettime(clockid_t clock_id, struct timespec *tp)
       *tp = (struct timespec){ns / SECOND, ns % SECOND};
    }
    return status;
+}
+
+void SDL_GL_SwapWindow(void *window);
+
+/* With the "vsync" fault QEMU's window waits for a 30 Hz screen, which Xvfb does not. */
+void
+SDL_GL_SwapWindow(void *window)
+{
+   void *sdl = dlopen("libSDL2-2.0.so.0", RTLD_LAZY | RTLD_NOLOAD);
+   struct timespec now;
+
+   ((void (*)(void *))dlsym(sdl, "SDL_GL_SwapWindow"))(window);
+   clock_gettime(CLOCK_MONOTONIC, &now);
+   if (fault_is("vsync"))
+      nanosleep(&(struct timespec){0, VSYNC_NS - now.tv_nsec % VSYNC_NS}, NULL);
 }

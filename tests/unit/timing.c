@@ -100,6 +100,18 @@ TEST(the_clock_fit_holds_its_stated_error)
    for (unsigned i = 50; i < 100; i++)
       pings[i].answered.ns += 5 * VPROF_S;
    assert_true(vprof_clock_fit(pings, 100).error_ns > 5 * VPROF_S);
+   assert_int_equal(vprof_clock_stretch(pings, 100), 50);
+   assert_int_equal(vprof_clock_stretch(pings + 50, 50), 50);
+}
+
+TEST(a_burst_of_pings_is_tighter_than_any_one)
+{
+   /* The offset is 1000. One is quick on the way there, and the other on the way back. */
+   const struct vprof_ping pings[] = {{{5000}, 100, {6010}}, {{7000}, 100, {8090}}};
+   struct vprof_clock_fit fit = vprof_clock_fit(pings, 2);
+
+   assert_int_equal(fit.offset_ns, 1000);
+   assert_int_equal(fit.error_ns, 10);
 }
 
 TEST(waits_are_charged_by_the_rule)
@@ -160,6 +172,7 @@ main(void)
       cmocka_unit_test(the_fast_clock_stays_between_two_reads_of_the_real_one),
       cmocka_unit_test(samples_are_judged_by_the_cpus_clock),
       cmocka_unit_test(the_clock_fit_holds_its_stated_error),
+      cmocka_unit_test(a_burst_of_pings_is_tighter_than_any_one),
       cmocka_unit_test(waits_are_charged_by_the_rule),
       cmocka_unit_test(time_off_the_cpu_is_not_host_cpu_time),
    };

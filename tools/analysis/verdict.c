@@ -20,9 +20,9 @@ static const struct {
    [VPROF_LIMIT_APP] =
       {"The program's own CPU work", "spent outside the driver",
        "That includes Mesa's GL front end. A CPU profiler in the guest will say where."},
-   [VPROF_LIMIT_IDLE] = {"Sleeping", "spent off the CPU, outside the driver",
-                         "Look for a frame limiter, a wait for input, a page flip or another "
-                         "thread, or a starved vCPU."},
+   [VPROF_LIMIT_IDLE] =
+      {"Sleeping", "spent off the CPU, outside the driver",
+       "Look for a frame limiter, a wait for input or another thread, or a starved vCPU."},
    [VPROF_LIMIT_GUEST_DRIVER] = {"The guest's driver", "spent in its calls",
                                  "'report --by function' shows which."},
    [VPROF_LIMIT_HOST_CPU] = {"The host's CPU", "a wait for decoding and the GL driver",
@@ -239,6 +239,13 @@ vprof_advice(const struct vprof_summary *summary)
    if (summary->limit == VPROF_LIMIT_PRESENT && has_transport(context, "vtest"))
       return g_strdup(
          "vtest copies each frame back to show it, which a virtio-gpu guest does not.");
+   if (summary->limit == VPROF_LIMIT_APP && context->has_device)
+      return g_strdup("That includes Mesa's GL front end, and any time that a busy VMM or its "
+                      "viewer stalls the vCPU. A CPU profiler in the guest will say where.");
+   if (summary->limit == VPROF_LIMIT_IDLE && context->has_device)
+      return g_strdup(
+         "That is outside the renderer. Look for a frame limiter, a starved vCPU, or a "
+         "page flip that waits for the VMM's viewer.");
    if (summary->limit == VPROF_LIMIT_PRESENT && context->has_device)
       return g_strdup("It is not your draws: the swap waits for the window system, which waits for "
                       "vsync, or for the VMM to show the last frame.");
@@ -290,6 +297,8 @@ add_sides(GPtrArray *caveats, const struct vprof_profile *profile,
    else if (context->host.present && !context->clock.known)
       add(caveats, "The clocks could not be aligned, so waits are not charged to the host's work.");
 
+   if (vprof_side_info(&context->guest, "emulated"))
+      add(caveats, "The guest's CPU is emulated, so its own times are several times too long.");
    if (context->pauses)
       add(caveats,
           "The guest's clock lost %s in %s, as when a VM is paused. Each stretch was aligned by "

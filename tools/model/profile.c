@@ -423,12 +423,20 @@ vprof_profile_destroy(struct vprof_profile *profile)
    g_free(profile);
 }
 
+static char *
+full_selector(const struct vprof_context *context)
+{
+   return context->pid == VPROF_NONE
+             ? g_strdup_printf("host:%" PRIu64, context->index)
+             : g_strdup_printf("%" PRIu64 ":%" PRIu64, context->pid, context->index);
+}
+
 char *
 vprof_context_selector(const struct vprof_profile *profile, const struct vprof_context *context)
 {
-   for (unsigned i = 0; i < profile->contexts->len && context->pid != VPROF_NONE; i++) {
+   for (unsigned i = 0; i < profile->contexts->len; i++) {
       if (((const struct vprof_context *)profile->contexts->pdata[i])->pid != context->pid)
-         return g_strdup_printf("%" PRIu64 ":%" PRIu64, context->pid, context->index);
+         return full_selector(context);
    }
    return g_strdup_printf("%" PRIu64, context->index);
 }
@@ -436,7 +444,7 @@ vprof_context_selector(const struct vprof_profile *profile, const struct vprof_c
 static bool
 is_selected(const struct vprof_context *context, const char *selector)
 {
-   g_autofree char *full = g_strdup_printf("%" PRIu64 ":%" PRIu64, context->pid, context->index);
+   g_autofree char *full = full_selector(context);
 
    return !selector || !strcmp(selector, full) || !strcmp(selector, strchr(full, ':') + 1);
 }
@@ -472,7 +480,7 @@ vprof_profile_choose(const struct vprof_profile *profile, const char *selector, 
    } else if (!best) {
       vprof_fail(error,
                  "%s has no context '%s'; 'virglprof report --by context' lists them, to be named "
-                 "as N or PID:N",
+                 "as N, PID:N or host:N",
                  profile->name, selector);
    }
    return best;
