@@ -60,6 +60,7 @@
    X(LINKED, linked, 45, name, hash)                                                               \
    X(BETWEEN, between, 46, kernel_submit_ns, kernel_wait_ns, known, queue_ns, others_ns, fence_ns, \
      poll_ns, fences)                                                                              \
+   X(THREAD, thread, 47, id, name)                                                                 \
    X(COUNTERS, counters, 65, known, vertices, primitives, pixels)                                  \
    X(SETTLED, settled, 66, unused)                                                                 \
    X(ITEM, item, 80, kind, frame, call, key_low, key_high, size, scalar, components, width,        \

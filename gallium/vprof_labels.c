@@ -2,6 +2,10 @@
 
 #include "vprof_labels.h"
 
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
 #include <ctype.h>
 
 #include "compiler/nir/nir.h"
@@ -56,6 +60,7 @@ forget_program(struct vprof_labels *labels)
 void
 vprof_labels_forget(struct vprof_labels *labels)
 {
+   labels->thread = NULL;
    forget_program(labels);
    labels->target_recorded = labels->group_recorded = labels->marker_recorded = false;
    memset(labels->strings, 0, sizeof(labels->strings));
@@ -220,6 +225,17 @@ note_marker(struct vprof_context *ctx, enum vprof_kind kind)
    }
 }
 
+static void
+note_thread(struct vprof_context *ctx)
+{
+   char name[16] = "";
+
+   prctl(PR_GET_NAME, name);
+   ctx->labels.thread = ctx->thread;
+   vprof_note_thread(ctx->stream,
+                     (struct vprof_thread_record){syscall(SYS_gettid), intern(ctx, name)});
+}
+
 void
 vprof_labels_note(struct vprof_context *ctx, enum vprof_kind kind)
 {
@@ -237,6 +253,8 @@ vprof_labels_note(struct vprof_context *ctx, enum vprof_kind kind)
       note_program(ctx, ctx->gl->ComputeProgram._Current);
    }
 
+   if (unlikely(labels->thread != ctx->thread))
+      note_thread(ctx);
    if (unlikely(!labels->group_recorded)) {
       labels->group_recorded = true;
       vprof_note_group(ctx->stream, (struct vprof_group_record){intern(ctx, labels->group_path)});

@@ -23,6 +23,7 @@ struct vprof_context;
 
 struct vprof_labels {
    const struct gl_program *vertex, *fragment; /* last recorded; only ever compared */
+   const void *thread;                         /* likewise */
    bool target_recorded;
    bool group_recorded;
    bool marker_recorded;

@@ -83,4 +83,5 @@ build_all() {
    configure
    compile
    stage
+   bundle_page
 }

@@ -45,7 +45,8 @@ fetch_tarball() {
       step "Downloading $file"
       work=$CACHE/sources/partial
       mkdir -p "$work"
-      (cd "$work" && private_apt deb-src trixie source --download-only --tar-only "$name") || true
+      [[ $file != *.orig.tar.* ]] ||
+         (cd "$work" && private_apt deb-src trixie source --download-only --tar-only "$name") || true
       has_checksum "$work/$file" "$hash" || curl -f -L -# -o "$work/$file" "$url" || true
       has_checksum "$work/$file" "$hash" ||
          die "could not get $file from Debian's archive or $url." \

@@ -3,11 +3,12 @@
 # Runs the linters on our own code. Upstream's trees are left alone.
 
 c_sources() {
-   (cd "$ROOT" && find common gallium hud tests tools virgl -name '*.[ch]' | sort)
+   (cd "$ROOT" && find common gallium hud tests tools virgl -name node_modules -prune -o -name '*.[ch]' -print | sort)
 }
 
 format_sources() {
    (cd "$ROOT" && c_sources | xargs clang-format -i)
+   page_tool prettier --log-level warn --write src eslint.config.js
 }
 
 # Other versions lay some lines out differently, so only one can be the judge.
@@ -27,6 +28,7 @@ lint_all() {
       shellcheck -x dev .ci/run scripts/*.sh
       python3 -m flake8 scripts tests
       python3 -m mypy scripts/*.py
+      lint_page
       python3 scripts/lint_c.py "$BUILD/meson" "$CACHE/lint"
    )
 }

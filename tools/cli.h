@@ -39,6 +39,9 @@ struct vprof_usage {
       name, 0, 0, G_OPTION_ARG_NONE, variable, help, NULL \
    }
 
+#define VPROF_HTML_OPTION(variable) \
+   VPROF_TEXT_OPTION("html", 0, variable, "FILE", "Also draw the result, in one HTML file")
+
 /* Parses a subcommand's arguments, of which argv[0] is its name. Returns its
  * operands, or NULL on bad usage. Prints help and exits if asked to.
  */

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
+#include "export/page.h"
 #include "output/experiment_output.h"
 
 static struct vprof_target_options given = {.record = "frames", .gpu_timing = "pass"};
@@ -23,6 +24,14 @@ static const struct vprof_usage usage = {
    "  virglprof diagnose --seconds 60 --frames 500- game.trace\n",
 };
 
+static void
+write_json(FILE *out, const void *data)
+{
+   const struct vprof_trial *trial = data;
+
+   vprof_diagnosis_write(out, trial->data, trial, VPROF_FORMAT_JSON);
+}
+
 int
 vprof_diagnose_main(char **argv)
 {
@@ -40,11 +49,15 @@ vprof_diagnose_main(char **argv)
    if (!vprof_target_parse(&target, argv, &usage, entries, &given, false, &error) ||
        !vprof_trial_parse(&trial, &limits, &error))
       return vprof_cli_misused("diagnose", error, VPROF_EXIT_USAGE);
+   if (!vprof_page_check(given.html, &error))
+      return vprof_cli_failed(error, VPROF_EXIT_FAILURE);
    if (target.plan.transport == VPROF_TRANSPORT_QEMU)
       return vprof_target_repeat_in_vm(&target, argv);
    if (!vprof_trial_run(&trial, &error))
       return vprof_cli_failed(error, VPROF_EXIT_FAILURE);
 
-   vprof_diagnosis_write(stdout, &diagnosis, &trial);
+   vprof_diagnosis_write(stdout, &diagnosis, &trial, target.format);
+   if (given.html && !vprof_page_save(given.html, "diagnose", write_json, &trial, &error))
+      return vprof_cli_failed(error, VPROF_EXIT_FAILURE);
    return VPROF_EXIT_SUCCESS;
 }

@@ -2,7 +2,9 @@
 
 #include <math.h>
 
+#include "export/page.h"
 #include "output/diff_output.h"
+#include "output_file.h"
 #include "table_options.h"
 
 static const char *const keys[] = {"function", "program", "pass", "frame", "draw", NULL};
@@ -10,12 +12,13 @@ static const vprof_differ differs[] = {vprof_diff_functions, vprof_diff_programs
                                        vprof_diff_frames, vprof_diff_draws};
 
 static struct vprof_row_options rows;
-static char *by, *fail_above;
+static char *by, *fail_above, *html;
 
 static const GOptionEntry entries[] = {
    VPROF_TEXT_OPTION("by", 0, &by, "KEY", "Compare each function, program, pass, frame or draw"),
    VPROF_TEXT_OPTION("fail-above", 0, &fail_above, "PERCENT",
                      "Exit with 3 if the mean frame is longer by more than this, beyond noise"),
+   VPROF_HTML_OPTION(&html),
    VPROF_ROW_OPTIONS(rows),
    {0},
 };
@@ -67,9 +70,28 @@ keep_frame_time(void *data, const struct vprof_change *change)
       *(struct vprof_change *)data = *change;
 }
 
+struct page {
+   struct vprof_diff_report report;
+   struct vprof_table_options table;
+};
+
+static void
+write_json(FILE *out, const void *data)
+{
+   struct page page = *(const struct page *)data;
+
+   page.report.quiet = true;
+   page.table.format = VPROF_FORMAT_JSON;
+   page.table.top = page.table.top ? MIN(page.table.top, VPROF_PAGE_ROWS) : VPROF_PAGE_ROWS;
+   if (by && !page.table.sort)
+      page.table.sort = vprof_column_find(vprof_change_columns, "size_ns", NULL);
+   vprof_diff_write(out, &page.report, page.table);
+}
+
 static int
 compare(const struct request *request, struct vprof_diff_report *report)
 {
+   g_autoptr(GError) error = NULL;
    struct vprof_change frame = {0};
 
    for (enum vprof_age age = 0; by && strcmp(by, "frame") != 0 && age < VPROF_AGES; age++) {
@@ -93,6 +115,9 @@ compare(const struct request *request, struct vprof_diff_report *report)
    report->frame_time = frame.metric ? &frame : NULL;
    report->regression = above && frame.significant;
    vprof_diff_write(stdout, report, request->table);
+   if (html &&
+       !vprof_page_save(html, "diff", write_json, &(struct page){*report, request->table}, &error))
+      return vprof_cli_failed(error, VPROF_EXIT_FAILURE);
 
    if (above) {
       vprof_say("the mean frame is %.1f%% longer, which is above %g%%%s", percent, request->percent,
@@ -110,6 +135,8 @@ vprof_diff_main(char **argv)
 
    if (!files || !parse_request(&request, files, &error))
       return vprof_cli_misused("diff", error, VPROF_EXIT_USAGE);
+   if (!vprof_output_check_inputs(html, files, &error) || !vprof_page_check(html, &error))
+      return vprof_cli_failed(error, VPROF_EXIT_FAILURE);
 
    g_autoptr(vprof_profile) old = vprof_profile_open((char *[]){files[0], NULL}, &error);
    g_autoptr(vprof_profile) new =

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
+#include "export/page.h"
 #include "output/experiment_output.h"
 
 static struct vprof_target_options given = {.record = "calls"};
@@ -62,6 +63,14 @@ check_result(const struct vprof_shader_costs *costs, const struct vprof_trial *t
    return vprof_fail(error, "nothing could be measured. %s", reason);
 }
 
+static void
+write_json(FILE *out, const void *data)
+{
+   const struct vprof_trial *trial = data;
+
+   vprof_shader_costs_write(out, trial->data, trial, VPROF_FORMAT_JSON, VPROF_PAGE_ROWS);
+}
+
 int
 vprof_shaders_main(char **argv)
 {
@@ -81,11 +90,15 @@ vprof_shaders_main(char **argv)
        !vprof_trial_parse(&trial, &limits, &error) || !vprof_cli_count("top", top, &rows, &error) ||
        !choose_timing(&target, &error))
       return vprof_cli_misused("shaders", error, VPROF_EXIT_USAGE);
+   if (!vprof_page_check(given.html, &error))
+      return vprof_cli_failed(error, VPROF_EXIT_FAILURE);
    if (target.plan.transport == VPROF_TRANSPORT_QEMU)
       return vprof_target_repeat_in_vm(&target, argv);
    if (!vprof_trial_run(&trial, &error) || !check_result(&costs, &trial, &error))
       return vprof_cli_failed(error, VPROF_EXIT_FAILURE);
 
-   vprof_shader_costs_write(stdout, &costs, &trial, rows);
+   vprof_shader_costs_write(stdout, &costs, &trial, target.format, rows);
+   if (given.html && !vprof_page_save(given.html, "shaders", write_json, &trial, &error))
+      return vprof_cli_failed(error, VPROF_EXIT_FAILURE);
    return VPROF_EXIT_SUCCESS;
 }

@@ -6,15 +6,26 @@ tools_dependencies = [
   dependency('libdw'),
   dependency('liblzma'),
   dependency('libpng', include_type : 'system'),
+  dependency('libprotobuf-c'),
   dependency('libzstd'),
   dependency('ncursesw').partial_dependency(link_args : true, includes : true),
+  dependency('sqlite3'),
   dependency('zlib'),
   cc.find_library('m'),
   cc.find_library('stdc++'),
 ]
 
+perfetto_messages = custom_target(
+  input : 'export/perfetto.proto',
+  output : ['perfetto.pb-c.c', 'perfetto.pb-c.h'],
+  command : [
+    find_program('protoc-c'), '--c_out=@OUTDIR@', '-I@CURRENT_SOURCE_DIR@/export', '@INPUT@',
+  ],
+)
+
 libtools = static_library(
   'tools',
+  perfetto_messages,
   files(
     'analysis/distribution.c',
     'analysis/estimate.c',
@@ -44,6 +55,7 @@ libtools = static_library(
     'contents/blobs.c',
     'contents/extract.c',
     'contents/items.c',
+    'contents/picture.c',
     'diff/change.c',
     'diff/diff_events.c',
     'diff/diff_sums.c',
@@ -55,6 +67,13 @@ libtools = static_library(
     'experiment/trial.c',
     'experiment/trial_attach.c',
     'experiment/trial_launch.c',
+    'export/columns.c',
+    'export/html.c',
+    'export/html_contents.c',
+    'export/packets.c',
+    'export/page.c',
+    'export/perfetto.c',
+    'export/sqlite.c',
     'launch/bypass.c',
     'launch/children.c',
     'launch/descendants.c',
@@ -75,6 +94,7 @@ libtools = static_library(
     'model/replay_host.c',
     'model/replay_parts.c',
     'model/replay_submits.c',
+    'model/spans.c',
     'model/symbols.c',
     'output/apitrace_output.c',
     'output/budget_text.c',

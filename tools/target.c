@@ -6,6 +6,7 @@
 #include "common/vprof_stubs.h"
 #include "launch/install.h"
 #include "launch/trace.h"
+#include "output_file.h"
 
 /* Times on the left, and counts on the right. It fits a window of 640 by 480. */
 #define HUD_LAYOUT                                            \
@@ -216,22 +217,53 @@ vprof_target_start(const struct vprof_target *target, struct vprof_session *sess
    return true;
 }
 
+/* What the VM writes outside the session's folder is thrown away, so a page goes there first. */
+static char **
+repeated_command(char **argv, const char *page)
+{
+   g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+   g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
+   char **command;
+   g_auto(GStrv) ours = vprof_cli_split(argv, &command);
+
+   g_strv_builder_add(words, self ? self : "virglprof");
+   g_strv_builder_addv(words, (const char **)ours);
+   if (page)
+      g_strv_builder_add_many(words, "--html", page, NULL);
+   if (command)
+      g_strv_builder_addv(words, (const char **)command - 1);
+   return g_strv_builder_end(words);
+}
+
+static bool
+copy_page(const char *from, const char *to, GError **error)
+{
+   g_auto(vprof_output_file) out = {0};
+   g_autofree char *text = NULL;
+
+   if (!g_file_get_contents(from, &text, NULL, error) || !vprof_output_file_open(&out, to, error))
+      return false;
+   fputs(text, out.file);
+   return vprof_output_file_commit(&out, error);
+}
+
 int
 vprof_target_repeat_in_vm(const struct vprof_target *target, char **argv)
 {
    g_autoptr(GError) error = NULL;
-   g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-   g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
    g_auto(GStrv) env = g_get_environ();
    struct vprof_session session;
    int status = VPROF_EXIT_FAILURE;
 
-   g_strv_builder_add(words, self ? self : "virglprof");
-   g_strv_builder_addv(words, (const char **)argv);
-   g_auto(GStrv) command = g_strv_builder_end(words);
+   if (vprof_session_start(&session, &target->plan, &error)) {
+      g_autofree char *page =
+         target->given->html ? g_build_filename(session.folder, "page.html", NULL) : NULL;
+      g_auto(GStrv) command = repeated_command(argv, page);
 
-   if (vprof_session_start(&session, &target->plan, &error))
       status = vprof_session_run(&session, command, env, &error);
+      if (page && !status && !error)
+         copy_page(page, target->given->html, &error);
+   }
    vprof_session_stop(&session);
    vprof_session_explain(&session, status != 0);
    vprof_session_finish(&session);

@@ -13,7 +13,7 @@
 /* As given. A subcommand lists the ones that it takes, and may set others itself. */
 struct vprof_target_options {
    char *transport, *format, *record, *gpu_timing, *frames, *frame_on, *stub, *only_program;
-   char *keep_slower_than, *contents, *pid;
+   char *keep_slower_than, *contents, *pid, *html;
    char *vm_accel, *vm_display;
    char **host_env, **vm_shares, **vm_arguments;
    gboolean counters, hud;

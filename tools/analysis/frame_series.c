@@ -66,6 +66,7 @@ vprof_frame_series(const struct vprof_context *context, enum vprof_plotted plott
       plotted, range,     match, verdicts, g_array_new(false, false, sizeof(struct vprof_point)),
       false,   VPROF_NONE};
 
-   vprof_replay(context, &(struct vprof_visitor){match ? add_call : NULL, add_frame, &builder});
+   vprof_replay(context,
+                &(struct vprof_visitor){match ? add_call : NULL, add_frame, &builder, NULL});
    return builder.points;
 }

@@ -272,7 +272,7 @@ vprof_summary_init(struct vprof_summary *summary, const struct vprof_profile *pr
 
    vprof_timed_frames_init(&builder.timed, context, range);
    find_frame_stats(&builder);
-   vprof_replay(context, &(struct vprof_visitor){add_call, add_frame, &builder});
+   vprof_replay(context, &(struct vprof_visitor){add_call, add_frame, &builder, NULL});
    vprof_pass_builder_flush(&builder.passes);
    vprof_timed_frames_finish(&builder.timed);
    if (vprof_frame_range_has(range, builder.end_frame))

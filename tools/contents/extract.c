@@ -4,12 +4,10 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <math.h>
-
-#include <png.h>
 
 #include "output/format.h"
 #include "output_file.h"
+#include "picture.h"
 
 #define MAX_NAME 64
 
@@ -21,47 +19,10 @@ struct source {
 
 typedef bool (*writer)(FILE *out, const struct source *source);
 
-static uint8_t
-to_byte(const struct vprof_item_record *record, const uint8_t *data, uint64_t index)
-{
-   double value = vprof_scalar_value(record->scalar, data, index);
-
-   value *= record->scalar == VPROF_SCALAR_FLOAT ? UINT8_MAX : 1;
-   return (uint8_t)lround(fmin(fmax(value, 0), UINT8_MAX));
-}
-
-/* A window's alpha is not shown, and is often 0. */
 static bool
 write_png(FILE *out, const struct source *source)
 {
-   const struct vprof_item_record *record = &source->item->record;
-   uint64_t pixels = record->width * record->height;
-   unsigned channels = record->components < 4                        ? 1
-                       : source->item->kind == VPROF_ITEM_SWAP_IMAGE ? 3
-                                                                     : 4;
-   uint8_t *bytes = g_malloc(pixels * channels);
-   png_image image = {
-      .version = PNG_IMAGE_VERSION,
-      .width = (png_uint_32)record->width,
-      .height = (png_uint_32)record->height,
-      .format = channels == 1   ? PNG_FORMAT_GRAY
-                : channels == 3 ? PNG_FORMAT_RGB
-                                : PNG_FORMAT_RGBA,
-      .flags = PNG_IMAGE_FLAG_FAST,
-   };
-
-   for (uint64_t i = 0; i < pixels; i++) {
-      uint64_t first = (source->layer * pixels + i) * record->components;
-
-      for (unsigned channel = 0; channel < channels; channel++)
-         bytes[i * channels + channel] = record->scalar == VPROF_SCALAR_BYTE
-                                            ? source->data[first + channel]
-                                            : to_byte(record, source->data, first + channel);
-   }
-
-   bool written = png_image_write_to_stdio(&image, out, false, bytes, 0, NULL);
-   g_free(bytes);
-   return written;
+   return vprof_picture_write(out, source->item, source->data, source->layer, 0);
 }
 
 static void

@@ -320,7 +320,7 @@ vprof_shader_costs_look(void *data, const struct vprof_evidence *evidence)
       const struct vprof_context *context = evidence->profile->contexts->pdata[i];
 
       costs->samples_invalid += vprof_context_invalid_samples(context);
-      vprof_replay(context, &(struct vprof_visitor){read_call, read_frame, &reader});
+      vprof_replay(context, &(struct vprof_visitor){read_call, read_frame, &reader, NULL});
       forget_frame(&reader);
       reader.stretch.stubbing.follows = false;
    }

@@ -26,6 +26,7 @@ struct vprof_trial_options {
                      "Use this running program, and leave it running"),                         \
    VPROF_TEXT_OPTION("seconds", 0, &(given).seconds, "N",                                       \
                      "Take at most this long (default: " G_STRINGIFY(VPROF_DEFAULT_SECONDS) ")"), \
+   VPROF_HTML_OPTION(&(target).html),                                                           \
    VPROF_TEXT_OPTION("context", 0, &(given).context, "N",                                       \
                      "Go by this context's frames, not by those of the one that ends most")
 /* clang-format on */

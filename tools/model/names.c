@@ -129,6 +129,10 @@ vprof_names_read(struct vprof_names *names, const struct vprof_record *record)
       names->gl_call = record->marker.gl_call;
       names->gl_name = string_at(names, record->marker.name);
       break;
+   case VPROF_RECORD_THREAD:
+      names->thread = record->thread.id;
+      names->thread_name = string_at(names, record->thread.name);
+      break;
    case VPROF_RECORD_OBJECT:
       names->object = object_text(names, &record->object);
       break;
@@ -155,6 +159,8 @@ vprof_names_apply(struct vprof_names *names, const struct vprof_call_record *rec
    call->gl_name = marked ? marked : activity;
    call->name = call->gl_name && call->context->has_markers ? call->gl_name : call->function;
    call->program = has_program ? names->program : (struct vprof_program){.name = VPROF_NONE};
+   call->thread = names->thread;
+   call->thread_name = names->thread_name;
    call->group = names->group;
    call->target = names->target;
    call->object = g_steal_pointer(&names->object);

@@ -17,6 +17,8 @@ struct vprof_names {
    const char *target;
    uint64_t gl_call;
    const char *gl_name;
+   uint64_t thread;
+   const char *thread_name;
 
    /* For the next call only. */
    const char *object;

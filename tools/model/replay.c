@@ -59,6 +59,7 @@ read_call(struct replay *replay, const struct vprof_record *record)
    struct vprof_name function = vprof_side_name(&replay->context->guest, record->call.function);
    struct vprof_call *call = &replay->call;
 
+   call->position = record->position;
    call->function = function.text;
    call->kind = function.kind;
    call->cause = (enum vprof_cause)MIN(record->call.cause, VPROF_CAUSE_COUNT);
@@ -88,6 +89,8 @@ read_frame(struct replay *replay, const struct vprof_record *record)
    const struct frame_notes *notes = &replay->notes;
    struct vprof_frame frame = {
       .context = replay->context,
+      .position = record->position,
+      .end_ns = record->time_ns,
       .stubbing = replay->stubbing,
       .contents = notes->contents,
       .slow = notes->shares.slow,
@@ -175,6 +178,10 @@ read_note(struct replay *replay, const struct vprof_record *record)
 static void
 read_record(struct replay *replay, const struct vprof_record *record)
 {
+   if (replay->visitor->part &&
+       (record->type == VPROF_RECORD_WAIT || record->type == VPROF_RECORD_SUBMIT))
+      replay->visitor->part(replay->visitor->data, record);
+
    switch (record->type) {
    case VPROF_RECORD_CALL:
       read_call(replay, record);

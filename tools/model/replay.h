@@ -30,6 +30,9 @@ struct vprof_call {
    const struct vprof_context *context;
    uint64_t frame;
    uint64_t sequence;
+   uint64_t position; /* where its commands end */
+   uint64_t thread;   /* or 0 if the capture does not say */
+   const char *thread_name;
    uint64_t gl_call;
    const char *name;     /* in a replay the GL name, and otherwise the function */
    const char *function; /* Gallium's */
@@ -71,6 +74,8 @@ struct vprof_call {
 
 struct vprof_frame {
    const struct vprof_context *context;
+   uint64_t position;
+   uint64_t end_ns; /* on the guest's clock; without a guest, on the host's */
    struct vprof_stubbing stubbing;
    uint32_t contents; /* whose capture slowed it */
    bool slow;         /* by --keep-slower-than */
@@ -107,10 +112,13 @@ struct vprof_visitor {
    void (*call)(void *data, const struct vprof_call *call);
    void (*frame)(void *data, const struct vprof_frame *frame);
    void *data;
+   /* The record of each wait and submit, before its call. */
+   void (*part)(void *data, const struct vprof_record *record);
 };
 
 void vprof_replay(const struct vprof_context *context, const struct vprof_visitor *visitor);
 
+const char *vprof_reason_word(uint64_t reason);
 void vprof_replay_submits(const struct vprof_context *context,
                           void (*visit)(void *data, const struct vprof_submit *submit), void *data);
 

@@ -59,6 +59,7 @@ end_frame(struct replay *replay)
                              vprof_join_gpu_settled(&replay->join, replay->position));
    frame->has_between = frame->gpu_ns != VPROF_NONE;
    frame->stubbing = replay->stubbing;
+   frame->end_ns = replay->last_end.ns;
    frame->draws = replay->frame_joined.draws;
    frame->budget.frame_ns = vprof_minus(replay->last_end.ns, replay->frame_start.ns);
    frame->guest_ns = frame->lag_ns = frame->traffic.round_trips = VPROF_NONE;
@@ -84,6 +85,7 @@ read_command(struct replay *replay, const struct vprof_record *record)
       .context = replay->context,
       .frame = replay->frame.number,
       .sequence = replay->sequence++,
+      .position = record->position,
       .gl_call = VPROF_NONE,
       .name = name.text,
       .function = name.text,

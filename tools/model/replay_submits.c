@@ -10,6 +10,12 @@ static const char *const reason_words[VPROF_REASON_COUNT] = {
 #undef X
 };
 
+const char *
+vprof_reason_word(uint64_t reason)
+{
+   return reason_words[reason < VPROF_REASON_COUNT ? reason : VPROF_REASON_OTHER];
+}
+
 static void
 set_host(struct vprof_submit *submit, struct vprof_join *join, uint64_t position,
          struct vprof_joined *joined)
@@ -34,7 +40,7 @@ read_guest_submit(struct vprof_submit *submit, struct vprof_join *join,
    uint64_t reason = record->submit.reason;
    struct vprof_joined joined = {0};
 
-   submit->reason = reason_words[reason < VPROF_REASON_COUNT ? reason : VPROF_REASON_OTHER];
+   submit->reason = vprof_reason_word(reason);
    submit->bytes = record->submit.dwords * sizeof(uint32_t);
    submit->guest_ns = vprof_minus(record->submit.duration_ns, record->submit.wait_ns);
    submit->wait_ns = record->submit.wait_ns;

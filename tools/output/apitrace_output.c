@@ -198,7 +198,7 @@ vprof_apitrace_write(FILE *out, const struct vprof_context *context, GPtrArray *
    struct writer writer = {.out = out, .context = context, .kinds = kinds};
 
    fputs(VPROF_APITRACE_HEADER, out);
-   vprof_replay(context, &(struct vprof_visitor){add_call, add_frame, &writer});
+   vprof_replay(context, &(struct vprof_visitor){add_call, add_frame, &writer, NULL});
    flush_line(&writer);
 
    double seconds = (double)writer.frames_ns / 1e9;

@@ -162,7 +162,7 @@ parts_json(const struct vprof_diagnosis *diagnosis)
 
 static void
 write_table(FILE *out, const struct vprof_diagnosis *diagnosis, const struct vprof_trial *trial,
-            const struct vprof_diagnosis_words *words)
+            const struct vprof_diagnosis_words *words, enum vprof_format format)
 {
    json_t *about = json_object();
 
@@ -176,9 +176,9 @@ write_table(FILE *out, const struct vprof_diagnosis *diagnosis, const struct vpr
    json_object_set_new(about, "parts", parts_json(diagnosis));
    vprof_trial_put_json(about, trial, words->notes);
 
-   struct vprof_table *table = vprof_table_begin(
-      out, columns, sizeof(struct row),
-      &(struct vprof_table_options){.format = trial->target->format, .about = about});
+   struct vprof_table *table =
+      vprof_table_begin(out, columns, sizeof(struct row),
+                        &(struct vprof_table_options){.format = format, .about = about});
    for (enum vprof_arm arm = VPROF_ARM_PLACEBO; arm < VPROF_ARM_COVERAGE; arm++) {
       struct row row = row_of(arm, diagnosis, trial);
       row.verdict = words->verdict;
@@ -190,14 +190,16 @@ write_table(FILE *out, const struct vprof_diagnosis *diagnosis, const struct vpr
 
 void
 vprof_diagnosis_write(FILE *out, const struct vprof_diagnosis *diagnosis,
-                      const struct vprof_trial *trial)
+                      const struct vprof_trial *trial, enum vprof_format format)
 {
    struct vprof_diagnosis_words words;
 
    vprof_diagnosis_words_init(&words, diagnosis, trial);
-   (trial->target->format == VPROF_FORMAT_TABLE ? write_text : write_table)(out, diagnosis, trial,
-                                                                            &words);
-   if (trial->target->format == VPROF_FORMAT_CSV && diagnosis->doubt)
+   if (format == VPROF_FORMAT_TABLE)
+      write_text(out, diagnosis, trial, &words);
+   else
+      write_table(out, diagnosis, trial, &words, format);
+   if (format == VPROF_FORMAT_CSV && diagnosis->doubt)
       vprof_say("inconclusive: %s", words.sentence);
    vprof_diagnosis_words_finish(&words);
 }

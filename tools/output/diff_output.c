@@ -185,6 +185,9 @@ about_json(const struct vprof_diff_report *report, json_t *const sources[VPROF_A
       json_object_set(run, "source", sources[age]);
    }
    vprof_json_put(about, "warnings", vprof_json_texts(warnings));
+
+   g_autofree char *headline = report->frame_time ? headline_of(report->frame_time) : NULL;
+   vprof_json_put_text(about, "sentence", headline);
    return about;
 }
 
@@ -220,7 +223,8 @@ vprof_diff_write(FILE *out, const struct vprof_diff_report *report,
                       g_strdup_printf("%s in only one of the two, and left out.",
                                       vprof_text_counted(comparison->unmatched, report->key).text));
    fflush(out);
-   vprof_say_each(warnings);
+   if (!report->quiet)
+      vprof_say_each(warnings);
 
    json_decref(options.about);
    json_decref(sources[VPROF_OLD]);

@@ -11,10 +11,11 @@
 
 /* In diagnosis_output.c. */
 void vprof_diagnosis_write(FILE *out, const struct vprof_diagnosis *diagnosis,
-                           const struct vprof_trial *trial);
+                           const struct vprof_trial *trial, enum vprof_format format);
 /* In shaders_output.c. `top` is VPROF_NONE for the default. */
 void vprof_shader_costs_write(FILE *out, const struct vprof_shader_costs *costs,
-                              const struct vprof_trial *trial, uint64_t top);
+                              const struct vprof_trial *trial, enum vprof_format format,
+                              uint64_t top);
 
 /* In trial_output.c: how the experiment went. The notes are strings. */
 void vprof_trial_write(FILE *out, const struct vprof_trial *trial, const GPtrArray *notes);

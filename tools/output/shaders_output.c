@@ -103,9 +103,8 @@ write_text(FILE *out, const struct vprof_shader_costs *costs, const struct vprof
 
 void
 vprof_shader_costs_write(FILE *out, const struct vprof_shader_costs *costs,
-                         const struct vprof_trial *trial, uint64_t top)
+                         const struct vprof_trial *trial, enum vprof_format format, uint64_t top)
 {
-   enum vprof_format format = trial->target->format;
    g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
 
    if (vprof_trial_context(trial)->timing == VPROF_TIMING_SERIAL)
@@ -130,6 +129,8 @@ vprof_shader_costs_write(FILE *out, const struct vprof_shader_costs *costs,
    }
 
    json_t *about = json_object();
+   g_autofree char *headline = headline_of(costs);
+   vprof_json_put_text(about, "sentence", headline);
    vprof_json_put_number(about, "frames", costs->frames);
    vprof_json_put_number(about, "samples_invalid", costs->samples_invalid);
    vprof_trial_put_json(about, trial, notes);

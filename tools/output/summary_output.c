@@ -146,26 +146,26 @@ put_entry(json_t *array, const struct vprof_entry *entry)
 }
 
 static void
-put_dearest(json_t *root, const struct vprof_summary *summary)
+put_dearest(json_t *root, const struct vprof_summary *summary, unsigned top)
 {
    json_t *passes = vprof_json_put(root, "passes", json_array());
    json_t *programs = vprof_json_put(root, "programs", json_array());
    json_t *stalls = vprof_json_put(root, "stalls", json_array());
 
-   for (unsigned i = 0; i < MIN(summary->passes.entries->len, VPROF_SUMMARY_TOP); i++) {
+   for (unsigned i = 0; i < MIN(summary->passes.entries->len, top); i++) {
       const struct vprof_entry *entry = summary->passes.entries->pdata[i];
       json_t *object = put_entry(passes, entry);
       vprof_json_put_text(object, "target", entry->key.texts[0]);
       vprof_json_put_text(object, "group", entry->key.texts[1]);
    }
-   for (unsigned i = 0; i < MIN(summary->programs.entries->len, VPROF_SUMMARY_TOP); i++) {
+   for (unsigned i = 0; i < MIN(summary->programs.entries->len, top); i++) {
       const struct vprof_entry *entry = summary->programs.entries->pdata[i];
       json_t *object = put_entry(programs, entry);
       vprof_json_put_number(object, "program", entry->key.number);
       vprof_json_put_text(object, "program_hash", entry->key.texts[0]);
       vprof_json_put_text(object, "program_label", entry->label);
    }
-   for (unsigned i = 0; i < MIN(summary->stalls.entries->len, VPROF_SUMMARY_TOP); i++) {
+   for (unsigned i = 0; i < MIN(summary->stalls.entries->len, top); i++) {
       const struct vprof_entry *entry = summary->stalls.entries->pdata[i];
       json_t *object = put_entry(stalls, entry);
       vprof_json_put_text(object, "name", entry->key.texts[0]);
@@ -214,8 +214,8 @@ put_contexts(json_t *root, const struct vprof_profile *profile)
    }
 }
 
-static json_t *
-to_json(const struct vprof_summary *summary)
+json_t *
+vprof_summary_json(const struct vprof_summary *summary, unsigned top)
 {
    const struct vprof_context *context = summary->context;
    g_autofree char *verdict = vprof_verdict(summary);
@@ -240,7 +240,7 @@ to_json(const struct vprof_summary *summary)
    put_budgets(root, summary);
    put_limit(root, summary);
    put_per_frame(root, summary);
-   put_dearest(root, summary);
+   put_dearest(root, summary, top);
    put_trust(root, summary);
    vprof_json_put(root, "source", vprof_source_json(context));
    put_contexts(root, summary->profile);
@@ -264,7 +264,7 @@ vprof_summary_write(FILE *out, const struct vprof_summary *summary, enum vprof_f
       return;
    }
 
-   json_t *root = to_json(summary);
+   json_t *root = vprof_summary_json(summary, VPROF_SUMMARY_TOP);
    if (format == VPROF_FORMAT_CSV) {
       vprof_json_as_csv(out, root);
    } else {

@@ -13,6 +13,9 @@
 
 void vprof_summary_write(FILE *out, const struct vprof_summary *summary, enum vprof_format format);
 
+/* With this many of each. */
+json_t *vprof_summary_json(const struct vprof_summary *summary, unsigned top);
+
 /* In summary_text.c. */
 void vprof_summary_write_text(FILE *out, const struct vprof_summary *summary);
 

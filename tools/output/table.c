@@ -37,8 +37,8 @@ signed_in(const void *row, const struct vprof_column *column)
    return G_STRUCT_MEMBER(int64_t, row, column->offset);
 }
 
-static bool
-is_real(const struct vprof_column *column)
+bool
+vprof_column_is_real(const struct vprof_column *column)
 {
    return column->type == VPROF_CELL_SHARE || column->type == VPROF_CELL_RATIO;
 }
@@ -55,15 +55,15 @@ text_in(const void *row, const struct vprof_column *column)
    return G_STRUCT_MEMBER(const char *, row, column->offset);
 }
 
-static bool
-is_missing(const void *row, const struct vprof_column *column)
+bool
+vprof_cell_is_missing(const void *row, const struct vprof_column *column)
 {
    if (column->type == VPROF_CELL_TEXT)
       return !text_in(row, column);
    if (column->type == VPROF_CELL_SIGNED_NS)
       return signed_in(row, column) == VPROF_SIGNED_NONE;
-   return is_real(column) ? !isfinite(real_in(row, column))
-                          : number_in(row, column) >= VPROF_BELOW_NOISE;
+   return vprof_column_is_real(column) ? !isfinite(real_in(row, column))
+                                       : number_in(row, column) >= VPROF_BELOW_NOISE;
 }
 
 static const void *
@@ -103,14 +103,14 @@ vprof_column_find(const struct vprof_column *columns, const char *name, GError *
 static int
 compare_cells(const void *a, const void *b, const struct vprof_column *column)
 {
-   if (is_missing(a, column) || is_missing(b, column))
-      return is_missing(a, column) - is_missing(b, column);
+   if (vprof_cell_is_missing(a, column) || vprof_cell_is_missing(b, column))
+      return vprof_cell_is_missing(a, column) - vprof_cell_is_missing(b, column);
    if (column->type == VPROF_CELL_TEXT)
       return strcmp(text_in(a, column), text_in(b, column));
    if (column->type == VPROF_CELL_SIGNED_NS)
       return (signed_in(a, column) < signed_in(b, column)) -
              (signed_in(a, column) > signed_in(b, column));
-   if (is_real(column))
+   if (vprof_column_is_real(column))
       return (real_in(a, column) < real_in(b, column)) - (real_in(a, column) > real_in(b, column));
 
    int order =
@@ -143,7 +143,7 @@ readable_cell(const void *row, const struct vprof_column *column, bool last)
 {
    if (column->type == VPROF_CELL_NS && number_in(row, column) == VPROF_BELOW_NOISE)
       return g_strdup("below noise");
-   if (is_missing(row, column))
+   if (vprof_cell_is_missing(row, column))
       return g_strdup("-");
 
    switch (column->type) {
@@ -188,7 +188,7 @@ deciding_column(const struct vprof_table *table)
                                            options->tiebreaks[1]};
 
    for (unsigned i = 0; table->held->len && i < G_N_ELEMENTS(columns) && columns[i]; i++) {
-      if (!is_missing(held_row(table, 0), columns[i]))
+      if (!vprof_cell_is_missing(held_row(table, 0), columns[i]))
          return columns[i];
    }
    return options->sort;
@@ -208,7 +208,7 @@ measure(struct vprof_table *table, bool complete)
       for (unsigned row = 0; row < table->held->len; row++) {
          g_autofree char *cell = readable_cell(held_row(table, row), column, false);
          width = MAX(width, vprof_text_columns(cell));
-         empty &= is_missing(held_row(table, row), column);
+         empty &= vprof_cell_is_missing(held_row(table, row), column);
       }
       table->widths[i] = empty && column->flags & VPROF_COLUMN_OPTIONAL ? 0 : width;
    }
@@ -247,13 +247,13 @@ write_csv_row(const struct vprof_table *table, const void *row)
          fputc(',', table->out);
       if (!row)
          fputs(column->name, table->out);
-      else if (is_missing(row, column))
+      else if (vprof_cell_is_missing(row, column))
          continue;
       else if (column->type == VPROF_CELL_TEXT)
          vprof_csv_text(table->out, text_in(row, column));
       else if (column->type == VPROF_CELL_SIGNED_NS)
          fprintf(table->out, "%" PRId64, signed_in(row, column));
-      else if (is_real(column))
+      else if (vprof_column_is_real(column))
          fprintf(table->out, "%.*g", REAL_DIGITS, real_in(row, column));
       else if (column->type == VPROF_CELL_FLAG)
          fputs(number_in(row, column) ? "true" : "false", table->out);
@@ -266,7 +266,7 @@ write_csv_row(const struct vprof_table *table, const void *row)
 static json_t *
 json_cell(const void *row, const struct vprof_column *column)
 {
-   if (is_missing(row, column))
+   if (vprof_cell_is_missing(row, column))
       return json_null();
 
    switch (column->type) {
@@ -378,11 +378,16 @@ vprof_table_add(struct vprof_table *table, const void *row)
 
    for (unsigned i = 0; i < VPROF_MAX_THRESHOLDS; i++) {
       const struct vprof_column *column = options->at_least[i].column;
-      if (column && (is_missing(row, column) || number_in(row, column) < options->at_least[i].ns))
+      if (column &&
+          (vprof_cell_is_missing(row, column) || number_in(row, column) < options->at_least[i].ns))
          return;
    }
    if (options->match && !matches(table, row))
       return;
+   if (options->sink) {
+      options->sink(options->sink_data, row);
+      return;
+   }
    if (table->started) {
       write_row(table, row);
       return;
@@ -408,7 +413,7 @@ vprof_table_end(struct vprof_table *table)
 {
    if (table->options.sort)
       sort_held(table);
-   if (!table->started)
+   if (!table->started && !table->options.sink)
       start(table, true);
    if (table->options.format == VPROF_FORMAT_JSON)
       fputs(table->written ? "\n  ]\n}\n" : "]\n}\n", table->out);

@@ -56,12 +56,18 @@ struct vprof_table_options {
       uint64_t ns;
    } at_least[VPROF_MAX_THRESHOLDS];
    json_t *about; /* the members that go beside "rows" */
+
+   /* If set, this gets each row that passes the filters as it comes, and nothing is written. */
+   void (*sink)(void *data, const void *row);
+   void *sink_data;
 };
 
 /* Finds a column by its name or its heading. */
 const struct vprof_column *vprof_column_find(const struct vprof_column *columns, const char *name,
                                              GError **error);
 
+bool vprof_column_is_real(const struct vprof_column *column);
+bool vprof_cell_is_missing(const void *row, const struct vprof_column *column);
 json_t *vprof_row_json(const struct vprof_column *columns, const void *row);
 
 struct vprof_table *vprof_table_begin(FILE *out, const struct vprof_column *columns,

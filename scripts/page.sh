@@ -1,0 +1,49 @@
+# shellcheck shell=bash
+# SPDX-License-Identifier: MIT
+# Bundles and lints the script and style of the HTML pages. Only the linters need Node.js.
+
+PAGE=$ROOT/tools/page
+
+unpack_uplot() {
+   local tree=$ROOT/subprojects/uplot tarball
+   ! cmp -s "$ROOT/subprojects/uplot.wrap" "$tree/.wrap" || return 0
+
+   tarball=$(fetch_tarball uplot)
+   rm -rf "$tree"
+   mkdir -p "$tree"
+   tar -x -m --no-same-owner --strip-components=1 -C "$tree" -f "$tarball"
+   cp "$ROOT/subprojects/uplot.wrap" "$tree/.wrap"
+}
+
+# Every page carries uPlot, and so its licence.
+bundle_page() {
+   local out=$BUILD/lib/virglprof/page
+   unpack_uplot
+   quietly esbuild "page=$PAGE/src/main.ts" --bundle --minify --target=es2022 \
+      "--outdir=$BUILD/page" \
+      "--banner:js=/* Includes uPlot. $(cat "$ROOT/subprojects/uplot/LICENSE") */" ||
+      die "the page's script could not be bundled"
+   place "$BUILD/page/page.js" "$out/page.js"
+   place "$BUILD/page/page.css" "$out/page.css"
+}
+
+# Some builds of Node.js bring their own npm, and Debian's then conflicts with it.
+install_page_linters() {
+   ! cmp -s "$PAGE/package-lock.json" "$PAGE/node_modules/.installed-from" || return 0
+   command -v npm >/dev/null || install_packages npm
+   step "Installing the page's linters with npm"
+   (cd "$PAGE" && quietly npm ci --no-audit --no-fund --ignore-scripts --cache "$CACHE/npm") ||
+      die "npm could not install them"
+   cp "$PAGE/package-lock.json" "$PAGE/node_modules/.installed-from"
+}
+
+page_tool() {
+   install_page_linters
+   (cd "$PAGE" && "node_modules/.bin/$1" "${@:2}")
+}
+
+lint_page() {
+   page_tool prettier --log-level warn --check src eslint.config.js || die "run './dev format'"
+   page_tool tsc
+   page_tool eslint src
+}

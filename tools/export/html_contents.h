@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Gathers the captured images, uniforms and shaders that a page shows. */
+
+#ifndef VPROF_HTML_CONTENTS_H
+#define VPROF_HTML_CONTENTS_H
+
+#include "analysis/views.h"
+
+/* Of the selection's first context. Adds a note if some had to be left out. */
+json_t *vprof_html_contents(const struct vprof_selection *selection, GPtrArray *notes);
+
+#endif

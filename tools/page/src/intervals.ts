@@ -1,0 +1,107 @@
+// SPDX-License-Identifier: MIT
+
+// A bar for each estimate, with its interval as a whisker. One that may be zero is hollow.
+
+import type uPlot from 'uplot';
+
+import { axis, chart } from './chart';
+import { el, hint } from './dom';
+import { type Measure, duration } from './format';
+import { colour } from './theme';
+
+const MOST = 24;
+const ROW_HEIGHT = 28;
+const AXIS_HEIGHT = 36;
+const LONGEST_NAME = 34;
+
+export interface Estimate {
+  name: string;
+  ns: Measure;
+  low_ns: Measure;
+  high_ns: Measure;
+  clear: boolean;
+}
+
+function paintEstimate(plot: uPlot, estimate: Estimate, place: number): void {
+  const pen = plot.ctx;
+  const x = (ns: number): number => plot.valToPos(ns, 'x', true);
+  const [y, unit] = [plot.valToPos(place, 'y', true), devicePixelRatio];
+
+  pen.lineWidth = 1.5 * unit;
+  pen.fillStyle = pen.strokeStyle = colour(estimate.clear ? 'app' : 'quiet');
+  if (estimate.ns !== null)
+    pen[estimate.clear ? 'fillRect' : 'strokeRect'](
+      x(0),
+      y - 8 * unit,
+      x(estimate.ns) - x(0),
+      16 * unit,
+    );
+  if (estimate.low_ns === null || estimate.high_ns === null) return;
+
+  pen.fillStyle = colour('text');
+  pen.fillRect(x(estimate.low_ns), y - unit, x(estimate.high_ns) - x(estimate.low_ns), 2 * unit);
+  for (const ns of [estimate.low_ns, estimate.high_ns])
+    pen.fillRect(x(ns) - unit, y - 5 * unit, 2 * unit, 10 * unit);
+}
+
+function paint(plot: uPlot, estimates: Estimate[]): void {
+  const { ctx: pen, bbox } = plot;
+
+  pen.save();
+  pen.rect(bbox.left, bbox.top, bbox.width, bbox.height);
+  pen.clip();
+  pen.fillStyle = colour('quiet');
+  pen.fillRect(plot.valToPos(0, 'x', true), bbox.top, devicePixelRatio, bbox.height);
+  estimates.forEach((estimate, place) => paintEstimate(plot, estimate, place));
+  pen.restore();
+}
+
+/** The parent must be in the page already. The scale reaches at least as far as `wholeNs`. */
+export function addIntervals(parent: HTMLElement, all: Estimate[], wholeNs: Measure = null): void {
+  const estimates = all
+    .filter((estimate) => (estimate.ns ?? estimate.high_ns) !== null)
+    .slice(0, MOST);
+  const ends = estimates.flatMap(({ ns, low_ns, high_ns }) => [ns ?? 0, low_ns ?? 0, high_ns ?? 0]);
+  const [leastNs, mostNs] = [Math.min(0, ...ends), Math.max(1, wholeNs ?? 0, ...ends)];
+  const marginNs = 0.02 * (mostNs - leastNs);
+  const names = estimates.map(({ name }) =>
+    name.length > LONGEST_NAME ? `${name.slice(0, LONGEST_NAME - 1)}…` : name,
+  );
+  const holder = el('div', {
+    class: 'chart',
+    role: 'img',
+    'aria-label': 'A chart of the figures in the table below',
+  });
+
+  if (!estimates.length) return;
+  parent.append(holder, hint('Whiskers are 95% intervals. A hollow bar cannot be told from zero.'));
+  chart(
+    holder,
+    {
+      height: AXIS_HEIGHT + ROW_HEIGHT * estimates.length,
+      padding: [4, 30, 0, 0],
+      scales: {
+        x: { time: false, range: [leastNs - marginNs, mostNs + marginNs] },
+        y: { dir: -1, range: [-0.5, estimates.length - 0.5] },
+      },
+      axes: [
+        axis({ size: AXIS_HEIGHT - 4, space: 90, values: (_, ticks) => ticks.map(duration) }),
+        axis({
+          size: 24 + 7.5 * Math.max(...names.map((name) => name.length)),
+          stroke: () => colour('text'),
+          grid: { show: false },
+          ticks: { show: false },
+          splits: names.map((_, place) => place),
+          values: () => names,
+        }),
+      ],
+      series: [{}, { paths: () => null, points: { show: false } }],
+      cursor: { show: false },
+      hooks: { draw: [(plot) => paint(plot, estimates)] },
+    },
+    [
+      [leastNs, mostNs],
+      [0, 0],
+    ],
+  );
+}

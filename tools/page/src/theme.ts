@@ -1,0 +1,97 @@
+// SPDX-License-Identifier: MIT
+
+// Colours for canvases, which follow the style sheet's; and patterns, so that none stands alone.
+
+import { button } from './dom';
+
+export const FONT = '12px system-ui, sans-serif';
+
+const prefersDark = matchMedia('(prefers-color-scheme: dark)');
+const root = document.documentElement;
+const listeners: (() => void)[] = [];
+const colours = new Map<string, string>();
+
+function apply(dark: boolean): void {
+  root.dataset.theme = dark ? 'dark' : 'light';
+  colours.clear();
+  for (const listener of listeners) listener();
+}
+
+apply(prefersDark.matches);
+prefersDark.addEventListener('change', () => apply(prefersDark.matches));
+
+export function themeButton(): HTMLElement {
+  const made = button('Dark theme', () => apply(root.dataset.theme !== 'dark'));
+  const show = (): void => {
+    made.ariaPressed = String(root.dataset.theme === 'dark');
+  };
+
+  show();
+  onTheme(show);
+  return made;
+}
+
+export function onTheme(listener: () => void): void {
+  listeners.push(listener);
+}
+
+export function colour(name: string): string {
+  const value = colours.get(name) ?? getComputedStyle(root).getPropertyValue(`--${name}`).trim();
+
+  colours.set(name, value);
+  return value;
+}
+
+const TILE = 8;
+
+/** Each says whether a point of the tile is inked. */
+const INKS = {
+  plain: () => false,
+  rising: (x, y) => (x + y) % 8 === 0,
+  falling: (x, y) => x === y,
+  dots: (x, y) => x % 4 === 1 && y % 4 === 1,
+  level: (_, y) => y % 4 === 0,
+  upright: (x) => x % 4 === 0,
+  crossed: (x, y) => x === y || x + y === 7,
+  grid: (x, y) => x === 0 || y === 0,
+  blocks: (x, y) => x < 2 && y < 2,
+  dashes: (x, y) => y % 4 === 0 && (x + y) % 8 < 3,
+  dense: (x, y) => (x + y) % 4 === 0,
+} satisfies Record<string, (x: number, y: number) => boolean>;
+
+export interface Look {
+  colour: string;
+  ink: keyof typeof INKS;
+}
+
+export function tile(look: Look): HTMLCanvasElement {
+  const canvas = document.createElement('canvas');
+  const scale = Math.ceil(devicePixelRatio);
+
+  canvas.width = canvas.height = TILE * scale;
+  const pen = penOf(canvas);
+  pen.scale(scale, scale);
+  pen.fillStyle = colour(look.colour);
+  pen.fillRect(0, 0, TILE, TILE);
+  pen.fillStyle = colour('ink');
+  for (let i = 0; i < TILE * TILE; i++) {
+    const [x, y] = [i % TILE, Math.floor(i / TILE)];
+    if (INKS[look.ink](x, y)) pen.fillRect(x, y, 1, 1);
+  }
+  return canvas;
+}
+
+export function swatch(look: Look): HTMLElement {
+  const made = document.createElement('span');
+
+  made.className = 'swatch';
+  made.style.backgroundImage = `url(${tile(look).toDataURL()})`;
+  return made;
+}
+
+export function penOf(canvas: HTMLCanvasElement): CanvasRenderingContext2D {
+  const pen = canvas.getContext('2d');
+
+  if (!pen) throw new Error('the browser has no canvas');
+  return pen;
+}

@@ -1,0 +1,160 @@
+// SPDX-License-Identifier: MIT
+
+// The top of every page, and the report's account of how far to trust it.
+
+import type { ReportData, Source, Summary } from './data';
+import { type Child, type Fact, el, facts, hint, notes, section } from './dom';
+import { type Measure, bytes, count, counted, duration, fps, joined, percent } from './format';
+
+const TIMING: Record<string, string> = {
+  off: 'off',
+  pass: 'by pass, which is approximate where passes overlap',
+  draw: 'by draw',
+  serial: "in serial, which slows frames; the draws' sum is not the frame time",
+};
+
+const NAMES: Record<string, string> = {
+  gl_driver: 'GL driver',
+  queue: 'queueing',
+  others: 'other contexts',
+  fence: 'fence latency',
+  fence_poll: 'of which until the VMM looked',
+  submit: 'submits',
+};
+
+export function describeSource(source: Source): string {
+  const renderer = source.host_renderer ?? source.guest_renderer;
+
+  return joined([
+    source.width !== null && `${source.width}x${source.height}`,
+    source.transport !== null && source.transport !== 'none' && `over ${source.transport}`,
+    renderer && `on ${renderer}`,
+  ]);
+}
+
+export function headline(
+  sentence: string,
+  advice: string | null,
+  source: Source | null,
+  ...more: Child[]
+): HTMLElement {
+  document.title = joined([source?.command ?? null, 'virglprof'], ' - ');
+  return el(
+    'section',
+    { id: 'verdict' },
+    el('h1', {}, sentence),
+    advice !== null && el('p', {}, advice),
+    source &&
+      el('p', { class: 'source' }, el('code', {}, source.command), ' ', describeSource(source)),
+    ...more,
+  );
+}
+
+function budget(parts: Record<string, Measure>): string {
+  const known = Object.entries(parts).filter(([, ns]) => ns);
+
+  return joined(
+    known.map(([key, ns]) => {
+      const name = key.replace(/_ns$/, '');
+      return `${NAMES[name] ?? name} ${duration(ns)}`;
+    }),
+  );
+}
+
+function traffic({ per_frame: each }: Summary): string {
+  const part = (key: string, noun: string, size?: string): string | false => {
+    const amount = each[key];
+    return !!amount && joined([counted(amount, noun), !!size && `(${bytes(each[size])})`], ' ');
+  };
+
+  return joined([
+    part('draws', 'draw'),
+    part('submits', 'submit', 'command_bytes'),
+    part('round_trips', 'round trip'),
+    part('uploads', 'upload', 'upload_bytes'),
+    part('readbacks', 'readback', 'readback_bytes'),
+    part('links', 'link'),
+  ]);
+}
+
+export function verdict(summary: Summary): HTMLElement {
+  const stats = summary.frame_stats;
+  const figures: Fact[] = [
+    ['frames', count(summary.frames_timed)],
+    ['fps', fps(stats.mean_ns)],
+    ['median', duration(stats.median_ns)],
+    ['p95', duration(stats.p95_ns)],
+    ['p99', duration(stats.p99_ns)],
+    ['max', duration(stats.max_ns)],
+    ['GPU', summary.gpu_ns !== null && duration(summary.gpu_ns)],
+  ];
+  const mean: Fact[] = [
+    ['A mean frame', traffic(summary)],
+    ['Guest', budget(summary.guest_budget)],
+    ['Kernel', budget(summary.kernel)],
+    ['Between', budget(summary.between)],
+    ['Host', budget(summary.host_budget)],
+  ];
+  const more = summary.frames_timed ? [facts(figures, 'figures'), facts(mean)] : [];
+
+  return headline(summary.verdict, summary.advice, summary.source, ...more);
+}
+
+function samples(summary: Summary): string | false {
+  const rejected = Object.entries(summary.samples).filter(
+    ([status, amount]) => amount && status !== 'valid',
+  );
+  const why = joined(rejected.map(([status, amount]) => `${count(amount)} ${status}`));
+  const all = summary.samples.valid + summary.samples_invalid;
+
+  return (
+    all > 0 && joined([`${count(summary.samples_invalid)} of ${count(all)} rejected`, why], ': ')
+  );
+}
+
+function otherContexts(summary: Summary): Child {
+  const others = summary.contexts
+    .filter(
+      ({ pid, context, frames }) => frames && (pid !== summary.pid || context !== summary.context),
+    )
+    .map(({ pid, context, frames }) => `${pid ?? 'host'}:${context} (${counted(frames, 'frame')})`);
+
+  return (
+    others.length > 0 &&
+    hint(`This is one context. Export with --context for another: ${joined(others)}.`)
+  );
+}
+
+export function trust({ summary, omissions }: ReportData): HTMLElement {
+  const versions = Object.entries(summary.source.versions).map(
+    ([name, version]) => version && `${name.replace('_gl', ' GL')} ${version}`,
+  );
+  const estimatedNs = summary.compile_estimated_ns;
+
+  return section(
+    'trust',
+    'How far to trust this',
+    facts([
+      ['GPU timing', summary.gpu_timing && TIMING[summary.gpu_timing]],
+      ['Samples', samples(summary)],
+      [
+        'Draws',
+        summary.sides === 'both' &&
+          `${count(summary.draws_joined)} of ${count(summary.draws)} joined`,
+      ],
+      ['Records', summary.sides !== 'apitrace' && `${count(summary.records_dropped)} dropped`],
+      [
+        'Clocks',
+        summary.clock.error_ns !== null && `aligned within ${duration(summary.clock.error_ns)}`,
+      ],
+      [
+        'Compiling',
+        !!estimatedNs &&
+          `${percent(estimatedNs, summary.host_budget.compile_ns)} estimated from first draws`,
+      ],
+      ['Versions', joined(versions)],
+    ]),
+    notes([...summary.notes, ...omissions]),
+    otherContexts(summary),
+  );
+}
