@@ -94,7 +94,9 @@ class Browser:
 
     def complaints(self):
         """All that the console was told, and every request but for the page's own data."""
-        events = [json.loads(entry["message"])["message"] for entry in self.driver.get_log("performance")]
+        events = [
+            json.loads(entry["message"])["message"] for entry in self.driver.get_log("performance")
+        ]
         requests = [
             event["params"]["request"]["url"]
             for event in events

@@ -150,7 +150,7 @@ conclude(struct vprof_session *session, const char *program, int status, const c
       vprof_say("%s", error->message);
    }
 
-   session->keep_folder = !profile;
+   session->keep_folder |= !profile;
    return profile && profile->contexts->len && save(session, profile, output) && context;
 }
 

@@ -1,10 +1,16 @@
 # SPDX-License-Identifier: MIT
 """--transport qemu: one command that boots a VM around a program."""
 
+import contextlib
+import json
+import os
+import subprocess
+from pathlib import Path
+
 import pytest
 from pytest import approx
 
-from harness import MS, OFFSCREEN, SCENE, Capture, fault
+from harness import MS, OFFSCREEN, SCENE, VIRGLPROF, Capture, fault, wait_until
 from vm import IN_VM, assert_aligned, booted
 
 FAILED = 125
@@ -16,7 +22,7 @@ def test_it_runs_as_if_here_and_sees_the_files_read_only(profiler):
     script = (
         f'cat kept -; echo after >kept; echo "$WORD" >&2; "$0" plain {" ".join(OFFSCREEN)}; exit 7'
     )
-    options = [*IN_VM, *BY_FINISH, "--keep-parts", "parts, 1", "-o", "out.vprof"]
+    options = [*IN_VM, *BY_FINISH, "--keep-parts", ".", "-o", "out.vprof"]
     process = profiler.command(
         "run", *options, "--", "sh", "-c", script, SCENE, input="typed\n", env={"WORD": "a 'b'"}
     )
@@ -24,17 +30,18 @@ def test_it_runs_as_if_here_and_sees_the_files_read_only(profiler):
     assert process.returncode == 7 and process.stdout.startswith("before\ntyped\n")
     assert process.stderr.startswith("a 'b'\n") and "over device" in process.stderr
     assert (profiler.folder / "kept").read_text() == "before\n"
-    assert sorted(path.name[:4] for path in (profiler.folder / "parts, 1").iterdir()) == [
-        "gues",
-        "host",
-    ]
+    parts = sorted(path.name.split("-")[0] for path in profiler.folder.glob("*-*.vprof"))
+    assert parts == ["guest", "host"]
     assert assert_aligned(Capture(profiler.folder / "out.vprof"))["frames"] == 20
 
 
 def test_diagnose(profiler):
     scene = ["fragment", "--amount", 300, *OFFSCREEN]
-    result = profiler.experiment("diagnose", *scene, options=[*IN_VM, *BY_FINISH, "--seconds", 10])
+    result = profiler.experiment(
+        "diagnose", *scene, options=[*IN_VM, *BY_FINISH, "--seconds", 10, "--html", "page.html"]
+    )
     assert (result["verdict"], result["source"]["transport"]) == ("fragment", "device")
+    assert result["sentence"] in (profiler.folder / "page.html").read_text()
 
 
 @pytest.mark.slow
@@ -47,9 +54,58 @@ def test_shaders(profiler):
 
 
 @pytest.mark.slow
-def test_wayland_with_both_sides(profiler):
-    command = ["glmark2-es2-wayland", "-b", "build:nframes=40"]
-    assert_aligned(profiler.run(*IN_VM, "--vm-display", "wayland", "--", *command))
+def test_a_wayland_client_is_shown_and_has_both_sides(tmp_path):
+    """This one draws only when the compositor asks it to."""
+    with booted(tmp_path, "wayland") as guest:
+        guest.start(VIRGLPROF, "run", "--record", "off", "--", "weston-simple-egl")
+        listing = [VIRGLPROF, "list", "--format", "json"]
+        wait_until(lambda: json.loads(guest.execute(*listing).stdout)["rows"], 120)
+        (row,) = json.loads(guest.execute(*listing).stdout)["rows"]
+        guest.execute(
+            VIRGLPROF,
+            "ctl",
+            row["pid"],
+            "start",
+            "--count",
+            20,
+            "-o",
+            "shown.vprof",
+            "--timeout",
+            60,
+        )
+    assert assert_aligned(Capture(tmp_path / "shown.vprof"))["frames"] == 20
+
+
+@pytest.mark.slow
+def test_qemu_does_not_outlive_a_killed_command(profiler):
+    command = [VIRGLPROF, "run", *IN_VM, "--", "sh", "-c", "echo up; exec kmscube"]
+    env = {**os.environ, "TMPDIR": str(profiler.folder)}
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=env) as run:
+        assert run.stdout.readline() == b"up\n" and run.stdout.readline()
+        children = Path(f"/proc/{run.pid}/task/{run.pid}/children").read_text().split()
+        run.kill()
+
+    def has_ended(pid):
+        with contextlib.suppress(OSError):
+            return not Path(f"/proc/{pid}/cmdline").read_bytes()
+        return True
+
+    assert len(children) == 2
+    wait_until(lambda: all(map(has_ended, children)))
+
+
+@pytest.mark.slow
+def test_a_guest_that_wakes_late_is_not_the_vmms_fault(profiler):
+    """The host draws before it makes the fence, and a real-time thread has the one vCPU."""
+    scene = f'"$0" plain --frames 200 {" ".join(OFFSCREEN)}'
+    hog = (
+        "while time.sleep(0.0005) is None:\n t = time.time()\n while time.time() < t + 0.005: pass"
+    )
+    script = f"chrt -f 10 /usr/bin/python3 -Sc 'import time\n{hog}' & {scene}"
+    options = [*IN_VM, *BY_FINISH, "--host-env", "LP_NUM_THREADS=0"]
+    summary = profiler.run(*options, "--", "sh", "-c", script, SCENE).summary("--frames", "50-")
+    assert summary["between"]["fence_poll_ns"] < summary["between"]["fence_ns"] / 2
+    assert "It is the VMM" not in summary["advice"]
 
 
 def test_a_viewer_that_waits_for_vsync(tmp_path):

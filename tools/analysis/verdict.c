@@ -85,12 +85,14 @@ explain_no_frames(const struct vprof_summary *summary)
       return g_strdup("The profile has no frame_end line, and so no whole frame.");
    if (context->level == VPROF_LEVEL_OFF)
       return g_strdup("Nothing was recorded, because recording was off and no 'ctl start' came.");
+   if (!context->guest.present &&
+       (context->width || !vprof_context_is_truncated(summary->profile, context)))
+      return g_strdup(
+         "No frames could be told apart, as with a program that has no window. These are totals.");
    if (vprof_context_is_truncated(summary->profile, context))
       return g_strdup("The capture ends before its first whole frame.");
    if (wanted && !context->calls)
       return g_strdup_printf("Nothing was recorded: the program ended before frames %s.", wanted);
-   if (!context->guest.present)
-      return g_strdup("No frames could be told apart in what the host saw.");
 
    const char *frame_on = vprof_side_info(&context->guest, "frame_on");
    return g_strdup_printf("The program ended no frame: it made no %s.",
@@ -204,13 +206,25 @@ explain_sync(const struct vprof_summary *summary)
    if (between->queue_ns > half_ns)
       return g_strdup("It is the VMM, not your draws: it is busy outside the renderer, as when a "
                       "viewer waits for vsync, and takes submits up late.");
-   if (between->fence_ns > half_ns && between->fence_ns / MAX(between->fences, 1) >= SLOW_FENCE_NS)
+
+   uint64_t latency_ns = between->fence_ns / MAX(between->fences, 1);
+   if (between->fence_ns <= half_ns || latency_ns < SLOW_FENCE_NS)
+      return NULL;
+   if (!summary->context->has_retires)
       return g_strdup_printf(
-         "It is the VMM, not your draws: the guest wakes %s after the work is done. A VMM may poll "
-         "fences on a timer, and not while its viewer waits for vsync. Wait less often: see the "
-         "stalls.",
-         vprof_text_duration(between->fence_ns / MAX(between->fences, 1)).text);
-   return NULL;
+         "It is not your draws: the guest wakes %s after the work is done, because the VMM "
+         "is slow to say so or the vCPU is busy. Wait less often: see the stalls.",
+         vprof_text_duration(latency_ns).text);
+   if (between->poll_ns < between->fence_ns / 2)
+      return g_strdup_printf(
+         "It is not your draws: the VMM signals in time, but the guest wakes %s after the "
+         "work is done. Look for something else that has its vCPU, in the guest or on the host.",
+         vprof_text_duration(latency_ns).text);
+   return g_strdup_printf(
+      "It is the VMM, not your draws: the guest wakes %s after the work is done. A VMM may poll "
+      "fences on a timer, and not while its viewer waits for vsync. Wait less often: see the "
+      "stalls.",
+      vprof_text_duration(latency_ns).text);
 }
 
 char *

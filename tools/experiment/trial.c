@@ -175,11 +175,15 @@ vprof_trial_shortfall(const struct vprof_trial *trial)
       return g_strdup("The experiment was interrupted too soon.");
    if (!context && trial->evidence.profile && trial->context != VPROF_NONE)
       return g_strdup_printf("The %s made no context %" G_GUINT64_FORMAT ".", what, trial->context);
-   if (!context) {
-      return g_strdup_printf("The %s %s a GL context on virglprof's Mesa. 'virglprof doctor' lists "
-                             "what bypasses it.",
-                             what, exited ? "exited without making" : "has not made");
-   }
+   if (!context && exited)
+      return g_strdup_printf("The %s exited without making a GL context on virglprof's Mesa. "
+                             "'virglprof doctor' lists what bypasses it.",
+                             what);
+   if (!context)
+      return g_strdup_printf(
+         "The %s has not made a GL context on virglprof's Mesa yet. If it is slow to "
+         "start, raise --seconds; 'virglprof doctor' lists what bypasses it.",
+         what);
    if (!context->frames->len && trial->target->given->frames)
       return g_strdup_printf("The %s did not reach frames %s.", what, trial->target->given->frames);
    if (!context->frames->len && !exited &&

@@ -23,7 +23,7 @@ static const char *const span_names[] = {"start", "duration", "name", "kind", "c
 static const char *const call_names[] = {
    "frame",   "call",   "gl_call", "name",      "gl_name",  "program", "hash",     "label",
    "group",   "target", "object",  "pass",      "draws",    "bytes",   "guest_ns", "wait_ns",
-   "host_ns", "gpu_ns", "why",     "backtrace", "vertices", "pixels",  NULL};
+   "host_ns", "gpu_ns", "why",     "backtrace", "vertices", "pixels",  "ours",     NULL};
 static const char *const frame_names[] = {"frame",
                                           "timed",
                                           "limit",
@@ -77,6 +77,7 @@ add_call(struct gatherer *gatherer, const struct vprof_call *call)
       vprof_texts_place(texts, vprof_stack_whole(call->stack)),
       call->counts.vertices,
       call->counts.pixels,
+      vprof_kind_is_ours(call->kind),
    };
    G_STATIC_ASSERT(G_N_ELEMENTS(row) == G_N_ELEMENTS(call_names) - 1);
 

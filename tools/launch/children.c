@@ -100,10 +100,19 @@ prepare_helper(void *data)
    setpgid(0, 0);
 }
 
-static GPid
-spawn(char **argv, char **env, const char *log, int extra_fd, bool helper, GError **error)
+/* QEMU may spin for ever if it is asked to stop just as its display goes. */
+static void
+prepare_vmm(void *data)
 {
-   GSpawnFlags flags = helper ? HELPER_FLAGS : PROGRAM_FLAGS;
+   prepare_helper(data);
+   prctl(PR_SET_PDEATHSIG, SIGKILL);
+}
+
+static GPid
+spawn(char **argv, char **env, const char *log, int extra_fd, GSpawnChildSetupFunc prepare,
+      GError **error)
+{
+   GSpawnFlags flags = prepare != prepare_program ? HELPER_FLAGS : PROGRAM_FLAGS;
    int log_fd = log ? open(log, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600) : -1;
    GPid pid = 0;
 
@@ -112,9 +121,8 @@ spawn(char **argv, char **env, const char *log, int extra_fd, bool helper, GErro
       return 0;
    }
    bool started = g_spawn_async_with_pipes_and_fds(
-      NULL, (const char *const *)argv, (const char *const *)env, flags,
-      helper ? prepare_helper : prepare_program, NULL, -1, log_fd, log_fd, &extra_fd, (int[]){3},
-      extra_fd >= 0, &pid, NULL, NULL, NULL, error);
+      NULL, (const char *const *)argv, (const char *const *)env, flags, prepare, NULL, -1, log_fd,
+      log_fd, &extra_fd, (int[]){3}, extra_fd >= 0, &pid, NULL, NULL, NULL, error);
    if (log_fd >= 0)
       close(log_fd);
    return started ? pid : 0;
@@ -123,7 +131,13 @@ spawn(char **argv, char **env, const char *log, int extra_fd, bool helper, GErro
 GPid
 vprof_helper_start(char **argv, char **env, const char *log, int extra_fd, GError **error)
 {
-   return spawn(argv, env, log, extra_fd, true, error);
+   return spawn(argv, env, log, extra_fd, prepare_helper, error);
+}
+
+GPid
+vprof_vmm_start(char **argv, char **env, const char *log, int extra_fd, GError **error)
+{
+   return spawn(argv, env, log, extra_fd, prepare_vmm, error);
 }
 
 /* It is left unreaped, so that its id cannot go to another process before it is stopped. */
@@ -215,7 +229,7 @@ vprof_program_run(char **argv, char **env, const char *log, GError **error)
    if (vprof_children_stop_signal())
       return VPROF_SIGNAL_STATUS + stop_signal;
 
-   GPid pid = spawn(argv, env, log, -1, false, &cause);
+   GPid pid = spawn(argv, env, log, -1, prepare_program, &cause);
    return pid ? await_program(pid) : fail_to_run(argv[0], cause, error);
 }
 
@@ -227,7 +241,7 @@ vprof_program_start(char **argv, char **env, bool show_output, const char *log, 
    GPid pid = 0;
 
    if (log)
-      pid = spawn(argv, env, log, -1, false, &cause);
+      pid = spawn(argv, env, log, -1, prepare_program, &cause);
    else
       g_spawn_async(NULL, argv, env, flags, show_output ? prepare_shown_program : prepare_program,
                     NULL, &pid, &cause);

@@ -28,6 +28,8 @@ int vprof_children_take_signal(void);
  * its output in `log`. If `extra_fd` is not -1, it becomes the helper's 3.
  */
 GPid vprof_helper_start(char **argv, char **env, const char *log, int extra_fd, GError **error);
+/* The same, for one that is killed outright if the command is. */
+GPid vprof_vmm_start(char **argv, char **env, const char *log, int extra_fd, GError **error);
 bool vprof_helper_has_exited(GPid pid);
 /* Ends a helper, and gives what it has forked this long to finish. Returns false if any had to be
  * killed. */

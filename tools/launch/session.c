@@ -3,6 +3,7 @@
 #include "session.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <sys/un.h>
 #include <unistd.h>
 
@@ -125,7 +126,7 @@ start_vm(struct vprof_session *session, const struct vprof_session_plan *plan, G
 
    if (vm.shares)
       g_strv_builder_addv(folders, (const char **)vm.shares);
-   g_strv_builder_add(folders, session->parts);
+   g_strv_builder_add(folders, session->folder);
    g_auto(GStrv) shares = g_strv_builder_end(folders);
    vm.shares = shares;
 
@@ -171,7 +172,8 @@ set_driver(struct vprof_session *session, enum vprof_transport transport, bool b
 static void
 set_output(struct vprof_session *session, bool bare)
 {
-   g_autoptr(GString) pattern = g_string_new(session->parts);
+   g_autoptr(GString) pattern =
+      g_string_new(session->transport == VPROF_TRANSPORT_QEMU ? session->folder : session->parts);
 
    g_string_replace(pattern, "%", "%%", 0);
    g_string_append(pattern, "/guest-%p.vprof");
@@ -225,13 +227,59 @@ vprof_session_abort(struct vprof_session *session)
    vprof_session_stop(session);
 }
 
+static bool
+move_to_parts(const struct vprof_session *session, const char *from, const char *name)
+{
+   g_autoptr(GMappedFile) bytes = g_mapped_file_new(from, false, NULL);
+   g_autofree char *to = g_build_filename(session->parts, name, NULL);
+   int fd = -1;
+
+   /* A VM's process ids are the same each time. */
+   for (unsigned number = 2;
+        bytes && (fd = open(to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)) < 0 &&
+        errno == EEXIST;
+        number++) {
+      g_free(to);
+      to =
+         g_strdup_printf("%s/%.*s-%u.vprof", session->parts, (int)strcspn(name, "."), name, number);
+   }
+   if (fd < 0)
+      return false;
+
+   bool written =
+      vprof_write_all(fd, g_mapped_file_get_contents(bytes), g_mapped_file_get_length(bytes));
+   written &= !close(fd);
+   unlink(written ? from : to);
+   return written;
+}
+
+/* The VM may not write to the user's folder, which could hold anything. */
+static void
+collect_parts(struct vprof_session *session)
+{
+   g_auto(GStrv) paths = vprof_captures_in(session->folder);
+
+   for (char **path = paths; *path && strcmp(session->parts, session->folder) != 0; path++) {
+      g_autofree char *name = g_path_get_basename(*path);
+
+      if (!move_to_parts(session, *path, name)) {
+         vprof_say("cannot write to %s, so the guest's part stays in %s", session->parts, *path);
+         session->keep_folder = true;
+      }
+   }
+}
+
 void
 vprof_session_stop(struct vprof_session *session)
 {
    if (!vprof_helper_stop(session->server, GRACE_NS))
       vprof_say("the program left a process that was still using GL; its connection was ended");
    vprof_helper_stop(session->display, GRACE_NS);
+
+   bool had_vm = session->vm.qemu;
    vprof_vm_stop(&session->vm);
+   if (had_vm)
+      collect_parts(session);
    session->server = session->display = 0;
 }
 

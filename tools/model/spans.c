@@ -13,6 +13,7 @@ struct player {
 
    uint64_t frame;          /* in progress */
    uint64_t frame_start_ns; /* in an apitrace profile, that of its first timed call */
+   uint64_t gpu_free_ns;    /* and when its GPU could next begin */
    GArray *parts;           /* of struct vprof_span: the next call's waits and submits */
    struct vprof_cursor host, gpu;
    struct vprof_span group, host_submit; /* open while they have a name */
@@ -152,18 +153,24 @@ read_guest_call(struct player *player, const struct vprof_call *call)
    emit(player, span, call);
 }
 
+/* The two sides are usually from two runs, which drift apart. So the GPU's work is drawn as soon
+ * after its call as it could have run.
+ */
 static void
 read_profiled_call(struct player *player, const struct vprof_call *call)
 {
    bool by_cpu = player->context->apitrace->cpu.timed;
+   bool timed = (by_cpu ? call->guest_ns : call->gpu_ns) != VPROF_NONE;
+   uint64_t start_ns = MAX((int64_t)(by_cpu ? call->start.ns : call->gpu_start.ns), 0);
 
-   if (call->gpu_ns != VPROF_NONE)
-      emit(player,
-           span_of(VPROF_TRACK_GPU, MAX((int64_t)call->gpu_start.ns, 0), call->gpu_ns, call->name),
-           call);
-   if (player->frame_start_ns == VPROF_NONE &&
-       (by_cpu ? call->guest_ns : call->gpu_ns) != VPROF_NONE)
-      player->frame_start_ns = MAX((int64_t)(by_cpu ? call->start.ns : call->gpu_start.ns), 0);
+   if (timed && player->frame_start_ns == VPROF_NONE)
+      player->frame_start_ns = start_ns;
+   if (timed)
+      player->gpu_free_ns = by_cpu ? MAX(player->gpu_free_ns, start_ns) : start_ns;
+   if (call->gpu_ns != VPROF_NONE) {
+      emit(player, span_of(VPROF_TRACK_GPU, player->gpu_free_ns, call->gpu_ns, call->name), call);
+      player->gpu_free_ns += call->gpu_ns;
+   }
 }
 
 static void

@@ -116,7 +116,10 @@ write_between(FILE *out, const struct vprof_summary *summary)
       add(text, "other contexts %s", DURATION(mean.others_ns));
    add(text, "fence latency %s", DURATION(mean.fence_ns));
    if (sum->fences)
-      g_string_append_printf(text, " (%s a wait", MEAN(sum->fence_ns, sum->fences));
+      g_string_append_printf(text, " (%s late %s of %s", RATE(sum->fences, summary->between_frames),
+                             strcmp(RATE(sum->fences, summary->between_frames), "1") ? "wakings"
+                                                                                     : "waking",
+                             MEAN(sum->fence_ns, sum->fences));
    if (sum->fences && mean.poll_ns != VPROF_NONE && summary->context->has_device)
       add(text, "%s of it until the VMM looked",
           vprof_text_percent(sum->poll_ns, sum->fence_ns).text);
@@ -231,9 +234,10 @@ write_programs(FILE *out, const struct vprof_summary *summary)
    if (entries->len) {
       fprintf(out, "Programs, by %s %s%s\n", cost_name(summary, summary->programs_by_gpu),
               span_name(summary),
-              summary->context->timing == VPROF_TIMING_PASS
+              summary->context->timing != VPROF_TIMING_PASS ? ""
+              : summary->context->guest.present
                  ? " (for GPU time: 'shaders', or --gpu-timing serial)"
-                 : "");
+                 : " (for GPU time: --gpu-timing serial)");
    }
    for (unsigned i = 0; i < MIN(entries->len, VPROF_SUMMARY_TOP); i++) {
       const struct vprof_entry *entry = entries->pdata[i];
@@ -441,8 +445,8 @@ write_other_contexts(FILE *out, const struct vprof_summary *summary)
       g_autofree char *name = vprof_context_selector(summary->profile, other);
       const char *program = vprof_side_info(&other->host, "program");
       bool named = program && *program && !other->guest.present;
-      add(text, "%s (%s%s%s frames)", name, named ? program : "", named ? ", " : "",
-          COUNT(other->frames->len));
+      add(text, "%s (%s%s%s)", name, named ? program : "", named ? ", " : "",
+          vprof_text_counted(other->frames->len, "frame").text);
       listed++;
    }
    if (!listed)

@@ -26,11 +26,11 @@
 #define POLL_MS     50
 
 /* The guest's clock is the host's counter, which the kernel would doubt whenever QEMU was held up.
- * The rest leaves out what is slow to emulate, or would draw.
+ * The rest leaves out what is slow to emulate.
  */
 #define KERNEL_OPTIONS                                                                           \
    "console=ttyS0 quiet panic=-1 tsc=reliable mitigations=off cryptomgr.notests no_timer_check " \
-   "drm_kms_helper.fbdev_emulation=0 init_on_alloc=0 nokaslr"
+   "init_on_alloc=0 nokaslr"
 
 const char *const vprof_vm_accel_words[] = {"auto", "kvm", "tcg", NULL};
 const char *const vprof_vm_display_words[] = {"x11", "wayland", "none", NULL};
@@ -142,7 +142,7 @@ boot(struct vprof_vm *vm, const struct vprof_vm_plan *plan, struct attempt attem
       return vprof_fail(error, "cannot start QEMU: %s", g_strerror(errno));
 
    unlink(vm->log);
-   vm->qemu = vprof_helper_start(argv, env, vm->log, ends[1], error);
+   vm->qemu = vprof_vmm_start(argv, env, vm->log, ends[1], error);
    vm->channel = ends[0];
    close(ends[1]);
    if (vm->qemu && await_boot(vm, has_fallback ? KVM_BOOT_NS : BOOT_NS, error))

@@ -41,9 +41,11 @@ function dearestCalls(capture: Capture): number[] {
   const costs = COSTS.map(([, key]) => capture.calls.column(key));
   const costOf = (row: number): number =>
     Math.max(costs[0][row], costs[1][row], costs[2][row], costs[3][row]);
+  const ours = capture.calls.column('ours');
   const dearest: number[] = [];
 
   for (let row = first; row < end; row++) {
+    if (ours[row]) continue;
     if (dearest.length < DEAREST || costOf(row) > costOf(dearest[DEAREST - 1])) {
       dearest.push(row);
       dearest.sort((a, b) => costOf(b) - costOf(a)).splice(DEAREST);

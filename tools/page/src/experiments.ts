@@ -80,8 +80,9 @@ export function showDiagnosis(main: HTMLElement, data: Diagnosis): void {
   });
   addResult<Diagnosis['parts'][number]>(main, 'parts', {
     title: 'Where the frame goes',
-    about: 'From the savings above, and from the waits in frames with no stub.',
-    rows: [...data.parts].sort((a, b) => b.cost_ns - a.cost_ns),
+    about:
+      'From the savings above, and from the waits in frames with no stub. Texture is part of fragment, and lights of vertex.',
+    rows: data.parts.filter((part) => part.high_ns).sort((a, b) => b.cost_ns - a.cost_ns),
     columns: [
       textColumn('Part', (row) => row.part),
       nsColumn('Cost', (row) => row.cost_ns),

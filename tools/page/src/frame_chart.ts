@@ -12,6 +12,8 @@ import { duration, joined, percent } from './format';
 import { colour, swatch, tile } from './theme';
 
 const HEIGHT = 230;
+/** How many times the usual frame the scale goes to at most. */
+const SPIKE = 3;
 const MIN_BAR_PIXELS = 2;
 const MIN_DRAG_PIXELS = 6;
 
@@ -76,12 +78,43 @@ class FrameChart {
     return [this.rows.map((_, bar) => bar), ...stacked.reverse(), gpu];
   }
 
-  /** The start-up would flatten all the rest, so frames left out of statistics may be cut off. */
+  /** A few spikes, or the start-up, would flatten all the rest, so they may be cut off. */
   private top(): number {
     const timed = this.rows.filter((row) => this.capture.frames.number('timed', row));
-    const heights = (timed.length ? timed : this.rows).map((row) => this.capture.frameNs(row));
+    const heights = (timed.length ? timed : this.rows)
+      .map((row) => this.capture.frameNs(row))
+      .sort((a, b) => a - b);
 
-    return 1.08 * Math.max(1, ...heights);
+    return (
+      1.08 *
+      Math.max(
+        1,
+        Math.min(heights[heights.length - 1], SPIKE * heights[Math.floor(0.95 * heights.length)]),
+      )
+    );
+  }
+
+  /** Writes the lengths of the longest that are cut off, where there is room. */
+  private markSpikes(plot: uPlot): void {
+    const { capture, rows } = this;
+    const [pen, topNs, room] = [plot.ctx, this.top(), 70 * devicePixelRatio];
+    const taken: number[] = [];
+    const cut = rows
+      .filter((row) => capture.frameNs(row) > topNs)
+      .sort((a, b) => capture.frameNs(b) - capture.frameNs(a));
+
+    pen.save();
+    pen.fillStyle = colour('text');
+    pen.textBaseline = 'bottom';
+    for (const row of cut) {
+      const x = plot.valToPos(rows.indexOf(row), 'x', true);
+
+      if (taken.some((other) => Math.abs(other - x) < room)) continue;
+      taken.push(x);
+      pen.textAlign = x + room > pen.canvas.width ? 'right' : 'center';
+      pen.fillText(`↑${duration(capture.frameNs(row))}`, x, plot.bbox.top);
+    }
+    pen.restore();
   }
 
   private options(): Omit<uPlot.Options, 'width'> {
@@ -121,7 +154,7 @@ class FrameChart {
         bind: { dblclick: () => null },
       },
       hooks: {
-        draw: [(plot) => this.markChoice(plot)],
+        draw: [(plot) => this.markSpikes(plot), (plot) => this.markChoice(plot)],
         setCursor: [(plot) => this.showCaption(plot.cursor.idx)],
         setSelect: [(plot) => this.zoomToSelection(plot)],
       },

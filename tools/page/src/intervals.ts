@@ -36,12 +36,12 @@ function paintEstimate(plot: uPlot, estimate: Estimate, place: number): void {
       x(estimate.ns) - x(0),
       16 * unit,
     );
-  if (estimate.low_ns === null || estimate.high_ns === null) return;
+  if (estimate.high_ns === null) return;
 
+  const ends = [x(estimate.low_ns ?? 0), x(estimate.high_ns)];
   pen.fillStyle = colour('text');
-  pen.fillRect(x(estimate.low_ns), y - unit, x(estimate.high_ns) - x(estimate.low_ns), 2 * unit);
-  for (const ns of [estimate.low_ns, estimate.high_ns])
-    pen.fillRect(x(ns) - unit, y - 5 * unit, 2 * unit, 10 * unit);
+  pen.fillRect(ends[0], y - unit, ends[1] - ends[0], 2 * unit);
+  for (const end of ends) pen.fillRect(end - unit, y - 5 * unit, 2 * unit, 10 * unit);
 }
 
 function paint(plot: uPlot, estimates: Estimate[]): void {

@@ -61,7 +61,7 @@ export function rankings(data: ReportData): Child[] {
     : `For a mean ${data.ranked_frames < summary.frames_timed ? 'kept ' : ''}frame.`;
   const byPass =
     summary.gpu_timing === 'pass' &&
-    "The GPU was timed by pass. For programs' GPU time, use 'virglprof shaders' or --gpu-timing serial.";
+    "The GPU was timed by pass. For programs' GPU time, record with --gpu-timing serial.";
 
   return [
     ranking<Summary['programs'][number]>(

@@ -42,7 +42,7 @@ export function table<Row>(all: Column<Row>[], given: Row[]): HTMLElement {
   const styleOf = (column: Column<Row>): string => (column.isText ? 'text' : 'number');
   const body = el('tbody');
   const rows = [...given];
-  let shown = FIRST_SHOWN;
+  let shown = rows.length > 1.5 * FIRST_SHOWN ? FIRST_SHOWN : rows.length;
 
   const more = button(`Show all ${count(rows.length)}`, () => {
     shown = rows.length;

@@ -13,12 +13,15 @@ const TIMING: Record<string, string> = {
   serial: "in serial, which slows frames; the draws' sum is not the frame time",
 };
 
+const PLACED =
+  "A profile's CPU and GPU times may be from two runs, so the timeline draws GPU work as soon after its call as it could have run.";
+
 const NAMES: Record<string, string> = {
   gl_driver: 'GL driver',
   queue: 'queueing',
   others: 'other contexts',
   fence: 'fence latency',
-  fence_poll: 'of which until the VMM looked',
+  fence_poll: 'fence latency until the VMM looked',
   submit: 'submits',
 };
 
@@ -129,6 +132,8 @@ export function trust({ summary, omissions }: ReportData): HTMLElement {
   const versions = Object.entries(summary.source.versions).map(
     ([name, version]) => version && `${name.replace('_gl', ' GL')} ${version}`,
   );
+  const hasTwoRuns =
+    summary.sides === 'apitrace' && summary.gpu_ns !== null && summary.guest_ns !== null;
   const estimatedNs = summary.compile_estimated_ns;
 
   return section(
@@ -154,7 +159,7 @@ export function trust({ summary, omissions }: ReportData): HTMLElement {
       ],
       ['Versions', joined(versions)],
     ]),
-    notes([...summary.notes, ...omissions]),
+    notes([...summary.notes, ...omissions, ...(hasTwoRuns ? [PLACED] : [])]),
     otherContexts(summary),
   );
 }

@@ -21,6 +21,7 @@
 
 #define RUNTIME        "/run/virglprof"
 #define LOG            RUNTIME "/display.log"
+#define WESTON_INI     "/run/virglprof/weston.ini"
 #define X11_SOCKET     "/tmp/.X11-unix/X0"
 #define WAYLAND_SOCKET "wayland-0"
 #define INHERITED_FD   3 /* as in systemd's socket activation */
@@ -109,11 +110,21 @@ display_serve(int listener)
    close(listener);
 }
 
+/* The kiosk shell would start sooner, but shows no window unless there is an input device. */
 static void
 start_weston(void)
 {
-   start_server((char *[]){"weston", "--backend=drm-backend.so", "--shell=kiosk-shell.so",
-                           "--socket", WAYLAND_SOCKET, "--no-config", "--idle-time=0",
+   FILE *settings = fopen(WESTON_INI, "we");
+
+   if (!settings)
+      fail("%s could not be made", WESTON_INI);
+   fputs("[shell]\npanel-position=none\nlocking=false\nstartup-animation=none\n"
+         "background-color=0xff000000\n[input-method]\npath=\n",
+         settings);
+   fclose(settings);
+
+   start_server((char *[]){"weston", "--backend=drm-backend.so", "--shell=desktop-shell.so",
+                           "--socket", WAYLAND_SOCKET, "--config", WESTON_INI, "--idle-time=0",
                            "--continue-without-input", "--tty=1", NULL},
                 "weston", -1);
    for (; access(RUNTIME "/" WAYLAND_SOCKET, F_OK); usleep(POLL_US))

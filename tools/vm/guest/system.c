@@ -10,6 +10,7 @@
 #include <net/if.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mount.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -35,8 +36,10 @@ load_modules(void)
    glob("/modules/*.ko", 0, NULL, &found);
    for (size_t i = 0; i < found.gl_pathc; i++) {
       int fd = open(found.gl_pathv[i], O_RDONLY | O_CLOEXEC);
+      /* A console on the screen would draw. */
+      const char *options = strstr(found.gl_pathv[i], "drm_kms_helper") ? "fbdev_emulation=0" : "";
 
-      if (fd < 0 || (syscall(SYS_finit_module, fd, "", 0) && errno != EEXIST))
+      if (fd < 0 || (syscall(SYS_finit_module, fd, options, 0) && errno != EEXIST))
          fail("%s could not be loaded", found.gl_pathv[i]);
       close(fd);
       unlink(found.gl_pathv[i]);
