@@ -26,6 +26,8 @@ GLES_HOST = ["--host-env", "VTEST_USE_GLES=1"]
 SOFTPIPE_HOST = ["--host-env", "GALLIUM_DRIVER=softpipe"]
 OFFSCREEN = ["--platform", "offscreen", "--end", "finish"]
 
+HOSTILE = """</script><!--<script><img src=x onerror=alert(1)><b>"'); DROP TABLE runs; \\ &amp; é"""
+
 # The scene for each verdict, in which that is the one cost.
 PLANTED = {
     "fragment": ["fragment", "--amount", 80],
@@ -97,6 +99,12 @@ class Capture:
 
     def rows(self, key, *options):
         return self.summary("--by", key, *options)["rows"]
+
+    def export(self, kind, *options, folder=None):
+        path = (folder or self.path.parent) / f"{self.path.name}.{kind}"
+        result = execute([VIRGLPROF, "export", self.path, "--to", kind, "-o", path, *options])
+        assert result.returncode == 0, result.stderr
+        return path
 
     def words(self):
         """The text summary, without its line breaks."""

@@ -15,6 +15,7 @@ from pathlib import Path
 from statistics import median
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
+from exports import exports  # noqa: E402
 from measure import time_and_memory  # noqa: E402
 from old_tools import apitrace_profiles  # noqa: E402
 from harness import PLANTED, SCENE, VIRGLPROF, Capture, Profiler, execute  # noqa: E402
@@ -150,6 +151,7 @@ PARTS = {
     "glmark2": glmark2,
     "capture": large_capture,
     "clocks": clocks,
+    "exports": exports,
     "diagnose": verdicts,
     "profiles": apitrace_profiles,
 }

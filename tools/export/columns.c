@@ -45,11 +45,12 @@ vprof_packed_end(struct vprof_packed *packed)
    for (unsigned i = 0; packed->names[i] && packed->rows; i++) {
       g_autoptr(GByteArray) bytes = g_steal_pointer(&packed->bytes[i]);
       uLongf size = compressBound(bytes->len);
-      g_autofree uint8_t *deflated = g_malloc(size);
+      uint8_t *deflated = g_malloc(size);
 
       compress2(deflated, &size, bytes->data, bytes->len, Z_BEST_SPEED + 2);
       g_autofree char *text = g_base64_encode(deflated, size);
       json_object_set_new(columns, packed->names[i], json_string_nocheck(text));
+      g_free(deflated);
    }
    return json_pack("{sIso}", "rows", (json_int_t)packed->rows, "columns", columns);
 }

@@ -69,11 +69,11 @@ struct writer {
 };
 
 static uint64_t
-add_track(struct writer *writer, const char *name, Perfetto__Counter__Unit unit)
+add_track(struct writer *writer, uint64_t process, const char *name, Perfetto__Counter__Unit unit)
 {
    g_autofree char *full = g_strconcat(writer->prefix, name, NULL);
 
-   return vprof_packets_track(writer->packets, writer->process, full, unit);
+   return vprof_packets_track(writer->packets, process, full, unit);
 }
 
 /* Returns the place for the track of a process, or with a thread id of its thread. */
@@ -89,6 +89,20 @@ known_track(struct writer *writer, uint64_t thread)
       g_hash_table_add(writer->known, pair);
    }
    return &pair[1];
+}
+
+/* In the program's own, the viewer would put the counters between the guest and the host. */
+static uint64_t
+counters_process(struct writer *writer)
+{
+   uint64_t *track = known_track(writer, UINT32_MAX);
+
+   if (!*track) {
+      g_autofree char *name =
+         g_strconcat("Counters of ", vprof_context_program(writer->context), NULL);
+      *track = vprof_packets_process(writer->packets, writer->pid + 2 * FIRST_MADE_UP_PID, name);
+   }
+   return *track;
 }
 
 static void
@@ -110,7 +124,7 @@ place(struct writer *writer, const struct vprof_span *span, struct vprof_slice *
    while (lane < MAX_LANES - 1 && lanes->ends_ns[lane] > slice->start_ns + VPROF_US)
       lane++;
    if (!lanes->ids[lane])
-      lanes->ids[lane] = add_track(writer, tracks[span->track].name, 0);
+      lanes->ids[lane] = add_track(writer, writer->process, tracks[span->track].name, 0);
    slice->track = lanes->ids[lane];
    slice->start_ns = MAX(slice->start_ns, lanes->ends_ns[lane]);
    lanes->ends_ns[lane] = slice->start_ns + slice->duration_ns;
@@ -182,7 +196,8 @@ add_frame(struct writer *writer, struct vprof_slice *slice, const struct vprof_f
       if (value == VPROF_NONE || !(value || writer->counters[i]))
          continue;
       if (!writer->counters[i])
-         writer->counters[i] = add_track(writer, counters[i].name, counters[i].unit);
+         writer->counters[i] =
+            add_track(writer, counters_process(writer), counters[i].name, counters[i].unit);
       vprof_packets_count(writer->packets, writer->counters[i], slice->start_ns, value);
    }
 }

@@ -14,7 +14,8 @@ struct player {
    uint64_t frame;          /* in progress */
    uint64_t frame_start_ns; /* in an apitrace profile, that of its first timed call */
    uint64_t gpu_free_ns;    /* and when its GPU could next begin */
-   GArray *parts;           /* of struct vprof_span: the next call's waits and submits */
+   uint64_t gpu_origin_ns;
+   GArray *parts; /* of struct vprof_span: the next call's waits and submits */
    struct vprof_cursor host, gpu;
    struct vprof_span group, host_submit; /* open while they have a name */
 };
@@ -161,7 +162,12 @@ read_profiled_call(struct player *player, const struct vprof_call *call)
 {
    bool by_cpu = player->context->apitrace->cpu.timed;
    bool timed = (by_cpu ? call->guest_ns : call->gpu_ns) != VPROF_NONE;
-   uint64_t start_ns = MAX((int64_t)(by_cpu ? call->start.ns : call->gpu_start.ns), 0);
+   uint64_t start_ns = by_cpu ? call->start.ns : call->gpu_start.ns;
+
+   /* Under VirGL the GPU's starts are far below zero. */
+   if (timed && !by_cpu && !player->gpu_origin_ns)
+      player->gpu_origin_ns = start_ns - VPROF_S;
+   start_ns = MAX((int64_t)(start_ns - player->gpu_origin_ns), 0);
 
    if (timed && player->frame_start_ns == VPROF_NONE)
       player->frame_start_ns = start_ns;

@@ -1,0 +1,121 @@
+# SPDX-License-Identifier: MIT
+"""`export --to sqlite` has the report's tables, for any number of runs."""
+
+import contextlib
+import json
+import re
+import sqlite3
+
+import pytest
+from pytest import approx
+
+import profiles
+from harness import HOSTILE, ROOT
+
+TABLES = {
+    "frames": "frame",
+    "calls": "call",
+    "draws": "draw",
+    "passes": "pass",
+    "submits": "submit",
+    "stalls": "stall",
+    "programs": "program",
+    "functions": "function",
+    "debug_groups": "group",
+    "contexts": "context",
+}
+
+
+def select(path, sql):
+    with contextlib.closing(sqlite3.connect(path)) as database:
+        database.row_factory = sqlite3.Row
+        with database:
+            return [dict(row) for row in database.execute(sql)]
+
+
+@pytest.fixture(scope="module")
+def capture(module_profiler):
+    return module_profiler.scene("labels", "--frames", 6, "--text", HOSTILE)
+
+
+def append(profiler, path, *options):
+    return profiler.command("export", path, "--to", "sqlite", "--append", "-o", "runs.db", *options)
+
+
+def test_tables_are_the_reports(capture):
+    database = capture.export("sqlite", "--name", HOSTILE)
+    for table, key in TABLES.items():
+        wanted = capture.rows(key)
+        rows = [
+            {name: row[name] for name in wanted[0]}
+            for row in select(database, f"SELECT * FROM {table}")
+        ]
+        assert len(rows) == len(wanted) and all(
+            approx(row, rel=1e-5) in rows for row in wanted
+        ), table
+
+    assert select(database, "SELECT run, name FROM runs") == [{"run": 1, "name": HOSTILE}]
+    assert {"name": HOSTILE} in select(database, "SELECT name FROM debug_groups")
+    (row,) = select(database, "SELECT summary FROM summaries")
+    assert json.loads(row["summary"])["frame_stats"] == capture.summary()["frame_stats"]
+
+
+def test_runs_are_added_and_the_documented_queries_answer(profiler, capture):
+    profile = profiles.save(profiler, "old.prof", profiles.make())
+    for path in (capture.path, capture.path, profile):
+        assert append(profiler, path).returncode == 0
+    database = profiler.folder / "runs.db"
+    counts = select(database, "SELECT count(*) AS frames FROM frames GROUP BY run ORDER BY run")
+    assert [row["frames"] for row in counts] == [6, 6, 10]
+
+    queries = re.findall(
+        r"^SELECT.*?;$", (ROOT / "docs/export.md").read_text(), re.MULTILINE | re.DOTALL
+    )
+    assert len(queries) >= 3 and all(select(database, query) for query in queries)
+
+    assert (
+        profiler.command("export", capture.path, "--to", "sqlite", "-o", database).returncode == 0
+    )
+    assert len(select(database, "SELECT * FROM runs")) == 1
+
+
+def test_an_older_database_gets_new_columns(profiler, capture):
+    append(profiler, capture.path)
+    database = profiler.folder / "runs.db"
+    select(database, "ALTER TABLE frames DROP COLUMN draws")
+    assert append(profiler, capture.path).returncode == 0
+    assert select(database, "SELECT DISTINCT run, draws FROM frames") == [
+        {"run": 1, "draws": None},
+        {"run": 2, "draws": 4},
+    ]
+
+
+@pytest.mark.parametrize("kind", ["text", "database"])
+def test_it_adds_to_nothing_else(profiler, capture, kind):
+    path = profiler.folder / "runs.db"
+    if kind == "text":
+        path.write_text("my notes\n" * 100)
+    else:
+        select(path, "CREATE TABLE mine (x)")
+    before = path.read_bytes()
+
+    process = append(profiler, capture.path)
+    why = "file is not a database" if kind == "text" else "it is another program's database"
+    assert (process.returncode, process.stderr) == (1, f"virglprof: cannot write runs.db: {why}\n")
+    assert path.read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    "options, status, why",
+    [
+        (["--to", "sqlite"], 2, "say where to write it, with -o FILE"),
+        (["--to", "html", "--append"], 2, "--append goes with --to sqlite"),
+        (["--to", "html", "--frames", "90-99", "-o", "out"], 1, "has no frame in 90-99"),
+        (["--to", "perfetto", "-o", "/dev/full"], 1, "No space left"),
+        (["--to", "sqlite", "-o", "absent/out"], 1, "cannot write absent/out"),
+    ],
+)
+def test_what_cannot_be_exported(profiler, capture, options, status, why):
+    process = profiler.command("export", capture.path, *options)
+    assert process.returncode == status and why in process.stderr
+    assert not list(profiler.folder.iterdir())
