@@ -21,9 +21,10 @@
 
 static const char *const span_names[] = {"start", "duration", "name", "kind", "call", NULL};
 static const char *const call_names[] = {
-   "frame",   "call",   "gl_call", "name",      "gl_name",  "program", "hash",     "label",
-   "group",   "target", "object",  "pass",      "draws",    "bytes",   "guest_ns", "wait_ns",
-   "host_ns", "gpu_ns", "why",     "backtrace", "vertices", "pixels",  "ours",     NULL};
+   "frame",    "call",    "gl_call",         "name",   "gl_name", "program",   "hash",
+   "label",    "group",   "target",          "object", "pass",    "draws",     "bytes",
+   "guest_ns", "wait_ns", "host_ns",         "gpu_ns", "why",     "backtrace", "vertices",
+   "pixels",   "ours",    "host_blocked_ns", NULL};
 static const char *const frame_names[] = {"frame",
                                           "timed",
                                           "limit",
@@ -78,6 +79,7 @@ add_call(struct gatherer *gatherer, const struct vprof_call *call)
       call->counts.vertices,
       call->counts.pixels,
       vprof_kind_is_ours(call->kind),
+      call->host.blocked_ns,
    };
    G_STATIC_ASSERT(G_N_ELEMENTS(row) == G_N_ELEMENTS(call_names) - 1);
 

@@ -120,6 +120,7 @@ function callDetails(capture: Capture): Child[] {
       ['Guest CPU', shown('guest_ns', duration)],
       ['Waited', joined([shown('wait_ns', duration, 1), text('why')], ': ')],
       ['Host CPU', shown('host_ns', duration)],
+      ['Host blocked', shown('host_blocked_ns', duration, 1)],
       ['GPU', shown('gpu_ns', duration)],
       ['GPU pass', passNs(capture)],
       ['From', text('backtrace')],

@@ -231,6 +231,7 @@ export class Painter {
   private paintHalves(): void {
     const { pen } = this;
     const link = new Path2D();
+    let from: { left: number; right: number; bottom: number } | null = null;
 
     pen.strokeStyle = colour('text');
     for (const lane of this.lanes) {
@@ -245,8 +246,16 @@ export class Painter {
         pen.lineWidth = 2;
         if (right >= left) pen.strokeRect(left - 1, top - 1, right - left + 2, SPAN_HEIGHT + 2);
       }
-      if (rows.length && ['calls', 'host', 'gpu'].includes(lane.track))
-        link.lineTo(this.xOf(lane.starts[rows[0]]), top + SPAN_HEIGHT / 2);
+      if (!rows.length || !['calls', 'host', 'gpu'].includes(lane.track)) continue;
+
+      const [left, right] = [0, lane.durations[rows[0]]].map((ns) =>
+        this.xOf(lane.starts[rows[0]] + ns),
+      );
+      if (from) {
+        link.moveTo(Math.min(Math.max(left, from.left), from.right), from.bottom);
+        link.lineTo(left, top);
+      }
+      from = { left, right, bottom: top + SPAN_HEIGHT };
     }
     pen.lineWidth = 1.5;
     pen.stroke(link);

@@ -64,6 +64,19 @@ function budget(parts: Record<string, Measure>): string {
   );
 }
 
+function between({ between: parts, source }: Summary): string {
+  const polled = source.transport === 'device' && !!parts.fence_ns && parts.fence_poll_ns !== null;
+
+  if (parts.fence_ns === null) return budget(parts);
+  return joined(
+    [
+      budget({ ...parts, fence_poll_ns: null }),
+      polled && `(${percent(parts.fence_poll_ns, parts.fence_ns)} of it until the VMM looked)`,
+    ],
+    ' ',
+  );
+}
+
 function traffic({ per_frame: each }: Summary): string {
   const part = (key: string, noun: string, size?: string): string | false => {
     const amount = each[key];
@@ -95,7 +108,7 @@ export function verdict(summary: Summary): HTMLElement {
     ['A mean frame', traffic(summary)],
     ['Guest', budget(summary.guest_budget)],
     ['Kernel', budget(summary.kernel)],
-    ['Between', budget(summary.between)],
+    ['Between', between(summary)],
     ['Host', budget(summary.host_budget)],
   ];
   const more = summary.frames_timed ? [facts(figures, 'figures'), facts(mean)] : [];
