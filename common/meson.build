@@ -36,4 +36,6 @@ files_vprof_guest = files(
   'vprof_contents.c',
 )
 
-vprof_warnings = ['-Wall', '-Wextra', '-Wshadow', '-Wmissing-prototypes']
+# A machine file can add flags for our code alone, such as a sanitizer's.
+vprof_c_args = ['-Wall', '-Wextra', '-Wshadow', '-Wmissing-prototypes']
+vprof_c_args += meson.get_external_property('virglprof_c_args', [])

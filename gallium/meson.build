@@ -5,9 +5,13 @@
 # As system headers, so that our stricter warnings apply to our code alone.
 vprof_mesa_headers = declare_dependency(
   include_directories : [
-    inc_include, inc_src, inc_mapi, inc_mesa, inc_gallium, inc_gallium_aux, inc_virtio,
+    inc_include, inc_src, inc_mesa, inc_gallium, inc_gallium_aux, inc_virtio,
+    get_variable('inc_mapi', []),
   ],
 ).as_system()
+
+vprof_mesa_version = meson.project_version().split('.')
+vprof_mesa_version = vprof_mesa_version[0].to_int() * 100 + vprof_mesa_version[1].to_int()
 
 libvirglprof = static_library(
   'virglprof',
@@ -50,7 +54,7 @@ libvirglprof = static_library(
   files_vprof_common,
   files_vprof_guest,
   files_vprof_hud,
-  c_args : vprof_warnings,
+  c_args : [vprof_c_args, '-DVPROF_MESA_VERSION=@0@'.format(vprof_mesa_version)],
   include_directories : include_directories('..'),
   dependencies : [
     vprof_mesa_headers, idep_nir_headers.as_system(), idep_mesautil.as_system(), dep_dl, dep_thread,

@@ -101,7 +101,7 @@ timed_draws(struct vprof_context *ctx, const struct pipe_draw_info *info, unsign
             const struct pipe_draw_start_count_bias *draws, unsigned count)
 {
    /* An index buffer can be handed over only once. */
-   if (count == 1 || (count && info->take_index_buffer_ownership)) {
+   if (count == 1 || (count && vprof_draw_gives_indices(info))) {
       timed_draw(ctx, info, drawid, indirect, draws, count);
       return;
    }

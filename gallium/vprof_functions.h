@@ -9,6 +9,8 @@
 #ifndef VPROF_FUNCTIONS_H
 #define VPROF_FUNCTIONS_H
 
+#include "vprof_compat.h"
+
 /* clang-format off */
 
 /* Members of pipe_context whose hooks are written out. X(name, kind) */
@@ -44,9 +46,8 @@
    V(delete_##name##_state, STATE, void *)
 
 #define VPROF_PLAIN_FUNCTIONS(V, R)                                                                \
+   VPROF_VERSIONED_FUNCTIONS(V, R)                                                                 \
    V(launch_grid, DISPATCH, const struct pipe_grid_info *)                                         \
-   V(clear, CLEAR, unsigned, const struct pipe_scissor_state *, const union pipe_color_union *,    \
-     double, unsigned)                                                                             \
    V(clear_render_target, CLEAR, struct pipe_surface *, const union pipe_color_union *, unsigned,  \
      unsigned, unsigned, unsigned, bool)                                                           \
    V(clear_depth_stencil, CLEAR, struct pipe_surface *, unsigned, double, unsigned, unsigned,      \
@@ -68,10 +69,9 @@
    VPROF_CSO(V, R, depth_stencil_alpha, STATE, const struct pipe_depth_stencil_alpha_state *)      \
    VPROF_CSO(V, R, vertex_elements, STATE, unsigned, const struct pipe_vertex_element *)           \
    R(create_sampler_state, STATE, const struct pipe_sampler_state *)                               \
-   V(bind_sampler_states, STATE, enum pipe_shader_type, unsigned, unsigned, void **)               \
+   V(bind_sampler_states, STATE, vprof_pipe_stage, unsigned, unsigned, void **)                    \
    V(delete_sampler_state, STATE, void *)                                                          \
    R(create_sampler_view, STATE, struct pipe_resource *, const struct pipe_sampler_view *)         \
-   R(create_surface, STATE, struct pipe_resource *, const struct pipe_surface *)                   \
    R(create_query, STATE, unsigned, unsigned)                                                      \
    R(begin_query, STATE, struct pipe_query *)                                                      \
    R(end_query, STATE, struct pipe_query *)                                                        \
@@ -82,18 +82,14 @@
    V(set_sample_mask, STATE, unsigned)                                                             \
    V(set_min_samples, STATE, unsigned)                                                             \
    V(set_clip_state, STATE, const struct pipe_clip_state *)                                        \
-   V(set_constant_buffer, STATE, enum pipe_shader_type, unsigned, bool,                            \
-     const struct pipe_constant_buffer *)                                                          \
    V(set_polygon_stipple, STATE, const struct pipe_poly_stipple *)                                 \
    V(set_scissor_states, STATE, unsigned, unsigned, const struct pipe_scissor_state *)             \
    V(set_viewport_states, STATE, unsigned, unsigned, const struct pipe_viewport_state *)           \
-   V(set_sampler_views, STATE, enum pipe_shader_type, unsigned, unsigned, unsigned, bool,          \
-     struct pipe_sampler_view **)                                                                  \
    V(set_patch_vertices, STATE, uint8_t)                                                           \
-   V(set_shader_buffers, STATE, enum pipe_shader_type, unsigned, unsigned,                         \
+   V(set_shader_buffers, STATE, vprof_pipe_stage, unsigned, unsigned,                              \
      const struct pipe_shader_buffer *, unsigned)                                                  \
    V(set_hw_atomic_buffers, STATE, unsigned, unsigned, const struct pipe_shader_buffer *)          \
-   V(set_shader_images, STATE, enum pipe_shader_type, unsigned, unsigned, unsigned,                \
+   V(set_shader_images, STATE, vprof_pipe_stage, unsigned, unsigned, unsigned,                     \
      const struct pipe_image_view *)                                                               \
    V(set_vertex_buffers, STATE, unsigned, const struct pipe_vertex_buffer *)                       \
    V(set_stream_output_targets, STATE, unsigned, struct pipe_stream_output_target **,              \

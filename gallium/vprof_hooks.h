@@ -68,8 +68,9 @@ bool vprof_stub_hook_pixels(struct vprof_context *ctx);
 bool vprof_stub_hook_viewports(struct vprof_context *ctx,
                                const struct pipe_viewport_state *viewports, unsigned count);
 bool vprof_stub_hook_rasterizer(struct vprof_context *ctx, struct pipe_rasterizer_state *state);
-bool vprof_stub_hook_textures(struct vprof_context *ctx, enum pipe_shader_type stage,
-                              struct pipe_sampler_view **views, unsigned count);
+/* `held` has a bit for each view to which the array holds a reference. */
+bool vprof_stub_hook_textures(struct vprof_context *ctx, unsigned stage,
+                              struct pipe_sampler_view **views, unsigned count, uint32_t held);
 /* Returns true if the lights are to be left out. */
 bool vprof_stub_hook_lights(struct vprof_context *ctx);
 /* Returns which variant of the current fragment program to use, or 0 for the real one. */

@@ -7,6 +7,11 @@ use_compiler_cache() {
    export CCACHE_DIR=${CCACHE_DIR:-$CACHE/ccache} CCACHE_BASEDIR=$ROOT CCACHE_NOHASHDIR=1
 }
 
+# Mesa tries python3.NN by name, and stops at a version manager's shim for one that is not in use.
+without_shims() {
+   PATH=$(tr : '\n' <<<"$PATH" | grep -v '/shims/\?$' | paste -sd :) "$@"
+}
+
 # meson reads default options only once, so a change to the file that holds them starts afresh.
 configure() {
    local protocols
@@ -14,8 +19,8 @@ configure() {
    ! cmp -s "$ROOT/meson.build" "$BUILD/meson/configured-from" || return 0
    step "Configuring"
    rm -rf "$BUILD/meson"
-   quietly meson setup --wrap-mode=nodownload "-Dwayland_protocols=$protocols" \
-      "$BUILD/meson" "$ROOT" ||
+   quietly without_shims meson setup --wrap-mode=nodownload "-Dwayland_protocols=$protocols" \
+      "-Dmesa_version=$MESA" "$BUILD/meson" "$ROOT" ||
       die "meson could not configure the build; the whole log is in $BUILD/meson/meson-logs/"
    cp "$ROOT/meson.build" "$BUILD/meson/configured-from"
 }
@@ -38,40 +43,14 @@ show_progress() {
 compile() {
    local log=$BUILD/build.log
    step "Building (Mesa takes about 8 minutes on 2 cores, the first time)"
-   if ! ninja -C "$BUILD/meson" 2>&1 | tee "$log" | show_progress; then
+   if ! without_shims ninja -C "$BUILD/meson" 2>&1 | tee "$log" | show_progress; then
       { grep -A 60 -m 1 -E '^FAILED|ERROR' "$log" || tail -n 20 "$log"; } >&2
       die "the build failed; its whole output is in $log"
    fi
 }
 
-# Replaces the file instead of writing into it, which a running program would not survive.
-place() {
-   if [ ! -e "$2" ] || [ "$1" -nt "$2" ]; then
-      install -D "$1" "$2.partial"
-      mv "$2.partial" "$2"
-   fi
-}
-
-# Guest and host libraries go in separate folders: the server must never load our Mesa.
 stage() {
-   local mesa_name mesa virgl guest=$BUILD/lib/virglprof/guest host=$BUILD/lib/virglprof/host file
-   mesa_name=$(wrap_value mesa directory)
-   mesa=$BUILD/meson/subprojects/$mesa_name/src
-   virgl=$BUILD/meson/subprojects/$(wrap_value virglrenderer directory)
-
-   for file in "$mesa"/gallium/targets/dri/libgallium-*.so "$mesa/glx/libGLX_mesa.so.0" \
-      "$mesa/egl/libEGL_mesa.so.0" "$mesa/gbm/libgbm.so.1"; do
-      place "$file" "$guest/${file##*/}"
-   done
-   place "$mesa/gbm/backends/dri/dri_gbm.so" "$guest/gbm/dri_gbm.so"
-   place "$mesa/egl/50_mesa.json" "$guest/egl_vendor.json"
-   place "$ROOT/subprojects/$mesa_name/src/util/00-mesa-defaults.conf" \
-      "$guest/drirc.d/00-mesa-defaults.conf"
-
-   place "$virgl/src/libvirglrenderer.so.1" "$host/libvirglrenderer.so.1"
-   place "$virgl/vtest/virgl_test_server" "$host/virgl_test_server"
-   place "$BUILD/meson/tools/probe" "$BUILD/lib/virglprof/probe"
-   place "$BUILD/meson/tools/virglprof" "$BUILD/bin/virglprof"
+   "$ROOT/scripts/stage.sh" "$ROOT" "$BUILD/meson" "$MESA" "${1:-$BUILD}"
 }
 
 # Installs the package groups given, then builds.
@@ -83,5 +62,4 @@ build_all() {
    configure
    compile
    stage
-   bundle_page
 }

@@ -36,7 +36,7 @@ has_checksum() {
 
 # Puts the tarball that subprojects/NAME.wrap pins into the cache, and prints its path.
 fetch_tarball() {
-   local name=$1 file hash url work
+   local name=$1 file hash url work suite package
    file=$(wrap_value "$name" source_filename)
    hash=$(wrap_value "$name" source_hash)
    url=$(wrap_value "$name" source_url)
@@ -45,8 +45,10 @@ fetch_tarball() {
       step "Downloading $file"
       work=$CACHE/sources/partial
       mkdir -p "$work"
-      [[ $file != *.orig.tar.* ]] ||
-         (cd "$work" && private_apt deb-src trixie source --download-only --tar-only "$name") || true
+      read -r suite package <<<"$(wrap_value "$name" debian_source)"
+      [ -z "$package" ] ||
+         (cd "$work" && private_apt deb-src "$suite" source --download-only --tar-only "$package") ||
+         true
       has_checksum "$work/$file" "$hash" || curl -f -L -# -o "$work/$file" "$url" || true
       has_checksum "$work/$file" "$hash" ||
          die "could not get $file from Debian's archive or $url." \
@@ -76,8 +78,8 @@ fetch_backport() {
 find_meson() {
    local version home
    version=$(meson --version 2>/dev/null || echo 0)
-   [ "$(printf '%s\n' 1.3 "$version" | sort -V | head -n 1)" != 1.3 ] || return 0
-   [ "$(debian_release)" = bookworm ] || die "meson 1.3 or later is needed, and was not found"
+   [ "$(printf '%s\n' 1.4 "$version" | sort -V | head -n 1)" != 1.4 ] || return 0
+   [ "$(debian_release)" = bookworm ] || die "meson 1.4 or later is needed, and was not found"
 
    home=$(fetch_backport meson)
    export PATH=$home/usr/bin:$PATH
@@ -87,9 +89,9 @@ find_meson() {
 # Prints a folder of Wayland's protocol files, or nothing if the system's are new enough for Mesa.
 find_wayland_protocols() {
    local home
-   ! pkgconf --atleast-version=1.38 wayland-protocols || return 0
+   ! pkgconf --atleast-version=1.41 wayland-protocols || return 0
    [ "$(debian_release)" = bookworm ] ||
-      die "wayland-protocols 1.38 or later is needed, and was not found"
+      die "wayland-protocols 1.41 or later is needed, and was not found"
 
    home=$(fetch_backport wayland-protocols) || exit
    echo "$home/usr/share/wayland-protocols"

@@ -32,6 +32,12 @@ unpack_kernel() {
    rm "$out.packed"
 }
 
+describe_kernel() {
+   echo "The kernel and its modules here are Debian's, under the GNU GPL, version 2."
+   echo "Debian's archive has the source of this package:"
+   dpkg-deb -f "$1" Package Version Source
+}
+
 # The package is unpacked, and never installed.
 fetch_kernel() {
    local home=$1 work=$1.partial suite image
@@ -43,6 +49,7 @@ fetch_kernel() {
       cd "$work/download" && private_apt deb "$suite" download "linux-image-amd64/$suite" &&
          image=$(dpkg-deb -f linux-image-amd64_*.deb Depends | grep -o -m 1 'linux-image-[^ ,]*') &&
          private_apt deb "$suite" download "$image/$suite" && dpkg-deb -x "$image"_*.deb . &&
+         describe_kernel "$image"_*.deb >"$work/origin" &&
          unpack_kernel boot/vmlinuz-* "$work/kernel" && copy_modules "$PWD" "$work/modules"
    ) || return
    rm -rf "$work/download" "$home"
@@ -51,10 +58,10 @@ fetch_kernel() {
 
 # A failure costs only that transport, so the build goes on.
 stage_vm() {
-   local home=$CACHE/kernel vm=$BUILD/lib/virglprof/vm init=$BUILD/meson/tools/vm-init
+   local home=$CACHE/kernel vm=$BUILD/meson/vm init=$BUILD/meson/tools/vm-init
 
    [ -n "$(debian_release)" ] && [ "$(uname -m)" = x86_64 ] && [ -e "$init" ] || return 0
-   if [ "$(cat "$home/list" 2>/dev/null)" != "$VM_MODULES" ]; then
+   if [ "$(cat "$home/list" 2>/dev/null)" != "$VM_MODULES" ] || [ ! -e "$home/origin" ]; then
       if ! fetch_kernel "$home"; then
          step "There is no kernel to be had, so --transport qemu will not work"
          return 0
@@ -62,7 +69,6 @@ stage_vm() {
       echo "$VM_MODULES" >"$home/list"
    fi
 
-   place "$home/kernel" "$vm/kernel"
    [ "$init" -nt "$vm/initramfs" ] || [ "$home/list" -nt "$vm/initramfs" ] || return 0
    rm -rf "$vm/root"
    install -D -s "$init" "$vm/root/init"
@@ -70,4 +76,6 @@ stage_vm() {
    (cd "$vm/root" && find . | sort | cpio -o -H newc -R 0:0 --quiet) >"$vm/initramfs.partial"
    mv "$vm/initramfs.partial" "$vm/initramfs"
    rm -r "$vm/root"
+   ln -sf "$home/kernel" "$home/origin" "$vm/"
+   stage
 }

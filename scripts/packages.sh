@@ -36,7 +36,7 @@ install_packages() {
 
    if [ -z "$(debian_release)" ]; then
       step "This is not Debian 12 or 13, so nothing is installed for you."
-      echo "Install meson 1.3 or later and your system's equivalents of:" >&2
+      echo "Install meson 1.4 or later and your system's equivalents of:" >&2
       echo "${wanted[*]}" | fold -s -w 76 | sed 's/^/  /' >&2
       return
    fi

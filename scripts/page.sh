@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # SPDX-License-Identifier: MIT
-# Bundles and lints the HTML pages, and fetches what checks the exports. Only checks need Node.js.
+# Fetches what the HTML pages are made of, and what checks them. Only the checks need Node.js.
 
 PAGE=$ROOT/tools/page
 
@@ -13,18 +13,6 @@ unpack_uplot() {
    mkdir -p "$tree"
    tar -x -m --no-same-owner --strip-components=1 -C "$tree" -f "$tarball"
    cp "$ROOT/subprojects/uplot.wrap" "$tree/.wrap"
-}
-
-# Every page carries uPlot, and so its licence.
-bundle_page() {
-   local out=$BUILD/lib/virglprof/page
-   unpack_uplot
-   quietly esbuild "page=$PAGE/src/main.ts" --bundle --minify --target=es2022 \
-      "--outdir=$BUILD/page" \
-      "--banner:js=/* Includes uPlot. $(cat "$ROOT/subprojects/uplot/LICENSE") */" ||
-      die "the page's script could not be bundled"
-   place "$BUILD/page/page.js" "$out/page.js"
-   place "$BUILD/page/page.css" "$out/page.css"
 }
 
 # Some builds of Node.js bring their own npm, and Debian's then conflicts with it.

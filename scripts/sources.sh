@@ -9,10 +9,10 @@
 apply_patches() {
    local tree=$1 patches=$2 patch
    for patch in "$patches"/*.patch; do
-      quietly patch -d "$tree" -p1 -f --no-backup-if-mismatch -i "$patch" ||
+      quietly patch -d "$tree" -p1 -f -F 0 --no-backup-if-mismatch -i "$patch" ||
          die "${patch#"$ROOT"/} does not apply to ${tree#"$ROOT"/}"
    done
-   cp -r "$patches" "$tree/.applied.partial"
+   cp -rL "$patches" "$tree/.applied.partial"
    mv "$tree/.applied.partial" "$tree/.applied"
 }
 
@@ -52,6 +52,7 @@ prepare_tree() {
 }
 
 prepare_sources() {
-   prepare_tree mesa common gallium hud
+   prepare_tree "mesa-$MESA" common gallium hud
    prepare_tree virglrenderer common virgl
+   unpack_uplot
 }

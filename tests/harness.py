@@ -12,10 +12,13 @@ import time
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-VIRGLPROF = ROOT / "build/bin/virglprof"
-GUEST = ROOT / "build/lib/virglprof/guest"
-HOST = ROOT / "build/lib/virglprof/host"
-BUILT_TESTS = ROOT / "build/meson/tests"
+BUILD = Path(os.environ.get("VIRGLPROF_BUILD", ROOT / "build"))
+CACHE = Path(os.environ.get("VIRGLPROF_CACHE", Path.home() / ".cache/virglprof"))
+MESA_VERSION = BUILD.name.removeprefix("mesa-") if BUILD.name.startswith("mesa-") else "25.0.7"
+VIRGLPROF = BUILD / "bin/virglprof"
+GUEST = BUILD / "lib/virglprof/guest"
+HOST = BUILD / "lib/virglprof/host"
+BUILT_TESTS = BUILD / "meson/tests"
 SCENE = BUILT_TESTS / "scene"
 TRACES = ROOT.parent / "shared/data/traces"
 
@@ -50,14 +53,14 @@ def fault(name):
     return [word for setting in settings for word in ("--host-env", setting)]
 
 
-def execute(command, env=None, **options):
+def execute(command, env=None, timeout=TIMEOUT, **options):
     return subprocess.run(
         [str(word) for word in command],
         env={**os.environ, **(env or {})},
         capture_output=True,
         text=True,
         errors="replace",
-        timeout=TIMEOUT,
+        timeout=timeout,
         check=False,
         **options,
     )

@@ -17,11 +17,11 @@ executable(
     'scenes/stages.c',
     'scenes/supplied.c',
   ),
-  c_args : [vprof_warnings, '-g', '-fno-optimize-sibling-calls'],
+  c_args : [vprof_c_args, '-g', '-fno-optimize-sibling-calls'],
   dependencies : gl_dependencies,
 )
 
-shared_module('faults', 'faults/faults.c', c_args : vprof_warnings, dependencies : gl_dependencies)
+shared_module('faults', 'faults/faults.c', c_args : vprof_c_args, dependencies : gl_dependencies)
 
 foreach name : ['experiment', 'records', 'ring', 'timing']
   executable(

@@ -7,10 +7,10 @@ from types import SimpleNamespace
 
 import pytest
 
-from harness import ROOT, TRACES, execute
+from harness import BUILD, ROOT, TRACES, execute
 
 PROTO = ROOT / "tools/export/perfetto.proto"
-UI = ROOT / "build/perfetto-ui"
+UI = BUILD / "perfetto-ui"
 QUERY = TRACES.parents[1] / "tools/perfetto-query"
 needs_processor = pytest.mark.skipif(
     not (UI.exists() and QUERY.exists()), reason="Perfetto's trace processor is not installed"

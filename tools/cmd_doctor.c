@@ -122,8 +122,7 @@ run_probe(GArray *findings, struct vprof_session *session)
           "Install an EGL driver (Debian: libegl-mesa0 libgl1-mesa-dri), and check GALLIUM_DRIVER.",
           "the vtest server could not start the host's GL: %s", server_said);
    } else {
-      add(findings, "wrapper", PROBLEM,
-          "Deal with the warnings below, or rebuild with './dev build'.",
+      add(findings, "wrapper", PROBLEM, "Deal with the warnings below, or install virglprof again.",
           "a test program left no capture: %s",
           error   ? error->message
           : *said ? said
@@ -135,9 +134,17 @@ static void
 check_stack(GArray *findings)
 {
    g_autofree char *folder = vprof_install_path(NULL);
+   g_autofree char *missing = vprof_install_missing_libraries();
    g_autoptr(GError) error = NULL;
    struct vprof_session session;
 
+   if (missing) {
+      add(findings, "installation", PROBLEM,
+          "Install them. For a tarball, share/doc/virglprof/needed-packages lists Debian's "
+          "packages.",
+          "Mesa needs libraries that this system lacks: %s", missing);
+      return;
+   }
    if (vprof_session_start(&session, &(struct vprof_session_plan){0}, &error)) {
       add(findings, "installation", OK, NULL, "%s", folder);
       run_probe(findings, &session);

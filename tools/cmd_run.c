@@ -4,6 +4,7 @@
 
 #include "capture/pack.h"
 #include "launch/children.h"
+#include "launch/install.h"
 #include "output/summary_output.h"
 #include "output/text.h"
 #include "output_file.h"
@@ -88,7 +89,11 @@ check_output(const char *output, char **command, GError **error)
 static void
 explain_no_capture(const char *program, int status)
 {
-   if (status) {
+   g_autofree char *missing = vprof_install_missing_libraries();
+
+   if (missing) {
+      vprof_say("no capture: virglprof's Mesa needs libraries that this system lacks: %s", missing);
+   } else if (status) {
       vprof_say("no capture: '%s' ended with status %d before it made a GL context", program,
                 status);
    } else {

@@ -129,7 +129,7 @@ tools_dep = declare_dependency(
   dependencies : [common_dep, tools_dependencies],
 )
 
-executable(
+virglprof = executable(
   'virglprof',
   files(
     'cmd_ctl.c',
@@ -156,7 +156,9 @@ if cc.links('int main(void) { return 0; }', args : '-static', name : 'static lib
   executable(
     'vm-init',
     files('vm/channel.c', 'vm/guest/display.c', 'vm/guest/init.c', 'vm/guest/job.c', 'vm/guest/system.c'),
-    c_args : vprof_warnings,
+    c_args : vprof_c_args,
     link_args : '-static',
   )
 endif
+
+subdir('page')

@@ -30,7 +30,7 @@ libvirglprof = static_library(
     'vprof_self_test.c',
   ),
   files_vprof_common,
-  c_args : vprof_warnings,
+  c_args : vprof_c_args,
   include_directories : include_directories('..'),
   dependencies : [vprof_virgl_headers, gallium_dep.as_system(), epoxy_dep, thread_dep],
 )

@@ -289,10 +289,10 @@ vprof_host_task_leave(const struct vprof_task_scope *scope)
       vprof_occupancy_leave(tenant_of(scope->recorder));
 }
 
-uint64_t
-vprof_host_hook_fence_create(void)
+void
+vprof_host_hook_fence_create(uint64_t *number)
 {
-   return vprof_occupancy_add_fence();
+   *number = vprof_occupancy_add_fence();
 }
 
 static void

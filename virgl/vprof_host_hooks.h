@@ -31,8 +31,8 @@ void vprof_host_hook_context_destroy(struct vrend_context *ctx);
 /* The sub-context's GL context must be current. */
 void vprof_host_hook_sub_context_destroy(struct vrend_context *ctx, int sub_context);
 
-/* Returns a number for a new fence. The second takes that of the newest that is found signalled. */
-uint64_t vprof_host_hook_fence_create(void);
+/* Numbers a new fence. The second takes that of the newest that is found signalled. */
+void vprof_host_hook_fence_create(uint64_t *number);
 void vprof_host_hook_fences_retire(uint64_t number);
 
 /* These keep a sub-context's stubs, and stubs/vprof_draw_stubs.h applies them. */
@@ -92,7 +92,7 @@ void vprof_host_task_leave(const struct vprof_task_scope *scope);
 #else
 
 #define vprof_host_hook_init()                                ((void)0)
-#define vprof_host_hook_fence_create()                        0
+#define vprof_host_hook_fence_create(number)                  ((void)0)
 #define vprof_host_hook_fences_retire(number)                 ((void)0)
 #define vprof_host_hook_context_create(ctx, name, length)     ((void)0)
 #define vprof_host_hook_context_destroy(ctx)                  ((void)0)

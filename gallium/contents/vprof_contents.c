@@ -123,7 +123,7 @@ vprof_contents_draw(struct vprof_context *ctx, const struct pipe_draw_info *info
    struct vprof_contents *contents = &ctx->contents;
    struct pipe_draw_info one = *info;
 
-   one.take_index_buffer_ownership = false;
+   vprof_draw_lend_indices(&one);
    for (unsigned i = 0; i < count; i++) {
       contents->last_draw = 0;
       cso_draw_vbo(ctx->gl->st->cso_context, &one, drawid + (info->increment_draw_id ? i : 0),

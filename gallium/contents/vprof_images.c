@@ -161,7 +161,7 @@ static bool
 take_attachment(struct vprof_context *ctx, struct vprof_item_record item, const char *name,
                 const struct gl_framebuffer *fb, const struct gl_renderbuffer *attachment)
 {
-   const struct pipe_surface *surface = attachment ? attachment->surface : NULL;
+   const struct pipe_surface *surface = attachment ? vprof_renderbuffer_surface(attachment) : NULL;
 
    if (!surface || !surface->texture)
       return false;
@@ -169,10 +169,10 @@ take_attachment(struct vprof_context *ctx, struct vprof_item_record item, const 
    struct picture picture = {
       .resource = surface->texture,
       .format = surface->format,
-      .level = surface->u.tex.level,
+      .level = vprof_surface_level(surface),
       .bottom_up = !fb->FlipY,
    };
-   u_box_2d_zslice(0, 0, surface->u.tex.first_layer,
+   u_box_2d_zslice(0, 0, vprof_surface_layer(surface),
                    u_minify(surface->texture->width0, picture.level),
                    u_minify(surface->texture->height0, picture.level), &picture.box);
    item.object = fb->Name;

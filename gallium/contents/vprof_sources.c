@@ -14,7 +14,7 @@
 #define MAX_KEPT_BYTES ((size_t)64 << 20)
 
 struct source {
-   gl_shader_stage stage;
+   vprof_gl_stage stage;
    char *text; /* or NULL */
 };
 

@@ -43,7 +43,7 @@ vprof_stub_hook_draw(struct vprof_context *ctx, const struct pipe_draw_info *inf
          return false;
    }
 
-   if (info->take_index_buffer_ownership) {
+   if (vprof_draw_gives_indices(info)) {
       struct pipe_resource *indices = info->index.resource;
       pipe_resource_reference(&indices, NULL);
    }

@@ -47,7 +47,7 @@ vprof_stub_hook_fragment(struct vprof_context *ctx)
       return VARIANT_REAL;
 
    /* The variant now depends on the alpha test. */
-   gl->DriverFlags.NewAlphaTest |= ST_NEW_FS_STATE;
+   VPROF_DIRTY(gl->DriverFlags.NewAlphaTest, FS_STATE);
 
    bool covers =
       gl->Color.AlphaEnabled || info->fs.uses_discard || info->outputs_written & COVERAGE_OUTPUTS;
@@ -213,6 +213,15 @@ remove_coverage(nir_builder *b, nir_intrinsic_instr *intrinsic, void *data)
    return covers;
 }
 
+static void
+append(struct util_dynarray *list, void *access)
+{
+   void **last = util_dynarray_grow(list, void *, 1);
+
+   if (last)
+      *last = access;
+}
+
 /* Listed first, so that the copies added at the end are not taken for the shader's own. */
 static void
 list_accesses(nir_function_impl *impl, struct util_dynarray *loads, struct util_dynarray *stores)
@@ -225,9 +234,9 @@ list_accesses(nir_function_impl *impl, struct util_dynarray *loads, struct util_
          nir_intrinsic_instr *intrinsic = nir_instr_as_intrinsic(instr);
          if (intrinsic->intrinsic == nir_intrinsic_load_input ||
              intrinsic->intrinsic == nir_intrinsic_load_interpolated_input)
-            util_dynarray_append(loads, void *, intrinsic);
+            append(loads, intrinsic);
          else if (is_color_store(intrinsic))
-            util_dynarray_append(stores, void *, intrinsic);
+            append(stores, intrinsic);
       }
    }
 }
@@ -236,7 +245,7 @@ static void
 remove_dead_code(nir_shader *nir)
 {
    for (bool progress = true; progress;) {
-      progress = nir_copy_prop(nir);
+      progress = vprof_nir_copy_prop(nir);
       progress |= nir_remove_dead_variables(nir, nir_var_function_temp, NULL);
       progress |= nir_opt_dce(nir);
       progress |= nir_opt_dead_cf(nir);
@@ -285,7 +294,7 @@ vprof_stub_hook_fragment_shader(struct vprof_context *ctx, struct nir_shader *ni
 
    util_dynarray_fini(&stores);
    util_dynarray_fini(&loads);
-   nir_metadata_preserve(impl, nir_metadata_control_flow);
+   vprof_nir_preserve(impl, nir_metadata_control_flow);
    if (variant == VARIANT_STUB_WITHOUT_COVERAGE)
       nir_shader_intrinsics_pass(nir, remove_coverage, nir_metadata_control_flow, NULL);
    remove_dead_code(nir);

@@ -28,7 +28,7 @@ vprof_stub_geometry_draw(struct vprof_context *ctx, const struct pipe_draw_info 
       vprof_primitive_vertices(info->mode, (uint32_t)ctx->gl->TessCtrlProgram.patch_vertices);
    struct pipe_draw_info one = *info;
 
-   one.take_index_buffer_ownership = false;
+   vprof_draw_lend_indices(&one);
    one.instance_count = indirect ? 1 : MIN2(info->instance_count, 1);
    /* Otherwise every client vertex of the whole draw would still be uploaded. */
    if (info->index_size && info->has_user_indices)

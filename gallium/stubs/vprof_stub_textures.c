@@ -82,12 +82,12 @@ create_stand_in(struct pipe_context *pipe, enum pipe_texture_target target,
 }
 
 bool
-vprof_stub_hook_textures(struct vprof_context *ctx, enum pipe_shader_type stage,
-                         struct pipe_sampler_view **views, unsigned count)
+vprof_stub_hook_textures(struct vprof_context *ctx, unsigned stage,
+                         struct pipe_sampler_view **views, unsigned count, uint32_t held)
 {
    const struct gl_program *program = vprof_labels_naming_stage(ctx->gl);
 
-   if (stage == PIPE_SHADER_COMPUTE || !program || !vprof_switch_selects(ctx, program->Id))
+   if (stage == MESA_SHADER_COMPUTE || !program || !vprof_switch_selects(ctx, program->Id))
       return false;
 
    for (unsigned i = 0; i < count; i++) {
@@ -101,9 +101,10 @@ vprof_stub_hook_textures(struct vprof_context *ctx, enum pipe_shader_type stage,
       struct pipe_sampler_view **stand_in = &ctx->stubs.stand_ins[views[i]->target][class];
       if (!*stand_in)
          *stand_in = create_stand_in(ctx->pipe, views[i]->target, class);
-      /* The array holds references, which the driver takes over. */
-      if (*stand_in)
+      if (*stand_in && held & BITFIELD_BIT(i))
          pipe_sampler_view_reference(&views[i], *stand_in);
+      else if (*stand_in)
+         views[i] = *stand_in;
    }
    return false;
 }

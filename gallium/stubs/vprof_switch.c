@@ -11,9 +11,16 @@
 #include "gallium/vprof_context.h"
 #include "gallium/vprof_hooks.h"
 
-#define STUBBED_STATE (ST_NEW_FS_STATE | ST_NEW_VIEWPORT | ST_NEW_RASTERIZER | ST_NEW_SAMPLER_VIEWS)
-
 static_assert(offsetof(struct vprof_context, stubbing) == 0, "VPROF_STUB reads it there");
+
+static void
+resend_stubbed_state(struct gl_context *gl)
+{
+   VPROF_DIRTY(gl->NewDriverState, FS_STATE);
+   VPROF_DIRTY(gl->NewDriverState, VIEWPORT);
+   VPROF_DIRTY(gl->NewDriverState, RASTERIZER);
+   VPROF_DIRTY_VIEWS(gl->NewDriverState);
+}
 
 bool
 vprof_switch_selects(const struct vprof_context *ctx, uint64_t program)
@@ -39,7 +46,7 @@ vprof_stub_hook_program(struct vprof_context *ctx)
    uint32_t active = vprof_switch_selects(ctx, stage ? stage->Id : 0) ? ctx->stubs.chosen : 0;
 
    if (active != ctx->stubs.active)
-      ctx->gl->NewDriverState |= STUBBED_STATE;
+      resend_stubbed_state(ctx->gl);
    ctx->stubs.active = active;
 
    ctx->stubs.draw_flags &= ~VPROF_CALL_AMPLIFIED;
@@ -108,7 +115,7 @@ vprof_switch_enlist(struct vprof_context *ctx)
    ctx->stubs.player =
       (struct vprof_player){.id = (uint32_t)ctx->id | 1, .context = ctx->facts.index};
    ctx->gl->NewState |= _NEW_FF_VERT_PROGRAM;
-   ctx->gl->NewDriverState |= STUBBED_STATE;
+   resend_stubbed_state(ctx->gl);
    if (ctx->link.virgl)
       vprof_switch_saw(ctx, VPROF_STUB_HOST_DRAWS);
 }

@@ -15,7 +15,7 @@ read_part(const char *name, GError **error)
    char *text = NULL;
 
    if (!g_file_get_contents(path, &text, NULL, NULL))
-      vprof_fail(error, "%s is missing; run './dev build'", path);
+      vprof_fail(error, "%s is missing; build or install virglprof again", path);
    return text;
 }
 

@@ -9,6 +9,13 @@ static const char *const required[] = {
    "host/virgl_test_server", "host/libvirglrenderer.so.1",
 };
 
+/* A side's libraries are ours, unless a variable names folders of the user's own build. */
+static const struct side {
+   const char *folder, *variable, *library;
+   const char *mark; /* text that only a build with the module has */
+} guest = {"guest", "VIRGLPROF_MESA", "libgallium*.so", "VIRGLPROF_OUTPUT"},
+  host = {"host", "VIRGLPROF_VIRGLRENDERER", "libvirglrenderer.so.1", "VIRGLPROF_HOST_OUTPUT"};
+
 char *
 vprof_install_path(const char *relative)
 {
@@ -19,6 +26,70 @@ vprof_install_path(const char *relative)
    return g_build_filename(prefix, "lib", "virglprof", relative, NULL);
 }
 
+static bool
+is_users(const struct side *side)
+{
+   const char *value = g_getenv(side->variable);
+
+   return value && *value;
+}
+
+/* Absolute, since the program may change its folder. */
+static char **
+folders_of(const struct side *side)
+{
+   g_autofree char *ours = vprof_install_path(side->folder);
+   char **folders = g_strsplit(is_users(side) ? g_getenv(side->variable) : ours, ":", -1);
+
+   for (char **folder = folders; *folder; folder++) {
+      g_autofree char *given = *folder;
+      *folder = g_canonicalize_filename(given, NULL);
+   }
+   return folders;
+}
+
+static char *
+find_library(const char *folder, const char *pattern)
+{
+   g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+
+   for (const char *name; listing && (name = g_dir_read_name(listing));) {
+      if (g_pattern_match_simple(pattern, name))
+         return g_build_filename(folder, name, NULL);
+   }
+   return NULL;
+}
+
+static bool
+check_users_build(const struct side *side, GError **error)
+{
+   g_auto(GStrv) folders = is_users(side) ? folders_of(side) : NULL;
+
+   for (char **folder = folders; folder && *folder; folder++) {
+      g_autofree char *path = find_library(*folder, side->library);
+      g_autoptr(GMappedFile) file = path ? g_mapped_file_new(path, false, NULL) : NULL;
+
+      if (!file)
+         return vprof_fail(error,
+                           "%s names %s, which has no %s; give the libdir of an installation",
+                           side->variable, *folder, side->library);
+      if (!g_mapped_file_get_length(file) ||
+          !memmem(g_mapped_file_get_contents(file), g_mapped_file_get_length(file), side->mark,
+                  strlen(side->mark)))
+         return vprof_fail(error, "%s, in %s, was built without -Dvirglprof=true", path,
+                           side->variable);
+   }
+   return true;
+}
+
+char *
+vprof_install_renderer(void)
+{
+   g_auto(GStrv) folders = folders_of(&host);
+
+   return g_build_filename(folders[0], host.library, NULL);
+}
+
 bool
 vprof_install_check(GError **error)
 {
@@ -27,8 +98,8 @@ vprof_install_check(GError **error)
 
       if (!g_file_test(path, G_FILE_TEST_EXISTS))
          return vprof_fail(error,
-                           "%s is missing; run './dev build', and link to build/bin/virglprof "
-                           "instead of copying it",
+                           "%s is missing; build or install virglprof again, and link to its "
+                           "bin/virglprof instead of copying it",
                            path);
       if (strpbrk(path, ":;"))
          return vprof_fail(
@@ -36,7 +107,47 @@ vprof_install_check(GError **error)
             "the loader cannot be pointed at %s, which has a ':' or ';' in it; move virglprof",
             path);
    }
-   return true;
+   return check_users_build(&guest, error) && check_users_build(&host, error);
+}
+
+static void
+add_missing(GPtrArray *missing, const char *folder, const char *pattern, char **env)
+{
+   g_autofree char *path = find_library(folder, pattern);
+   g_autofree char *output = NULL;
+
+   if (!path || !g_spawn_sync(NULL, (char *[]){"ldd", path, NULL}, env,
+                              G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL, &output,
+                              NULL, NULL, NULL))
+      return;
+
+   g_auto(GStrv) lines = g_strsplit(output, "\n", -1);
+   for (char **line = lines; *line; line++) {
+      char *end = strstr(*line, " => not found");
+
+      if (!end)
+         continue;
+      *end = '\0';
+      if (!g_ptr_array_find_with_equal_func(missing, g_strchug(*line), g_str_equal, NULL))
+         g_ptr_array_add(missing, g_strdup(*line));
+   }
+}
+
+char *
+vprof_install_missing_libraries(void)
+{
+   g_autoptr(GPtrArray) missing = g_ptr_array_new_with_free_func(g_free);
+   g_auto(GStrv) folders = folders_of(&guest);
+   g_auto(GStrv) env = g_get_environ();
+
+   vprof_env_use_guest_mesa(&env);
+   add_missing(missing, folders[0], "libGLX_mesa.so.0", env);
+   add_missing(missing, folders[0], "libEGL_mesa.so.0", env);
+   if (!missing->len)
+      return NULL;
+
+   g_ptr_array_add(missing, NULL);
+   return g_strjoinv(", ", (char **)missing->pdata);
 }
 
 void
@@ -54,11 +165,12 @@ set_install_path(char ***env, const char *name, const char *relative)
 }
 
 static void
-prepend_library_folder(char ***env, const char *relative)
+prepend_library_folders(char ***env, const struct side *side)
 {
    const char *old = g_environ_getenv(*env, "LD_LIBRARY_PATH");
-   g_autofree char *folder = vprof_install_path(relative);
-   g_autofree char *joined = g_strconcat(folder, old && *old ? ":" : NULL, old, NULL);
+   g_auto(GStrv) folders = folders_of(side);
+   g_autofree char *ours = g_strjoinv(":", folders);
+   g_autofree char *joined = g_strconcat(ours, old && *old ? ":" : NULL, old, NULL);
 
    vprof_env_set(env, "LD_LIBRARY_PATH", joined);
 }
@@ -66,10 +178,12 @@ prepend_library_folder(char ***env, const char *relative)
 void
 vprof_env_use_guest_mesa(char ***env)
 {
-   prepend_library_folder(env, "guest");
+   prepend_library_folders(env, &guest);
    set_install_path(env, "__EGL_VENDOR_LIBRARY_FILENAMES", "guest/egl_vendor.json");
-   set_install_path(env, "GBM_BACKENDS_PATH", "guest/gbm");
-   if (!g_environ_getenv(*env, "DRIRC_CONFIGDIR"))
+   /* The user's build knows where it has these two. */
+   if (!is_users(&guest))
+      set_install_path(env, "GBM_BACKENDS_PATH", "guest/gbm");
+   if (!is_users(&guest) && !g_environ_getenv(*env, "DRIRC_CONFIGDIR"))
       set_install_path(env, "DRIRC_CONFIGDIR", "guest/drirc.d");
    vprof_env_set(env, "__GLX_VENDOR_LIBRARY_NAME", "mesa");
    vprof_env_set(env, "MESA_LOADER_DRIVER_OVERRIDE", NULL);
@@ -79,7 +193,7 @@ vprof_env_use_guest_mesa(char ***env)
 void
 vprof_env_use_host_renderer(char ***env)
 {
-   prepend_library_folder(env, "host");
+   prepend_library_folders(env, &host);
 }
 
 void

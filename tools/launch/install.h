@@ -10,6 +10,10 @@
 /* A path under lib/virglprof, beside the folder of the command. */
 char *vprof_install_path(const char *relative);
 bool vprof_install_check(GError **error);
+/* The libvirglrenderer that hosts are given. */
+char *vprof_install_renderer(void);
+/* Names the system's libraries that the guest's Mesa needs and cannot find, or returns NULL. */
+char *vprof_install_missing_libraries(void);
 
 /* Each changes an environment from g_get_environ(). They must never be applied
  * to the same one: a server that loaded our Mesa would connect to itself.

@@ -51,7 +51,7 @@ static void *
 run(void *data)
 {
    struct vprof_renderer_watch *watch = data;
-   g_autofree char *link = vprof_install_path("host/libvirglrenderer.so.1");
+   g_autofree char *link = vprof_install_renderer();
    g_autofree char *ours = realpath(link, NULL);
 
    for (unsigned long pause_us = FIRST_PAUSE_US;

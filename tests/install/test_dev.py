@@ -6,17 +6,12 @@ import tarfile
 
 import pytest
 
-from harness import ROOT, execute
+import checkouts
+from harness import ROOT
 
 
 def dev_function(root, script):
-    sources = "".join(
-        f'. "{ROOT}/scripts/{name}.sh"; ' for name in ("output", "packages", "download", "sources")
-    )
-    return execute(
-        ["bash", "-euo", "pipefail", "-c", sources + script],
-        env={"ROOT": str(root), "CACHE": str(root / "cache")},
-    )
+    return checkouts.dev_function(script, root, root / "cache")
 
 
 def write_patch(root, old, new):
