@@ -14,6 +14,7 @@ files_vprof_common = files(
   'vprof_log.c',
   'vprof_options.c',
   'vprof_output.c',
+  'vprof_overhead.c',
   'vprof_ring.c',
   'vprof_stream.c',
   'vprof_stubs.c',

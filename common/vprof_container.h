@@ -16,6 +16,8 @@
 #define VPROF_CHUNK_HEADER_SIZE 40
 #define VPROF_CHUNK_TARGET      ((size_t)1 << 20)
 #define VPROF_CHUNK_MAX         ((size_t)8 << 20) /* stored or unpacked */
+/* Of a file's unpacked records to its size. Timings are noisy, and pack to about a sixth. */
+#define VPROF_MAX_RATIO 100
 
 #define VPROF_CHUNK_ZSTD (1u << 0)
 /* The lane ended in good order. In lane 0, so did the file. */

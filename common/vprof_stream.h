@@ -53,9 +53,19 @@ vprof_stream_break(struct vprof_stream *stream)
       vprof_stream_commit(stream);
 }
 
+/* May write one byte more than it uses. */
 static inline uint8_t *
 vprof_put_varint(uint8_t *out, uint64_t value)
 {
+   /* Without a branch, since a draw's times fall on either side of 128 ns at random. */
+   if (__builtin_expect(value < 0x4000, 1)) {
+      unsigned more = value >= 0x80;
+
+      out[0] = (uint8_t)(value | more << 7);
+      out[1] = (uint8_t)(value >> 7);
+      return out + 1 + more;
+   }
+
    for (; value >= 0x80; value >>= 7)
       *out++ = (uint8_t)(value | 0x80);
    *out++ = (uint8_t)value;

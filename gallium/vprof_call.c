@@ -105,8 +105,11 @@ note_stall(struct vprof_context *ctx)
 {
    ctx->wait_since_backtrace_ns += ctx->call.wait_ns;
    if (ctx->call.wait_ns >= LONG_STALL_NS || ctx->wait_since_backtrace_ns >= BACKTRACE_EVERY_NS) {
+      vprof_guest_time start = vprof_thread_now(ctx->thread);
+
       ctx->wait_since_backtrace_ns = 0;
       vprof_backtrace_note(ctx);
+      ctx->session.overhead.total_ns += vprof_thread_now(ctx->thread).ns - start.ns;
    }
 }
 
@@ -151,6 +154,8 @@ vprof_call_end(struct vprof_context *ctx)
    if (ctx->level >= VPROF_LEVEL_CALLS)
       record(ctx, now);
    ctx->calls++;
+   if (!ctx->call.wait_ns)
+      vprof_overhead_count(&ctx->session.overhead, &ctx->thread->clock, now.ns);
 
    /* Whatever the host has been sent is worth having if the program dies now. */
    if (ctx->call.submitted)

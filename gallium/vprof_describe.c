@@ -47,7 +47,6 @@ begin_aside(struct vprof_recording *recording, const struct vprof_context *ctx)
    return aside;
 }
 
-/* The context may never record, so the lane is left as having ended in good order. */
 /* QEMU signs the hypervisor's leaf with "TCGTCGTCGTCG" when it has no KVM. */
 static bool
 is_emulated(void)
@@ -60,6 +59,7 @@ is_emulated(void)
    return !memcmp(&words[1], "TCGTCGTCGTCG", 3 * sizeof(*words));
 }
 
+/* The context may never record, so the lane is left as having ended in good order. */
 static void
 end_aside(struct aside *aside)
 {
@@ -141,5 +141,18 @@ vprof_describe_undrained(struct vprof_recording *recording, const struct vprof_c
    if (aside) {
       vprof_stream_info(&aside->stream, "undrained", "1");
       end_aside(aside);
+   }
+}
+
+void
+vprof_describe_overhead(struct vprof_recording *recording, const struct vprof_context *ctx,
+                        uint64_t frame_ns)
+{
+   struct aside *aside = begin_aside(recording, ctx);
+
+   if (aside) {
+      vprof_stream_info(&aside->stream, VPROF_OVERHEAD_KEY, "%" PRIu64, frame_ns);
+      vprof_stream_commit(&aside->stream);
+      free(aside);
    }
 }

@@ -21,5 +21,8 @@ void vprof_describe_boundary(struct vprof_recording *recording, const struct vpr
                              enum vprof_frame_on kind);
 /* The file is being closed without the context's last GPU times. */
 void vprof_describe_undrained(struct vprof_recording *recording, const struct vprof_context *ctx);
+/* What recording has cost a frame so far. It is kept even where the frame's own records are not. */
+void vprof_describe_overhead(struct vprof_recording *recording, const struct vprof_context *ctx,
+                             uint64_t frame_ns);
 
 #endif

@@ -328,8 +328,10 @@ vprof_link_next_frame(struct vprof_context *ctx)
    if (!link->virgl)
       return;
    rewrite_tag(ctx);
-   if (vprof_link_host_answers(link) && now().ns - link->last_ping.ns >= PING_PERIOD_NS)
+   if (vprof_link_host_answers(link) && now().ns - link->last_ping.ns >= PING_PERIOD_NS) {
       ping(ctx);
+      ctx->session.overhead.total_ns += now().ns - link->last_ping.ns;
+   }
 }
 
 void

@@ -5,6 +5,7 @@
 #include "common/meter/vprof_feed.h"
 #include "common/vprof_log.h"
 #include "vprof_call.h"
+#include "vprof_describe.h"
 #include "vprof_entry_points.h"
 #include "vprof_frame.h"
 
@@ -29,9 +30,12 @@ vprof_session_end_frame(struct vprof_context *ctx)
 {
    struct vprof_session *session = &ctx->session;
    struct vprof_recording *recording = session->recording;
+   uint64_t overhead_ns;
 
    vprof_stream_commit(ctx->stream);
    vprof_recording_count(recording, ++session->frames);
+   if (vprof_overhead_end_frame(&session->overhead, &overhead_ns))
+      vprof_describe_overhead(recording, ctx, overhead_ns);
    /* The HUD waits only a few frames for its figures. */
    if (ctx->hud)
       vprof_writer_nudge(recording->writer);
@@ -97,6 +101,7 @@ join(struct vprof_context *ctx, struct vprof_recording *recording)
    session->recording = vprof_recording_hold(recording);
    session->id = ctx->id ^ recording->salt;
    session->frames = 0;
+   session->overhead = (struct vprof_overhead){0};
    ctx->calls = session->id == session->last_capture ? session->last_capture_calls : 0;
 
    ctx->stream = malloc(sizeof(*ctx->stream));

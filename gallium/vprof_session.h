@@ -5,6 +5,7 @@
 #ifndef VPROF_SESSION_H
 #define VPROF_SESSION_H
 
+#include "common/vprof_overhead.h"
 #include "vprof_recording.h"
 
 struct vprof_context;
@@ -17,6 +18,7 @@ struct vprof_session {
    struct vprof_tap *feed; /* or NULL */
    uint64_t slow_ns;       /* if the feed chooses what is kept; or 0 */
    uint64_t frames;
+   struct vprof_overhead overhead;
 
    /* A context that comes back to a file goes on numbering its calls. */
    uint64_t last_capture, last_capture_calls;

@@ -12,6 +12,18 @@ without_shims() {
    PATH=$(tr : '\n' <<<"$PATH" | grep -v '/shims/\?$' | paste -sd :) "$@"
 }
 
+# Only our own code is instrumented: the rest then comes from the compiler's cache, and runs as fast.
+describe_machine() {
+   [ -n "$SANITIZE" ] || return 0
+   cat <<END
+[properties]
+virglprof_c_args = ['-fsanitize=$SANITIZE', '-g', '-fno-omit-frame-pointer']
+[built-in options]
+c_link_args = ['-fsanitize=$SANITIZE']
+cpp_link_args = ['-fsanitize=$SANITIZE']
+END
+}
+
 # meson reads default options only once, so a change to the file that holds them starts afresh.
 configure() {
    local protocols
@@ -19,8 +31,10 @@ configure() {
    ! cmp -s "$ROOT/meson.build" "$BUILD/meson/configured-from" || return 0
    step "Configuring"
    rm -rf "$BUILD/meson"
+   mkdir -p "$BUILD"
+   describe_machine >"$BUILD/machine.ini"
    quietly without_shims meson setup --wrap-mode=nodownload "-Dwayland_protocols=$protocols" \
-      "-Dmesa_version=$MESA" "$BUILD/meson" "$ROOT" ||
+      "-Dmesa_version=$MESA" --native-file "$BUILD/machine.ini" "$BUILD/meson" "$ROOT" ||
       die "meson could not configure the build; the whole log is in $BUILD/meson/meson-logs/"
    cp "$ROOT/meson.build" "$BUILD/meson/configured-from"
 }

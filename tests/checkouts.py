@@ -3,6 +3,7 @@
 
 import functools
 import os
+import re
 import shutil
 import subprocess
 
@@ -38,6 +39,12 @@ def succeed(command, env=None, **options):
     )
     assert process.returncode == 0, (process.stdout + process.stderr)[-6000:]
     return process.stdout
+
+
+def passed(output):
+    """How many tests a ./dev test passed, if it failed none."""
+    counts = re.fullmatch(r"(\d+) passed, 0 failed", output.splitlines()[-1])
+    return int(counts[1]) if counts else 0
 
 
 def dev_function(script, root=ROOT, cache=CACHE, env=None):

@@ -5,7 +5,8 @@ import os
 
 import pytest
 
-from harness import Profiler
+import sanitizers
+from harness import SANITIZER, Profiler
 from screen import Display
 
 
@@ -16,6 +17,8 @@ def pytest_addoption(parser):
 def pytest_collection_modifyitems(config, items):
     if not config.getoption("--full"):
         items[:] = [item for item in items if not item.get_closest_marker("slow")]
+    if SANITIZER:
+        items[:] = [item for item in items if sanitizers.suits(item)]
 
 
 def pytest_unconfigure(config):
@@ -37,6 +40,19 @@ def clean_environment(tmp_path_factory):
     os.environ["HOME"] = str(tmp_path_factory.mktemp("home"))
     os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
     os.environ["LC_ALL"] = "C.UTF-8"
+
+
+@pytest.fixture(autouse=bool(SANITIZER))
+def no_sanitizer_report(sanitizer_reports):
+    yield
+    assert sanitizers.take_reports(sanitizer_reports) == ""
+
+
+@pytest.fixture(scope="session")
+def sanitizer_reports(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("reports")
+    os.environ.update(sanitizers.environment(folder))
+    return folder
 
 
 @pytest.fixture

@@ -10,10 +10,10 @@ import pytest
 from checkouts import dev_function, succeed
 from harness import CACHE
 
-PACKAGES = """libdrm-dev libexpat1-dev zlib1g-dev libglvnd-dev libepoxy-dev libgbm-dev libx11-xcb-dev
-    libxext-dev libxfixes-dev libxrandr-dev libxshmfence-dev libxxf86vm-dev libxcb-dri2-0-dev
-    libxcb-dri3-dev libxcb-glx0-dev libxcb-present-dev libxcb-randr0-dev libxcb-shm0-dev
-    libxcb-sync-dev libxcb-xfixes0-dev mesa-utils-bin""".split()
+PACKAGES = """libdrm-dev libexpat1-dev zlib1g-dev libglvnd-dev libepoxy-dev libgbm-dev
+    libx11-xcb-dev libxext-dev libxfixes-dev libxrandr-dev libxshmfence-dev libxxf86vm-dev
+    libxcb-dri2-0-dev libxcb-dri3-dev libxcb-glx0-dev libxcb-present-dev libxcb-randr0-dev
+    libxcb-shm0-dev libxcb-sync-dev libxcb-xfixes0-dev mesa-utils-bin""".split()
 # The cross compiler has its own C library, and Debian's Mesa must not stand in for ours.
 LEFT_OUT = re.compile(r"libc6|libc-|libgcc|libstdc|linux-libc|libllvm|libglapi|lib\w+-mesa[0-]")
 
@@ -42,7 +42,8 @@ class Processor:
             f'Dir::State::status "{state}/status";\n'
         )
         process = dev_function(
-            f'private_apt deb "$(debian_release)" install -dy --no-install-recommends {" ".join(PACKAGES)}',
+            'private_apt deb "$(debian_release)" install -dy --no-install-recommends '
+            + " ".join(PACKAGES),
             cache=state,
             env={"APT_CONFIG": str(state / "apt.conf")},
         )
@@ -73,7 +74,8 @@ class Processor:
             f"ar = '{self.triplet}-ar'\nstrip = '{self.triplet}-strip'\npkg-config = 'pkgconf'\n"
             f"[properties]\nsys_root = '{self.root}'\npkg_config_libdir = {pkgconfig}\n"
             "needs_exe_wrapper = true\n"
-            f"[built-in options]\nc_link_args = {self.flags[1:]}\ncpp_link_args = {self.flags[1:]}\n"
+            f"[built-in options]\nc_link_args = {self.flags[1:]}\n"
+            f"cpp_link_args = {self.flags[1:]}\n"
             f"[host_machine]\nsystem = 'linux'\ncpu_family = '{self.family}'\n"
             f"cpu = '{self.triplet.split('-')[0]}'\nendian = 'little'\n"
         )

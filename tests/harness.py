@@ -15,6 +15,7 @@ ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("VIRGLPROF_BUILD", ROOT / "build"))
 CACHE = Path(os.environ.get("VIRGLPROF_CACHE", Path.home() / ".cache/virglprof"))
 MESA_VERSION = BUILD.name.removeprefix("mesa-") if BUILD.name.startswith("mesa-") else "25.0.7"
+SANITIZER = BUILD.name if BUILD.name in ("address", "thread") else None
 VIRGLPROF = BUILD / "bin/virglprof"
 GUEST = BUILD / "lib/virglprof/guest"
 HOST = BUILD / "lib/virglprof/host"

@@ -21,6 +21,8 @@ executable(
   dependencies : gl_dependencies,
 )
 
+executable('unload', 'scenes/unload.c', c_args : vprof_c_args, dependencies : dependency('dl'))
+
 shared_module('faults', 'faults/faults.c', c_args : vprof_c_args, dependencies : gl_dependencies)
 
 foreach name : ['experiment', 'records', 'ring', 'timing']
@@ -30,3 +32,5 @@ foreach name : ['experiment', 'records', 'ring', 'timing']
     dependencies : [tools_dep, dependency('cmocka')],
   )
 endforeach
+
+subdir('fuzz')

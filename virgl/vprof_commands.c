@@ -4,6 +4,8 @@
 
 #include "vprof_recorder.h"
 
+#include <inttypes.h>
+
 #include "util/u_format.h"
 #include "virgl_hw.h"
 #include "virgl_protocol.h"
@@ -122,8 +124,11 @@ follow_frames(struct vprof_recorder *recorder, const struct vprof_tag *tag)
    bool guessed = vprof_outline_next_submit(&recorder->outline);
    uint32_t frame = tag ? tag->frame : recorder->frame + (guessed && !recorder->tagged);
    bool new_frame = frame != recorder->frame && recorder->end_position;
+   uint64_t overhead_ns;
 
    recorder->frame = frame;
+   if (new_frame && vprof_overhead_end_frame(&recorder->overhead, &overhead_ns))
+      vprof_stream_info(&recorder->commands, VPROF_OVERHEAD_KEY, "%" PRIu64, overhead_ns);
    if (new_frame && vprof_recorder_outlines(recorder))
       vprof_note_boundary(&recorder->commands, (struct vprof_boundary_record){0});
    if (recorder->member)
@@ -155,6 +160,7 @@ vprof_recorder_begin_submit(struct vprof_recorder *recorder, const struct vprof_
       &recorder->commands, arrived,
       (struct vprof_host_submit_record){dwords, recorder->frame, tag != NULL,
                                         vprof_occupancy_held_ns(&recorder->tenant)});
+   recorder->overhead.total_ns += vprof_host_now().ns - arrived.ns;
    notice_context(recorder);
    restart(recorder);
 }
@@ -169,6 +175,8 @@ vprof_recorder_end_submit(struct vprof_recorder *recorder)
 
    vprof_stream_commit(&recorder->commands);
    vprof_stream_commit(&recorder->samples);
+   recorder->overhead.total_ns += vprof_host_now().ns - recorder->start.ns + recorder->gpu.spent_ns;
+   recorder->gpu.spent_ns = 0;
 }
 
 static bool
@@ -282,6 +290,7 @@ vprof_host_hook_command_end(struct vprof_recorder *recorder, const uint32_t *com
    if (recorder->level >= VPROF_LEVEL_CALLS || serial ||
        now.ns - recorder->start.ns >= FOLDED_RECORD_NS)
       emit(recorder, opcode, position, now);
+   vprof_overhead_count(&recorder->overhead, &vprof_host_clock, now.ns);
 
    if (gl_start.ns) {
       vprof_gpu_end(&recorder->gpu, position, recorder->first_use ? now : gl_start);

@@ -20,6 +20,7 @@ struct vprof_gl {
    bool software;
    unsigned timestamp_bits; /* 0: no timestamps */
    bool reports_disjoint;
+   uint64_t disjoints; /* how often it has */
    /* Runs draws one after another, so that timestamps around one mean what they say. */
    bool immediate;
 

@@ -60,6 +60,7 @@ stamp(struct vprof_gpu *gpu, vprof_host_time *issued)
    *issued = vprof_host_now();
    if (query)
       glQueryCounter(query, GL_TIMESTAMP);
+   gpu->spent_ns += vprof_host_now().ns - issued->ns;
    return query;
 }
 
@@ -68,6 +69,7 @@ pair_clocks(struct vprof_timer *timer)
 {
    uint64_t best_ns = UINT64_MAX;
 
+   timer->stale = false;
    for (unsigned i = 0; i < PAIRING_TRIES && best_ns > QUICK_PAIRING_NS; i++) {
       vprof_host_time before = vprof_host_now();
       GLint64 gpu_ns = 0;
@@ -153,8 +155,27 @@ deliver_first(struct vprof_gpu *gpu, unsigned count, bool ready, vprof_host_time
    gpu->count -= count;
 }
 
+/* Reading the flag clears it for all contexts, so they share a count. It does not say when the
+ * clock was upset, so all that was issued since the last look is suspect, and so is the pairing.
+ */
 static void
-poll_results(struct vprof_gpu *gpu)
+look_for_disjoint(struct vprof_gpu *gpu)
+{
+   GLint disjoint = 0;
+
+   glGetIntegerv(GL_GPU_DISJOINT_EXT, &disjoint);
+   vprof_gl.disjoints += disjoint != 0;
+   if (gpu->disjoints == vprof_gl.disjoints)
+      return;
+
+   gpu->disjoints = vprof_gl.disjoints;
+   gpu->timer.stale = true;
+   for (unsigned i = 0; i < gpu->count; i++)
+      queued(gpu, i)->disjoint = true;
+}
+
+static unsigned
+count_ready(const struct vprof_gpu *gpu)
 {
    unsigned ready = 0;
 
@@ -165,22 +186,28 @@ poll_results(struct vprof_gpu *gpu)
           (pending->counted && !vprof_counters_are_ready(&pending->counters)))
          break;
    }
+   return ready;
+}
 
+/* The clocks drift apart, so a sample is placed by the pairing that is nearer to it in time. */
+static void
+poll_results(struct vprof_gpu *gpu)
+{
+   struct vprof_timer *timer = &gpu->timer;
+   unsigned ready = count_ready(gpu);
    bool stamps = gpu->timing == VPROF_TIMING_PASS || gpu->timing == VPROF_TIMING_DRAW;
-   if (stamps && vprof_gl.reports_disjoint) {
-      /* It does not say when, so everything issued since it was last read is suspect. */
-      GLint disjoint = 0;
-      glGetIntegerv(GL_GPU_DISJOINT_EXT, &disjoint);
-      for (unsigned i = 0; disjoint && i < gpu->count; i++)
-         queued(gpu, i)->disjoint = true;
-   }
+   uint64_t age_ns = vprof_host_now().ns - timer->paired_host.ns;
+   bool due = stamps && ready && (timer->stale || age_ns > PAIRING_AGE_NS);
+   bool first =
+      due && (timer->stale || queued(gpu, 0)->end_issued.ns > timer->paired_host.ns + age_ns / 2);
 
-   if (stamps && ready &&
-       (gpu->timer.stale || vprof_host_now().ns - gpu->timer.paired_host.ns > PAIRING_AGE_NS)) {
-      pair_clocks(&gpu->timer);
-      gpu->timer.stale = false;
-   }
+   if (first)
+      pair_clocks(timer);
+   if (stamps && vprof_gl.reports_disjoint)
+      look_for_disjoint(gpu);
    deliver_first(gpu, ready, true, vprof_host_now());
+   if (due && !first)
+      pair_clocks(timer);
 }
 
 void
@@ -213,8 +240,12 @@ vprof_gpu_set_current(struct vprof_gpu *gpu, bool current)
    bool arrived = current && !gpu->current;
 
    gpu->current = current;
-   if (arrived)
+   if (arrived) {
+      vprof_host_time start = vprof_host_now();
+
       poll_results(gpu);
+      gpu->spent_ns += vprof_host_now().ns - start.ns;
+   }
 }
 
 bool

@@ -42,11 +42,13 @@ struct vprof_gpu {
    enum vprof_kind pass_kind;
    unsigned split_entries; /* queued since the pass was first split, or 0 */
    uint64_t lost;
+   uint64_t spent_ns; /* on timestamps, since the recorder last took it */
 
    struct vprof_pending *queue;
    unsigned capacity, first, count;
 
    struct vprof_timer timer;
+   uint64_t disjoints; /* of vprof_gl's, those that have been dealt with */
    struct vprof_query_pool timestamps;
    struct vprof_counter_pools counter_pools;
 };

@@ -12,6 +12,7 @@
 
 #include "util/list.h"
 
+#include "common/vprof_overhead.h"
 #include "common/vprof_stream.h"
 #include "common/vprof_tag.h"
 #include "vprof_gpu.h"
@@ -45,6 +46,7 @@ struct vprof_recorder {
    uint32_t frame;
    struct vprof_outline outline; /* kept only if the host has a use for it */
    struct vprof_tenant tenant;
+   struct vprof_overhead overhead;
 
    /* The submit being decoded, or else the last one. */
    bool in_submit;

@@ -18,7 +18,10 @@ static enum vprof_sample_status
 place(const struct vprof_timer *timer, vprof_gpu_time stamp, vprof_host_time issued,
       vprof_host_time read, vprof_host_time *at)
 {
-   at->ns = timer->paired_host.ns + (uint64_t)difference(timer, stamp, timer->paired_gpu);
+   /* A narrow counter may have gone round many times since; the work ran soon after its issue. */
+   vprof_gpu_time at_issue = {timer->paired_gpu.ns + (issued.ns - timer->paired_host.ns)};
+
+   at->ns = issued.ns + (uint64_t)difference(timer, stamp, at_issue);
 
    if (!stamp.ns)
       return VPROF_SAMPLE_ZERO;

@@ -1,14 +1,14 @@
 # SPDX-License-Identifier: MIT
 """Measures virglprof's overhead, capture size and report speed beside its peers'.
 
-Each round runs every variant once, in a shuffled order, and a figure is the
-median over rounds of its ratio to, or difference from, that round's bare run.
+Each round runs every variant once, and a figure is the median over rounds of its
+ratio to, or difference from, that round's bare run.
 """
 
 import argparse
 import os
-import random
 import re
+import shutil
 import sys
 import tempfile
 from pathlib import Path
@@ -18,85 +18,20 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 from exports import exports  # noqa: E402
 from measure import time_and_memory  # noqa: E402
 from old_tools import apitrace_profiles  # noqa: E402
+from overhead import DRAWS, draw_overhead, glmark2, tiny_draws, traces  # noqa: E402
 from harness import PLANTED, SCENE, VIRGLPROF, Capture, Profiler, execute  # noqa: E402
 from vm import booted  # noqa: E402
 
-DRAWS = 20000
 LARGE_FRAMES = 500
 
 
-def interleave(rounds, variants):
-    """Returns, for each variant but the first, a (bare, its own) pair of results a round."""
-    pairs = {name: [] for name in list(variants)[1:]}
-    for number in range(rounds):
-        print(f"  round {number + 1} of {rounds}", end="\r", file=sys.stderr)
-        order = random.Random(number).sample(list(variants), len(variants))
-        results = {name: variants[name]() for name in order}
-        for name, found in pairs.items():
-            found.append((results["bare"], results[name]))
-    return pairs
-
-
-def spread(values, unit):
-    return f"{median(values):+.0f}{unit} ({min(values):+.0f} to {max(values):+.0f})"
-
-
-def slowdown(pairs, frame_ns):
-    return spread([100 * (frame_ns(own) / frame_ns(bare) - 1) for bare, own in pairs], "%")
-
-
-def tiny_draws(profiler, rounds):
-    def variant(*options, prefix=(), env=None, frames=40):
-        return lambda: profiler.run(
-            *options, "--", *prefix, SCENE, "draws", "--frames", frames, env=env
-        ).scene
-
-    pairs = interleave(
-        rounds,
-        {
-            "bare": variant("--bare"),
-            "virglprof, idle": variant("--record", "off"),
-            "virglprof, frames": variant("--record", "frames"),
-            "virglprof, calls": variant(),
-            "virglprof, slow frames": variant("--keep-slower-than", 1000),
-            "apitrace trace": variant("--bare", prefix=["apitrace", "trace", "-o", "draws.trace"]),
-            "GALLIUM_TRACE": variant("--bare", env={"GALLIUM_TRACE": os.devnull}, frames=4),
-        },
-    )
-    print(f"{f'{DRAWS:,} tiny draws a frame':30}{'guest CPU added to a draw':36}frame time")
-    for name, found in pairs.items():
-        added = spread([(own["cpu_ns"] - bare["cpu_ns"]) / DRAWS for bare, own in found], " ns")
-        print(f"  {name:28}{added:36}{slowdown(found, lambda scene: scene['frame_ns'])}")
-
-
-def glmark2(profiler, rounds):
-    def variant(scene, *options):
-        def measure():
-            output = profiler.run(
-                *options, "--", "glmark2", "--size", "800x600", "--benchmark", f"{scene}:duration=2"
-            ).process.stdout
-            return float(re.search(r"FrameTime: ([\d.]+) ms", output)[1])
-
-        return measure
-
-    print(f"\n{'glmark2, 800x600':30}{'frame time':36}with --gpu-timing off")
-    for scene in ("build", "shadow", "ideas"):
-        pairs = interleave(
-            rounds,
-            {
-                "bare": variant(scene, "--bare"),
-                "on": variant(scene),
-                "off": variant(scene, "--gpu-timing", "off"),
-            },
-        )
-        print(f"  {scene:28}{slowdown(pairs['on'], float):36}{slowdown(pairs['off'], float)}")
-
-
-def large_capture(profiler, _rounds):
-    profiler.scene("draws", "--frames", LARGE_FRAMES, options=["--keep-parts", "parts"])
-    parts = sorted((profiler.folder / "parts").iterdir())
+def large_capture(profiler, frames):
+    folder = profiler.folder / f"parts-{frames}"
+    run = [VIRGLPROF, "run", "--keep-parts", folder, "-o", profiler.folder / "merged.vprof"]
+    time_and_memory(*run, "--", SCENE, "draws", "--frames", frames)
+    parts = sorted(folder.iterdir())
     merged = profiler.folder / "merged.vprof"
-    draws = DRAWS * LARGE_FRAMES
+    draws = DRAWS * frames
 
     print(f"\n{draws:,} draws")
     for name, command in [
@@ -107,9 +42,14 @@ def large_capture(profiler, _rounds):
         seconds, megabytes = time_and_memory(*command)
         print(f"  {name:28}{seconds:.1f} s, {megabytes:.0f} MB")
 
-    summary = Capture(merged).summary()
-    assert summary["draws_joined"] == draws
+    assert Capture(merged).summary()["draws_joined"] == draws
     print(f"  {'merged capture':28}{merged.stat().st_size / draws:.1f} bytes a draw")
+    shutil.rmtree(folder)
+
+
+def large_captures(profiler, _rounds):
+    large_capture(profiler, LARGE_FRAMES)
+    large_capture(profiler, 10 * LARGE_FRAMES)
 
 
 def verdicts(profiler, rounds):
@@ -149,7 +89,9 @@ def clocks(profiler, rounds):
 PARTS = {
     "draws": tiny_draws,
     "glmark2": glmark2,
-    "capture": large_capture,
+    "traces": traces,
+    "drawoverhead": draw_overhead,
+    "capture": large_captures,
     "clocks": clocks,
     "exports": exports,
     "diagnose": verdicts,

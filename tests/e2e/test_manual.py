@@ -33,7 +33,7 @@ def manual(name):
 
 
 def complete(line):
-    script = f"""source "$1"; COMP_WORDS=("${{@:2}}"); COMP_CWORD=$(($# - 2))
+    script = """source "$1"; COMP_WORDS=("${{@:2}}"); COMP_CWORD=$(($# - 2))
         _virglprof; printf '%s\\n' "${{COMPREPLY[@]}}" """
     words = re.split(" ", line.replace("=", " = ").replace("=  ", "= "))
     return set(

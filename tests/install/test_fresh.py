@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from checkouts import SECOND_MESA, clone, dev_function, needs_root, succeed, tarball
+from checkouts import SECOND_MESA, clone, dev_function, needs_root, passed, succeed, tarball
 from harness import CACHE, ROOT
 
 pytestmark = pytest.mark.slow
@@ -20,11 +20,6 @@ for folder in proc sys dev; do mount --rbind "/$folder" "$1/$folder"; done
 mount --bind "$2" "$1/ccache"
 root=$1; shift 2; exec chroot "$root" "$@"
 """
-
-
-def passed(output):
-    counts = re.fullmatch(r"(\d+) passed, 0 failed", output.splitlines()[-1])
-    return int(counts[1]) if counts else 0
 
 
 def test_demo_in_a_clone_with_a_space_in_its_path(tmp_path):

@@ -90,6 +90,39 @@ churn(void)
    surface_destroy(lasting);
 }
 
+/* For `amount` seconds. Every 20th frame makes a context, and every 10th a shader of its own. */
+static void
+soak(void)
+{
+   struct surface *lasting = start();
+   GLuint program = 0;
+   uint64_t end_ns = now_ns() + (uint64_t)options.amount * 1000 * MS;
+
+   for (unsigned frame = 0; now_ns() < end_ns; frame++) {
+      char body[80];
+
+      if (frame % 20 == 0) {
+         struct surface *brief = frame % 40 ? surface_create() : surface_create_sharing(lasting);
+         GLuint own = make_flat_program();
+
+         use(own, 0);
+         draw_frames(brief, 2, 5);
+         glDeleteProgram(own);
+         surface_destroy(brief);
+         surface_make_current(lasting);
+      }
+      if (frame % 10 == 0) {
+         snprintf(body, sizeof(body), "color = u * %u.5;", frame);
+         glDeleteProgram(program);
+         program = make_program(NULL, body);
+         use(program, 0);
+      }
+      draw_frames(lasting, 1, 100);
+      usleep(20 * 1000);
+   }
+   surface_destroy(lasting);
+}
+
 /* Between its frames, forks a child that exits and another that runs a scene of its own. */
 static void
 forking(void)
@@ -327,6 +360,7 @@ const struct scene process_scenes[] = {
    {.name = "threads", .amount = 6000, .run = threads},
    {.name = "windows", .run = windows},
    {.name = "churn", .run = churn},
+   {.name = "soak", .amount = 10, .run = soak},
    {.name = "fork", .run = forking},
    {.name = "exec", .run = replace_self},
    {.name = "abandon", .run = abandon},

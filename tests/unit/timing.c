@@ -71,6 +71,23 @@ TEST(samples_are_judged_by_the_cpus_clock)
    }
 }
 
+/* The narrowest counter that GL allows goes round in 1.07 seconds. */
+TEST(a_sample_that_is_read_many_wraps_later_keeps_its_length)
+{
+   const uint64_t mask = vprof_timer_mask(30), gpu_at = 12345, later_ns = 5 * VPROF_S;
+   struct vprof_timer timer = {.mask = mask,
+                               .paired_gpu = {(gpu_at + later_ns) & mask},
+                               .paired_host = {HOST_AT + later_ns}};
+   struct vprof_sample sample = vprof_timer_judge(&timer, &(struct vprof_stamps){
+                                                             .end = {gpu_at + 4 * MS},
+                                                             .end_issued = {HOST_AT},
+                                                             .read = {HOST_AT + later_ns},
+                                                          });
+
+   assert_int_equal(sample.status, VPROF_SAMPLE_VALID);
+   assert_int_equal(sample.duration_ns, 4 * MS);
+}
+
 TEST(the_clock_fit_holds_its_stated_error)
 {
    struct vprof_ping pings[100];
@@ -171,6 +188,7 @@ main(void)
    const struct CMUnitTest tests[] = {
       cmocka_unit_test(the_fast_clock_stays_between_two_reads_of_the_real_one),
       cmocka_unit_test(samples_are_judged_by_the_cpus_clock),
+      cmocka_unit_test(a_sample_that_is_read_many_wraps_later_keeps_its_length),
       cmocka_unit_test(the_clock_fit_holds_its_stated_error),
       cmocka_unit_test(a_burst_of_pings_is_tighter_than_any_one),
       cmocka_unit_test(waits_are_charged_by_the_rule),

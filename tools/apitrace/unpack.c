@@ -9,6 +9,7 @@
 #include <lzma.h>
 #include <zlib.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #define PACKED_SIZE 65536
 #define MAGIC_SIZE  4
@@ -17,6 +18,7 @@
 
 enum step {
    STEP_GOES_ON,
+   STEP_TOO_WIDE,
    STEP_ENDED,
    STEP_FAILED
 };
@@ -85,6 +87,8 @@ step_xz(struct vprof_unpacker *unpacker, struct span *in, struct span *out)
    lzma_ret result = lzma_code(stream, LZMA_RUN);
    *in = (struct span){(uint8_t *)stream->next_in, stream->avail_in};
    *out = (struct span){stream->next_out, stream->avail_out};
+   if (result == LZMA_MEMLIMIT_ERROR)
+      return STEP_TOO_WIDE;
    if (result == LZMA_STREAM_END)
       return STEP_ENDED;
    return result == LZMA_OK || result == LZMA_BUF_ERROR ? STEP_GOES_ON : STEP_FAILED;
@@ -106,6 +110,8 @@ step_zstd(struct vprof_unpacker *unpacker, struct span *in, struct span *out)
    size_t result = ZSTD_decompressStream(unpacker->zstd, &to, &from);
    *in = (struct span){in->next + from.pos, in->size - from.pos};
    *out = (struct span){out->next + to.pos, out->size - to.pos};
+   if (ZSTD_getErrorCode(result) == ZSTD_error_frameParameter_windowTooLarge)
+      return STEP_TOO_WIDE;
    if (ZSTD_isError(result))
       return STEP_FAILED;
    return result ? STEP_GOES_ON : STEP_ENDED;
@@ -207,6 +213,11 @@ vprof_unpacker_read(struct vprof_unpacker *unpacker, char *out, size_t size, GEr
          continue;
 
       enum step step = unpacker->codec->step(unpacker, in, &left);
+      if (step == STEP_TOO_WIDE) {
+         vprof_fail(error, "%s needs over %d MiB of memory to unpack; have %s do that first",
+                    unpacker->name, 1 << (MAX_WINDOW_BITS - 20), unpacker->codec->name);
+         return -1;
+      }
       if (step == STEP_FAILED) {
          vprof_fail(error, "%s cannot be unpacked: its %s data is damaged", unpacker->name,
                     unpacker->codec->name);

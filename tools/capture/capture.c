@@ -12,6 +12,10 @@
 
 #include "common/vprof_version.h"
 
+/* Each takes memory to read. */
+#define MAX_CONTEXTS    50000
+#define ALWAYS_UNPACKED ((uint64_t)16 << 20)
+
 static bool
 read_at(int fd, void *out, size_t size, uint64_t offset)
 {
@@ -163,7 +167,7 @@ index_chunks(struct vprof_file *file, uint64_t size)
    bool ended = false, damaged = false;
 
    for (uint64_t offset = VPROF_FILE_HEADER_SIZE;
-        read_at(file->fd, header, sizeof(header), offset);) {
+        streams->len <= MAX_CONTEXTS && read_at(file->fd, header, sizeof(header), offset);) {
       struct vprof_chunk_place place = {.offset = offset + sizeof(header)};
 
       if (!vprof_chunk_decode(&place.chunk, header)) {
@@ -211,6 +215,25 @@ keep_fuller(struct vprof_lanes *kept, struct vprof_lanes *other)
    }
 }
 
+/* Images are left out: a plain one packs to almost nothing, and only one is unpacked at a time. */
+static bool
+check_unpacked_size(const struct vprof_file *file, uint64_t size, const GPtrArray *streams,
+                    GError **error)
+{
+   uint64_t unpacked = 0;
+
+   for (unsigned i = 0; i < streams->len; i++) {
+      for (enum vprof_lane lane = VPROF_LANE_GUEST; lane < VPROF_LANE_BLOBS; lane++)
+         unpacked += ((const struct vprof_lanes *)streams->pdata[i])->of[lane].bytes;
+   }
+   if (unpacked <= ALWAYS_UNPACKED + VPROF_MAX_RATIO * size)
+      return true;
+
+   g_autofree char *text = g_format_size_full(unpacked, G_FORMAT_SIZE_IEC_UNITS);
+   return vprof_fail(error, "%s would unpack to %s, over %d times its size, which is the limit",
+                     file->path, text, VPROF_MAX_RATIO);
+}
+
 static bool
 add_file(struct vprof_capture *capture, GHashTable *by_id, const char *path, GError **error)
 {
@@ -235,7 +258,10 @@ add_file(struct vprof_capture *capture, GHashTable *by_id, const char *path, GEr
       g_array_append_val(file->stream_ids, lanes->id);
       keep_fuller(find_or_add(by_id, capture->streams, lanes->id), lanes);
    }
-   return true;
+   if (capture->streams->len > MAX_CONTEXTS)
+      return vprof_fail(error, "%s takes the number of contexts past %d,000, which is the limit",
+                        path, MAX_CONTEXTS / 1000);
+   return check_unpacked_size(file, (uint64_t)status.st_size, streams, error);
 }
 
 static int

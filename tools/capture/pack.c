@@ -32,7 +32,9 @@ put_records(FILE *file, struct vprof_chunk chunk, GByteArray *records)
 
    g_autofree uint8_t *packed = g_malloc(records->len);
    size_t size = ZSTD_compress(packed, records->len, records->data, records->len, ZSTD_LEVEL);
-   bool smaller = !ZSTD_isError(size);
+   /* Under a coarse clock, records can pack so well that the reader would refuse them. */
+   bool smaller = !ZSTD_isError(size) &&
+                  (chunk.lane == VPROF_LANE_BLOBS || size * VPROF_MAX_RATIO >= records->len);
 
    chunk.flags = smaller ? VPROF_CHUNK_ZSTD : 0;
    chunk.size = smaller ? (uint32_t)size : records->len;

@@ -10,6 +10,7 @@
 #include "capture/capture.h"
 #include "common/meter/vprof_clock_fit.h"
 #include "common/vprof_options.h"
+#include "common/vprof_overhead.h"
 #include "common/vprof_stubs.h"
 #include "common/vprof_value.h"
 
@@ -115,6 +116,13 @@ static inline const char *
 vprof_context_timing_word(const struct vprof_context *context)
 {
    return context->host.present || context->apitrace ? vprof_timing_words[context->timing] : NULL;
+}
+
+/* What the side reckons that recording cost its thread in a frame, or VPROF_NONE. */
+static inline uint64_t
+vprof_side_overhead_ns(const struct vprof_side *side)
+{
+   return vprof_side_number(side, VPROF_OVERHEAD_KEY);
 }
 
 static inline bool

@@ -200,6 +200,15 @@ put_trust(json_t *root, const struct vprof_summary *summary)
 }
 
 static void
+put_overhead(json_t *root, const struct vprof_context *context)
+{
+   json_t *object = vprof_json_put(root, "overhead", json_object());
+
+   vprof_json_put_number(object, "guest_ns", vprof_side_overhead_ns(&context->guest));
+   vprof_json_put_number(object, "host_ns", vprof_side_overhead_ns(&context->host));
+}
+
+static void
 put_contexts(json_t *root, const struct vprof_profile *profile)
 {
    json_t *array = vprof_json_put(root, "contexts", json_array());
@@ -253,6 +262,7 @@ vprof_summary_json(const struct vprof_summary *summary, unsigned top)
    vprof_json_put(
       root, "frames_guessed",
       json_boolean(!context->guest.present && vprof_side_number(&context->host, "tagged") == 0));
+   put_overhead(root, context);
    return root;
 }
 

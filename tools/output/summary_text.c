@@ -394,6 +394,24 @@ add_samples(GString *text, const struct vprof_context *context)
 }
 
 static void
+write_overhead(FILE *out, const struct vprof_summary *summary)
+{
+   const struct vprof_side *sides[] = {&summary->context->guest, &summary->context->host};
+   g_autoptr(GString) text = g_string_new(NULL);
+
+   for (unsigned i = 0; summary->frames_timed && i < G_N_ELEMENTS(sides); i++) {
+      uint64_t cost_ns = vprof_side_overhead_ns(sides[i]);
+
+      if (cost_ns != VPROF_NONE)
+         add(text, "%s%s (%s) %s", text->len ? "" : "recording took about ", DURATION(cost_ns),
+             vprof_text_percent(cost_ns, summary->stats.mean_ns).text,
+             i ? "on the host" : "of a frame in the guest");
+   }
+   if (text->len)
+      vprof_text_field(out, "Cost", text->str);
+}
+
+static void
 write_trust(FILE *out, const struct vprof_summary *summary)
 {
    static const char *const modes[] = {
@@ -423,6 +441,7 @@ write_trust(FILE *out, const struct vprof_summary *summary)
           vprof_text_percent(summary->host.estimated_ns, summary->host.compile_ns).text);
    if (text->len)
       vprof_text_field(out, "Trust", text->str);
+   write_overhead(out, summary);
 
    for (unsigned i = 0; i < caveats->len; i++)
       vprof_text_field(out, "Note", caveats->pdata[i]);

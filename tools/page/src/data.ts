@@ -51,6 +51,7 @@ export interface Summary {
   between: Record<string, Measure>;
   kernel: Record<string, Measure>;
   compile_estimated_ns: Measure;
+  overhead: Record<string, Measure>;
   guest_ns: Measure;
   gpu_ns: Measure;
   gpu_timing: Text;

@@ -141,6 +141,15 @@ function otherContexts(summary: Summary): Child {
   );
 }
 
+function overhead({ overhead: cost, frame_stats: stats }: Summary): string {
+  return joined(
+    ['guest', 'host'].map((side) => {
+      const ns = cost[`${side}_ns`] ?? null;
+      return ns !== null && `${side} about ${duration(ns)} a frame (${percent(ns, stats.mean_ns)})`;
+    }),
+  );
+}
+
 export function trust({ summary, omissions }: ReportData): HTMLElement {
   const versions = Object.entries(summary.source.versions).map(
     ([name, version]) => version && `${name.replace('_gl', ' GL')} ${version}`,
@@ -170,6 +179,7 @@ export function trust({ summary, omissions }: ReportData): HTMLElement {
         !!estimatedNs &&
           `${percent(estimatedNs, summary.host_budget.compile_ns)} estimated from first draws`,
       ],
+      ['Cost of recording', overhead(summary)],
       ['Versions', joined(versions)],
     ]),
     notes([...summary.notes, ...omissions, ...(hasTwoRuns ? [PLACED] : [])]),

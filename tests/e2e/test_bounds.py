@@ -1,0 +1,100 @@
+# SPDX-License-Identifier: MIT
+"""Input past each limit of docs/safety.md gets a quick, clear refusal, under a cap on memory."""
+
+import resource
+import struct
+import subprocess
+
+import pytest
+
+from harness import ROOT, VIRGLPROF, execute
+from profiles import HEADER
+
+pytestmark = pytest.mark.unsanitized
+
+MIB = 1 << 20
+FILE_HEADER = (ROOT / "tests/fixtures/format-1.vprof").read_bytes()[:16]
+FRAME = bytes([19, 0, 0, 0])
+
+
+def fletcher(data):
+    low = high = 0
+    for (word,) in struct.iter_unpack("<I", data + bytes(-len(data) % 4)):
+        low = (low + word) % 0xFFFFFFFF
+        high = (high + low) % 0xFFFFFFFF
+    return high << 32 | low
+
+
+def chunk(payload, stream=1, unpacked_size=None):
+    """By docs/format.md."""
+    sizes = len(payload), len(payload) if unpacked_size is None else unpacked_size
+    flags = int(unpacked_size is not None)
+    header = struct.pack("<4sBB2xQIIQ", b"VPCK", 1, flags, stream, *sizes, fletcher(payload))
+    return header + struct.pack("<Q", fletcher(header)) + payload
+
+
+def packed(command, data):
+    return subprocess.run(command, input=data, capture_output=True, check=True).stdout
+
+
+def capped(tmp_path, data, *command):
+    def cap():
+        resource.setrlimit(resource.RLIMIT_AS, (200 * MIB, 200 * MIB))
+        resource.setrlimit(resource.RLIMIT_CPU, (10, 10))
+
+    (tmp_path / "input").write_bytes(data)
+    return execute([VIRGLPROF, *(command or ["report"]), "input"], cwd=tmp_path, preexec_fn=cap)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [["report"], ["inspect"], ["export", "--to", "html", "-o", "out"]],
+    ids=lambda c: c[0],
+)
+def test_a_capture_that_unpacks_to_gigabytes(tmp_path, command):
+    bomb = chunk(packed(["zstd"], FRAME * (2 * MIB)), unpacked_size=8 * MIB)
+    process = capped(tmp_path, FILE_HEADER + bomb * 500, *command)
+    assert process.returncode == 1
+    assert "input would unpack to 3.9" in process.stderr and "100 times" in process.stderr
+
+
+def test_merge_never_writes_what_would_be_refused(tmp_path):
+    alike = chunk(b"\0" + bytes([47, 0, 0, 0]) * 15_000)
+    process = capped(tmp_path, FILE_HEADER + alike * 400 + chunk(FRAME), "merge", "-o", "merged")
+    assert process.returncode == 0, process.stderr
+    assert capped(tmp_path, (tmp_path / "merged").read_bytes()).returncode == 0
+
+
+def test_too_many_contexts(tmp_path):
+    contexts = b"".join(chunk(b"\0", stream) for stream in range(1, 50_002))
+    process = capped(tmp_path, FILE_HEADER + contexts)
+    assert process.returncode == 1
+    assert "input takes the number of contexts past 50,000" in process.stderr
+
+
+@pytest.mark.parametrize(
+    "oversized",
+    [
+        chunk(packed(["zstd"], bytes(64)), unpacked_size=0xFFFFFFFF),
+        chunk(packed(["zstd"], bytes(9 * MIB)), unpacked_size=64),
+        chunk(bytes([0, 4, 0x81, 0, 0, 1, *[0xFF] * 8, 0x7F])),
+    ],
+    ids=["chunk", "understated chunk", "record"],
+)
+def test_what_is_too_large_counts_as_damage(tmp_path, oversized):
+    process = capped(tmp_path, FILE_HEADER + chunk(FRAME) + oversized + chunk(FRAME))
+    assert process.returncode == 0
+    assert "damaged" in process.stdout
+
+
+@pytest.mark.parametrize("packer", [["cat"], ["zstd"], ["gzip", "-1"]], ids=lambda p: p[0])
+def test_a_profile_with_an_endless_line(tmp_path, packer):
+    process = capped(tmp_path, packed(packer, HEADER.encode() + b"call " * (4 * MIB)))
+    assert process.returncode == 1
+    assert "input" in process.stderr and "256 KiB" in process.stderr
+
+
+def test_a_profile_that_needs_a_huge_window(tmp_path):
+    process = capped(tmp_path, packed(["zstd", "--long=31"], HEADER.encode()))
+    assert process.returncode == 1
+    assert "input" in process.stderr and "memory" in process.stderr

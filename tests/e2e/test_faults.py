@@ -1,0 +1,132 @@
+# SPDX-License-Identifier: MIT
+"""Things die, fill up and go away. The program is not harmed by us, and the capture opens."""
+
+import os
+import signal
+import subprocess
+import time
+
+import pytest
+
+from checkouts import needs_root
+from harness import (
+    BUILT_TESTS,
+    OFFSCREEN,
+    SCENE,
+    VIRGLPROF,
+    Capture,
+    execute,
+    guest_environment,
+    vtest_server,
+)
+
+
+def endless(socket, output):
+    """Starts a program that draws a frame every 10 ms, once it has drawn its first 20."""
+    settings = {"VIRGLPROF_FRAME_ON": "finish", "VIRGLPROF_OUTPUT": str(output)}
+    scene = subprocess.Popen(
+        [SCENE, "endless", *OFFSCREEN],
+        env={**os.environ, **guest_environment(socket), **settings},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+    )
+    assert scene.stdout.readline().startswith("ready")
+    return scene
+
+
+def renderer_of(socket):
+    """The server's child, which serves the one client."""
+    found = execute(["pgrep", "--newest", "--full", f"socket-path={socket}"])
+    return int(found.stdout)
+
+
+def recorded_seconds(path):
+    """How long it went on after its first 20 frames and its pause."""
+    return sum(row["frame_ns"] for row in Capture(path).rows("frame", "--frames", "21-")) / 1e9
+
+
+@pytest.mark.parametrize("victim", ["program", "server"])
+def test_kill_9_loses_less_than_a_second(tmp_path, victim):
+    with vtest_server({"VIRGLPROF_HOST_OUTPUT": str(tmp_path)}) as socket:
+        scene = endless(socket, tmp_path / "guest.vprof")
+        renderer = renderer_of(socket)
+        time.sleep(1.5)
+        os.kill(scene.pid if victim == "program" else renderer, signal.SIGKILL)
+        errors = scene.communicate(timeout=20)[1]
+
+    # Stock Mesa dies too, when it loses its server.
+    ends = [signal.SIGKILL] if victim == "program" else [signal.SIGABRT, signal.SIGPIPE]
+    assert -scene.returncode in ends and "virglprof" not in errors
+    guest = Capture(tmp_path / "guest.vprof").summary()
+    assert guest["truncated"] and guest["draws_joined"] > 20
+    assert recorded_seconds(tmp_path / "guest.vprof") > 0.5
+
+    host = Capture(next(tmp_path.glob("host-*.vprof"))).summary()
+    assert host["truncated"] == (victim == "server") and host["frames"] > 20
+
+
+def test_a_pipe_that_is_closed_ends_the_capture_and_not_the_program(tmp_path):
+    os.mkfifo(tmp_path / "fifo")
+    reader = os.open(tmp_path / "fifo", os.O_RDONLY | os.O_NONBLOCK)
+    with vtest_server({"VIRGLPROF_HOST": "1"}) as socket:
+        scene = endless(socket, tmp_path / "fifo")
+        (tmp_path / "read.vprof").write_bytes(os.read(reader, 1 << 20))
+        os.close(reader)
+        assert scene.stderr.readline().endswith("Broken pipe; recording stops\n")
+        time.sleep(0.3)
+        scene.terminate()
+        assert (scene.communicate()[1], scene.returncode) == ("", -signal.SIGTERM)
+    summary = Capture(tmp_path / "read.vprof").summary()
+    assert summary["truncated"] and summary["frames"] >= 19
+
+
+def test_unloading_mesa_leaves_nothing_behind(profiler):
+    capture = profiler.run("--frame-on", "finish", "--", BUILT_TESTS / "unload")
+    assert capture.scene["unloads"] == 3
+    assert [row["frames"] for row in capture.rows("context")] == [10] * 3
+    assert not capture.summary()["truncated"]
+
+
+def on_a_small_disk(folder, script, *arguments):
+    """Runs the script in a file system of 1 MiB. What it leaves there is copied to the folder."""
+    (folder / "disk").mkdir()
+    mount = "mount -t tmpfs -o size=1m none disk && cd disk"
+    wrapped = f"{mount} && {{ {script}; s=$?; cp -a . ..; exit $s; }}"
+    return execute(["unshare", "--mount", "sh", "-c", wrapped, "sh", *arguments], cwd=folder)
+
+
+@needs_root
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["run", "-o", "old.vprof", "--", SCENE, "draws", "--frames", 3],
+        ["merge", "../parts", "-o", "old.vprof"],
+        *(
+            ["export", "../parts", "--to", to, "-o", "old.vprof"]
+            for to in ("html", "sqlite", "perfetto")
+        ),
+    ],
+    ids=lambda command: command[3 if command[0] == "export" else 0],
+)
+def test_a_full_disk_never_costs_an_earlier_file(profiler, command, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(profiler.folder))
+    old = profiler.scene("plain", options=["--keep-parts", "parts"]).path
+    if command[0] == "merge":
+        command = ["merge", *sorted((profiler.folder / "parts").iterdir()), *command[2:]]
+    script = 'cp "$1" old.vprof; shift; cat /dev/zero >filler 2>&-; "$@"'
+    process = on_a_small_disk(profiler.folder, script, old, VIRGLPROF, *command)
+    assert process.returncode in (1, 125)
+    assert "No space left on device" in process.stderr or "disk is full" in process.stderr
+    assert (profiler.folder / "old.vprof").read_bytes() == old.read_bytes()
+    assert not list(profiler.folder.glob("*old.vprof?*"))
+
+
+@needs_root
+def test_a_disk_that_fills_under_a_recording(profiler):
+    command = [VIRGLPROF, "run", "-o", "../kept.vprof", "--", SCENE, "draws", "--frames", 12]
+    process = on_a_small_disk(profiler.folder, 'TMPDIR=$PWD "$@"', *command, "--amount", 10000)
+    assert process.returncode == 0 and '"frame_ns"' in process.stdout
+    assert process.stderr.count("No space left on device; recording stops") == 1
+    summary = Capture(profiler.folder / "kept.vprof").summary()
+    assert summary["truncated"] and 0 < summary["frames"] < 12

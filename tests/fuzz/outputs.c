@@ -1,0 +1,125 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Takes whatever a reader has made of its input through every analysis and writer. */
+
+#include "analysis/verdict.h"
+#include "export/export.h"
+#include "fuzz.h"
+#include "output/apitrace_output.h"
+#include "output/contents_output.h"
+#include "output/diff_output.h"
+#include "output/plot.h"
+#include "output/summary_output.h"
+
+static const struct vprof_view *const views[] = {
+   &vprof_view_frame,  &vprof_view_call,    &vprof_view_draw,     &vprof_view_pass,
+   &vprof_view_submit, &vprof_view_stall,   &vprof_view_function, &vprof_view_program,
+   &vprof_view_group,  &vprof_view_context,
+};
+static const vprof_differ differs[] = {vprof_diff_whole,  vprof_diff_functions, vprof_diff_programs,
+                                       vprof_diff_passes, vprof_diff_frames,    vprof_diff_draws};
+
+struct job {
+   struct vprof_selection selection;
+   struct vprof_table_options table;
+   unsigned variant;
+};
+
+static void
+summary(const struct job *job)
+{
+   struct vprof_summary made;
+
+   vprof_summary_init(&made, job->selection.profile, job->selection.contexts[0], VPROF_ALL_FRAMES);
+   vprof_summary_write(nowhere(), &made, job->table.format);
+   vprof_summary_finish(&made);
+}
+
+static void
+table(const struct job *job)
+{
+   const struct vprof_view *view = views[job->variant % G_N_ELEMENTS(views)];
+   struct vprof_table *made =
+      vprof_table_begin(nowhere(), view->columns, view->row_size, &job->table);
+
+   view->fill(made, &job->selection);
+   vprof_table_end(made);
+}
+
+static void
+plot(const struct job *job)
+{
+   enum vprof_plotted plotted = job->variant % (VPROF_PLOTTED_DRAWS + 1);
+   g_autoptr(GArray) points =
+      vprof_frame_series(job->selection.contexts[0], plotted, VPROF_ALL_FRAMES, NULL);
+
+   vprof_plot_write(nowhere(), points, plotted, &job->table, NULL);
+}
+
+static void
+convert(const struct job *job)
+{
+   g_autoptr(GPtrArray) notes = vprof_losses(job->selection.profile, job->selection.contexts[0]);
+
+   if (job->variant % 4 == 0)
+      vprof_perfetto_write(nowhere(), &job->selection);
+   else if (job->variant % 4 == 1)
+      vprof_html_write(nowhere(), &job->selection, notes, NULL);
+   else if (job->variant % 4 == 2)
+      vprof_sqlite_write(":memory:", "memory", "run", &job->selection, NULL);
+   else
+      vprof_apitrace_write(nowhere(), job->selection.contexts[0], notes);
+}
+
+static void
+inspect(const struct job *job)
+{
+   const struct vprof_profile *profile = job->selection.profile;
+   struct vprof_item_choice choice = {NULL, VPROF_NONE,
+                                      job->variant % 2 ? job->variant : VPROF_NONE};
+   g_auto(vprof_extractor) extractor = {0};
+   bool extracts =
+      job->variant == 0 && vprof_extractor_init(&extractor, profile, "extracted", NULL);
+
+   vprof_contents_write_overview(nowhere(), profile, &choice);
+   vprof_contents_write(nowhere(), profile, &choice, job->table.format,
+                        extracts ? &extractor : NULL, NULL);
+}
+
+static void
+compare(const struct job *job)
+{
+   const struct vprof_profile *profile = job->selection.profile;
+   struct vprof_comparison comparison;
+   struct vprof_diff_report report = {&comparison,
+                                      {profile, profile},
+                                      "key",
+                                      differs[job->variant % G_N_ELEMENTS(differs)],
+                                      .quiet = true};
+
+   vprof_comparison_init(&comparison, job->selection.contexts[0], profile->contexts->pdata[0],
+                         VPROF_ALL_FRAMES);
+   vprof_diff_write(nowhere(), &report, (struct vprof_table_options){.format = job->table.format});
+   vprof_comparison_finish(&comparison);
+}
+
+void
+write_output(char *path, unsigned choice)
+{
+   static void (*const writers[])(const struct job *) = {summary, table,   plot,
+                                                         convert, inspect, compare};
+   g_autoptr(GError) error = NULL;
+   g_autoptr(vprof_profile) profile = vprof_profile_open((char *[]){path, NULL}, &error);
+   const struct vprof_context *context =
+      profile ? vprof_profile_choose(profile, NULL, &error) : NULL;
+
+   require(context || (error && strlen(error->message) > 10), "a refusal gives its reason");
+   if (!context)
+      return;
+
+   struct job job = {{profile, &context, 1, VPROF_ALL_FRAMES},
+                     {.format = choice / 6 % 3, .about = json_object()},
+                     choice / 18};
+   writers[choice % 6](&job);
+   json_decref(job.table.about);
+}

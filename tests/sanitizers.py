@@ -1,0 +1,38 @@
+# SPDX-License-Identifier: MIT
+"""What the tests need in order to run on a build of ./dev test --sanitize."""
+
+from harness import SANITIZER
+
+# Where the command, a program or the renderer has a second thread of ours.
+THREADED = ["attach", "control", "host", "hud", "join", "slow_frames", "transparency", "top"]
+# A program that is not ours cannot load a sanitized library, and these files are all about such.
+FOREIGN = ["piglit", "programs", "stubs_on_programs", "vm_guest", "vm_host", "vm_transport"]
+# These judge times that the instrumentation changes, and run no code that others do not.
+TIMED = ["limits"]
+
+
+def suits(item):
+    name = item.path.stem.removeprefix("test_")
+    if item.get_closest_marker("unsanitized") or item.path.parent.name == "install":
+        return False
+    return name in THREADED if SANITIZER == "thread" else name not in FOREIGN + TIMED
+
+
+def environment(folder):
+    """Reports go to files, since nobody reads what a server or a child prints."""
+    common = f"log_path={folder}/report"
+    return {
+        "ASAN_OPTIONS": f"{common}:detect_leaks=0:verify_asan_link_order=0",
+        "UBSAN_OPTIONS": f"{common}:print_stacktrace=1",
+        # Mesa and the host's GL lock in ways that it cannot see.
+        "TSAN_OPTIONS": f"{common}:ignore_noninstrumented_modules=1"
+        ":die_after_fork=0:exitcode=0:atexit_sleep_ms=0",
+        "G_SLICE": "always-malloc",
+    }
+
+
+def take_reports(folder):
+    texts = [path.read_text(errors="replace") for path in sorted(folder.iterdir())]
+    for path in folder.iterdir():
+        path.unlink()
+    return "".join(texts)[:20000]
