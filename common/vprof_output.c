@@ -7,8 +7,10 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
+#include "vprof_container.h"
 #include "vprof_log.h"
 
 /* Not blocking, lest a FIFO with no reader hang the program. */
@@ -74,10 +76,29 @@ vprof_output_claim(int fd)
    return !ftruncate(fd, 0) || errno == EINVAL;
 }
 
+int
+vprof_output_open_anew(const char *path, const char *aside, bool *moved)
+{
+   int fd = open(path, OPEN_FLAGS, 0666);
+   struct stat status;
+
+   *moved = fd >= 0 && !flock(fd, LOCK_EX | LOCK_NB) && !lstat(path, &status) &&
+            S_ISREG(status.st_mode) && status.st_size > VPROF_FILE_HEADER_SIZE &&
+            !rename(path, aside);
+   if (!*moved)
+      return fd;
+   close(fd);
+   return open(path, OPEN_FLAGS, status.st_mode & 0777);
+}
+
 static int
 open_unless_in_use(const char *path, bool *in_use)
 {
-   int fd = open(path, OPEN_FLAGS, 0666);
+   char aside[PATH_MAX + 1];
+   bool moved;
+
+   snprintf(aside, sizeof(aside), "%s~", path);
+   int fd = vprof_output_open_anew(path, aside, &moved);
 
    if (fd < 0 || vprof_output_claim(fd))
       return fd;

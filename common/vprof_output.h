@@ -11,7 +11,7 @@
 /* Opens `pattern`, in which %p is the process id and %% a percent sign.
  *
  * With %p the file is always a new one, and takes a number if the name is in
- * use. Without, an old capture is replaced, unless a running process is still
+ * use. Without, an old capture becomes PATH~, unless a running process is still
  * writing it or `forked` says that it is the parent's: then this process's id
  * goes in front of the extension.
  *
@@ -19,6 +19,11 @@
  */
 int vprof_output_open(const char *pattern, bool forked, char path[PATH_MAX]);
 int vprof_output_open_or_warn(const char *pattern, bool forked, char path[PATH_MAX]);
+
+/* Opens a file without emptying it. An earlier capture of that name is first renamed to `aside`
+ * if it can be, since a recording is written in place and may fail.
+ */
+int vprof_output_open_anew(const char *path, const char *aside, bool *moved);
 
 /* Empties an open file for a new capture. Fails with EWOULDBLOCK if one is being written to it. */
 bool vprof_output_claim(int fd);

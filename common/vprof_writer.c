@@ -18,6 +18,7 @@
 
 #define PERIOD_NS        (25 * VPROF_MS)
 #define CLOSE_TIMEOUT_NS (2 * VPROF_S)
+#define POLL_MS          50
 
 struct vprof_writer {
    char path[PATH_MAX];
@@ -26,6 +27,7 @@ struct vprof_writer {
    uint64_t bytes_left;
    pthread_t thread;
    atomic_bool open;
+   atomic_bool given_up;
    atomic_int error;
    bool joined;
 
@@ -101,7 +103,9 @@ write_all(struct vprof_writer *writer, const uint8_t *bytes, size_t size)
          bytes += written;
          size -= (size_t)written;
       } else if (errno == EAGAIN) {
-         poll(&(struct pollfd){.fd = writer->file.fd, .events = POLLOUT}, 1, -1);
+         poll(&(struct pollfd){.fd = writer->file.fd, .events = POLLOUT}, 1, POLL_MS);
+         if (writer->given_up)
+            return false;
       } else if (errno != EINTR) {
          writer->error = errno;
          vprof_warn("cannot write %s: %s; recording stops", writer->path, strerror(errno));
@@ -216,24 +220,39 @@ vprof_writer_end(struct vprof_writer *writer)
    pthread_mutex_unlock(&writer->lock);
 }
 
-bool
-vprof_writer_close(struct vprof_writer *writer)
+static bool
+ends_within(struct vprof_writer *writer, uint64_t ns)
 {
-   struct timespec deadline = deadline_in(CLOSE_TIMEOUT_NS);
+   struct timespec deadline = deadline_in(ns);
    int error = 0;
 
-   if (!writer || writer->joined)
-      return true;
-
-   vprof_writer_end(writer);
    pthread_mutex_lock(&writer->lock);
    while (writer->open && !error)
       error = pthread_cond_timedwait(&writer->changed, &writer->lock, &deadline);
    pthread_mutex_unlock(&writer->lock);
+   return !error;
+}
 
-   if (error) {
+void
+vprof_writer_give_up(struct vprof_writer *writer)
+{
+   writer->given_up = true;
+}
+
+bool
+vprof_writer_close(struct vprof_writer *writer)
+{
+   if (!writer || writer->joined)
+      return true;
+
+   vprof_writer_end(writer);
+   if (!ends_within(writer, CLOSE_TIMEOUT_NS)) {
       vprof_warn("gave up waiting to write the end of %s", writer->path);
-      return false;
+
+      /* After dlclose() a thread that was left would wake in code that is gone. */
+      vprof_writer_give_up(writer);
+      if (!ends_within(writer, VPROF_MS * 10 * POLL_MS))
+         return false;
    }
    pthread_join(writer->thread, NULL);
    vprof_writer_abandon(writer);

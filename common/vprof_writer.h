@@ -54,6 +54,8 @@ void vprof_writer_end(struct vprof_writer *writer);
  * The writer stays allocated, since other threads may still reach it.
  */
 bool vprof_writer_close(struct vprof_writer *writer);
+/* Has the thread end without waiting for a full pipe. A write() that hangs cannot be left. */
+void vprof_writer_give_up(struct vprof_writer *writer);
 /* For one that has no sources, and was closed with success. */
 void vprof_writer_destroy(struct vprof_writer *writer);
 /* For a forked child, which has the descriptor but not the thread. */

@@ -64,7 +64,7 @@ compile() {
 }
 
 stage() {
-   "$ROOT/scripts/stage.sh" "$ROOT" "$BUILD/meson" "$MESA" "${1:-$BUILD}"
+   "$ROOT/scripts/stage.sh" "$ROOT" "$BUILD/meson" "$MESA" "$1"
 }
 
 # Installs the package groups given, then builds.
@@ -75,5 +75,5 @@ build_all() {
    prepare_sources
    configure
    compile
-   stage
+   stage "$BUILD"
 }

@@ -2,11 +2,13 @@
 # SPDX-License-Identifier: MIT
 # Fetches pinned sources, and newer build tools, without changing the system's apt set-up.
 
-# Prints the Debian mirror that this machine's apt uses.
+# Prints the Debian mirror that this machine's apt uses, or else Debian's own.
 debian_mirror() {
+   command -v apt-get >/dev/null || return 0
    # shellcheck disable=SC2016 # apt expands these fields
    apt-get indextargets --no-release-info --format '$(RELEASE) $(REPO_URI)' 2>/dev/null |
-      awk '$1 ~ /^(bookworm|trixie|stable|oldstable)$/ && $2 ~ /\/debian\/?$/ { print $2; exit }'
+      awk '$1 ~ /^(bookworm|trixie|stable|oldstable)$/ && $2 ~ /\/debian(\.list)?\/?$/ && !found { found = $2 }
+           END { print found ? found : "http://deb.debian.org/debian" }'
 }
 
 # private_apt TYPE SUITE ARGUMENTS...: apt-get on one suite of the mirror, with lists of its own.
@@ -76,9 +78,18 @@ fetch_backport() {
 
 # Puts a meson that is new enough for Mesa on PATH. Debian 12's is not.
 find_meson() {
-   local version home
-   version=$(meson --version 2>/dev/null || echo 0)
-   [ "$(printf '%s\n' 1.4 "$version" | sort -V | head -n 1)" != 1.4 ] || return 0
+   local found version home
+   while read -r found; do
+      version=$("$found" --version 2>/dev/null || echo 0)
+      [ "$(printf '%s\n' 1.4 "$version" | sort -V | head -n 1)" = 1.4 ] || continue
+      # pip's may come after an older one of the system's.
+      if [ "$found" != "$(type -P meson)" ]; then
+         mkdir -p "$CACHE/own-meson"
+         ln -sf "$found" "$CACHE/own-meson/meson"
+         export PATH=$CACHE/own-meson:$PATH
+      fi
+      return 0
+   done < <(type -aP meson | grep -v /shims/)
    [ "$(debian_release)" = bookworm ] || die "meson 1.4 or later is needed, and was not found"
 
    home=$(fetch_backport meson)

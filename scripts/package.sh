@@ -52,6 +52,7 @@ write_deb() {
    mv "$4.partial" "$4"
 }
 
+# shellcheck disable=SC2153 # ROOT is the checkout
 write_packages() {
    local dist=$ROOT/build/dist work=$BUILD/packing version name depends=
    local prefix=$work/root/usr

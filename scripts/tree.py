@@ -75,6 +75,7 @@ class Draft:
         self.tree = tree
         self.folder = Path(tempfile.mkdtemp(dir=scratch))
         self.failures: list[str] = []
+        self.rejects: dict[Path, bytes] = {}
 
     def apply(self, patch: Path, reverse: bool = False) -> None:
         for name in touched_by(patch):
@@ -92,6 +93,10 @@ class Draft:
             text=True,
             check=False,
         )
+        # The next patch to the same file would write over these.
+        for reject in self.folder.rglob("*.rej"):
+            self.rejects[reject] = self.rejects.get(reject, b"") + reject.read_bytes()
+            reject.unlink()
         if result.returncode:
             self.failures += [f"{patch.name}: {why}" for why in self.explain(patch, result.stdout)]
 
@@ -108,6 +113,8 @@ class Draft:
 
     def commit(self) -> None:
         """Writes only what differs, so that the next build compiles no more than it must."""
+        for reject, hunks in self.rejects.items():
+            reject.write_bytes(hunks)
         for copy in sorted(path for path in self.folder.rglob("*") if path.is_file()):
             target = self.tree / copy.relative_to(self.folder)
             if not target.exists() or target.read_bytes() != copy.read_bytes():
@@ -159,7 +166,10 @@ def settle(draft: Draft, partial: bool, heading: str) -> None:
         raise Refusal(listed(heading, draft.failures, advice))
     draft.commit()
     if draft.failures:
-        advice = "Make those changes by hand: each is in a .rej file beside its source."
+        advice = (
+            "Make those changes by hand: each is in a .rej file beside its source,\n"
+            f"or for a file that is not there in the patch itself, under {ROOT / 'patches'}."
+        )
         print(listed(f"dev: {heading}", draft.failures, advice), file=sys.stderr)
 
 
@@ -178,6 +188,7 @@ def add(tree: Path, scratch: Path, partial: bool, fixes: bool) -> bool:
     project = identify(tree)
     if (tree / MODULE).exists():
         check_module_unchanged(tree)
+        fixes = fixes or any((tree / MODULE / "patches").glob("*-fix-*"))
 
     tries = []
     version = version_in((tree / project.version_file).read_text(errors="replace"))

@@ -49,7 +49,7 @@ vprof_diagnose_main(char **argv)
    if (!vprof_target_parse(&target, argv, &usage, entries, &given, false, &error) ||
        !vprof_trial_parse(&trial, &limits, &error))
       return vprof_cli_misused("diagnose", error, VPROF_EXIT_USAGE);
-   if (!vprof_page_check(given.html, &error))
+   if (!vprof_page_check(given.html, target.command, &error))
       return vprof_cli_failed(error, VPROF_EXIT_FAILURE);
    if (target.plan.transport == VPROF_TRANSPORT_QEMU)
       return vprof_target_repeat_in_vm(&target, argv);

@@ -80,7 +80,8 @@ write_json(FILE *out, const void *data)
 {
    struct page page = *(const struct page *)data;
 
-   page.report.quiet = true;
+   page.report.for_page = true;
+   page.report.comparison->unmatched = 0;
    page.table.format = VPROF_FORMAT_JSON;
    page.table.top = page.table.top ? MIN(page.table.top, VPROF_PAGE_ROWS) : VPROF_PAGE_ROWS;
    if (by && !page.table.sort)
@@ -135,7 +136,7 @@ vprof_diff_main(char **argv)
 
    if (!files || !parse_request(&request, files, &error))
       return vprof_cli_misused("diff", error, VPROF_EXIT_USAGE);
-   if (!vprof_output_check_inputs(html, files, &error) || !vprof_page_check(html, &error))
+   if (!vprof_page_check(html, files, &error))
       return vprof_cli_failed(error, VPROF_EXIT_FAILURE);
 
    g_autoptr(vprof_profile) old = vprof_profile_open((char *[]){files[0], NULL}, &error);

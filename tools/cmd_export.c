@@ -88,7 +88,7 @@ write_out(enum format format, struct vprof_output_file *out,
    case HTML:
       return vprof_html_write(out->file, selection, notes, error);
    case SQLITE:
-      return vprof_sqlite_write(out->temporary ? out->temporary : given.output, given.output,
+      return vprof_sqlite_write(out->temporary, given.output,
                                 given.name ? given.name : selection->profile->name, selection,
                                 error);
    default:
@@ -141,6 +141,8 @@ convert(char **files, enum format format, struct vprof_frame_range frames, GErro
        (out.file && !vprof_output_file_commit(&out, error)))
       return false;
 
+   if (format == SQLITE && !given.append)
+      vprof_sqlite_remove_journals(out.path);
    if (!takes_all && !given.context)
       name_others(profile, context, notes);
    vprof_say_each(notes);

@@ -90,7 +90,7 @@ vprof_shaders_main(char **argv)
        !vprof_trial_parse(&trial, &limits, &error) || !vprof_cli_count("top", top, &rows, &error) ||
        !choose_timing(&target, &error))
       return vprof_cli_misused("shaders", error, VPROF_EXIT_USAGE);
-   if (!vprof_page_check(given.html, &error))
+   if (!vprof_page_check(given.html, target.command, &error))
       return vprof_cli_failed(error, VPROF_EXIT_FAILURE);
    if (target.plan.transport == VPROF_TRANSPORT_QEMU)
       return vprof_target_repeat_in_vm(&target, argv);

@@ -152,11 +152,24 @@ read_preamble(const uint32_t *buffer, uint32_t dwords)
    return preamble;
 }
 
+/* One whose file has ended, and that serves nobody else, would cost its guest time for nothing. */
+static struct vprof_recorder *
+find_useful_recorder(struct client *client, uint32_t sub_context)
+{
+   struct vprof_recorder *recorder = find_recorder(client, sub_context);
+
+   if (!recorder || recorder->ring_handle || recorder->member ||
+       vprof_writer_is_open(recorder->writer))
+      return recorder;
+   close_recorder(client, recorder, false);
+   return NULL;
+}
+
 /* A recording that the guest asks for takes the place of the host's own, and serves both. */
 static struct vprof_recorder *
 route_tagged(struct client *client, const struct vprof_tag *tag)
 {
-   struct vprof_recorder *recorder = find_recorder(client, tag->sub_context);
+   struct vprof_recorder *recorder = find_useful_recorder(client, tag->sub_context);
    bool asks = tag->level != VPROF_LEVEL_OFF;
 
    client->idle_submits = asks ? 0 : client->idle_submits + 1;
@@ -174,7 +187,7 @@ route_tagged(struct client *client, const struct vprof_tag *tag)
 static struct vprof_recorder *
 route_untagged(struct client *client, uint32_t sub_context)
 {
-   struct vprof_recorder *recorder = find_recorder(client, sub_context);
+   struct vprof_recorder *recorder = find_useful_recorder(client, sub_context);
 
    return recorder ? recorder : open_recorder(client, sub_context, NULL);
 }

@@ -140,10 +140,25 @@ vprof_director_introduce(const struct vprof_context *ctx)
    vprof_describe_context(recordings[VPROF_ROLE_CAPTURE], ctx, false);
 }
 
+static void
+close_file(struct vprof_recording *recording, struct slot *slot)
+{
+   vprof_for_each_context (ctx) {
+      if (ctx->session.recording == recording) {
+         vprof_describe_undrained(recording, ctx);
+         slot->undrained |= !recording->left;
+      }
+   }
+   vprof_writer_end(recording->writer);
+   slot->closing_ns = vprof_monotonic_ns();
+}
+
 void
 vprof_director_finish(void)
 {
    director.finished = true;
+   if (recordings[VPROF_ROLE_CAPTURE] && !director.slots[VPROF_ROLE_CAPTURE].closing_ns)
+      close_file(recordings[VPROF_ROLE_CAPTURE], &director.slots[VPROF_ROLE_CAPTURE]);
    for (enum vprof_role role = 0; role < VPROF_ROLE_COUNT; role++) {
       if (recordings[role])
          drop(role);
@@ -333,19 +348,6 @@ is_worth_waiting_for(const struct vprof_recording *recording, const struct slot 
 }
 
 static void
-close_file(struct vprof_recording *recording, struct slot *slot)
-{
-   vprof_for_each_context (ctx) {
-      if (ctx->session.recording == recording) {
-         vprof_describe_undrained(recording, ctx);
-         slot->undrained |= !recording->left;
-      }
-   }
-   vprof_writer_end(recording->writer);
-   slot->closing_ns = vprof_monotonic_ns();
-}
-
-static void
 conclude(enum vprof_role role)
 {
    struct vprof_recording *recording = recordings[role];
@@ -361,7 +363,9 @@ conclude(enum vprof_role role)
    }
 
    /* Closing a stuck writer would wait, with the lock held. */
-   if (!stuck)
+   if (stuck)
+      vprof_writer_give_up(recording->writer);
+   else
       drop(role);
    recordings[role] = NULL;
    director.slots[role] = (struct slot){0};

@@ -8,7 +8,7 @@ import subprocess
 import pytest
 
 from harness import ROOT, VIRGLPROF, execute
-from profiles import HEADER
+from profiles import HEADER, make
 
 pytestmark = pytest.mark.unsanitized
 
@@ -98,3 +98,14 @@ def test_a_profile_that_needs_a_huge_window(tmp_path):
     process = capped(tmp_path, packed(["zstd", "--long=31"], HEADER.encode()))
     assert process.returncode == 1
     assert "input" in process.stderr and "memory" in process.stderr
+
+
+def test_a_profile_with_too_many_functions(tmp_path):
+    calls = "".join(f"call {n} 0 0 {n + 1} 1 0 0 0 0 0 0 gl{n}\n" for n in range(20_001))
+    process = capped(tmp_path, (HEADER + calls).encode())
+    assert process.returncode == 1 and "20,000 different functions" in process.stderr
+
+
+def test_a_profile_with_too_many_traces(tmp_path):
+    process = capped(tmp_path, (make(frames=1) * 10_001).encode())
+    assert process.returncode == 1 and "10,000 traces" in process.stderr

@@ -214,6 +214,7 @@ def test_an_apitrace_profile(browser, profiler, sides):
 def test_older_thinned_and_one_sided_captures(browser, tmp_path, name):
     capture = Capture(ROOT / "tests/fixtures" / name)
     browser.open(capture.export("html", folder=tmp_path))
+    assert ("No calls" in browser.text("#frame-calls")) == (not capture.rows("call"))
     browser.keys(TIMELINE, Keys.RIGHT)
     assert capture.words().startswith(browser.text("h1"))
     assert bool(browser.all("#call h3")) == bool(capture.rows("draw"))
@@ -285,3 +286,21 @@ def test_a_page_that_cannot_be_written_is_refused_first(profiler):
     process = profiler.command("diagnose", "--html", "absent/page.html", "--", SCENE, "plain")
     assert (process.returncode, process.stdout) == (1, "")
     assert "cannot write absent/page.html" in process.stderr
+
+
+@pytest.mark.parametrize("command", ["diagnose", "shaders"])
+def test_a_page_never_replaces_the_trace(profiler, command):
+    trace = profiles.save(profiler, "game.trace", b"at mine")
+    process = profiler.command(command, "--html", trace, trace)
+    assert process.returncode == 1 and "is also an input" in process.stderr
+    assert trace.read_bytes() == b"at mine"
+
+
+def test_a_comparison_says_what_it_left_out(browser, profiler):
+    old = profiles.save(profiler, "old.prof", profiles.make(frames=600))
+    new = profiles.save(profiler, "new.prof", profiles.make(frames=610))
+    profiler.command("diff", old, new, "--by", "frame", "--html", "page.html")
+    browser.open(profiler.folder / "page.html")
+    assert "10 frames in only one of the two" in browser.text("#trust")
+    assert "at most 500 rows" in browser.text("#trust")
+    assert "Only the first 24 rows are drawn" in browser.text("#changes")

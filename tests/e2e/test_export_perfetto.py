@@ -1,11 +1,17 @@
 # SPDX-License-Identifier: MIT
 """`export --to perfetto` has the report's figures, on one clock."""
 
+import re
+
 import pytest
 
 import profiles
 from harness import HOSTILE, MS, ROOT, Capture, fault
 from perfetto import needs_processor, query, slices
+
+
+def chunks_of_lane(data, lane):
+    return [found.start() for found in re.finditer(b"VPCK" + bytes([lane]), data)]
 
 
 def of(found, category):
@@ -90,6 +96,13 @@ def test_perfettos_own_processor_agrees(capture):
     assert found["on scene"][0] == len(durations["guest"])
 
 
+def test_calls_never_nest_on_a_clock_that_loses(profiler):
+    capture = profiler.scene("fragment", "--frames", 25, options=fault("slow-clock"))
+    calls = of(slices(capture.export("perfetto")), "guest")
+    assert [call.duration for call in calls] == expected_durations(capture)[0]["guest"]
+    assert all(a.start + a.duration <= b.start for a, b in zip(calls, calls[1:]))
+
+
 def test_each_thread_has_a_track(profiler):
     found = slices(profiler.scene("threads", "--frames", 5, "--amount", 10).export("perfetto"))
     assert (
@@ -132,3 +145,28 @@ def test_an_apitrace_profile(profiler, sides):
     assert len({each.track for each in of(found, "gpu")}) == ("gpu" in sides)
     starts = [each.start for each in of(found, "frame")]
     assert {b - a for a, b in zip(starts, starts[1:])} == {profiles.FRAME_NS}
+
+
+def test_uneven_frames_of_a_profile_hold_their_own_calls(profiler):
+    text = profiles.make("cpu", pace=lambda frame: 1 + 9 * (frame % 2))
+    found = slices(Capture(profiles.save(profiler, "a.prof", text)).export("perfetto"))
+    assert len({frame.track for frame in of(found, "frame")}) == 1
+    for frame in of(found, "frame"):
+        inside = [c for c in of(found, "guest") if 0 <= c.start - frame.start < frame.duration]
+        assert [call.arguments["frame"] for call in inside] == [frame.arguments["frame"]] * 7
+
+
+def test_the_work_of_lost_calls_goes_to_no_other(profiler):
+    capture = profiler.scene(
+        "draws", "--frames", 30, "--amount", 1000, options=["--keep-parts", "p"]
+    )
+    guest = next((profiler.folder / "p").glob("guest*"))
+    data = bytearray(guest.read_bytes())
+    data[chunks_of_lane(data, 1)[1] + 100] ^= 1
+    guest.write_bytes(data)
+
+    capture = Capture(profiler.folder / "p")
+    found = slices(capture.export("perfetto", folder=profiler.folder))
+    draws = [each.arguments.get("call") for each in of(found, "host") if each.name == "DRAW_VBO"]
+    owned = [call for call in draws if call is not None]
+    assert len(set(owned)) == len(owned) == len(capture.rows("draw")) < len(draws) == 30_000

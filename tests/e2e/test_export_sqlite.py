@@ -5,12 +5,13 @@ import contextlib
 import json
 import re
 import sqlite3
+import sys
 
 import pytest
 from pytest import approx
 
 import profiles
-from harness import HOSTILE, ROOT
+from harness import HOSTILE, ROOT, execute
 
 TABLES = {
     "frames": "frame",
@@ -77,6 +78,20 @@ def test_runs_are_added_and_the_documented_queries_answer(profiler, capture):
         profiler.command("export", capture.path, "--to", "sqlite", "-o", database).returncode == 0
     )
     assert len(select(database, "SELECT * FROM runs")) == 1
+
+
+def test_the_journal_of_a_replaced_database_is_not_rolled_onto_the_new(profiler, capture):
+    append(profiler, capture.path, "--name", "old")
+    database = profiler.folder / "runs.db"
+    crash = """import os, sqlite3
+sqlite3.connect("runs.db").executescript('''PRAGMA cache_size = 1; BEGIN;
+    UPDATE runs SET name = 'x';
+    CREATE TABLE big AS SELECT zeroblob(1e6);''').connection and os._exit(0)"""
+    execute([sys.executable, "-c", crash], cwd=profiler.folder)
+    assert (profiler.folder / "runs.db-journal").exists()
+
+    profiler.command("export", capture.path, "--to", "sqlite", "--name", "new", "-o", database)
+    assert select(database, "SELECT name FROM runs") == [{"name": "new"}]
 
 
 def test_an_older_database_gets_new_columns(profiler, capture):

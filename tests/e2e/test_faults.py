@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: MIT
 """Things die, fill up and go away. The program is not harmed by us, and the capture opens."""
 
+import contextlib
 import os
 import signal
 import subprocess
@@ -19,6 +20,7 @@ from harness import (
     guest_environment,
     vtest_server,
 )
+from live import running
 
 
 def endless(socket, output):
@@ -86,6 +88,37 @@ def test_unloading_mesa_leaves_nothing_behind(profiler):
     assert capture.scene["unloads"] == 3
     assert [row["frames"] for row in capture.rows("context")] == [10] * 3
     assert not capture.summary()["truncated"]
+
+
+def test_unloading_mesa_while_the_pipe_is_full(tmp_path):
+    os.mkfifo(tmp_path / "fifo")
+    pipe = os.open(tmp_path / "fifo", os.O_RDWR | os.O_NONBLOCK)
+    os.write(pipe, bytes(1 << 20))
+    with vtest_server({"VIRGLPROF_HOST": "1"}) as socket:
+        env = {**os.environ, **guest_environment(socket), "VIRGLPROF_OUTPUT": tmp_path / "fifo"}
+        with subprocess.Popen([BUILT_TESTS / "unload"], env=env, stderr=subprocess.PIPE) as program:
+            assert b"gave up waiting" in program.stderr.readline()
+            # A thread that was left behind is woken once Mesa is gone.
+            while program.poll() is None:
+                time.sleep(0.3)
+                with contextlib.suppress(BlockingIOError):
+                    os.read(pipe, 1 << 20)
+    os.close(pipe)
+    assert program.returncode == 0
+
+
+def test_a_recording_in_place_keeps_the_earlier_one(profiler):
+    with running(profiler) as program:
+        path = program.folder / "a.vprof"
+        program.ctl("start", "-o", path, "--count", 2)
+        program.ctl("start", "-o", path, "--count", 3)
+    assert [Capture(f"{path}{end}").summary()["frames"] for end in ("", "~")] == [3, 2]
+
+    earlier = path.read_bytes()
+    with vtest_server() as socket:
+        env = {**guest_environment(socket), "VIRGLPROF_OUTPUT": str(path)}
+        execute(["prlimit", "--fsize=0", SCENE, "plain", *OFFSCREEN], env=env)
+    assert sorted(each.read_bytes() for each in path.parent.glob("a.vprof*")) == [b"", earlier]
 
 
 def on_a_small_disk(folder, script, *arguments):

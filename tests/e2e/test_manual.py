@@ -33,8 +33,8 @@ def manual(name):
 
 
 def complete(line):
-    script = """source "$1"; COMP_WORDS=("${{@:2}}"); COMP_CWORD=$(($# - 2))
-        _virglprof; printf '%s\\n' "${{COMPREPLY[@]}}" """
+    script = """source "$1"; COMP_WORDS=("${@:2}"); COMP_CWORD=$(($# - 2))
+        _virglprof; printf '%s\\n' "${COMPREPLY[@]}" """
     words = re.split(" ", line.replace("=", " = ").replace("=  ", "= "))
     return set(
         execute(["bash", "-c", script, "bash", COMPLETION, VIRGLPROF, *words]).stdout.split()

@@ -9,7 +9,7 @@ from contextlib import closing
 import pytest
 from pytest import approx
 
-from harness import OFFSCREEN, SCENE, Capture, execute, guest_environment, vtest_server
+from harness import OFFSCREEN, SCENE, Capture, execute, fault, guest_environment, vtest_server
 
 
 def record_guest(server, path, *scene, **variables):
@@ -118,6 +118,15 @@ def test_a_guest_cannot_fill_the_hosts_disk(profiler):
     assert "has reached its size limit" in capture.process.stderr
     summary = capture.summary()
     assert (summary["draws_joined"], summary["records_dropped"]) == (800000, 0)
+
+
+def test_a_host_whose_capture_has_ended_stops_timing(profiler):
+    count = profiler.folder / "results"
+    settings = [f"OUTPUT={profiler.folder}", "MAX_MIB=1", "GPU_TIMING=draw"]
+    options = [f"--host-env=VIRGLPROF_HOST_{setting}" for setting in settings]
+    options += [*fault("none"), f"--host-env=FAULT_RESULT_COUNT={count}", "--record", "off"]
+    profiler.scene("draws", "--frames", 200, "--amount", 2000, options=options)
+    assert 10_000 < int(count.read_text()) < 200_000
 
 
 class RawGuest:

@@ -26,7 +26,7 @@
 
 #define REAL(name) ((__typeof__(name))eglGetProcAddress(#name))
 
-static unsigned long queries_made;
+static unsigned long queries_made, results_read;
 
 static bool
 fault_is(const char *name)
@@ -49,8 +49,7 @@ narrow(GLuint64 value)
 static void
 get_result(GLuint query, GLenum name, GLuint64 *value)
 {
-   static unsigned count;
-   bool now = ++count % EVERY == 0;
+   bool now = ++results_read % EVERY == 0;
 
    REAL(glGetQueryObjectui64v)(query, name, value);
    if (fault_is("zeros"))
@@ -123,36 +122,45 @@ install(void)
    glGenQueries = make_queries;
 }
 
-static __attribute__((destructor)) void
-report(void)
+static void
+report_count(const char *variable, unsigned long count)
 {
-   const char *path = getenv("FAULT_QUERY_COUNT");
-   FILE *file = queries_made && path ? fopen(path, "w") : NULL;
+   const char *path = getenv(variable);
+   FILE *file = count && path ? fopen(path, "w") : NULL;
 
    if (file) {
-      fprintf(file, "%lu\n", queries_made);
+      fprintf(file, "%lu\n", count);
       fclose(file);
    }
 }
 
-/* With the "clock" fault this is another machine's clock: far ahead, and gaining. */
+static __attribute__((destructor)) void
+report(void)
+{
+   report_count("FAULT_QUERY_COUNT", queries_made);
+   report_count("FAULT_RESULT_COUNT", results_read);
+}
+
+/* With the "clock" fault this is another machine's clock: far ahead, and gaining.
+ * With "slow-clock" it loses as much.
+ */
 int
 clock_gettime(clockid_t clock_id, struct timespec *tp)
 {
    static int (*real)(clockid_t, struct timespec *);
    static int64_t first_ns;
-   static bool skewed;
+   static int gain;
 
    if (!real) {
-      skewed = fault_is("clock");
+      gain = fault_is("clock") - fault_is("slow-clock");
       real = (int (*)(clockid_t, struct timespec *))dlsym(RTLD_NEXT, "clock_gettime");
    }
 
    int status = real(clock_id, tp);
-   if (clock_id == CLOCK_MONOTONIC && skewed) {
+   if (clock_id == CLOCK_MONOTONIC && gain) {
       int64_t ns = tp->tv_sec * SECOND + tp->tv_nsec;
       first_ns = first_ns ? first_ns : ns;
-      ns += OFFSET_NS + (ns - first_ns) / DRIFT_PER_NS;
+      ns += OFFSET_NS + gain * (ns - first_ns) / DRIFT_PER_NS;
       *tp = (struct timespec){ns / SECOND, ns % SECOND};
    }
    return status;

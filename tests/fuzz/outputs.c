@@ -95,7 +95,7 @@ compare(const struct job *job)
                                       {profile, profile},
                                       "key",
                                       differs[job->variant % G_N_ELEMENTS(differs)],
-                                      .quiet = true};
+                                      .for_page = true};
 
    vprof_comparison_init(&comparison, job->selection.contexts[0], profile->contexts->pdata[0],
                          VPROF_ALL_FRAMES);

@@ -13,10 +13,11 @@
 static void
 try(const void *data, size_t size)
 {
-   g_autofree void *exact = size ? g_memdup2(data, size) : g_malloc(1);
+   void *exact = size ? g_memdup2(data, size) : g_malloc(1);
 
    g_file_set_contents_full("last-input", data, (gssize)size, G_FILE_SET_CONTENTS_NONE, 0666, NULL);
    LLVMFuzzerTestOneInput(exact, size);
+   g_free(exact);
 }
 
 static void

@@ -7,7 +7,7 @@ import tarfile
 import pytest
 
 import checkouts
-from harness import ROOT
+from harness import ROOT, execute
 
 
 def dev_function(root, script):
@@ -76,3 +76,26 @@ def test_another_system_gets_a_list_and_no_installation():
     assert process.returncode == 0
     assert {"libepoxy-dev", "glmark2-x11"} <= set(process.stderr.split())
     assert "neverball" not in process.stderr
+
+
+@pytest.mark.parametrize(
+    "arguments, why",
+    [
+        (["package", "--mesa=1.0"], "not '1.0'"),
+        (["test", "--full", "--mesa", "1.0"], "not '1.0'"),
+        (["build", "--mesa", "26.1.6", "--sanitize", "address"], "only one of"),
+        (["build", "--fast"], "takes no '--fast'"),
+    ],
+)
+def test_no_option_is_ignored(arguments, why):
+    process = execute([ROOT / "dev", *arguments])
+    assert process.returncode and why in process.stderr
+
+
+def test_a_new_meson_is_found_behind_an_old_one(tmp_path):
+    for name, version in [("old", "1.3.2"), ("new", "1.10.0")]:
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "meson").write_text(f"#!/bin/sh\necho {version}\n")
+        (tmp_path / name / "meson").chmod(0o755)
+    script = f'PATH="{tmp_path}/old:{tmp_path}/new:$PATH"; find_meson; meson --version'
+    assert dev_function(tmp_path, script).stdout == "1.10.0\n"

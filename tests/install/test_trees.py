@@ -69,6 +69,13 @@ def test_a_patch_that_does_not_apply_is_named_and_changes_nothing(tree):
     assert contents(tree) == before
 
 
+def test_partial_keeps_what_each_patch_could_not_do_to_one_file(tree):
+    (tree / DECODER).write_text("/* rewritten */\n")
+    dev("add-to", tree, "--partial")
+    rejects = (tree / f"{DECODER}.rej").read_text()
+    assert "VPROF_HOST_SUBMIT_SCOPE" in rejects and "vprof_host_hook_nop" in rejects
+
+
 def test_partial_leaves_the_rest_to_be_done_by_hand(tree):
     edit(tree / DECODER, "#include", "#  include")
     process = dev("add-to", tree, "--partial")

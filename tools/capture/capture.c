@@ -253,6 +253,9 @@ add_file(struct vprof_capture *capture, GHashTable *by_id, const char *path, GEr
       return false;
 
    g_autoptr(GPtrArray) streams = index_chunks(file, (uint64_t)status.st_size);
+   if (!check_unpacked_size(file, (uint64_t)status.st_size, streams, error))
+      return false;
+
    for (unsigned i = 0; i < streams->len; i++) {
       struct vprof_lanes *lanes = streams->pdata[i];
       g_array_append_val(file->stream_ids, lanes->id);
@@ -261,7 +264,7 @@ add_file(struct vprof_capture *capture, GHashTable *by_id, const char *path, GEr
    if (capture->streams->len > MAX_CONTEXTS)
       return vprof_fail(error, "%s takes the number of contexts past %d,000, which is the limit",
                         path, MAX_CONTEXTS / 1000);
-   return check_unpacked_size(file, (uint64_t)status.st_size, streams, error);
+   return true;
 }
 
 static int

@@ -14,8 +14,12 @@ void vprof_perfetto_write(FILE *out, const struct vprof_selection *selection);
 bool vprof_html_write(FILE *out, const struct vprof_selection *selection, GPtrArray *notes,
                       GError **error);
 
-/* Adds one run to a database, which may be an empty file. It is all there, or none of it. */
-bool vprof_sqlite_write(const char *path, const char *shown_as, const char *run_name,
+/* Adds one run to the database at the path, whole or not at all; or else writes it to the empty
+ * temporary file that is to replace that.
+ */
+bool vprof_sqlite_write(const char *temporary, const char *path, const char *run_name,
                         const struct vprof_selection *selection, GError **error);
+/* SQLite would roll those of a replaced database onto the new one. */
+void vprof_sqlite_remove_journals(const char *path);
 
 #endif

@@ -6,6 +6,7 @@
 
 #include <inttypes.h>
 
+#include "analysis/passes.h"
 #include "analysis/stalls.h"
 #include "analysis/timed_frames.h"
 #include "columns.h"
@@ -43,9 +44,20 @@ struct gatherer {
    struct vprof_texts texts;
    struct vprof_packed tracks[VPROF_TRACK_COUNT], calls, frames;
    struct vprof_timed_frames timed;
+   struct vprof_pass_builder passes;
+   json_t *untimed_passes;
    uint64_t origin_ns, last_call, spans;
    uint64_t last_whole; /* the last frame that has its spans, or VPROF_NONE while all have */
 };
+
+static void
+add_pass(void *data, const struct vprof_pass *pass)
+{
+   struct gatherer *gatherer = data;
+
+   if (pass->totals.gpu_ns == VPROF_NONE && pass->context->timing == VPROF_TIMING_PASS)
+      vprof_json_put_number(gatherer->untimed_passes, NULL, gatherer->passes.number);
+}
 
 static void
 add_call(struct gatherer *gatherer, const struct vprof_call *call)
@@ -84,6 +96,7 @@ add_call(struct gatherer *gatherer, const struct vprof_call *call)
    G_STATIC_ASSERT(G_N_ELEMENTS(row) == G_N_ELEMENTS(call_names) - 1);
 
    vprof_packed_add(&gatherer->calls, row);
+   vprof_pass_builder_add(&gatherer->passes, call);
    gatherer->last_call = call->sequence;
 }
 
@@ -142,6 +155,8 @@ put_timeline(json_t *root, const struct vprof_selection *selection, GPtrArray *n
       .texts = {places, vprof_json_put(root, "texts", json_array())},
       .calls.names = call_names,
       .frames.names = frame_names,
+      .passes = {.visit = add_pass, .data = &gatherer},
+      .untimed_passes = vprof_json_put(root, "untimed_passes", json_array()),
       .last_call = VPROF_NONE,
       .last_whole = VPROF_NONE,
    };
@@ -151,6 +166,7 @@ put_timeline(json_t *root, const struct vprof_selection *selection, GPtrArray *n
    vprof_timed_frames_init(&gatherer.timed, selection->contexts[0], selection->frames);
    vprof_spans_visit(selection->profile, selection->contexts[0], selection->frames, add_span,
                      &gatherer);
+   vprof_pass_builder_flush(&gatherer.passes);
    vprof_timed_frames_finish(&gatherer.timed);
 
    json_t *tracks = vprof_json_put(root, "tracks", json_object());

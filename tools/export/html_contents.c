@@ -19,7 +19,7 @@ struct gatherer {
    GHashTable *places; /* in `data`, plus one, by what it was made from */
    json_t *items, *data;
    size_t bytes;
-   uint64_t left_out;
+   uint64_t left_out, absent;
 };
 
 static char *
@@ -63,7 +63,8 @@ place_of(struct gatherer *gatherer, const struct vprof_item *item)
                                           record->key_high, item->kind, record->width);
    size_t place = GPOINTER_TO_SIZE(g_hash_table_lookup(gatherer->places, key));
 
-   if (place || gatherer->bytes > MAX_BYTES)
+   /* Sources are small, come last, and serve many draws. */
+   if (place || (gatherer->bytes > MAX_BYTES && item->kind != VPROF_ITEM_SHADER))
       return place;
    if (!gatherer->blobs)
       gatherer->blobs = vprof_blobs_index(gatherer->selection->profile->capture);
@@ -89,13 +90,13 @@ gather(void *data, const struct vprof_item *item)
    bool is_shader = item->kind == VPROF_ITEM_SHADER;
 
    if (item->kind == VPROF_ITEM_ATTRIBUTE || item->kind == VPROF_ITEM_INDICES ||
-       !item->record.size ||
        (!is_shader && !vprof_frame_range_has(gatherer->selection->frames, item->frame)))
       return;
 
-   size_t place = json_array_size(gatherer->items) < MAX_ITEMS ? place_of(gatherer, item) : 0;
+   bool has_room = is_shader || json_array_size(gatherer->items) < MAX_ITEMS;
+   size_t place = has_room && item->record.size ? place_of(gatherer, item) : 0;
    if (!place) {
-      gatherer->left_out++;
+      ++*(item->record.size ? &gatherer->left_out : &gatherer->absent);
       return;
    }
 
@@ -115,11 +116,12 @@ json_t *
 vprof_html_contents(const struct vprof_selection *selection, GPtrArray *notes)
 {
    g_autoptr(GHashTable) places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-   struct gatherer gatherer = {selection, NULL, places, json_array(), json_array(), 0, 0};
+   struct gatherer gatherer = {selection, NULL, places, json_array(), json_array(), 0, 0, 0};
 
-   vprof_items_visit(selection->profile,
-                     &(struct vprof_item_choice){selection->contexts[0], VPROF_NONE, VPROF_NONE},
-                     gather, &gatherer);
+   uint64_t lost =
+      vprof_items_visit(selection->profile,
+                        &(struct vprof_item_choice){selection->contexts[0], VPROF_NONE, VPROF_NONE},
+                        gather, &gatherer);
    if (gatherer.blobs)
       vprof_blobs_destroy(gatherer.blobs);
    if (gatherer.left_out)
@@ -127,5 +129,9 @@ vprof_html_contents(const struct vprof_selection *selection, GPtrArray *notes)
                       g_strdup_printf("The page leaves out %s. --frames picks a stretch, and "
                                       "'virglprof inspect' extracts them all.",
                                       vprof_text_counted(gatherer.left_out, "captured item").text));
+   if (lost + gatherer.absent)
+      g_ptr_array_add(notes,
+                      g_strdup_printf("The capture lacks %s; 'virglprof inspect' says why.",
+                                      vprof_text_counted(lost + gatherer.absent, "item").text));
    return json_pack("{soso}", "items", gatherer.items, "data", gatherer.data);
 }

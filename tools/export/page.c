@@ -75,12 +75,13 @@ vprof_page_write(FILE *out, const char *kind, json_t *data, GError **error)
 }
 
 bool
-vprof_page_check(const char *path, GError **error)
+vprof_page_check(const char *path, char *const *inputs, GError **error)
 {
    g_auto(vprof_output_file) out = {0};
    g_autofree char *script = path ? read_part("page/page.js", error) : NULL;
 
-   return !path || (script && vprof_output_file_open(&out, path, error));
+   return !path || (script && (!inputs || vprof_output_check_inputs(path, inputs, error)) &&
+                    vprof_output_file_open(&out, path, error));
 }
 
 bool

@@ -14,8 +14,9 @@
 /* The kind is "report", "diagnose", "shaders" or "diff". */
 bool vprof_page_write(FILE *out, const char *kind, json_t *data, GError **error);
 
-/* For --html: fails now if the page could not be saved later. The path may be NULL. */
-bool vprof_page_check(const char *path, GError **error);
+/* For --html: fails now if the page could not be saved later. The path and the inputs may be NULL.
+ */
+bool vprof_page_check(const char *path, char *const *inputs, GError **error);
 /* Saves a page of what `write` prints as JSON. */
 bool vprof_page_save(const char *path, const char *kind, void (*write)(FILE *out, const void *data),
                      const void *data, GError **error);

@@ -117,15 +117,15 @@ place(struct writer *writer, const struct vprof_span *span, struct vprof_slice *
          *track = vprof_packets_thread(writer->packets, writer->pid, (int32_t)span->call->thread,
                                        span->call->thread_name);
       slice->track = *track;
-      return;
+   } else {
+      while (lane < MAX_LANES - 1 && lanes->ends_ns[lane] > slice->start_ns + VPROF_US)
+         lane++;
+      if (!lanes->ids[lane])
+         lanes->ids[lane] = add_track(writer, writer->process, tracks[span->track].name, 0);
+      slice->track = lanes->ids[lane];
    }
 
-   /* A frame may seem to begin before the last has ended, by the clocks' drift. */
-   while (lane < MAX_LANES - 1 && lanes->ends_ns[lane] > slice->start_ns + VPROF_US)
-      lane++;
-   if (!lanes->ids[lane])
-      lanes->ids[lane] = add_track(writer, writer->process, tracks[span->track].name, 0);
-   slice->track = lanes->ids[lane];
+   /* A call or a frame may seem to begin before the last has ended, by the clocks' drift. */
    slice->start_ns = MAX(slice->start_ns, lanes->ends_ns[lane]);
    lanes->ends_ns[lane] = slice->start_ns + slice->duration_ns;
 }

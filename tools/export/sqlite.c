@@ -5,6 +5,8 @@
 
 #include "export.h"
 
+#include <unistd.h>
+
 #include <sqlite3.h>
 
 #include "output/summary_output.h"
@@ -23,14 +25,15 @@ static const struct {
    {"debug_groups", &vprof_view_group},
 };
 
-static const char schema[] = "PRAGMA application_id = " G_STRINGIFY(
-   APPLICATION_ID) ";"
-                   "PRAGMA user_version = 1;"
-                   "CREATE TABLE IF NOT EXISTS runs (run INTEGER PRIMARY KEY, name TEXT, file "
-                   "TEXT);"
-                   "CREATE TABLE IF NOT EXISTS summaries (run INTEGER REFERENCES runs, pid "
-                   "INTEGER, context INTEGER, summary TEXT);"
-                   "CREATE VIEW IF NOT EXISTS draws AS SELECT * FROM calls WHERE draws > 0;";
+/* clang-format off */
+static const char schema[] =
+   "PRAGMA application_id = " G_STRINGIFY(APPLICATION_ID) ";"
+   "PRAGMA user_version = 1;"
+   "CREATE TABLE IF NOT EXISTS runs (run INTEGER PRIMARY KEY, name TEXT, file TEXT);"
+   "CREATE TABLE IF NOT EXISTS summaries"
+   " (run INTEGER REFERENCES runs, pid INTEGER, context INTEGER, summary TEXT);"
+   "CREATE VIEW IF NOT EXISTS draws AS SELECT * FROM calls WHERE draws > 0;";
+/* clang-format on */
 
 struct database {
    sqlite3 *db;
@@ -220,16 +223,29 @@ write_run(struct database *database, const char *name, const struct vprof_select
       write_summary(database, selection, selection->contexts[i]);
 }
 
+void
+vprof_sqlite_remove_journals(const char *path)
+{
+   static const char *const endings[] = {"-journal", "-wal", "-shm"};
+
+   for (unsigned i = 0; i < G_N_ELEMENTS(endings); i++) {
+      g_autofree char *journal = g_strconcat(path, endings[i], NULL);
+      unlink(journal);
+   }
+}
+
 bool
-vprof_sqlite_write(const char *path, const char *shown_as, const char *run_name,
+vprof_sqlite_write(const char *temporary, const char *path, const char *run_name,
                    const struct vprof_selection *selection, GError **error)
 {
    /* So that no name is taken for ":memory:" or a URI. */
-   g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+   g_autofree char *absolute = g_canonicalize_filename(temporary ? temporary : path, NULL);
    struct database database = {0};
 
    check(&database, sqlite3_open(absolute, &database.db));
    sqlite3_busy_timeout(database.db, BUSY_MS);
+   if (temporary)
+      execute(&database, "PRAGMA journal_mode = OFF");
    execute(&database, "BEGIN IMMEDIATE");
    if (finish(&database, prepare(&database, "SELECT count(*) FROM sqlite_master")) &&
        finish(&database, prepare(&database, "PRAGMA application_id")) != APPLICATION_ID &&
@@ -243,5 +259,5 @@ vprof_sqlite_write(const char *path, const char *shown_as, const char *run_name,
    sqlite3_close(database.db);
 
    g_autofree char *failure = database.failure;
-   return !failure || vprof_fail(error, "cannot write %s: %s", shown_as, failure);
+   return !failure || vprof_fail(error, "cannot write %s: %s", path, failure);
 }

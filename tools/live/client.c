@@ -7,11 +7,13 @@
 #include <inttypes.h>
 #include <poll.h>
 #include <signal.h>
+#include <stdio.h>
 #include <unistd.h>
 
 #include "capture/cursor.h"
 #include "common/vprof_clock.h"
 #include "common/vprof_options.h"
+#include "common/vprof_output.h"
 
 /* How long a reply may take, beyond what the command was told to wait. */
 #define REPLY_MS 3000
@@ -246,8 +248,10 @@ vprof_client_ask_with_file(struct vprof_client *client, const char *path, uint64
                            GError **error)
 {
    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
-   bool existed = g_file_test(path, G_FILE_TEST_EXISTS);
-   int fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | O_NONBLOCK, 0666);
+   g_autofree char *backup = g_strconcat(path, "~", NULL);
+   g_autofree char *aside = g_strdup_printf("%s~%d", path, getpid());
+   bool existed = g_file_test(path, G_FILE_TEST_EXISTS), moved;
+   int fd = vprof_output_open_anew(path, aside, &moved);
 
    if (fd < 0)
       return vprof_fail(error, "cannot write %s: %s", path, g_strerror(errno));
@@ -259,7 +263,9 @@ vprof_client_ask_with_file(struct vprof_client *client, const char *path, uint64
 
    bool accepted = vprof_client_ask(client, patience_ms, error);
    close(fd);
-   if (!existed && client->state == VPROF_CLIENT_REFUSED)
+   if (moved)
+      rename(aside, client->state == VPROF_CLIENT_REFUSED ? path : backup);
+   else if (!existed && client->state == VPROF_CLIENT_REFUSED)
       unlink(path);
    return accepted;
 }

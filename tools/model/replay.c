@@ -179,7 +179,8 @@ static void
 read_record(struct replay *replay, const struct vprof_record *record)
 {
    if (replay->visitor->part &&
-       (record->type == VPROF_RECORD_WAIT || record->type == VPROF_RECORD_SUBMIT))
+       (record->type == VPROF_RECORD_WAIT || record->type == VPROF_RECORD_SUBMIT ||
+        record->type == VPROF_RECORD_DROPPED))
       replay->visitor->part(replay->visitor->data, record);
 
    switch (record->type) {

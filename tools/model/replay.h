@@ -112,7 +112,7 @@ struct vprof_visitor {
    void (*call)(void *data, const struct vprof_call *call);
    void (*frame)(void *data, const struct vprof_frame *frame);
    void *data;
-   /* The record of each wait and submit, before its call. */
+   /* The record of each wait and submit, before its call; and of each gap. */
    void (*part)(void *data, const struct vprof_record *record);
 };
 

@@ -11,10 +11,14 @@ struct player {
    void (*visit)(void *data, const struct vprof_span *span);
    void *data;
 
-   uint64_t frame;          /* in progress */
-   uint64_t frame_start_ns; /* in an apitrace profile, that of its first timed call */
-   uint64_t gpu_free_ns;    /* and when its GPU could next begin */
+   uint64_t frame; /* in progress */
+
+   /* In an apitrace profile. */
+   uint64_t frame_start_ns; /* or VPROF_NONE, after a frame of unknown length */
+   uint64_t reached_ns;     /* the end of the last timed call */
+   uint64_t gpu_free_ns;    /* when the GPU could next begin */
    uint64_t gpu_origin_ns;
+
    GArray *parts; /* of struct vprof_span: the next call's waits and submits */
    struct vprof_cursor host, gpu;
    struct vprof_span group, host_submit; /* open while they have a name */
@@ -121,6 +125,13 @@ read_part(void *data, const struct vprof_record *record)
    uint64_t start_ns = aligned_ns(player, (vprof_guest_time){record->time_ns});
    struct vprof_span span = span_of(VPROF_TRACK_WAITS, start_ns, record->wait.duration_ns, "wait");
 
+   /* What the host did for the lost calls is not the next one's. */
+   if (record->type == VPROF_RECORD_DROPPED) {
+      g_array_set_size(player->parts, 0);
+      advance_host(player, record->position, NULL);
+      advance_gpu(player, record->position, NULL);
+      return;
+   }
    if (record->type == VPROF_RECORD_SUBMIT) {
       span = span_of(VPROF_TRACK_SUBMITS, start_ns, record->submit.duration_ns,
                      vprof_reason_word(record->submit.reason));
@@ -169,10 +180,10 @@ read_profiled_call(struct player *player, const struct vprof_call *call)
       player->gpu_origin_ns = start_ns - VPROF_S;
    start_ns = MAX((int64_t)(start_ns - player->gpu_origin_ns), 0);
 
-   if (timed && player->frame_start_ns == VPROF_NONE)
-      player->frame_start_ns = start_ns;
-   if (timed)
+   if (timed) {
+      player->reached_ns = start_ns + (by_cpu ? call->guest_ns : call->gpu_ns);
       player->gpu_free_ns = by_cpu ? MAX(player->gpu_free_ns, start_ns) : start_ns;
+   }
    if (call->gpu_ns != VPROF_NONE) {
       emit(player, span_of(VPROF_TRACK_GPU, player->gpu_free_ns, call->gpu_ns, call->name), call);
       player->gpu_free_ns += call->gpu_ns;
@@ -208,16 +219,17 @@ read_frame(void *data, const struct vprof_frame *frame)
       advance_gpu(player, frame->position, NULL);
       start_ns = aligned_ns(player, (vprof_guest_time){start_ns});
    } else if (player->context->apitrace) {
-      start_ns = player->frame_start_ns;
+      start_ns = player->frame_start_ns != VPROF_NONE ? player->frame_start_ns
+                                                      : vprof_minus(player->reached_ns, length_ns);
    }
    close_span(player, &player->host_submit);
 
    struct vprof_span span = span_of(VPROF_TRACK_FRAMES, start_ns, length_ns, "frame");
    span.frame = frame;
-   if (start_ns != VPROF_NONE && length_ns != VPROF_NONE)
+   if (length_ns != VPROF_NONE)
       emit(player, span, NULL);
    player->frame++;
-   player->frame_start_ns = VPROF_NONE;
+   player->frame_start_ns = length_ns == VPROF_NONE ? VPROF_NONE : start_ns + length_ns;
 }
 
 /* A context that never heard from the host is still on the same clock as those that did. */

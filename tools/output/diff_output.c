@@ -191,10 +191,18 @@ about_json(const struct vprof_diff_report *report, json_t *const sources[VPROF_A
    return about;
 }
 
+struct rows {
+   struct vprof_table *table;
+   uint64_t count;
+};
+
 static void
-add_row(void *table, const struct vprof_change *change)
+add_row(void *data, const struct vprof_change *change)
 {
-   vprof_table_add(table, change);
+   struct rows *rows = data;
+
+   vprof_table_add(rows->table, change);
+   rows->count++;
 }
 
 void
@@ -211,19 +219,25 @@ vprof_diff_write(FILE *out, const struct vprof_diff_report *report,
    if (options.format == VPROF_FORMAT_TABLE)
       write_head(out, report);
 
-   struct vprof_table *table =
-      vprof_table_begin(out, vprof_change_columns, sizeof(struct vprof_change), &options);
-   report->differ(comparison, add_row, table);
-   if (!vprof_table_end(table))
-      g_ptr_array_add(warnings,
-                      g_strdup(options.match ? "No row is left after --match."
-                                             : "The two have no cost of this kind in common."));
+   struct rows rows = {
+      vprof_table_begin(out, vprof_change_columns, sizeof(struct vprof_change), &options), 0};
+   report->differ(comparison, add_row, &rows);
+   if (!rows.count)
+      g_ptr_array_add(warnings, g_strdup("The two have no cost of this kind in common."));
    if (comparison->unmatched)
       g_ptr_array_add(warnings,
                       g_strdup_printf("%s in only one of the two, and left out.",
                                       vprof_text_counted(comparison->unmatched, report->key).text));
+   if (report->for_page && rows.count > options.top)
+      g_ptr_array_add(warnings, g_strdup_printf("The page has at most %s.",
+                                                vprof_text_counted(options.top, "row").text));
+
+   /* In time for a table that is sorted or short, which has not begun. */
+   vprof_json_put(options.about, "warnings", vprof_json_texts(warnings));
+   if (!vprof_table_end(rows.table) && rows.count)
+      g_ptr_array_add(warnings, g_strdup("No row is left after --match."));
    fflush(out);
-   if (!report->quiet)
+   if (!report->for_page)
       vprof_say_each(warnings);
 
    json_decref(options.about);

@@ -17,7 +17,7 @@ struct vprof_diff_report {
    vprof_differ differ;
    const struct vprof_change *frame_time; /* or NULL */
    bool regression;
-   bool quiet; /* the warnings have been said already */
+   bool for_page; /* the warnings have been said already */
 };
 
 /* Warnings go to standard error, and into JSON too. */

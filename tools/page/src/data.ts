@@ -90,6 +90,8 @@ export interface ReportData {
   functions: (Totals & { name: string })[];
   contents: { items: Item[]; data: string[] };
   omissions: string[];
+  /** Those with a sample that was rejected or lost. */
+  untimed_passes: number[];
 }
 
 export interface Interval {

@@ -88,6 +88,8 @@ function passNs(capture: Capture): string | false {
   const durations = capture.tracks.gpu.column('duration');
   const parts = capture.halves.filter(({ track }) => track === 'gpu');
 
+  if (capture.data.untimed_passes.includes(capture.calls.column('pass')[capture.call]))
+    return 'unknown: a sample was rejected or lost';
   return (
     capture.data.summary.gpu_timing === 'pass' &&
     parts.length > 0 &&

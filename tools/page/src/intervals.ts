@@ -58,9 +58,9 @@ function paint(plot: uPlot, estimates: Estimate[]): void {
 
 /** The parent must be in the page already. The scale reaches at least as far as `wholeNs`. */
 export function addIntervals(parent: HTMLElement, all: Estimate[], wholeNs: Measure = null): void {
-  const estimates = all
-    .filter((estimate) => (estimate.ns ?? estimate.high_ns) !== null)
-    .slice(0, MOST);
+  const known = all.filter((estimate) => (estimate.ns ?? estimate.high_ns) !== null);
+  const estimates = known.slice(0, MOST);
+  const cut = known.length > MOST ? ` Only the first ${MOST} rows are drawn.` : '';
   const ends = estimates.flatMap(({ ns, low_ns, high_ns }) => [ns ?? 0, low_ns ?? 0, high_ns ?? 0]);
   const [leastNs, mostNs] = [Math.min(0, ...ends), Math.max(1, wholeNs ?? 0, ...ends)];
   const marginNs = 0.02 * (mostNs - leastNs);
@@ -74,7 +74,10 @@ export function addIntervals(parent: HTMLElement, all: Estimate[], wholeNs: Meas
   });
 
   if (!estimates.length) return;
-  parent.append(holder, hint('Whiskers are 95% intervals. A hollow bar cannot be told from zero.'));
+  parent.append(
+    holder,
+    hint(`Whiskers are 95% intervals. A hollow bar cannot be told from zero.${cut}`),
+  );
   chart(
     holder,
     {

@@ -14,20 +14,17 @@ const SPAN_HEIGHT = 20;
 const MIN_TEXT_WIDTH = 22;
 const REACH_PIXELS = 4;
 
+/** The colours are those of the frames' legend. A wait has that of its reason. */
 const TRACKS: [TrackName, title: string, colour: string | null][] = [
   ['frames', 'Frames', 'idle'],
   ['groups', 'Groups', 'idle'],
-  ['calls', 'Guest calls', null],
-  ['waits', 'Guest waits', 'sync'],
+  ['calls', 'Guest calls', 'guest-driver'],
+  ['waits', 'Guest waits', null],
   ['submits', 'Submits', 'guest-driver'],
-  ['hostSubmits', 'Host buffers', 'guest-driver'],
-  ['host', 'Host decode', null],
+  ['hostSubmits', 'Host buffers', 'host-cpu'],
+  ['host', 'Host decode', 'host-cpu'],
   ['gpu', 'GPU', 'gpu'],
 ];
-
-/** By enum vprof_kind. */
-const KIND_COLOURS =
-  'idle app app host-cpu host-cpu upload compile sync present present readback'.split(' ');
 
 export interface View {
   startNs: number;
@@ -185,7 +182,7 @@ export class Painter {
   private paintLane(lane: Lane): void {
     const { pen, nsPerPixel } = this;
     const { starts, durations, busy } = lane;
-    const kinds = lane.colour ? null : this.capture.tracks[lane.track].column('kind');
+    const calls = this.capture.tracks[lane.track].column('call');
     const top = lane.top + (ROW_HEIGHT - SPAN_HEIGHT) / 2;
 
     for (let row = Math.max(lowerBound(starts, this.view.startNs) - 1, 0); row < starts.length;) {
@@ -193,7 +190,9 @@ export class Painter {
       const width = Math.min(this.xOf(starts[row] + durations[row]), this.width + 2) - left;
 
       if (left > this.width) break;
-      pen.fillStyle = colour(lane.colour ?? KIND_COLOURS[kinds?.[row] ?? 0] ?? 'idle');
+      pen.fillStyle = colour(
+        lane.colour ?? this.capture.calls.text('why', calls[row]) ?? 'unknown',
+      );
       if (width >= 1) {
         pen.fillRect(left, top, width > 3 ? width - 0.75 : width, SPAN_HEIGHT);
         if (width >= MIN_TEXT_WIDTH) this.paintName({ track: lane.track, row }, left, top, width);

@@ -11,10 +11,19 @@ import { rankings } from './rankings';
 import { addTimeline } from './timeline';
 import { trust, verdict } from './verdict';
 
+/** Of the frames that have calls, if any has, the one whose time is nearest the median. */
 function typicalFrame(capture: Capture): number {
-  const { median_ns: medianNs } = capture.data.summary.frame_stats;
+  const medianNs = capture.data.summary.frame_stats.median_ns ?? 0;
+  const framesOfCalls = capture.calls.column('frame');
+  let [best, bestNs] = [-1, Infinity];
 
-  return capture.tracks.frames.column('duration').indexOf(medianNs ?? -1);
+  capture.frames.column('frame').forEach((number, row) => {
+    const offNs = Math.abs(capture.frameNs(row) - medianNs);
+    const hasCalls = (): boolean => framesOfCalls[lowerBound(framesOfCalls, number)] === number;
+
+    if (offNs < bestNs && (!framesOfCalls.length || hasCalls())) [best, bestNs] = [row, offNs];
+  });
+  return best;
 }
 
 function followAddress(capture: Capture): void {
