@@ -78,15 +78,18 @@ vprof_zigzag(uint64_t difference)
    return difference << 1 ^ (0 - (difference >> 63));
 }
 
-static inline void
+/* Unrolled, so that the fields stay in registers, and those known to be 0 cost nothing. */
+static inline __attribute__((always_inline)) void
 vprof_stream_put(struct vprof_stream *stream, enum vprof_record_type type, uint64_t time_ns,
                  const uint64_t *fields, unsigned count)
 {
    if (stream->size > VPROF_BLOCK_MAX - VPROF_MAX_RECORD)
       vprof_stream_commit(stream);
 
-   while (count && !fields[count - 1])
-      count--;
+   unsigned used = 0;
+#pragma GCC unroll 16
+   for (unsigned i = 0; i < count; i++)
+      used = fields[i] ? i + 1 : used;
 
    uint64_t time_step = vprof_zigzag(time_ns - stream->base_time_ns);
    uint64_t position_step = vprof_zigzag(stream->position - stream->base_position);
@@ -96,11 +99,15 @@ vprof_stream_put(struct vprof_stream *stream, enum vprof_record_type type, uint6
 
    uint8_t *out = stream->block + stream->size;
    *out++ = (uint8_t)type;
-   *out++ = (uint8_t)count;
+   *out++ = (uint8_t)used;
    out = vprof_put_varint(out, time_step);
    out = vprof_put_varint(out, position_step);
-   for (unsigned i = 0; i < count; i++)
+#pragma GCC unroll 16
+   for (unsigned i = 0; i < count; i++) {
+      if (i == used)
+         break;
       out = vprof_put_varint(out, fields[i]);
+   }
    stream->size = (uint32_t)(out - stream->block);
 }
 
@@ -120,12 +127,12 @@ void vprof_stream_put_text(struct vprof_stream *stream, enum vprof_record_type t
    }
 
 /* vprof_put_call(stream, time, record), and so on for each timed record. */
-#define X(NAME, name, number, clock, ...)                                                       \
-   static inline void vprof_put_##name(struct vprof_stream *stream, vprof_##clock##_time at,    \
-                                       struct vprof_##name##_record record)                     \
-   {                                                                                            \
-      VPROF_FIELDS(name) as = {record};                                                         \
-      vprof_stream_put(stream, VPROF_RECORD_##NAME, at.ns, as.fields, VPROF_FIELD_COUNT(name)); \
+#define X(NAME, name, number, clock, ...)                                                        \
+   static inline __attribute__((always_inline)) void vprof_put_##name(                           \
+      struct vprof_stream *stream, vprof_##clock##_time at, struct vprof_##name##_record record) \
+   {                                                                                             \
+      VPROF_FIELDS(name) as = {record};                                                          \
+      vprof_stream_put(stream, VPROF_RECORD_##NAME, at.ns, as.fields, VPROF_FIELD_COUNT(name));  \
    }
 VPROF_TIMED_RECORDS(X)
 #undef X

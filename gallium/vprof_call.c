@@ -48,9 +48,9 @@ cause_of(enum vprof_kind kind)
 }
 
 void
-vprof_call_start(struct vprof_context *ctx, enum vprof_function function)
+vprof_call_start(struct vprof_context *ctx, struct vprof_thread *thread,
+                 enum vprof_function function)
 {
-   struct vprof_thread *thread = &vprof_thread;
    vprof_guest_time now = vprof_thread_now(thread);
 
    if (unlikely(ctx->frame.thread != thread))
@@ -130,6 +130,16 @@ record(struct vprof_context *ctx, vprof_guest_time now)
    vprof_labels_note(ctx, functions[call->function].kind);
    if (unlikely(call->wait_ns))
       note_stall(ctx);
+
+   /* As nearly every draw is. With its zeros known here, it takes half the time to encode. */
+   if (likely(!(call->flags | call->wait_ns | call->cause | call->bytes | queued_bytes |
+                call->extra_draws) &&
+              !call->scope)) {
+      vprof_put_call(stream, call->start,
+                     (struct vprof_call_record){.function = call->function,
+                                                .duration_ns = now.ns - call->start.ns});
+      return;
+   }
 
    vprof_put_call(stream, call->start,
                   (struct vprof_call_record){

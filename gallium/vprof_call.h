@@ -7,7 +7,9 @@
 
 #include "vprof_context.h"
 
-void vprof_call_start(struct vprof_context *ctx, enum vprof_function function);
+/* The thread is the caller's own, which in a shared library takes a call to find. */
+void vprof_call_start(struct vprof_context *ctx, struct vprof_thread *thread,
+                      enum vprof_function function);
 
 /* Returns true if the call is being timed, and then vprof_call_end() must follow. */
 static inline bool
@@ -15,7 +17,7 @@ vprof_call_begin(struct vprof_context *ctx, enum vprof_function function)
 {
    if (!ctx->armed)
       return false;
-   vprof_call_start(ctx, function);
+   vprof_call_start(ctx, &vprof_thread, function);
    return true;
 }
 

@@ -59,10 +59,8 @@ VPROF_PLAIN_FUNCTIONS(DEFINE_VOID, DEFINE_RETURNING)
 
 /* Mesa draws quads to clear and to copy, and those are not the program's draws. */
 static enum vprof_function
-draw_function(void)
+draw_function(const struct vprof_scope *scope)
 {
-   const struct vprof_scope *scope = vprof_thread.scope;
-
    if (likely(!scope))
       return VPROF_FUNCTION_draw_vbo;
    if (scope->activity == VPROF_ACTIVITY_QUAD_CLEAR)
@@ -76,10 +74,11 @@ timed_draw(struct vprof_context *ctx, const struct pipe_draw_info *info, unsigne
            const struct pipe_draw_indirect_info *indirect,
            const struct pipe_draw_start_count_bias *draws, unsigned count)
 {
-   enum vprof_function function = draw_function();
+   struct vprof_thread *thread = &vprof_thread;
+   enum vprof_function function = draw_function(thread->scope);
    uint64_t position = vprof_link_position(&ctx->link);
 
-   vprof_call_start(ctx, function);
+   vprof_call_start(ctx, thread, function);
    ctx->real.draw_vbo(ctx->pipe, info, drawid, indirect, draws, count);
 
    if (function == VPROF_FUNCTION_draw_vbo) {

@@ -95,9 +95,20 @@ emit(struct vprof_recorder *recorder, unsigned opcode, uint64_t position, vprof_
          vprof_min(record->duration_ns, vprof_cpu_mark_advance(&recorder->mark, now.ns));
 
    recorder->commands.position = position;
-   vprof_put_command(&recorder->commands, recorder->start, *record);
+   if (record->flags | record->blocked_ns | record->upload_ns | record->readback_ns |
+       record->bytes | record->compile_ns | record->estimated_ns | record->links) {
+      vprof_put_command(&recorder->commands, recorder->start, *record);
+      *record = (struct vprof_command_record){0};
+   } else {
+      /* As nearly every draw is. With its zeros known here, it takes half the time. */
+      vprof_put_command(&recorder->commands, recorder->start,
+                        (struct vprof_command_record){.opcode = opcode,
+                                                      .duration_ns = record->duration_ns,
+                                                      .gl_ns = record->gl_ns,
+                                                      .draws = record->draws});
+      record->gl_ns = record->draws = 0;
+   }
    vprof_stream_break(&recorder->commands);
-   *record = (struct vprof_command_record){0};
    recorder->start = now;
 }
 
