@@ -77,5 +77,5 @@ stage_vm() {
    mv "$vm/initramfs.partial" "$vm/initramfs"
    rm -r "$vm/root"
    ln -sf "$home/kernel" "$home/origin" "$vm/"
-   stage
+   stage "$BUILD"
 }

@@ -25,11 +25,11 @@ def fletcher(data):
     return high << 32 | low
 
 
-def chunk(payload, stream=1, unpacked_size=None):
+def chunk(payload, stream=1, unpacked_size=None, lane=1):
     """By docs/format.md."""
     sizes = len(payload), len(payload) if unpacked_size is None else unpacked_size
     flags = int(unpacked_size is not None)
-    header = struct.pack("<4sBB2xQIIQ", b"VPCK", 1, flags, stream, *sizes, fletcher(payload))
+    header = struct.pack("<4sBB2xQIIQ", b"VPCK", lane, flags, stream, *sizes, fletcher(payload))
     return header + struct.pack("<Q", fletcher(header)) + payload
 
 
@@ -60,7 +60,10 @@ def test_a_capture_that_unpacks_to_gigabytes(tmp_path, command):
 
 def test_merge_never_writes_what_would_be_refused(tmp_path):
     alike = chunk(b"\0" + bytes([47, 0, 0, 0]) * 15_000)
-    process = capped(tmp_path, FILE_HEADER + alike * 400 + chunk(FRAME), "merge", "-o", "merged")
+    (tmp_path / "parts").mkdir()
+    (tmp_path / "parts/a.vprof").write_bytes(FILE_HEADER + alike * 400 + chunk(FRAME))
+    (tmp_path / "parts/b.vprof").write_bytes(FILE_HEADER + chunk(b"\0", lane=2))
+    process = execute([VIRGLPROF, "merge", "parts", "-o", "merged"], cwd=tmp_path)
     assert process.returncode == 0, process.stderr
     assert capped(tmp_path, (tmp_path / "merged").read_bytes()).returncode == 0
 
@@ -103,9 +106,9 @@ def test_a_profile_that_needs_a_huge_window(tmp_path):
 def test_a_profile_with_too_many_functions(tmp_path):
     calls = "".join(f"call {n} 0 0 {n + 1} 1 0 0 0 0 0 0 gl{n}\n" for n in range(20_001))
     process = capped(tmp_path, (HEADER + calls).encode())
-    assert process.returncode == 1 and "20,000 different functions" in process.stderr
+    assert process.returncode == 1 and "20000 different functions" in process.stderr
 
 
 def test_a_profile_with_too_many_traces(tmp_path):
     process = capped(tmp_path, (make(frames=1) * 10_001).encode())
-    assert process.returncode == 1 and "10,000 traces" in process.stderr
+    assert process.returncode == 1 and "10000 traces" in process.stderr

@@ -155,6 +155,7 @@ def test_slowed_frames_are_marked_and_left_out(profiler):
 
 
 @pytest.mark.parametrize("scene", ["all-textures", "targets", "draw-kinds", "pixel-cells", "lit"])
+@pytest.mark.slow
 def test_the_programs_image_is_unchanged(profiler, scene):
     assert draw(profiler, scene, ["--contents", EVERYTHING])[1] == draw(profiler, scene)[1]
 

@@ -46,6 +46,7 @@ def test_a_planted_cost_gets_its_verdict(profiler, verdict):
             assert row["saving_ns"] is None and row["note"].startswith("not applicable")
 
 
+@pytest.mark.slow
 def test_the_frame_time_is_the_unstubbed_one(profiler):
     result = diagnose(profiler, "sleep", "--amount", 10)
     assert result["verdict"] == "idle" and not result["limiter"]
@@ -69,6 +70,7 @@ def test_a_frame_limiter(profiler, scene):
     )
 
 
+@pytest.mark.slow
 def test_work_that_no_stub_removes(profiler):
     result = diagnose(profiler, "mipmaps")
     assert result["verdict"] == "inconclusive" and "no stub removes" in result["reason"]
@@ -77,10 +79,12 @@ def test_work_that_no_stub_removes(profiler):
 @pytest.mark.parametrize(
     "scene, verdict", [("discard", "fragment"), ("tessellation", "vertex"), ("worker", "fragment")]
 )
+@pytest.mark.slow
 def test_costs_that_the_plain_ladder_would_misplace(profiler, scene, verdict):
     assert diagnose(profiler, scene)["verdict"] == verdict
 
 
+@pytest.mark.slow
 def test_a_few_dear_draws_are_not_blamed_on_their_number(profiler):
     assert "too few for that to be their fixed cost" in diagnose(profiler, "zoomed-pixel")["reason"]
 
@@ -91,6 +95,7 @@ def test_what_keeps_the_stubs_from_meaning_much_is_noted(profiler):
     assert "program 999 never drew" in notes and "The host stubs fragment throughout" in notes
 
 
+@pytest.mark.slow
 def test_only_one_program(profiler):
     names = profiler.scene("pair", "--frames", 1).scene
     result = diagnose(profiler, "pair", options=["--only-program", names["dear_program"]])
@@ -117,6 +122,7 @@ def test_a_program_that_never_waits_for_the_host(profiler):
     assert result["verdict"] == "fragment"
 
 
+@pytest.mark.slow
 def test_a_trace_is_replayed_often_and_paired_by_frame(profiler):
     """Its frames differ twentyfold, and one replay has too few of them."""
     profiler.run(

@@ -290,10 +290,12 @@ def test_a_page_that_cannot_be_written_is_refused_first(profiler):
 
 @pytest.mark.parametrize("command", ["diagnose", "shaders"])
 def test_a_page_never_replaces_the_trace(profiler, command):
-    trace = profiles.save(profiler, "game.trace", b"at mine")
+    trace = profiler.folder / "game.trace"
+    profiler.run("--bare", "--", "apitrace", "trace", "-o", trace, SCENE, "plain")
+    before = trace.read_bytes()
     process = profiler.command(command, "--html", trace, trace)
     assert process.returncode == 1 and "is also an input" in process.stderr
-    assert trace.read_bytes() == b"at mine"
+    assert trace.read_bytes() == before
 
 
 def test_a_comparison_says_what_it_left_out(browser, profiler):

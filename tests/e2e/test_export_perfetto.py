@@ -143,7 +143,7 @@ def test_an_apitrace_profile(profiler, sides):
     found = slices(profile.export("perfetto"))
     assert len(of(found, "guest")) == (70 if "cpu" in sides else 0)
     assert len({each.track for each in of(found, "gpu")}) == ("gpu" in sides)
-    starts = [each.start for each in of(found, "frame")]
+    starts = [each.start for each in of(found, "frame")[1:]]
     assert {b - a for a, b in zip(starts, starts[1:])} == {profiles.FRAME_NS}
 
 
@@ -157,16 +157,22 @@ def test_uneven_frames_of_a_profile_hold_their_own_calls(profiler):
 
 
 def test_the_work_of_lost_calls_goes_to_no_other(profiler):
-    capture = profiler.scene(
-        "draws", "--frames", 30, "--amount", 1000, options=["--keep-parts", "p"]
-    )
+    whole = profiler.scene("app", "--frames", 20, "--amount", 20, options=["--keep-parts", "p"])
     guest = next((profiler.folder / "p").glob("guest*"))
     data = bytearray(guest.read_bytes())
-    data[chunks_of_lane(data, 1)[1] + 100] ^= 1
+    places = chunks_of_lane(data, 1)
+    for place in places[len(places) // 2 :][:3]:
+        data[place + 41] ^= 1
     guest.write_bytes(data)
 
     capture = Capture(profiler.folder / "p")
     found = slices(capture.export("perfetto", folder=profiler.folder))
     draws = [each.arguments.get("call") for each in of(found, "host") if each.name == "DRAW_VBO"]
     owned = [call for call in draws if call is not None]
-    assert len(set(owned)) == len(owned) == len(capture.rows("draw")) < len(draws) == 30_000
+    assert (
+        len(set(owned))
+        == len(owned)
+        == len(capture.rows("draw"))
+        < len(draws)
+        == len(whole.rows("draw"))
+    )

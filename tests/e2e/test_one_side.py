@@ -124,7 +124,7 @@ def test_a_host_whose_capture_has_ended_stops_timing(profiler):
     count = profiler.folder / "results"
     settings = [f"OUTPUT={profiler.folder}", "MAX_MIB=1", "GPU_TIMING=draw"]
     options = [f"--host-env=VIRGLPROF_HOST_{setting}" for setting in settings]
-    options += [*fault("none"), f"--host-env=FAULT_RESULT_COUNT={count}", "--record", "off"]
+    options += [*fault("none"), f"--host-env=FAULT_RESULT_COUNT={count}", "--bare"]
     profiler.scene("draws", "--frames", 200, "--amount", 2000, options=options)
     assert 10_000 < int(count.read_text()) < 200_000
 

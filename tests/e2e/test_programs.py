@@ -74,6 +74,7 @@ def test_glmark2(profiler, program, api):
     assert total_ns * 0.95 <= own_ms * 1e6 * len(frames) <= (total_ns + first["frame_ns"]) * 1.05
 
 
+@pytest.mark.slow
 def test_neverball(profiler):
     program = shutil.which("neverball") or "/usr/games/neverball"
     capture = run_for_frames(profiler, 15, program, SDL_AUDIODRIVER="dummy")

@@ -29,6 +29,7 @@ def shaders(profiler, *arguments, options=()):
     return by_name(profiler.experiment("shaders", *arguments, options=[*QUICK, *options]))
 
 
+@pytest.mark.slow
 def test_vertex_work_that_feeds_only_a_varying_is_the_vertex_shaders(profiler):
     program = profiler.scene("varying", "--frames", 1).scene["program"]
     rows = shaders(profiler, "varying", "--amount", 15000)
@@ -58,6 +59,7 @@ def test_two_fragment_shaders_in_a_known_ratio(profiler, side):
     "scene, stage",
     [("raster", "raster"), ("discard", "fs"), ("tessellation", "vs"), ("worker", "fs")],
 )
+@pytest.mark.slow
 def test_nearly_all_is_in_one_stage(profiler, scene, stage):
     rows = profiler.experiment("shaders", scene, options=["--seconds", 5])["rows"]
     assert len({(row["shader"], row["program_hash"]) for row in rows}) == len(rows)

@@ -76,6 +76,7 @@ def test_geometry_on_indexed_indirect_multiple_and_instanced_draws(profiler, pla
 @pytest.mark.parametrize(
     "stub, color", [("none", "red"), ("textures", "green"), ("fragment", "magenta")]
 )
+@pytest.mark.slow
 def test_every_target_and_class_of_texture(profiler, place, stub, color):
     assert stubbed(profiler, place, stub, "all-textures").colors() == {color: 31 * 64}
 
@@ -117,6 +118,7 @@ def test_lights(profiler, place):
 
 @pytest.mark.parametrize("side", ["guest", "host"])
 @pytest.mark.parametrize("stub", STUBS[:-1])
+@pytest.mark.slow
 def test_only_one_program(profiler, side, stub):
     capture, plain = draw(profiler, "two-programs")
     options = ["--stub", stub, "--only-program", capture.scene["first_program"]]

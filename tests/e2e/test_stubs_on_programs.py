@@ -39,7 +39,7 @@ def glmark2_scenes(program):
     "program, side",
     [
         ("glmark2", "guest"),
-        ("glmark2", "host"),
+        pytest.param("glmark2", "host", marks=SLOW),
         pytest.param("glmark2", "llvmpipe", marks=SLOW),
         pytest.param("glmark2-es2", "guest", marks=SLOW),
         pytest.param("glmark2-es2", "gles-host", marks=SLOW),
@@ -64,7 +64,8 @@ def test_glmark2(profiler, program, side):
 @pytest.mark.skipif(not TRACES.exists(), reason=f"{TRACES} is absent")
 @pytest.mark.parametrize("side", ["guest", "host", pytest.param("llvmpipe", marks=SLOW)])
 @pytest.mark.parametrize(
-    "trace", ["glxgears", "rotations", "fbo-render", pytest.param("shadowmaps", marks=SLOW)]
+    "trace",
+    ["glxgears", "fbo-render", *(pytest.param(t, marks=SLOW) for t in ("rotations", "shadowmaps"))],
 )
 def test_public_traces(profiler, trace, side):
     capture = run_switching(profiler, side, TRACES / f"{trace}.trace")

@@ -87,6 +87,7 @@ def test_stubs_lapse_when_the_terminal_closes(profiler, terminal):
         wait_until(lambda: program.ctl("status")["stubs"] is None)
 
 
+@pytest.mark.slow
 def test_it_watches_a_recording_without_disturbing_it(profiler, terminal):
     with running(profiler, options=[]) as program:
         terminal.open(program)

@@ -33,6 +33,7 @@ def test_kmscube(guest):
     assert summary["gpu_ns"] > 0 and "emulated" in " ".join(summary["notes"])
 
 
+@pytest.mark.slow
 def test_an_eglretrace_replay(guest, profiler):
     trace = guest.folder / "scene.trace"
     scene = [SCENE, "ratio", "--amount", 1, "--frames", 8, "--platform", "egl"]
@@ -95,6 +96,7 @@ def test_many_small_readbacks(guest):
     assert (counts["readbacks"], counts["readback_bytes"]) == (100, 100 * 64)
 
 
+@pytest.mark.slow
 def test_one_program_compiles_and_holds_up_another(guest):
     """And neither is told what the other was doing."""
     compiler = guest.start_scene("compile", "--frames", 25, *OFFSCREEN, options=BY_FINISH)
@@ -136,6 +138,7 @@ def test_the_clocks_hold_across_a_pause(guest):
     assert sum((row["queue_ns"] or 0) > 500 * MS for row in capture.rows("submit")) <= 4
 
 
+@pytest.mark.slow
 def test_the_hud_has_the_hosts_times(guest):
     env = {"GALLIUM_HUD_PERIOD": "0", "GALLIUM_HUD_DUMP_DIR": guest.folder}
     capture = guest.scene("passes", "--amount", 40, "--frames", 40, options=["--hud"], env=env)

@@ -132,6 +132,7 @@ def test_control_reaches_an_unmodified_program(lifetime):
     assert top["gpu_ns"] == approx(real["gpu_ns"], rel=0.6) and top["rows"][0]["draws"] > 0.9
 
 
+@pytest.mark.slow
 def test_our_guest_on_a_stock_host_under_wayland(tmp_path, expected_image):
     with booted(tmp_path, "wayland", vmm=["env"]) as guest:
         image = guest.scene(*IMAGE)

@@ -35,6 +35,7 @@ def test_it_runs_as_if_here_and_sees_the_files_read_only(profiler):
     assert assert_aligned(Capture(profiler.folder / "out.vprof"))["frames"] == 20
 
 
+@pytest.mark.slow
 def test_diagnose(profiler):
     scene = ["fragment", "--amount", 300, *OFFSCREEN]
     result = profiler.experiment(
@@ -108,6 +109,7 @@ def test_a_guest_that_wakes_late_is_not_the_vmms_fault(profiler):
     assert "It is the VMM" not in summary["advice"]
 
 
+@pytest.mark.slow
 def test_a_viewer_that_waits_for_vsync(tmp_path):
     """Xvfb has no vsync, so the wait is injected: 30 times a second."""
     with booted(tmp_path, options=fault("vsync")) as guest:
