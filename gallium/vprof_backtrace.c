@@ -10,29 +10,65 @@
 #include <unwind.h>
 
 #include "util/build_id.h"
+#include "util/detect_arch.h"
 
 #define XXH_INLINE_ALL
 #include "util/xxhash.h"
 
 #include "vprof_context.h"
 
-#define MAX_DEPTH        32
 #define MAX_FRAMES_SHOWN 12
 #define MAX_BUILD_ID     32
-
-struct trace {
-   uintptr_t addresses[MAX_DEPTH];
-   unsigned depth;
-};
+#define MAX_FRAME_SIZE   65536
 
 static _Unwind_Reason_Code
 add_address(struct _Unwind_Context *unwind, void *data)
 {
-   struct trace *trace = data;
+   struct vprof_stack *stack = data;
+   uintptr_t address = _Unwind_GetIP(unwind);
 
-   /* A return address may already be in the next line or function. */
-   trace->addresses[trace->depth++] = _Unwind_GetIP(unwind) - 1;
-   return trace->depth < MAX_DEPTH ? _URC_NO_REASON : _URC_END_OF_STACK;
+   /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+   stack->places[stack->depth] = (const uintptr_t *)_Unwind_GetCFA(unwind) - 1;
+   stack->addresses[stack->depth++] = address;
+   return address && stack->depth < VPROF_MAX_DEPTH ? _URC_NO_REASON : _URC_END_OF_STACK;
+}
+
+/* From the innermost outward: each address that matches shows that the next place is in use. The
+ * first is our own, and the last may be 0. Only x86 keeps return addresses in these places.
+ */
+static bool
+is_current(const struct vprof_stack *stack, const void *top)
+{
+   if (!DETECT_ARCH_X86 && !DETECT_ARCH_X86_64)
+      return false;
+
+   bool same = stack->top == top;
+   for (unsigned i = 1; same && i < stack->depth && stack->addresses[i]; i++)
+      same = *stack->places[i] == stack->addresses[i];
+   return same;
+}
+
+static const struct vprof_stack *
+current_stack(struct vprof_recent_stacks *recent)
+{
+   const void *top = __builtin_frame_address(0);
+
+   for (unsigned i = 0; i < VPROF_RECENT_STACKS; i++) {
+      if (is_current(&recent->stacks[i], top))
+         return &recent->stacks[i];
+   }
+
+   struct vprof_stack *stack = &recent->stacks[recent->next++ % VPROF_RECENT_STACKS];
+   stack->top = top;
+   stack->depth = 0;
+   _Unwind_Backtrace(add_address, stack);
+
+   /* A signal handler or a coroutine may have come from another stack, which can be freed. */
+   for (unsigned i = 1; i < stack->depth && stack->addresses[i]; i++) {
+      if ((uintptr_t)stack->places[i] - (uintptr_t)stack->places[i - 1] > MAX_FRAME_SIZE)
+         stack->top = NULL;
+   }
+   return stack;
 }
 
 static bool
@@ -82,13 +118,14 @@ format_frame(uintptr_t address, char *out, size_t size)
 }
 
 static void
-define_stack(struct vprof_context *ctx, uint64_t slot, const struct trace *trace)
+define_stack(struct vprof_context *ctx, uint64_t slot, const struct vprof_stack *stack)
 {
    char text[VPROF_MAX_TEXT];
    size_t length = 0;
 
-   for (unsigned i = 0, shown = 0; i < trace->depth && shown < MAX_FRAMES_SHOWN; i++) {
-      size_t added = format_frame(trace->addresses[i], text + length, sizeof(text) - length);
+   for (unsigned i = 0, shown = 0; i < stack->depth && shown < MAX_FRAMES_SHOWN; i++) {
+      /* A return address may already be in the next line or function. */
+      size_t added = format_frame(stack->addresses[i] - 1, text + length, sizeof(text) - length);
       length += added;
       shown += added > 0;
    }
@@ -98,13 +135,12 @@ define_stack(struct vprof_context *ctx, uint64_t slot, const struct trace *trace
 void
 vprof_backtrace_note(struct vprof_context *ctx)
 {
-   struct trace trace = {.depth = 0};
+   const struct vprof_stack *stack = current_stack(&ctx->recent_stacks);
+   uint64_t hash = XXH64(stack->addresses, stack->depth * sizeof(stack->addresses[0]), 0);
    uint64_t slot;
 
-   _Unwind_Backtrace(add_address, &trace);
-   uint64_t hash = XXH64(trace.addresses, trace.depth * sizeof(trace.addresses[0]), 0);
    if (!vprof_labels_find(&ctx->labels, hash, &slot))
-      define_stack(ctx, slot, &trace);
+      define_stack(ctx, slot, stack);
    vprof_note_stack(ctx->stream, (struct vprof_stack_record){slot});
 }
 

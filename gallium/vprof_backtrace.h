@@ -6,8 +6,25 @@
 #define VPROF_BACKTRACE_H
 
 #include <stdbool.h>
+#include <stdint.h>
+
+#define VPROF_MAX_DEPTH     32
+#define VPROF_RECENT_STACKS 4
 
 struct vprof_context;
+
+struct vprof_stack {
+   const void *top; /* or NULL if it cannot be recognised */
+   unsigned depth;
+   uintptr_t addresses[VPROF_MAX_DEPTH];
+   const uintptr_t *places[VPROF_MAX_DEPTH]; /* where the stack held each */
+};
+
+/* Unwinding takes 30 us, and most programs stall in the same places in every frame. */
+struct vprof_recent_stacks {
+   struct vprof_stack stacks[VPROF_RECENT_STACKS];
+   unsigned next;
+};
 
 /* Each distinct stack is written out once, as modules and offsets. Turning
  * those into functions and lines is left to the report.

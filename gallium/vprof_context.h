@@ -18,6 +18,7 @@
 #include "common/vprof_stream.h"
 #include "contents/vprof_contents.h"
 #include "stubs/vprof_switch.h"
+#include "vprof_backtrace.h"
 #include "vprof_functions.h"
 #include "vprof_labels.h"
 #include "vprof_link.h"
@@ -88,6 +89,7 @@ struct vprof_context {
    struct vprof_hud *hud; /* NULL unless the HUD shows our counters */
    bool signals_end_of_frame;
    uint64_t wait_since_backtrace_ns;
+   struct vprof_recent_stacks recent_stacks;
 
    struct pipe_context real; /* only the function pointers are valid */
    struct vprof_stubs stubs;

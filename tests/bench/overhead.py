@@ -108,6 +108,7 @@ def draw_overhead(profiler, rounds):
 
     def draw_ns(test, options, prefix=()):
         output = profiler.run(*options, "--", *prefix, program, "-test", test).process.stdout
+        output = re.sub(r"\x1b\[[\d;]*m", "", output)
         return 1e6 / float(re.search(rf"^ *{test},.*, +([\d.]+), ", output, re.MULTILINE)[1])
 
     print(f"\n{'piglit drawoverhead':30}{'time added to a draw':36}apitrace trace")

@@ -23,13 +23,13 @@ WAIT_FOR_TURN = 'echo $$; kill -STOP $$; exec "$@"'
 
 
 class Run:
-    """`virglprof run`, with the program stopped before it begins."""
+    """`virglprof run`, with the program stopped before it begins, in a group with its children."""
 
     def __init__(self, folder, options, command, env=None):
         self.output = tempfile.TemporaryFile("w+")
         self.capture = Path(tempfile.mkdtemp(dir=folder)) / "run.vprof"
         words = [VIRGLPROF, "run", "-o", self.capture, *options, "--"]
-        words += ["sh", "-c", WAIT_FOR_TURN, "sh", *command]
+        words += ["setsid", "sh", "-c", WAIT_FOR_TURN, "sh", *command]
         self.process = subprocess.Popen(
             list(map(str, words)),
             cwd=self.capture.parent,
@@ -47,11 +47,11 @@ class Run:
     def take_turn(self):
         """Returns whether the program has more to do."""
         start = time.monotonic()
-        signal.pidfd_send_signal(self.handle, signal.SIGCONT)
+        os.killpg(self.pid, signal.SIGCONT)
         ended = select.select([self.handle], [], [], TURN)[0]
         if not ended:
             try:
-                signal.pidfd_send_signal(self.handle, signal.SIGSTOP)
+                os.killpg(self.pid, signal.SIGSTOP)
             except ProcessLookupError:
                 ended = True
         self.seconds += time.monotonic() - start
@@ -82,5 +82,5 @@ def take_turns(folder, variants, seed):
     finally:
         for run in going:
             if run.process.poll() is None:
-                os.kill(run.pid, signal.SIGKILL)
+                os.killpg(run.pid, signal.SIGKILL)
     return runs

@@ -147,6 +147,12 @@ def test_a_stall_names_its_call_resource_and_line(profiler):
     assert [row["reason"] for row in capture.rows("submit", "--frames", "3")] == ["upload", "swap"]
 
 
+def test_stalls_from_two_places_keep_their_own_backtraces(profiler):
+    rows = profiler.scene("two-stalls", "--frames", 9).rows("stall", "--frames", "1-")
+    seen = {(row["frame"] % 2, row["backtrace"]) for row in rows if row["name"] == "glMapBuffer"}
+    assert len(seen) == len({backtrace for _, backtrace in seen}) == 2
+
+
 def test_many_small_readbacks_rank_first_with_count_bytes_and_place(profiler):
     stall = profiler.scene("readback", "--frames", 6).summary()["stalls"][0]
     assert (stall["name"], stall["why"], stall["bytes"]) == ("glReadPixels", "readback", 500 * 64)

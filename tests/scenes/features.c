@@ -149,6 +149,25 @@ stall(int frame)
    planted(frame, now_ns() - start_ns);
 }
 
+/* The same from two places in turn, whose stacks differ in one return address and nothing else. */
+static void
+two_stalls(int frame)
+{
+   static volatile int last;
+
+   use(heavy, (float)options.amount);
+   draw_full();
+   if (frame % 2) {
+      last = 1;
+      touch_busy_buffer();
+      last += 1;
+   } else {
+      last = 0;
+      touch_busy_buffer();
+      last *= 3;
+   }
+}
+
 /* The program's own queries around the first draw, and none around the second. */
 static void
 queries(int frame)
@@ -274,6 +293,7 @@ const struct scene feature_scenes[] = {
    {"late-bitmap", 0, set_up, late_bitmap, NULL},
    {"labels", 0, set_up_labels, labels, NULL},
    {"stall", 100, set_up_stall, stall, NULL},
+   {"two-stalls", 100, set_up_stall, two_stalls, NULL},
    {"queries", 100, set_up, queries, NULL},
    {"image", 0, set_up, image, NULL},
    {"compute", 0, set_up_compute, compute, NULL},
