@@ -131,7 +131,7 @@ record(struct vprof_context *ctx, vprof_guest_time now)
    if (unlikely(call->wait_ns))
       note_stall(ctx);
 
-   /* As nearly every draw is. With its zeros known here, it takes half the time to encode. */
+   /* As nearly every draw is. It encodes faster with its zeros known here. */
    if (likely(!(call->flags | call->wait_ns | call->cause | call->bytes | queued_bytes |
                 call->extra_draws) &&
               !call->scope)) {

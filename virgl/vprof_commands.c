@@ -100,7 +100,7 @@ emit(struct vprof_recorder *recorder, unsigned opcode, uint64_t position, vprof_
       vprof_put_command(&recorder->commands, recorder->start, *record);
       *record = (struct vprof_command_record){0};
    } else {
-      /* As nearly every draw is. With its zeros known here, it takes half the time. */
+      /* As nearly every draw is. It encodes faster with its zeros known here. */
       vprof_put_command(&recorder->commands, recorder->start,
                         (struct vprof_command_record){.opcode = opcode,
                                                       .duration_ns = record->duration_ns,
