@@ -107,6 +107,15 @@ def test_unloading_mesa_while_the_pipe_is_full(tmp_path):
     assert program.returncode == 0
 
 
+def test_contexts_past_the_host_s_limit_run_unrecorded(profiler):
+    capture = profiler.scene("crowd", "--size", 8, *OFFSCREEN, options=["--frame-on", "finish"])
+    assert capture.process.stderr.count("more than 64 contexts at once") == 1
+    summary = capture.summary()
+    assert len(summary["contexts"]) == 70
+    joined = [capture.summary("--context", number)["draws_joined"] for number in (63, 64)]
+    assert joined == [2, 0]
+
+
 def test_a_recording_in_place_keeps_the_earlier_one(profiler):
     with running(profiler) as program:
         path = program.folder / "a.vprof"

@@ -166,6 +166,7 @@ two_stalls(int frame)
       touch_busy_buffer();
       last *= 3;
    }
+   (void)last;
 }
 
 /* The program's own queries around the first draw, and none around the second. */

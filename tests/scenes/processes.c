@@ -90,6 +90,23 @@ churn(void)
    surface_destroy(lasting);
 }
 
+/* Keeps 70 contexts alive at once, each with two frames. */
+static void
+crowd(void)
+{
+   struct surface *surfaces[70];
+   const int count = sizeof(surfaces) / sizeof(surfaces[0]);
+
+   for (int i = 0; i < count; i++) {
+      surfaces[i] = start();
+      draw_frames(surfaces[i], 2, 1);
+   }
+   for (int i = 0; i < count; i++) {
+      surface_make_current(surfaces[i]);
+      surface_destroy(surfaces[i]);
+   }
+}
+
 /* For `amount` seconds. Every 20th frame makes a context, and every 10th a shader of its own. */
 static void
 soak(void)
@@ -360,6 +377,7 @@ const struct scene process_scenes[] = {
    {.name = "threads", .amount = 6000, .run = threads},
    {.name = "windows", .run = windows},
    {.name = "churn", .run = churn},
+   {.name = "crowd", .run = crowd},
    {.name = "soak", .amount = 10, .run = soak},
    {.name = "fork", .run = forking},
    {.name = "exec", .run = replace_self},
