@@ -90,9 +90,10 @@ emit(struct vprof_recorder *recorder, unsigned opcode, uint64_t position, vprof_
 
    record->opcode = opcode;
    record->duration_ns = now.ns - recorder->start.ns;
+   /* This includes what short records before it lost, but a command that ran keeps some CPU. */
    if (record->duration_ns >= LONG_RECORD_NS)
       record->blocked_ns =
-         vprof_min(record->duration_ns, vprof_cpu_mark_advance(&recorder->mark, now.ns));
+         vprof_min(record->duration_ns - 1, vprof_cpu_mark_advance(&recorder->mark, now.ns));
 
    recorder->commands.position = position;
    if (record->flags | record->blocked_ns | record->upload_ns | record->readback_ns |
