@@ -42,7 +42,7 @@ PLANTED = {
     "draw-calls": ["draws", "--amount", 10000],
     "app": ["app", "--amount", 8],
     "upload": ["upload"],
-    "readback": ["readback", "--amount", 50],
+    "readback": ["download"],
     "compile": ["compile"],
 }
 

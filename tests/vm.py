@@ -8,6 +8,7 @@ import os
 import shlex
 import shutil
 import socket
+import struct
 import subprocess
 from pathlib import Path
 
@@ -79,6 +80,16 @@ class Guest(Profiler):
                     print(json.dumps({"execute": word}), file=lines, flush=True)
                     while "return" not in json.loads(lines.readline()):
                         pass
+
+    def keep_rendering_off_the_vmm(self):
+        """A GPU never takes the VMM's CPU, but llvmpipe's threads may when they are woken."""
+        with socket.socket(socket.AF_UNIX) as link, contextlib.chdir(self.folder):
+            link.connect("qmp")
+            pid = struct.unpack("3i", link.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12))[0]
+        for thread in Path(f"/proc/{pid}/task").iterdir():
+            with contextlib.suppress(FileNotFoundError, ProcessLookupError):
+                if (thread / "comm").read_text().startswith("llvmpipe"):
+                    os.sched_setscheduler(int(thread.name), os.SCHED_BATCH, os.sched_param(0))
 
     def power_off(self):
         self.shell.stdin.close()

@@ -105,7 +105,9 @@ def test_when_no_frame_comes(profiler):
             process = program.try_ctl("stop", "--timeout", 0.2)
             assert process.returncode == 0 and "without its last GPU times" in process.stderr
             summary = Capture(program.folder / "a.vprof").summary()
-        assert not summary["truncated"] and summary["samples"]["unfinished"] == 1
+        # The last frame's sample is there if the GPU had finished by the end of its submit.
+        assert not summary["truncated"] and summary["frames"] > 20
+        assert summary["samples"]["unfinished"] <= 1
         assert {row["stubs"] for row in program.record(3).rows("frame")} == {"fragment"}
 
 

@@ -63,7 +63,7 @@ def test_a_scene_that_changes_as_it_runs(profiler):
     "scene", ["sleep-limited", pytest.param("spin-limited", marks=pytest.mark.slow)]
 )
 def test_a_frame_limiter(profiler, scene):
-    result = diagnose(profiler, scene, "--amount", 40)
+    result = diagnose(profiler, scene, "--amount", 25)
     assert (result["verdict"], result["limiter"]) == ("inconclusive", True), result
     assert re.search(
         r"frame limiter or vsync holds the program at 3[678]\.\d fps", result["reason"]
@@ -77,7 +77,13 @@ def test_work_that_no_stub_removes(profiler):
 
 
 @pytest.mark.parametrize(
-    "scene, verdict", [("discard", "fragment"), ("tessellation", "vertex"), ("worker", "fragment")]
+    "scene, verdict",
+    [
+        ("discard", "fragment"),
+        ("tessellation", "vertex"),
+        ("worker", "fragment"),
+        ("readback", "readback"),
+    ],
 )
 @pytest.mark.slow
 def test_costs_that_the_plain_ladder_would_misplace(profiler, scene, verdict):

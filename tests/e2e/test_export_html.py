@@ -235,6 +235,7 @@ def bar_lengths(browser, within):
     return [row.count((0x6F, 0xB3, 0xE8)) for row in rows]
 
 
+@pytest.mark.slow
 def test_diagnose(browser, profiler):
     result = profiler.experiment("diagnose", *PLANTED["fragment"], options=["--html", "page.html"])
     browser.open(profiler.folder / "page.html")

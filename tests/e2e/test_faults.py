@@ -107,6 +107,7 @@ def test_unloading_mesa_while_the_pipe_is_full(tmp_path):
     assert program.returncode == 0
 
 
+@pytest.mark.slow
 def test_contexts_past_the_host_s_limit_run_unrecorded(profiler):
     capture = profiler.scene("crowd", "--size", 8, *OFFSCREEN, options=["--frame-on", "finish"])
     assert capture.process.stderr.count("more than 64 contexts at once") == 1
@@ -114,6 +115,19 @@ def test_contexts_past_the_host_s_limit_run_unrecorded(profiler):
     assert len(summary["contexts"]) == 70
     joined = [capture.summary("--context", number)["draws_joined"] for number in (63, 64)]
     assert joined == [2, 0]
+
+
+def test_the_system_s_mesa_leaves_our_shader_cache_its_size(profiler):
+    """It runs in the host, and a file that it cut short would kill a guest that had it mapped."""
+    cache = {"MESA_SHADER_CACHE_DIR": str(profiler.folder / "cache")}
+
+    def sizes():
+        return {path: path.stat().st_size for path in profiler.folder.glob("cache/*/index*")}
+
+    profiler.scene("plain", env=cache)
+    before = sizes()
+    assert execute([SCENE, "plain", *OFFSCREEN], env=cache).returncode == 0
+    assert sizes() == before != {}
 
 
 def test_a_recording_in_place_keeps_the_earlier_one(profiler):
@@ -126,6 +140,8 @@ def test_a_recording_in_place_keeps_the_earlier_one(profiler):
     earlier = path.read_bytes()
     with vtest_server() as socket:
         env = {**guest_environment(socket), "VIRGLPROF_OUTPUT": str(path)}
+        # Mesa would die of the limit as it made its cache.
+        env["MESA_SHADER_CACHE_DISABLE"] = "true"
         execute(["prlimit", "--fsize=0", SCENE, "plain", *OFFSCREEN], env=env)
     assert sorted(each.read_bytes() for each in path.parent.glob("a.vprof*")) == [b"", earlier]
 

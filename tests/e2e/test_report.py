@@ -10,7 +10,7 @@ import struct
 
 import pytest
 
-from harness import ROOT, SCENE, VIRGLPROF, Capture, chunks, execute
+from harness import MESA_VERSION, ROOT, SCENE, VIRGLPROF, Capture, chunks, execute
 
 COSTS = ["guest_ns", "host_ns", "gpu_ns"]
 CALL = ["pid", "context", "frame", "call", "gl_call", "name", "program", *COSTS]
@@ -79,7 +79,8 @@ def test_the_summary_has_the_fixed_keys(capture):
     source = summary["source"]
     assert source["command"].endswith("scene labels")
     assert source["guest_renderer"].startswith("virgl") and "llvmpipe" in source["host_renderer"]
-    assert (source["versions"]["mesa"], source["versions"]["virglrenderer"]) == ("25.0.7", "1.1.0")
+    versions = source["versions"]
+    assert (versions["mesa"], versions["virglrenderer"]) == (MESA_VERSION, "1.1.0")
     assert (source["width"], source["height"], source["options"]["gpu_timing"]) == (
         256,
         256,

@@ -37,6 +37,7 @@ def test_vertex_work_that_feeds_only_a_varying_is_the_vertex_shaders(profiler):
     assert (rows[f"{program}.fs"]["total_ns"] or 0) < 0.15 * rows[f"{program}.vs"]["total_ns"]
 
 
+@pytest.mark.slow
 def test_the_hosts_fragment_stub_keeps_that_work_too(profiler):
     env = {"VIRGLPROF_STUB_ON_HOST": "1"}
     result = profiler.experiment("shaders", "varying", "--amount", 15000, options=QUICK, env=env)
@@ -72,6 +73,7 @@ def test_compute(profiler):
     assert list(shaders(profiler, "dispatch"))[0] == f"{program}.cs"
 
 
+@pytest.mark.slow
 def test_an_impossible_sample_enters_no_sum(profiler):
     options = [*QUICK, "--gpu-timing", "draw", *SOFTPIPE_HOST, *fault("huge")]
     result = profiler.experiment("shaders", "fragment", "--size", 16, options=options)

@@ -19,6 +19,7 @@ TINY = ["fragment", "--amount", 5]
 @pytest.fixture(scope="module")
 def guest(tmp_path_factory):
     with booted(tmp_path_factory.mktemp("vm")) as running:
+        running.keep_rendering_off_the_vmm()
         yield running
 
 

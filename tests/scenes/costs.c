@@ -132,6 +132,24 @@ upload(int frame)
 }
 
 static void
+set_up_download(void)
+{
+   set_up_upload();
+   glBindFramebuffer(GL_READ_FRAMEBUFFER, make_target(UPLOAD_SIZE / 2));
+}
+
+/* A few large reads, whose cost is the copying and not how soon each side wakes. */
+static void
+download(int frame)
+{
+   (void)frame;
+   for (int i = 0; i < options.amount; i++) {
+      draw_tiny();
+      glReadPixels(0, 0, UPLOAD_SIZE / 2, UPLOAD_SIZE / 2, GL_RGBA, GL_UNSIGNED_BYTE, pixels);
+   }
+}
+
+static void
 set_up_mipmaps(void)
 {
    GLuint texture;
@@ -240,6 +258,7 @@ const struct scene cost_scenes[] = {
    {"fragment", 200, set_up_heavy, fragment, NULL},
    {"draws", 20000, set_up_flat, draws, NULL},
    {"readback", 100, set_up_flat, readback, NULL},
+   {"download", 3, set_up_download, download, NULL},
    {"upload", 4, set_up_upload, upload, NULL},
    {"mipmaps", 0, set_up_mipmaps, mipmaps, NULL},
    {"compile", 0, set_up_flat, compile, NULL},
