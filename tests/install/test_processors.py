@@ -45,8 +45,9 @@ def guest_32(tmp_path_factory):
     """The environment of a 32-bit guest, and the command of its scene."""
     folder = tmp_path_factory.mktemp("i386")
     meson(configure(MESA, I386, folder), "install", "-C", "build")
+    sources = [path for path in ROOT.glob("tests/scenes/*.c") if path.name != "unload.c"]
     succeed(
-        [f"{I386.triplet}-gcc", "-O2", "-g", "-D_GNU_SOURCE", *(ROOT / "tests/scenes").glob("*.c")]
+        [f"{I386.triplet}-gcc", "-O2", "-g", "-D_GNU_SOURCE", *sources]
         + [*I386.flags, "-lepoxy", "-lX11", "-lm", f"-Wl,--dynamic-linker={I386.loader}"]
         + ["-o", folder / "scene"]
     )

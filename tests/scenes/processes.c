@@ -107,15 +107,17 @@ crowd(void)
    }
 }
 
-/* For `amount` seconds. Every 20th frame makes a context, and every 10th a shader of its own. */
+/* For `amount` seconds, at 40 frames a second whatever they cost. Every 20th makes a context, and
+ * every 10th a shader of its own.
+ */
 static void
 soak(void)
 {
    struct surface *lasting = start();
    GLuint program = 0;
-   uint64_t end_ns = now_ns() + (uint64_t)options.amount * 1000 * MS;
+   uint64_t due_ns = now_ns();
 
-   for (unsigned frame = 0; now_ns() < end_ns; frame++) {
+   for (unsigned frame = 0; frame < 40u * options.amount; frame++) {
       char body[80];
 
       if (frame % 20 == 0) {
@@ -135,7 +137,8 @@ soak(void)
          use(program, 0);
       }
       draw_frames(lasting, 1, 100);
-      usleep(20 * 1000);
+      for (due_ns += 25 * MS; now_ns() < due_ns;)
+         usleep(5000);
    }
    surface_destroy(lasting);
 }
