@@ -6,6 +6,7 @@
  * it as it is, each gets its header, and a zero byte for each space.
  */
 
+#include <errno.h>
 #include <poll.h>
 #include <string.h>
 #include <unistd.h>
@@ -96,7 +97,9 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
    /* The first client may be left waiting, but must keep nobody else from an answer. */
    int other = connect_to_self();
    send_command(other, (struct input){(const uint8_t *)"status", strlen("status")}, false);
-   require(poll(&(struct pollfd){other, POLLIN, 0}, 1, 10000) == 1 &&
+   /* libFuzzer's timer interrupts the wait now and then. */
+   struct pollfd answer = {other, POLLIN, 0};
+   require(TEMP_FAILURE_RETRY(poll(&answer, 1, 10000)) == 1 &&
               read(other, reply.bytes, sizeof(reply.bytes)) > VPROF_CONTROL_HEADER &&
               !strcmp(vprof_message_word(reply.bytes), "ok"),
            "another client is answered");

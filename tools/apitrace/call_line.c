@@ -177,6 +177,7 @@ vprof_call_line_rewrite(struct vprof_call_line *call, char text[VPROF_MAX_CALL_L
                         const struct vprof_layout *layout, const struct vprof_word *words,
                         unsigned count, GError **error)
 {
+   static const char zero[8] = "0"; /* digits are read eight at a time */
    char *out = g_stpcpy(text, "call");
 
    if (count != layout->column_count)
@@ -185,7 +186,7 @@ vprof_call_line_rewrite(struct vprof_call_line *call, char text[VPROF_MAX_CALL_L
 
    for (enum vprof_field field = 0; field < VPROF_FIELD_COUNT; field++) {
       struct vprof_word word =
-         layout->columns[field] < 0 ? (struct vprof_word){"0", 1} : words[layout->columns[field]];
+         layout->columns[field] < 0 ? (struct vprof_word){zero, 1} : words[layout->columns[field]];
 
       if (!check_field(field, word, error))
          return false;

@@ -11,7 +11,6 @@
 /* A terminal table takes its column widths from this many rows. */
 #define ROWS_MEASURED    10000
 #define MAX_TEXT_COLUMNS 48
-#define MAX_COLUMNS      40
 #define REAL_DIGITS      6
 
 struct vprof_table {
@@ -22,7 +21,7 @@ struct vprof_table {
    bool pruned;
    bool started;
    uint64_t written;
-   unsigned widths[MAX_COLUMNS]; /* 0: left out */
+   unsigned widths[]; /* of each column; 0: left out */
 };
 
 static uint64_t
@@ -351,8 +350,12 @@ struct vprof_table *
 vprof_table_begin(FILE *out, const struct vprof_column *columns, size_t row_size,
                   const struct vprof_table_options *options)
 {
-   struct vprof_table *table = g_new0(struct vprof_table, 1);
+   size_t count = 0;
 
+   while (columns[count].name)
+      count++;
+
+   struct vprof_table *table = g_malloc0(sizeof(*table) + count * sizeof(table->widths[0]));
    table->out = out;
    table->columns = columns;
    table->options = *options;
