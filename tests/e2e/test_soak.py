@@ -39,7 +39,7 @@ def start(socket, driver, **settings):
 
 
 def test_memory_stays_flat_on_both_sides(tmp_path):
-    """The stock stack runs in step beside it, since Mesa 25's virgl leaks every shader's NIR."""
+    """The stock stack runs in step beside it, since what Mesa and the renderer keep is not ours."""
     settings = {"VIRGLPROF_OUTPUT": str(tmp_path / "guest.vprof"), "VIRGLPROF_FRAME_ON": "finish"}
     host = {"VIRGLPROF_HOST_OUTPUT": str(tmp_path), "VIRGLPROF_HOST_CONTROL": "1"}
     with vtest_server() as bare_socket, vtest_server(host) as socket:
