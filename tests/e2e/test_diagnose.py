@@ -15,7 +15,8 @@ import pytest
 from harness import MS, OFFSCREEN, PLANTED, SCENE, VIRGLPROF, execute, wait_until
 
 ENDLESS = ["--frames", 10**9]
-QUICK = ["--seconds", 10]
+# Most end in a third of this. The rest is for when the machine is busy.
+QUICK = ["--seconds", 20]
 
 
 def diagnose(profiler, *arguments, options=(), env=None):
@@ -63,7 +64,7 @@ def test_a_scene_that_changes_as_it_runs(profiler):
     "scene", ["sleep-limited", pytest.param("spin-limited", marks=pytest.mark.slow)]
 )
 def test_a_frame_limiter(profiler, scene):
-    result = diagnose(profiler, scene, "--amount", 25)
+    result = diagnose(profiler, scene, "--amount", 40)
     assert (result["verdict"], result["limiter"]) == ("inconclusive", True), result
     assert re.search(
         r"frame limiter or vsync holds the program at 3[678]\.\d fps", result["reason"]
@@ -159,7 +160,7 @@ def test_the_table_and_the_progress_bar(profiler):
         text = process.stdout.read()
 
     assert re.search(
-        r"Experimenting \[█+.* s of at most 10, \d+ rounds\x1b\[K\r", terminal.decode()
+        r"Experimenting \[█+.* s of at most 20, \d+ rounds\x1b\[K\r", terminal.decode()
     )
     assert re.match(r"Fragment shading limits the frame: it takes \d+% of it.\nSimplify", text)
     assert re.search(r"\n\+ fragment +[\d.]+ ms +[\d.]+ ms to [\d.]+ ms +\|█{15,}░* *\|\n", text)

@@ -95,7 +95,7 @@ def test_a_trace_gives_one_replays_draws(profiler):
 
 def test_the_table(profiler):
     scene = [SCENE, "effects", "--size", 64, "--text", "/dev/null", "--frames", 10**9]
-    text = profiler.command("shaders", "--seconds", 2, "--top", 11, "--", *scene).stdout
+    text = profiler.command("shaders", "--seconds", 5, "--top", 11, "--", *scene).stdout
     assert re.search(r"\nshader +total +draws +per_draw +low +high +per_frame +note\n", text)
     assert re.search(r"\.(fs|vs|raster) +below noise +[\d,]+ +- +- ", text)
     assert re.search("discard,? (or )?depth", text) and "and 1 more; --top 0 shows all" in text

@@ -258,7 +258,7 @@ const struct scene cost_scenes[] = {
    {"fragment", 200, set_up_heavy, fragment, NULL},
    {"draws", 20000, set_up_flat, draws, NULL},
    {"readback", 100, set_up_flat, readback, NULL},
-   {"download", 3, set_up_download, download, NULL},
+   {"download", 6, set_up_download, download, NULL},
    {"upload", 4, set_up_upload, upload, NULL},
    {"mipmaps", 0, set_up_mipmaps, mipmaps, NULL},
    {"compile", 0, set_up_flat, compile, NULL},

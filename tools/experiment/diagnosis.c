@@ -221,6 +221,14 @@ finds_limiter(struct vprof_diagnosis *diagnosis, const GArray *rounds)
           is_display_rate(diagnosis->frame_ns.value * (1 - saving.value));
 }
 
+/* Slack that grows with the stubs, while the frame may not shrink at all, needs more rounds. */
+static bool
+may_hide_limiter(const struct vprof_diagnosis *diagnosis, const GArray *rounds)
+{
+   return diagnosis->savings[VPROF_ARM_DRAWS].low <= 0 &&
+          vprof_rounds_estimate(rounds, absorbed_in, NULL).low > LEAST_ABSORBED;
+}
+
 /* Returns false if some part cannot be told from the largest. The rival is then the largest such.
  */
 static bool
@@ -275,7 +283,8 @@ judge(struct vprof_diagnosis *diagnosis, const GArray *rounds)
          diagnosis->largest == VPROF_PART_OTHER ? VPROF_DOUBT_UNSTUBBED : VPROF_DOUBT_NONE;
       if (diagnosis->largest == VPROF_PART_DRAW_CALLS && has_dear_draws(diagnosis))
          diagnosis->doubt = VPROF_DOUBT_DEAR_DRAWS;
-      diagnosis->settled = narrow(diagnosis, rounds) && share.high - share.low < NARROW_ENOUGH;
+      diagnosis->settled = narrow(diagnosis, rounds) && share.high - share.low < NARROW_ENOUGH &&
+                           !may_hide_limiter(diagnosis, rounds);
    }
 }
 
