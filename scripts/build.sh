@@ -12,7 +12,7 @@ without_shims() {
    PATH=$(tr : '\n' <<<"$PATH" | grep -v '/shims/\?$' | paste -sd :) "$@"
 }
 
-# Only our own code is instrumented: the rest then comes from the compiler's cache, and runs as fast.
+# Only our own code is instrumented: the rest then runs as fast as ever.
 describe_machine() {
    [ -n "$SANITIZE" ] || return 0
    cat <<END

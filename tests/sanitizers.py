@@ -9,13 +9,23 @@ THREADED = ["attach", "control", "host", "hud", "join", "slow_frames", "transpar
 FOREIGN = ["piglit", "programs", "stubs_on_programs", "vm_guest", "vm_host", "vm_transport"]
 # These judge times that the instrumentation changes, and run no code that others do not.
 TIMED = ["limits"]
+# TSan itself hangs when a forked child joins Mesa's threads, outlives the main thread, and
+# changes the status of a program whose driver fails to load.
+BEYOND_TSAN = [
+    "test_children_get_their_own_files",
+    "test_a_child_does_not_write_over_its_parents_capture",
+    "test_a_program_can_end_with_its_main_thread",
+    "test_an_unknown_driver_is_named",
+]
 
 
 def suits(item):
     name = item.path.stem.removeprefix("test_")
     if item.get_closest_marker("unsanitized") or item.path.parent.name == "install":
         return False
-    return name in THREADED if SANITIZER == "thread" else name not in FOREIGN + TIMED
+    if SANITIZER == "thread":
+        return name in THREADED and item.originalname not in BEYOND_TSAN
+    return name not in FOREIGN + TIMED
 
 
 def environment(folder):

@@ -170,6 +170,7 @@ def test_outputs_that_cannot_be_written(profiler):
     assert process.returncode == 1 and "No space left" in process.stderr
 
 
+@pytest.mark.unsanitized
 def test_memory_does_not_grow_with_the_files(profiler):
     def limit():
         resource.setrlimit(resource.RLIMIT_DATA, (16 << 20, 16 << 20))

@@ -148,7 +148,7 @@ int
 clock_gettime(clockid_t clock_id, struct timespec *tp)
 {
    static int (*real)(clockid_t, struct timespec *);
-   static int64_t first_ns;
+   static _Atomic int64_t first_ns;
    static int gain;
 
    if (!real) {
@@ -159,7 +159,8 @@ clock_gettime(clockid_t clock_id, struct timespec *tp)
    int status = real(clock_id, tp);
    if (clock_id == CLOCK_MONOTONIC && gain) {
       int64_t ns = tp->tv_sec * SECOND + tp->tv_nsec;
-      first_ns = first_ns ? first_ns : ns;
+      if (!first_ns)
+         first_ns = ns;
       ns += OFFSET_NS + gain * (ns - first_ns) / DRIFT_PER_NS;
       *tp = (struct timespec){ns / SECOND, ns % SECOND};
    }
