@@ -177,7 +177,7 @@ vprof_call_line_rewrite(struct vprof_call_line *call, char text[VPROF_MAX_CALL_L
                         const struct vprof_layout *layout, const struct vprof_word *words,
                         unsigned count, GError **error)
 {
-   static const char zero[8] = "0"; /* digits are read eight at a time */
+   static const char zero[16] = "0"; /* digits are read eight at a time */
    char *out = g_stpcpy(text, "call");
 
    if (count != layout->column_count)
