@@ -36,8 +36,10 @@ def test_they_agree_with_the_report(profiler, level):
 
     for name in ("gpu", "host", "wait", "present"):
         shown = dumped(profiler.folder, name)
-        assert len(shown) > 15
-        assert median(shown) == approx(median(row[f"{name}_ns"] for row in rows) / 1000, rel=0.15)
+        reported = [(row[f"{name}_ns"] or 0) / 1000 for row in rows]
+        # The HUD misses the first and last frames, and repeats a value when the next is late.
+        same = [any(value == approx(other, abs=1) for other in reported) for value in shown]
+        assert len(set(shown)) > 15 and mean(same) > 0.9, (name, shown, reported)
 
 
 def test_they_need_no_capture(profiler):
