@@ -109,7 +109,7 @@ def test_only_one_program(profiler):
     assert 0.55 < share(result, "draws") < 0.88
 
 
-@pytest.mark.parametrize("driver", ["llvmpipe", "softpipe"])
+@pytest.mark.parametrize("driver", ["llvmpipe", pytest.param("softpipe", marks=pytest.mark.slow)])
 def test_a_local_driver(profiler, driver):
     size = 256 if driver == "llvmpipe" else 16
     result = diagnose(

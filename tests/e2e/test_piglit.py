@@ -13,6 +13,8 @@ from harness import Capture, guest_environment, vtest_server
 pytestmark = piglit.needs_piglit
 
 STUBS = ["geometry,viewport,textures,fragment,lights", "textures,fragment", "draws", "host-draws"]
+# These take seconds each on llvmpipe, so only the long run has them.
+LENGTHY = ("arb_pipeline_statistics_query-comp", "tex-miplevel-selection", "texsubimage")
 LEVELS = [
     {"VIRGLPROF_RECORD": "calls"},
     {"VIRGLPROF_RECORD": "all", "VIRGLPROF_GPU_TIMING": "draw", "VIRGLPROF_COUNTERS": "1"},
@@ -66,7 +68,8 @@ def compare(run, tests, passes_are_trusted):
 
 
 def test_a_few_hundred_give_the_same_results(run, tmp_path):
-    counts = compare(run, piglit.chosen(210), passes_are_trusted=True)
+    quick = [test for test in piglit.chosen(230) if not test[1][0].startswith(LENGTHY)][:210]
+    counts = compare(run, quick, passes_are_trusted=True)
     assert counts["pass"] > 140
     assert len(Capture(tmp_path).rows("context")) >= counts["pass"]
 

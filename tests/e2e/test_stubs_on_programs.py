@@ -35,14 +35,15 @@ def glmark2_scenes(program):
     return [name for name in names if name != "clear"] + variants
 
 
+@SLOW
 @pytest.mark.parametrize(
     "program, side",
     [
         ("glmark2", "guest"),
-        pytest.param("glmark2", "host", marks=SLOW),
-        pytest.param("glmark2", "llvmpipe", marks=SLOW),
-        pytest.param("glmark2-es2", "guest", marks=SLOW),
-        pytest.param("glmark2-es2", "gles-host", marks=SLOW),
+        ("glmark2", "host"),
+        ("glmark2", "llvmpipe"),
+        ("glmark2-es2", "guest"),
+        ("glmark2-es2", "gles-host"),
     ],
 )
 def test_glmark2(profiler, program, side):
