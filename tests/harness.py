@@ -8,6 +8,7 @@ import os
 import struct
 import subprocess
 import tempfile
+import threading
 import time
 from pathlib import Path
 
@@ -170,10 +171,14 @@ def vtest_server(env=None, stock=False):
             env={**os.environ, **libraries, **(env or {})},
             stdout=subprocess.PIPE,
         )
+        # Each client adds two lines, and a child of the server cannot exit into a full pipe.
+        reader = threading.Thread(target=server.communicate, daemon=True)
+        reader.start()
         try:
             wait_until(lambda: is_listening(socket))
             yield socket
         finally:
             server.terminate()
             # The pipe closes when its children, too, have finished their captures.
-            server.communicate(timeout=TIMEOUT)
+            reader.join(TIMEOUT)
+            assert not reader.is_alive(), "a child of the server did not exit"
