@@ -191,6 +191,17 @@ vprof_suggest_boundary(const struct vprof_context *context)
    return g_strdup("If it draws off screen, try --frame-on flush, finish or marker.");
 }
 
+/* Inside the submit call, a VMM that holds the vCPU looks just like a thread that took it. */
+static char *
+explain_queueing(const struct vprof_summary *summary)
+{
+   if (summary->kernel.submit_ns > summary->budget.between.queue_ns / 2)
+      return g_strdup("It is not your draws: submits are held up as they are sent. Either the VMM "
+                      "is busy, as when a viewer waits for vsync, or something else has the vCPU.");
+   return g_strdup("It is the VMM, not your draws: it is busy outside the renderer, as when a "
+                   "viewer waits for vsync, and takes submits up late.");
+}
+
 /* NULL if the idle waits have no one cause. */
 static char *
 explain_sync(const struct vprof_summary *summary)
@@ -204,8 +215,7 @@ explain_sync(const struct vprof_summary *summary)
    if (!summary->context->has_device)
       return NULL;
    if (between->queue_ns > half_ns)
-      return g_strdup("It is the VMM, not your draws: it is busy outside the renderer, as when a "
-                      "viewer waits for vsync, and takes submits up late.");
+      return explain_queueing(summary);
 
    uint64_t latency_ns = between->fence_ns / MAX(between->fences, 1);
    if (between->fence_ns <= half_ns || latency_ns < SLOW_FENCE_NS)
