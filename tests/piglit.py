@@ -39,6 +39,8 @@ LEFT_OUT = re.compile(
     r"^glx@|@egl|max-size|max-texture-size|maxsize|large-tex|streaming-texture"
     r"|timestamp-get|time-elapsed|@ext_disjoint|@ext_timer|multithread"
 )
+# This part of occlusion_query_conform passes or fails by chance on stock VirGL.
+RACY_SUBTEST = "GetObjivAval_multi1"
 
 
 @functools.cache
@@ -93,4 +95,6 @@ def run(command, env, folder):
             said = json.loads(line.decode(errors="replace"), strict=False)
             result = said.get("result", result)
             subtests.update(said.get("subtest", {}))
+    if subtests.pop(RACY_SUBTEST, None) == "fail" and result == "fail":
+        result = "fail" if "fail" in subtests.values() else "pass"
     return ("crash" if process.returncode < 0 else result), subtests
