@@ -135,7 +135,8 @@ static void
 set_up_download(void)
 {
    set_up_upload();
-   glBindFramebuffer(GL_READ_FRAMEBUFFER, make_target(UPLOAD_SIZE / 2));
+   /* Newer Mesa fetches nothing from the host unless the target was drawn to. */
+   glBindFramebuffer(GL_FRAMEBUFFER, make_target(UPLOAD_SIZE / 2));
 }
 
 /* A few large reads, whose cost is the copying and not how soon each side wakes. */
