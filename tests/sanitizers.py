@@ -9,6 +9,9 @@ THREADED = ["attach", "control", "host", "hud", "join", "slow_frames", "transpar
 FOREIGN = ["piglit", "programs", "stubs_on_programs", "vm_guest", "vm_host", "vm_transport"]
 # These judge times that the instrumentation changes, and run no code that others do not.
 TIMED = ["limits"]
+# Under ASan's allocator, llvmpipe faults in fresh pages for each draw's vertices, which costs more
+# than lighting them does.
+OUTWEIGHED_BY_ASAN = ["test_a_planted_cost_gets_its_verdict[lights]"]
 # TSan itself hangs when a forked child joins Mesa's threads, outlives the main thread, and
 # changes the status of a program whose driver fails to load.
 BEYOND_TSAN = [
@@ -25,7 +28,7 @@ def suits(item):
         return False
     if SANITIZER == "thread":
         return name in THREADED and item.originalname not in BEYOND_TSAN
-    return name not in FOREIGN + TIMED
+    return name not in FOREIGN + TIMED and item.name not in OUTWEIGHED_BY_ASAN
 
 
 def environment(folder):
