@@ -4,6 +4,7 @@
 
 #include "analysis/verdict.h"
 #include "cli.h"
+#include "intern.h"
 #include "launch/bypass.h"
 #include "launch/children.h"
 #include "launch/install.h"
@@ -57,7 +58,8 @@ add(GArray *findings, const char *check, const char *status, const char *fix, co
    va_start(args, format);
    g_autofree char *detail = g_strdup_vprintf(format, args);
    va_end(args);
-   g_array_append_vals(findings, &(struct finding){check, status, g_intern_string(detail), fix}, 1);
+   g_array_append_vals(findings, &(struct finding){check, status, vprof_intern_string(detail), fix},
+                       1);
 }
 
 static const char *

@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
-#include "capture/cursor.h"
 #include "cli.h"
+#include "intern.h"
 #include "live/status.h"
 
 static char *format;

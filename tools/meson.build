@@ -74,6 +74,7 @@ libtools = static_library(
     'export/page.c',
     'export/perfetto.c',
     'export/sqlite.c',
+    'intern.c',
     'launch/bypass.c',
     'launch/children.c',
     'launch/descendants.c',

@@ -68,6 +68,14 @@ def test_merge_never_writes_what_would_be_refused(tmp_path):
     assert capped(tmp_path, (tmp_path / "merged").read_bytes()).returncode == 0
 
 
+def test_half_a_million_different_names_are_no_limit(profiler):
+    capture = profiler.scene("numbered-groups", "--frames", 500, "--amount", 1000)
+    command = ["report", "--by", "call", "--frames", "499", "--format", "csv"]
+    process = capped(profiler.folder, capture.path.read_bytes(), *command)
+    assert process.returncode == 0, process.stderr
+    assert "frame 499, object 999" in process.stdout
+
+
 def test_too_many_contexts(tmp_path):
     contexts = b"".join(chunk(b"\0", stream) for stream in range(1, 50_002))
     process = capped(tmp_path, FILE_HEADER + contexts)

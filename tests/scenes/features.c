@@ -2,6 +2,7 @@
 
 /* Scenes that use one part of GL each, a known number of times. */
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -115,6 +116,21 @@ labels(int frame)
    use(heavy, 1);
    draw_full();
    glPopDebugGroup();
+}
+
+/* No two draws are in a group of the same name. */
+static void
+numbered_groups(int frame)
+{
+   use(flat, 0);
+   for (int i = 0; i < options.amount; i++) {
+      char name[48];
+
+      snprintf(name, sizeof(name), "frame %d, object %d", frame, i);
+      glPushDebugGroup(GL_DEBUG_SOURCE_APPLICATION, 0, -1, name);
+      draw_tiny();
+      glPopDebugGroup();
+   }
 }
 
 static void
@@ -293,6 +309,7 @@ const struct scene feature_scenes[] = {
    {"pixel-paths", 0, set_up, pixel_paths, NULL},
    {"late-bitmap", 0, set_up, late_bitmap, NULL},
    {"labels", 0, set_up_labels, labels, NULL},
+   {"numbered-groups", 1000, set_up, numbered_groups, NULL},
    {"stall", 100, set_up_stall, stall, NULL},
    {"two-stalls", 100, set_up_stall, two_stalls, NULL},
    {"queries", 100, set_up, queries, NULL},

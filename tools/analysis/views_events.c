@@ -2,6 +2,7 @@
 
 /* The tables whose rows are things that happened. */
 
+#include "intern.h"
 #include "views.h"
 
 #include "common/vprof_contents.h"
@@ -128,9 +129,10 @@ add_frame(void *data, const struct vprof_frame *frame)
    if (!frame->has_kernel)
       row.frame.kernel = (struct vprof_kernel_cost){VPROF_NONE, VPROF_NONE};
    if (frame->contents)
-      row.contents = g_intern_string(vprof_word_list(vprof_content_words, frame->contents).text);
+      row.contents =
+         vprof_intern_string(vprof_word_list(vprof_content_words, frame->contents).text);
    if (frame->stubbing.stubs)
-      row.stubs = g_intern_string(vprof_stub_list(frame->stubbing.stubs).text);
+      row.stubs = vprof_intern_string(vprof_stub_list(frame->stubbing.stubs).text);
    if (frame->host_ns == VPROF_NONE)
       row.frame.host = no_host_cost;
    if (!frame->context->guest.present)

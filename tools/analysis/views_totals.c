@@ -2,6 +2,7 @@
 
 /* The tables whose rows are sums. */
 
+#include "intern.h"
 #include "views.h"
 
 #include "verdict.h"
@@ -61,7 +62,7 @@ add_earlier_programs(struct vprof_tally *tally, const struct vprof_context *cont
       g_autofree char *hash =
          program->hash ? g_strdup_printf("%016" G_GINT64_MODIFIER "x", program->hash) : NULL;
 
-      vprof_tally_find(tally, &(struct vprof_key){program->name, {g_intern_string(hash)}});
+      vprof_tally_find(tally, &(struct vprof_key){program->name, {vprof_intern_string(hash)}});
    }
 }
 

@@ -4,8 +4,8 @@
 
 #include <inttypes.h>
 
-#include "capture/cursor.h"
 #include "functions.h"
+#include "intern.h"
 #include "reader.h"
 
 /* GL has about 3,300. */

@@ -87,11 +87,3 @@ vprof_join_finish(struct vprof_join *join)
    vprof_cursor_finish(&join->host);
    vprof_cursor_finish(&join->gpu);
 }
-
-const char *
-vprof_intern(const char *text, size_t length)
-{
-   g_autofree char *valid = g_utf8_make_valid(text, (gssize)length);
-
-   return g_intern_string(valid);
-}

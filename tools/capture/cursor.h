@@ -18,7 +18,4 @@ void vprof_cursor_finish(struct vprof_cursor *cursor);
 void vprof_join_init(struct vprof_join *join, const struct vprof_lanes *lanes);
 void vprof_join_finish(struct vprof_join *join);
 
-/* Returns the text as valid UTF-8. It is never freed, and equal texts are one pointer. */
-const char *vprof_intern(const char *text, size_t length);
-
 #endif

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <inttypes.h>
 
+#include "intern.h"
 #include "output/format.h"
 #include "output_file.h"
 #include "picture.h"
@@ -162,7 +163,7 @@ write_file(struct vprof_extractor *extractor, const char *stem, const char *exte
       return NULL;
    }
    extractor->files++;
-   return vprof_output_file_commit(&out, error) ? g_intern_string(path) : NULL;
+   return vprof_output_file_commit(&out, error) ? vprof_intern_string(path) : NULL;
 }
 
 /* A PNG cannot hold floats or integers, so those have their values beside it. */

@@ -5,6 +5,7 @@
 #include <inttypes.h>
 
 #include "capture/cursor.h"
+#include "intern.h"
 #include "model/replay.h"
 
 const char *const vprof_item_words[VPROF_ITEM_KIND_COUNT] = {

@@ -7,6 +7,7 @@
 #include <inttypes.h>
 
 #include "analysis/passes.h"
+#include "intern.h"
 
 struct costs {
    struct vprof_batches of[VPROF_METRIC_COUNT];
@@ -88,7 +89,7 @@ add_pass(void *data, const struct vprof_pass *pass)
                            size ? (int)(size - target) : INT_MAX, target)
          : g_strdup_printf("pass %" PRIu64, pass->index);
 
-   add(data, (struct vprof_key){0, {g_intern_string(name)}}, pass->frame,
+   add(data, (struct vprof_key){0, {vprof_intern_string(name)}}, pass->frame,
        COSTS(&pass->totals, VPROF_NONE));
 }
 

@@ -5,6 +5,8 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "intern.h"
+
 /* The ranking is clear once no interval is wider than this share of all costs together. */
 #define NARROW_ENOUGH 0.10
 
@@ -190,7 +192,7 @@ cost_of(const struct program *program, const struct stage *stage, const GArray *
    uint64_t missing = measured ? VPROF_BELOW_NOISE : VPROF_NONE;
 
    return (struct vprof_shader_cost){
-      .shader = g_intern_string(name),
+      .shader = vprof_intern_string(name),
       .stage = stage->name,
       .program = program->id,
       .draws = program->draws,

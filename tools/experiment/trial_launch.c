@@ -2,6 +2,7 @@
 
 /* An experiment on a command or a trace, which is started for it. */
 
+#include "intern.h"
 #include "trial_run.h"
 
 #include <errno.h>
@@ -36,7 +37,7 @@ publish_plan(struct launch *launch, GError **error)
       return false;
 
    run->experiment = vprof_experiment_map(path);
-   launch->family.marker = g_intern_string(marker);
+   launch->family.marker = vprof_intern_string(marker);
    vprof_env_set(env, "VIRGLPROF_EXPERIMENT", path);
    vprof_env_set(env, "VIRGLPROF_STUB", NULL);
    vprof_env_set(env, "VIRGLPROF_CONTENTS", NULL);

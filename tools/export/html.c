@@ -11,6 +11,7 @@
 #include "analysis/timed_frames.h"
 #include "columns.h"
 #include "html_contents.h"
+#include "intern.h"
 #include "model/spans.h"
 #include "model/symbols.h"
 #include "output/summary_output.h"
@@ -109,7 +110,7 @@ add_frame(struct gatherer *gatherer, const struct vprof_frame *frame)
       vprof_timed_frames_find(&gatherer->timed, frame->number) != VPROF_NONE,
       vprof_texts_place(&gatherer->texts, vprof_limit_word(vprof_budget_limit(&frame->budget))),
       vprof_texts_place(&gatherer->texts,
-                        stubs ? g_intern_string(vprof_stub_list(stubs).text) : NULL),
+                        stubs ? vprof_intern_string(vprof_stub_list(stubs).text) : NULL),
       frame->draws,
       frame->guest_ns,
       frame->host_ns,

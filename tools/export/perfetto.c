@@ -7,6 +7,7 @@
 #include <inttypes.h>
 
 #include "analysis/stalls.h"
+#include "intern.h"
 #include "model/spans.h"
 #include "model/symbols.h"
 #include "packets.h"
@@ -152,7 +153,7 @@ static void
 add_stubs(struct vprof_slice *slice, uint32_t stubs)
 {
    vprof_slice_add_text(slice, "stubs",
-                        stubs ? g_intern_string(vprof_stub_list(stubs).text) : NULL);
+                        stubs ? vprof_intern_string(vprof_stub_list(stubs).text) : NULL);
 }
 
 static void

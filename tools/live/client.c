@@ -10,10 +10,10 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "capture/cursor.h"
 #include "common/vprof_clock.h"
 #include "common/vprof_options.h"
 #include "common/vprof_output.h"
+#include "intern.h"
 
 /* How long a reply may take, beyond what the command was told to wait. */
 #define REPLY_MS 3000

@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 
-#include "capture/cursor.h"
+#include "intern.h"
 
 static void
 read_program(struct vprof_board *board, const char *text)
@@ -68,7 +68,7 @@ subtract_programs(struct vprof_watch *watch, const struct vprof_board *now)
       g_autofree char *hash = to->hash ? g_strdup_printf("%016" PRIx64, to->hash) : NULL;
       struct vprof_watched_program program = {
          .program = to->name,
-         .hash = g_intern_string(hash),
+         .hash = vprof_intern_string(hash),
          .label = to->label[0] ? vprof_intern(to->label, strlen(to->label)) : NULL,
          .draws = (double)(to->draws - from->draws) / (double)recent->frames,
          .guest_ns = vprof_value_mean(to->guest_ns - from->guest_ns,

@@ -4,6 +4,7 @@
 
 #include <inttypes.h>
 
+#include "intern.h"
 #include "output/text.h"
 
 /* Stands in for an object's kind in the cache, for a program's hash. */
@@ -21,7 +22,7 @@ vprof_names_reset(struct vprof_names *names)
    memset(names, 0, sizeof(*names));
    names->program.name = VPROF_NONE;
    for (unsigned i = 0; i < VPROF_ACTIVITY_COUNT; i++)
-      names->activities[i] = g_intern_static_string(activity_names[i]);
+      names->activities[i] = vprof_intern_string(activity_names[i]);
 }
 
 static const char *
@@ -57,7 +58,7 @@ hash_text(struct vprof_names *names, uint64_t hash)
 
    if (hash && !*text) {
       g_autofree char *digits = g_strdup_printf("%016" PRIx64, hash);
-      *text = g_intern_string(digits);
+      *text = vprof_intern_string(digits);
    }
    return *text;
 }
@@ -89,7 +90,7 @@ format_object(const struct vprof_object_record *object, const char *label)
                              object->height, object->depth);
    else if (object->width)
       g_string_append_printf(text, " (%" PRIu64 "x%" PRIu64 ")", object->width, object->height);
-   return g_intern_string(text->str);
+   return vprof_intern_string(text->str);
 }
 
 static const char *

@@ -6,6 +6,7 @@
 
 #include "capture/cursor.h"
 #include "clocks.h"
+#include "intern.h"
 #include "replay.h"
 
 const char *const vprof_sample_words[VPROF_SAMPLE_STATUS_COUNT] = {
@@ -392,7 +393,7 @@ vprof_profile_open(char *const *paths, GError **error)
       return NULL;
 
    struct vprof_profile *profile = g_new0(struct vprof_profile, 1);
-   profile->name = import ? import->name : g_intern_string(paths[0]);
+   profile->name = import ? import->name : vprof_intern_string(paths[0]);
    profile->capture = capture;
    profile->import = import;
    profile->contexts = g_ptr_array_new_with_free_func(destroy_context);

@@ -3,6 +3,7 @@
 /* Replays a trace of an apitrace profile, which has one CPU and knows nothing of a host. */
 
 #include "apitrace/import.h"
+#include "intern.h"
 #include "replay_parts.h"
 
 struct side {
@@ -114,7 +115,7 @@ vprof_replay_apitrace(const struct vprof_context *context, const struct vprof_vi
       .visitor = visitor,
       .cpu.impossible = trace->cpu.impossible,
       .gpu.impossible = trace->gpu.impossible,
-      .target = g_intern_static_string("a framebuffer"),
+      .target = vprof_intern_string("a framebuffer"),
       .call = {.context = context,
                .bytes = VPROF_NONE,
                .submits = VPROF_NONE,

@@ -5,6 +5,7 @@
 #include <inttypes.h>
 
 #include "contents/blobs.h"
+#include "intern.h"
 #include "table.h"
 
 /* Of an array, in a row. Its file has them all. */
@@ -147,7 +148,7 @@ values_text(uint64_t scalar, const uint8_t *values, uint64_t count, uint64_t eac
                              vprof_scalar_text(scalar, values, i).text);
    if (count > most)
       g_string_append(text, " ...");
-   return count ? g_intern_string(text->str) : NULL;
+   return count ? vprof_intern_string(text->str) : NULL;
 }
 
 static void
@@ -203,8 +204,8 @@ row_of(const struct vprof_item *item)
       .bytes = record->size ? record->size : VPROF_NONE,
       .kind = vprof_item_words[item->kind],
       .name = *item->name ? item->name : NULL,
-      .detail = *detail ? g_intern_string(detail) : NULL,
-      .key = record->size ? g_intern_string(key) : NULL,
+      .detail = *detail ? vprof_intern_string(detail) : NULL,
+      .key = record->size ? vprof_intern_string(key) : NULL,
    };
 }
 

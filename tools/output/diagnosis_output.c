@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "experiment/diagnosis_words.h"
+#include "intern.h"
 #include "source.h"
 #include "table.h"
 #include "text.h"
@@ -49,7 +50,7 @@ row_of(enum vprof_arm arm, const struct vprof_diagnosis *diagnosis, const struct
       .saving_ns = to_ns(saving.value),
       .low_ns = to_ns(saving.low),
       .high_ns = to_ns(saving.high),
-      .stubs = g_intern_string(vprof_stub_list(vprof_diagnosis_arms[arm]).text),
+      .stubs = vprof_intern_string(vprof_stub_list(vprof_diagnosis_arms[arm]).text),
       .note = vprof_arm_excuse(arm, diagnosis, trial),
    };
 }

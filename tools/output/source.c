@@ -5,6 +5,7 @@
 #include <inttypes.h>
 
 #include "common/vprof_contents.h"
+#include "intern.h"
 #include "text.h"
 
 void
@@ -36,7 +37,7 @@ profiled(const struct vprof_imported_trace *trace)
       g_strconcat(trace->cpu.timed ? " --pcpu" : "", trace->gpu.timed ? " --pgpu" : "",
                   trace->has_pixels ? " --ppd" : "", NULL);
 
-   return *options ? g_intern_string(options + 1) : NULL;
+   return *options ? vprof_intern_string(options + 1) : NULL;
 }
 
 json_t *

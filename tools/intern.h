@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Texts that last as long as the command, so that equal ones are one pointer. Main thread only. */
+
+#ifndef VPROF_INTERN_H
+#define VPROF_INTERN_H
+
+#include <stddef.h>
+
+/* For text from outside, which is made valid UTF-8 first. */
+const char *vprof_intern(const char *text, size_t length);
+
+/* Keeps the bytes as they are, as a path needs. NULL gives NULL. */
+const char *vprof_intern_string(const char *text);
+
+#endif
