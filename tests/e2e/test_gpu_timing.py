@@ -63,13 +63,15 @@ def test_draw_mode_on_a_tiled_renderer_is_warned_against(profiler):
 )
 def test_pass_mode_times_passes_and_never_draws(profiler, host, size):
     capture = profiler.scene(
-        "passes", *size, "--frames", 12, options=["--gpu-timing", "pass", *host]
+        "passes", *size, "--frames", 36, options=["--gpu-timing", "pass", *host]
     )
     times = {}
     for row in capture.rows("pass", "--frames", "1-"):
         if row["draws"]:
             times.setdefault(row["target"].split()[0], []).append(row["gpu_ns"])
-    assert median(times["framebuffer"]) / median(times["window"]) == approx(4, rel=0.3)
+    # Within each frame, since the machine's speed can double from one frame to the next.
+    ratios = [dear / cheap for dear, cheap in zip(times["framebuffer"], times["window"])]
+    assert median(ratios) == approx(4, rel=0.3)
 
     assert all(row["gpu_ns"] is None for row in capture.rows("draw") + capture.rows("program"))
     assert "Programs, by host CPU time" in capture.words()
