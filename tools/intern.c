@@ -2,6 +2,8 @@
 
 #include "intern.h"
 
+#include <inttypes.h>
+
 #include <glib.h>
 
 #define BLOCK_BYTES (64 << 10)
@@ -25,4 +27,12 @@ vprof_intern(const char *text, size_t length)
    g_autofree char *valid = g_utf8_make_valid(text, (gssize)length);
 
    return vprof_intern_string(valid);
+}
+
+const char *
+vprof_intern_hash(uint64_t hash)
+{
+   g_autofree char *digits = hash ? g_strdup_printf("%016" PRIx64, hash) : NULL;
+
+   return vprof_intern_string(digits);
 }

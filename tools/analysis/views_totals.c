@@ -59,10 +59,9 @@ add_earlier_programs(struct vprof_tally *tally, const struct vprof_context *cont
    for (unsigned i = 0; i < context->linked->len; i++) {
       const struct vprof_linked_record *program =
          &g_array_index(context->linked, struct vprof_linked_record, i);
-      g_autofree char *hash =
-         program->hash ? g_strdup_printf("%016" G_GINT64_MODIFIER "x", program->hash) : NULL;
 
-      vprof_tally_find(tally, &(struct vprof_key){program->name, {vprof_intern_string(hash)}});
+      vprof_tally_find(tally,
+                       &(struct vprof_key){program->name, {vprof_intern_hash(program->hash)}});
    }
 }
 

@@ -65,10 +65,9 @@ subtract_programs(struct vprof_watch *watch, const struct vprof_board *now)
    g_array_set_size(watch->programs, 0);
    for (unsigned i = 0; i < now->program_count; i++) {
       const struct vprof_board_program *to = &now->programs[i], *from = &watch->before->programs[i];
-      g_autofree char *hash = to->hash ? g_strdup_printf("%016" PRIx64, to->hash) : NULL;
       struct vprof_watched_program program = {
          .program = to->name,
-         .hash = vprof_intern_string(hash),
+         .hash = vprof_intern_hash(to->hash),
          .label = to->label[0] ? vprof_intern(to->label, strlen(to->label)) : NULL,
          .draws = (double)(to->draws - from->draws) / (double)recent->frames,
          .guest_ns = vprof_value_mean(to->guest_ns - from->guest_ns,

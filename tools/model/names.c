@@ -56,10 +56,8 @@ hash_text(struct vprof_names *names, uint64_t hash)
    const char **text =
       known_text(names, &(struct vprof_object_record){.kind = HASH_KEY, .name = hash}, NULL);
 
-   if (hash && !*text) {
-      g_autofree char *digits = g_strdup_printf("%016" PRIx64, hash);
-      *text = vprof_intern_string(digits);
-   }
+   if (!*text)
+      *text = vprof_intern_hash(hash);
    return *text;
 }
 
