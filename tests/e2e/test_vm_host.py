@@ -25,7 +25,7 @@ def listed(host, name):
 
 def start_endless(guest, host):
     """Returns the row of an unmodified program that is drawing."""
-    guest.start(*STOCK_MESA, SCENE, "fragment", "--amount", 60, "--frames", 10**9)
+    guest.start(*STOCK_MESA, SCENE, "fragment", "--amount", 300, "--frames", 10**9)
     wait_until(lambda: any(row["frames"] > 5 for row in listed(host, "scene")), 120, 0.2)
     return listed(host, "scene")[-1]
 
