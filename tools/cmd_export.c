@@ -88,7 +88,8 @@ write_out(enum format format, struct vprof_output_file *out,
    case HTML:
       return vprof_html_write(out->file, selection, notes, error);
    case SQLITE:
-      return vprof_sqlite_write(out->temporary, given.output,
+      return (!given.append || vprof_output_file_hold(out, given.output, error)) &&
+             vprof_sqlite_write(out->temporary, given.output,
                                 given.name ? given.name : selection->profile->name, selection,
                                 error);
    default:
@@ -115,14 +116,21 @@ name_others(const struct vprof_profile *profile, const struct vprof_context *con
 }
 
 static bool
+open_output(struct vprof_output_file *out, enum format format, GError **error)
+{
+   if (format != SQLITE)
+      return vprof_output_stream_open(out, given.output, error);
+   return given.append || (vprof_output_file_open(out, given.output, error) &&
+                           vprof_sqlite_check_owner(given.output, error));
+}
+
+static bool
 convert(char **files, enum format format, struct vprof_frame_range frames, GError **error)
 {
    g_auto(vprof_output_file) out = {0};
    g_autoptr(vprof_profile) profile = NULL;
 
-   if (vprof_output_check_inputs(given.output, files, error) &&
-       (given.append || (format == SQLITE ? vprof_output_file_open
-                                          : vprof_output_stream_open)(&out, given.output, error)))
+   if (vprof_output_check_captures(given.output, files, error) && open_output(&out, format, error))
       profile = vprof_profile_open(files, error);
 
    const struct vprof_context *context =
@@ -141,8 +149,8 @@ convert(char **files, enum format format, struct vprof_frame_range frames, GErro
        (out.file && !vprof_output_file_commit(&out, error)))
       return false;
 
-   if (format == SQLITE && !given.append)
-      vprof_sqlite_remove_journals(out.path);
+   if (format == SQLITE && out.backup)
+      vprof_say("%s now has this run alone; --append adds a run to those in it", given.output);
    if (!takes_all && !given.context)
       name_others(profile, context, notes);
    vprof_say_each(notes);

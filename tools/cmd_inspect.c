@@ -55,11 +55,16 @@ inspect(const struct vprof_profile *profile, struct vprof_item_choice *choice,
          "--frame N lists a frame's, --call N shows a call's, and --extract DIR writes files");
       return true;
    }
-   if (!vprof_contents_write(stdout, profile, choice, chosen, extract ? &extractor : NULL, error))
-      return false;
-   if (extract && chosen == VPROF_FORMAT_TABLE)
+
+   bool written =
+      vprof_contents_write(stdout, profile, choice, chosen, extract ? &extractor : NULL, error);
+   if (written && extract && chosen == VPROF_FORMAT_TABLE)
       vprof_say("wrote %s to %s", vprof_text_counted(extractor.files, "file").text, extract);
-   return true;
+   if (extractor.backups)
+      vprof_say("kept %s that differed, %sas %s",
+                vprof_text_counted(extractor.backups, "earlier file").text,
+                extractor.backups > 1 ? "such " : "", extractor.first_backup);
+   return written;
 }
 
 int

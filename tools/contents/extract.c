@@ -123,7 +123,7 @@ stem_of(struct vprof_extractor *extractor, const struct vprof_item *item)
    g_autofree char *context = vprof_context_selector(extractor->profile, item->context);
    GString *stem = g_string_new(NULL);
 
-   if (has_several_with_items(extractor->profile))
+   if (extractor->names_contexts)
       g_string_printf(stem, "context-%s-", context);
    if (item->kind == VPROF_ITEM_SHADER)
       g_string_append_printf(stem, "program-%" PRIu64, record->object);
@@ -154,7 +154,7 @@ write_file(struct vprof_extractor *extractor, const char *stem, const char *exte
 {
    g_autofree char *name = g_strconcat(stem, extension, NULL);
    g_autofree char *path = g_build_filename(extractor->folder, name, NULL);
-   g_auto(vprof_output_file) out = {0};
+   g_auto(vprof_output_file) out = {.quiet = true, .no_follow = true};
 
    if (!vprof_output_file_open(&out, path, error))
       return NULL;
@@ -162,8 +162,13 @@ write_file(struct vprof_extractor *extractor, const char *stem, const char *exte
       vprof_fail(error, "cannot encode %s", path);
       return NULL;
    }
+   if (!vprof_output_file_commit(&out, error))
+      return NULL;
+
    extractor->files++;
-   return vprof_output_file_commit(&out, error) ? vprof_intern_string(path) : NULL;
+   if (out.backup && !extractor->backups++)
+      extractor->first_backup = vprof_intern_string(out.backup);
+   return vprof_intern_string(path);
 }
 
 /* A PNG cannot hold floats or integers, so those have their values beside it. */
@@ -210,7 +215,11 @@ vprof_extractor_init(struct vprof_extractor *extractor, const struct vprof_profi
                      const char *folder, GError **error)
 {
    *extractor = (struct vprof_extractor){
-      profile, folder, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL), 0};
+      .profile = profile,
+      .folder = folder,
+      .names_contexts = has_several_with_items(profile),
+      .stems = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+   };
    return !g_mkdir_with_parents(folder, 0777) ||
           vprof_fail(error, "cannot make the folder %s: %s", folder, g_strerror(errno));
 }

@@ -10,8 +10,11 @@
 struct vprof_extractor {
    const struct vprof_profile *profile;
    const char *folder;
+   bool names_contexts;
    GHashTable *stems; /* how often each has been used */
    uint64_t files;
+   uint64_t backups; /* of files that were there, and differed */
+   const char *first_backup;
 };
 typedef struct vprof_extractor vprof_extractor;
 

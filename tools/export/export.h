@@ -19,7 +19,7 @@ bool vprof_html_write(FILE *out, const struct vprof_selection *selection, GPtrAr
  */
 bool vprof_sqlite_write(const char *temporary, const char *path, const char *run_name,
                         const struct vprof_selection *selection, GError **error);
-/* SQLite would roll those of a replaced database onto the new one. */
-void vprof_sqlite_remove_journals(const char *path);
+/* Fails for another program's database, which may be in use and so cannot even be renamed. */
+bool vprof_sqlite_check_owner(const char *path, GError **error);
 
 #endif

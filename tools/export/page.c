@@ -80,7 +80,7 @@ vprof_page_check(const char *path, char *const *inputs, GError **error)
    g_auto(vprof_output_file) out = {0};
    g_autofree char *script = path ? read_part("page/page.js", error) : NULL;
 
-   return !path || (script && (!inputs || vprof_output_check_inputs(path, inputs, error)) &&
+   return !path || (script && (!inputs || vprof_output_check_captures(path, inputs, error)) &&
                     vprof_output_file_open(&out, path, error));
 }
 

@@ -5,14 +5,13 @@
 
 #include "export.h"
 
-#include <unistd.h>
-
 #include <sqlite3.h>
 
 #include "output/summary_output.h"
 
 #define APPLICATION_ID 0x56505246 /* "VPRF" */
 #define BUSY_MS        30000
+#define NOT_OURS       "it is another program's database"
 
 static const struct {
    const char *name;
@@ -223,15 +222,22 @@ write_run(struct database *database, const char *name, const struct vprof_select
       write_summary(database, selection, selection->contexts[i]);
 }
 
-void
-vprof_sqlite_remove_journals(const char *path)
+/* By the file's header, since SQLite writes even to open some databases. */
+bool
+vprof_sqlite_check_owner(const char *path, GError **error)
 {
-   static const char *const endings[] = {"-journal", "-wal", "-shm"};
+   struct {
+      char magic[16], other[52];
+      uint32_t application_id;
+   } header = {0};
+   FILE *file = fopen(path, "re");
+   bool is_database = file && fread(&header, sizeof(header), 1, file) &&
+                      !memcmp(header.magic, "SQLite format 3", sizeof(header.magic));
 
-   for (unsigned i = 0; i < G_N_ELEMENTS(endings); i++) {
-      g_autofree char *journal = g_strconcat(path, endings[i], NULL);
-      unlink(journal);
-   }
+   if (file)
+      fclose(file);
+   return !is_database || GUINT32_FROM_BE(header.application_id) == APPLICATION_ID ||
+          vprof_fail(error, "cannot write %s: " NOT_OURS, path);
 }
 
 bool
@@ -250,7 +256,7 @@ vprof_sqlite_write(const char *temporary, const char *path, const char *run_name
    if (finish(&database, prepare(&database, "SELECT count(*) FROM sqlite_master")) &&
        finish(&database, prepare(&database, "PRAGMA application_id")) != APPLICATION_ID &&
        !database.failure)
-      database.failure = g_strdup("it is another program's database");
+      database.failure = g_strdup(NOT_OURS);
 
    execute(&database, schema);
    if (!database.failure)
