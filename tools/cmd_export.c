@@ -6,6 +6,7 @@
 #include "cli.h"
 #include "export/export.h"
 #include "output/apitrace_output.h"
+#include "output/text.h"
 #include "output_file.h"
 
 enum format {
@@ -105,14 +106,28 @@ static void
 name_others(const struct vprof_profile *profile, const struct vprof_context *context,
             GPtrArray *notes)
 {
+   const struct vprof_context *longest = NULL;
+   unsigned count = 0;
+
    for (unsigned i = 0; i < profile->contexts->len; i++) {
       const struct vprof_context *other = profile->contexts->pdata[i];
-      g_autofree char *name = vprof_context_selector(profile, other);
 
-      if (other != context && other->frames->len)
-         g_ptr_array_add(notes,
-                         g_strdup_printf("Another context has frames too: --context %s.", name));
+      if (other == context || !other->frames->len)
+         continue;
+      count++;
+      if (!longest || other->frames->len > longest->frames->len)
+         longest = other;
    }
+   if (!longest)
+      return;
+
+   g_autofree char *name = vprof_context_selector(profile, longest);
+   g_ptr_array_add(notes,
+                   count == 1
+                      ? g_strdup_printf("Another context has frames too: --context %s.", name)
+                      : g_strdup_printf("%s other contexts have frames too, such as --context %s. "
+                                        "'virglprof report --by context' lists them.",
+                                        vprof_text_count(count).text, name));
 }
 
 static bool

@@ -4,6 +4,7 @@
 #include "capture/pack.h"
 #include "cli.h"
 #include "model/profile.h"
+#include "output/text.h"
 #include "output_file.h"
 
 static char *output, *cpu, *gpu;
@@ -27,15 +28,15 @@ static const struct vprof_usage usage = {
 
 /* The file's busiest context, or NULL if the other side could not have recorded any of it. */
 static const struct vprof_context *
-main_context(const struct vprof_profile *profile, const struct vprof_file *file)
+main_context(GHashTable *contexts, const struct vprof_file *file)
 {
    const struct vprof_context *best = NULL;
 
-   for (unsigned i = 0; i < profile->contexts->len; i++) {
-      const struct vprof_context *context = profile->contexts->pdata[i];
+   for (unsigned i = 0; i < file->stream_ids->len; i++) {
+      const struct vprof_context *context =
+         g_hash_table_lookup(contexts, &g_array_index(file->stream_ids, uint64_t, i));
 
-      if (vprof_file_holds(file, context->lanes->id) &&
-          (context->asked_host || context->calls || !file->has_guest) &&
+      if (context && (context->asked_host || context->calls || !file->has_guest) &&
           (!best || context->frames->len > best->frames->len))
          best = context;
    }
@@ -70,11 +71,16 @@ static bool
 check_strays(const struct vprof_profile *profile, GError **error)
 {
    const struct vprof_capture *capture = profile->capture;
+   g_autoptr(GHashTable) contexts = g_hash_table_new(g_int64_hash, g_int64_equal);
    unsigned partnered = 0;
 
+   for (unsigned i = 0; i < profile->contexts->len; i++) {
+      struct vprof_context *context = profile->contexts->pdata[i];
+      g_hash_table_insert(contexts, (void *)&context->lanes->id, context);
+   }
    for (unsigned i = 0; i < capture->files->len; i++) {
       const struct vprof_file *file = capture->files->pdata[i];
-      const struct vprof_context *context = main_context(profile, file);
+      const struct vprof_context *context = main_context(contexts, file);
 
       if (vprof_file_has_partner(capture, file)) {
          partnered++;
@@ -109,6 +115,25 @@ check_one_run(const struct vprof_capture *capture, char *const *paths, GError **
       }
    }
    return true;
+}
+
+static void
+warn_of_truncated(const struct vprof_capture *capture)
+{
+   const char *first = NULL;
+   unsigned count = 0;
+
+   for (unsigned i = 0; i < capture->files->len; i++) {
+      const struct vprof_file *file = capture->files->pdata[i];
+
+      if (file->truncated && (file->has_guest || vprof_file_has_partner(capture, file)) && !count++)
+         first = file->path;
+   }
+   if (count > 1)
+      vprof_say("%s and %s are truncated or damaged; what they hold was merged", first,
+                vprof_text_counted(count - 1, "other file").text);
+   else if (count)
+      vprof_say("%s is truncated or damaged; what it holds was merged", first);
 }
 
 static int
@@ -175,11 +200,6 @@ vprof_merge_main(char **argv)
    if (!capture || !check_sides(capture, &error) || !check_one_run(capture, files, &error) ||
        !vprof_pack(capture, VPROF_PACK_GUESTS, output, &error))
       return vprof_cli_failed(error, VPROF_EXIT_FAILURE);
-
-   for (unsigned i = 0; i < capture->files->len; i++) {
-      const struct vprof_file *file = capture->files->pdata[i];
-      if (file->truncated && (file->has_guest || vprof_file_has_partner(capture, file)))
-         vprof_say("%s is truncated or damaged; what it holds was merged", file->path);
-   }
+   warn_of_truncated(capture);
    return VPROF_EXIT_SUCCESS;
 }

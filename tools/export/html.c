@@ -165,8 +165,8 @@ put_timeline(json_t *root, const struct vprof_selection *selection, GPtrArray *n
    for (unsigned i = 0; i < VPROF_TRACK_COUNT; i++)
       gatherer.tracks[i].names = span_names;
    vprof_timed_frames_init(&gatherer.timed, selection->contexts[0], selection->frames);
-   vprof_spans_visit(selection->profile, selection->contexts[0], selection->frames, add_span,
-                     &gatherer);
+   vprof_spans_visit(selection->contexts[0], vprof_spans_clock(selection->profile),
+                     selection->frames, add_span, &gatherer);
    vprof_pass_builder_flush(&gatherer.passes);
    vprof_timed_frames_finish(&gatherer.timed);
 

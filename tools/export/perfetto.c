@@ -264,17 +264,39 @@ write_span(void *data, const struct vprof_span *span)
    vprof_packets_slice(writer->packets, &slice);
 }
 
-static bool
-shares_process(const struct vprof_selection *selection, const struct vprof_context *context)
-{
-   for (unsigned i = 0; i < selection->context_count && context->pid != VPROF_NONE; i++) {
-      const struct vprof_context *other = selection->contexts[i];
+/* A process's main context has more frames than any other. */
+struct process {
+   uint64_t pid;
+   unsigned most_frames;
+   const struct vprof_context *main; /* NULL in a tie */
+};
 
-      if (other != context && other->pid == context->pid &&
-          other->frames->len >= context->frames->len)
-         return true;
+static GHashTable *
+find_processes(const struct vprof_selection *selection)
+{
+   GHashTable *processes = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+
+   for (unsigned i = 0; i < selection->context_count; i++) {
+      const struct vprof_context *context = selection->contexts[i];
+      struct process *known = g_hash_table_lookup(processes, &context->pid);
+      struct process own = {context->pid, context->frames->len, context};
+
+      if (!known)
+         g_hash_table_add(processes, g_memdup2(&own, sizeof(own)));
+      else if (own.most_frames > known->most_frames)
+         *known = own;
+      else if (own.most_frames == known->most_frames)
+         known->main = NULL;
    }
-   return false;
+   return processes;
+}
+
+static bool
+is_main(GHashTable *processes, const struct vprof_context *context)
+{
+   const struct process *process = g_hash_table_lookup(processes, &context->pid);
+
+   return context->pid == VPROF_NONE || process->main == context;
 }
 
 void
@@ -282,11 +304,12 @@ vprof_perfetto_write(FILE *out, const struct vprof_selection *selection)
 {
    struct vprof_packets *packets = vprof_packets_create(out);
    g_autoptr(GHashTable) known = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+   g_autoptr(GHashTable) processes = find_processes(selection);
+   const struct vprof_clock_fit *clock = vprof_spans_clock(selection->profile);
 
    for (unsigned i = 0; i < selection->context_count; i++) {
       const struct vprof_context *context = selection->contexts[i];
-      /* A process's main context needs no number. */
-      g_autofree char *prefix = shares_process(selection, context)
+      g_autofree char *prefix = !is_main(processes, context)
                                    ? g_strdup_printf("Other context %" PRIu64 ": ", context->index)
                                    : g_strdup("");
       struct writer writer = {
@@ -303,7 +326,7 @@ vprof_perfetto_write(FILE *out, const struct vprof_selection *selection)
       if (!*process)
          *process = vprof_packets_process(packets, writer.pid, vprof_context_program(context));
       writer.process = *process;
-      vprof_spans_visit(selection->profile, context, selection->frames, write_span, &writer);
+      vprof_spans_visit(context, clock, selection->frames, write_span, &writer);
    }
    vprof_packets_destroy(packets);
 }

@@ -232,27 +232,27 @@ read_frame(void *data, const struct vprof_frame *frame)
    player->frame_start_ns = length_ns == VPROF_NONE ? VPROF_NONE : start_ns + length_ns;
 }
 
-/* A context that never heard from the host is still on the same clock as those that did. */
-static const struct vprof_clock_fit *
-choose_clock(const struct vprof_profile *profile, const struct vprof_context *context)
+const struct vprof_clock_fit *
+vprof_spans_clock(const struct vprof_profile *profile)
 {
-   for (unsigned i = 0; !context->clock.known && i < profile->contexts->len; i++) {
-      const struct vprof_context *other = profile->contexts->pdata[i];
+   for (unsigned i = 0; i < profile->contexts->len; i++) {
+      const struct vprof_context *context = profile->contexts->pdata[i];
 
-      if (other->clock.known)
-         return &other->clock;
+      if (context->clock.known)
+         return &context->clock;
    }
-   return &context->clock;
+   return NULL;
 }
 
 void
-vprof_spans_visit(const struct vprof_profile *profile, const struct vprof_context *context,
+vprof_spans_visit(const struct vprof_context *context, const struct vprof_clock_fit *shared_clock,
                   struct vprof_frame_range frames,
                   void (*visit)(void *data, const struct vprof_span *span), void *data)
 {
    g_autoptr(GArray) parts = g_array_new(false, false, sizeof(struct vprof_span));
    struct player player = {.context = context,
-                           .clock = choose_clock(profile, context),
+                           .clock = context->clock.known || !shared_clock ? &context->clock
+                                                                          : shared_clock,
                            .frames = frames,
                            .visit = visit,
                            .data = data,

@@ -43,9 +43,14 @@ struct vprof_span {
    uint64_t cpu_ns; /* of a host's command */
 };
 
+/* For contexts that never heard from the host, which are on the same clock as those that did.
+ * NULL if none did.
+ */
+const struct vprof_clock_fit *vprof_spans_clock(const struct vprof_profile *profile);
+
 /* Each track's spans come in order, and those of one call together. */
-void vprof_spans_visit(const struct vprof_profile *profile, const struct vprof_context *context,
-                       struct vprof_frame_range frames,
+void vprof_spans_visit(const struct vprof_context *context,
+                       const struct vprof_clock_fit *shared_clock, struct vprof_frame_range frames,
                        void (*visit)(void *data, const struct vprof_span *span), void *data);
 
 #endif

@@ -13,6 +13,8 @@ const TIMING: Record<string, string> = {
   serial: "in serial, which slows frames; the draws' sum is not the frame time",
 };
 
+const OTHERS_LISTED = 8;
+
 const PLACED =
   "A profile's CPU and GPU times may be from two runs, so the timeline draws GPU work as soon after its call as it could have run.";
 
@@ -133,11 +135,15 @@ function otherContexts(summary: Summary): Child {
     .filter(
       ({ pid, context, frames }) => frames && (pid !== summary.pid || context !== summary.context),
     )
+    .sort((a, b) => b.frames - a.frames);
+  const listed = others
+    .slice(0, OTHERS_LISTED)
     .map(({ pid, context, frames }) => `${pid ?? 'host'}:${context} (${counted(frames, 'frame')})`);
+  const more = others.length > listed.length && `${count(others.length - listed.length)} more`;
 
   return (
     others.length > 0 &&
-    hint(`This is one context. Export with --context for another: ${joined(others)}.`)
+    hint(`This is one context. Export with --context for another: ${joined([...listed, more])}.`)
   );
 }
 
