@@ -3,6 +3,7 @@
 
 import contextlib
 import json
+import lzma
 import re
 import sqlite3
 import sys
@@ -25,6 +26,7 @@ TABLES = {
     "debug_groups": "group",
     "contexts": "context",
 }
+QUERIES = re.findall(r"^SELECT.*?;$", (ROOT / "docs/export.md").read_text(), re.M | re.DOTALL)
 
 
 def select(path, sql):
@@ -69,10 +71,7 @@ def test_runs_are_added_and_the_documented_queries_answer(profiler, capture):
     counts = select(database, "SELECT count(*) AS frames FROM frames GROUP BY run ORDER BY run")
     assert [row["frames"] for row in counts] == [6, 6, 10]
 
-    queries = re.findall(
-        r"^SELECT.*?;$", (ROOT / "docs/export.md").read_text(), re.MULTILINE | re.DOTALL
-    )
-    assert len(queries) >= 3 and all(select(database, query) for query in queries)
+    assert len(QUERIES) >= 3 and all(select(database, query) for query in QUERIES)
 
     assert (
         profiler.command("export", capture.path, "--to", "sqlite", "-o", database).returncode == 0
@@ -103,6 +102,22 @@ def test_an_older_database_gets_new_columns(profiler, capture):
         {"run": 1, "draws": None},
         {"run": 2, "draws": 4},
     ]
+
+
+def test_a_history_of_the_first_release_takes_another_run(profiler, capture):
+    database = profiler.folder / "runs.db"
+    database.write_bytes(lzma.decompress((ROOT / "tests/fixtures/history-1.db.xz").read_bytes()))
+    before = {table: select(database, f"SELECT * FROM {table}") for table in [*TABLES, "summaries"]}
+
+    assert append(profiler, capture.path, "--name", "new").returncode == 0
+    names = [row["name"] for row in select(database, "SELECT name FROM runs")]
+    assert names == ["main", "branch", "new"]
+    for table, rows in before.items():
+        after = select(database, f"SELECT * FROM {table} WHERE run < 3")
+        assert len(after) == len(rows)
+        assert all(old.items() <= new.items() for old, new in zip(rows, after)), table
+    assert all(select(database, query) for query in QUERIES)
+    assert [row["name"] for row in select(database, QUERIES[0])] == names
 
 
 @pytest.mark.parametrize("kind", ["text", "database"])
