@@ -35,6 +35,7 @@ files_vprof_guest = files(
   'meter/vprof_thinner.c',
   'meter/vprof_timeline.c',
   'vprof_contents.c',
+  'vprof_journal.c',
 )
 
 # A machine file can add flags for our code alone, such as a sanitizer's.

@@ -105,6 +105,7 @@ enum vprof_lane {
    VPROF_LANE_GPU,
    VPROF_LANE_ITEMS,
    VPROF_LANE_BLOBS,
+   VPROF_LANE_LAUNCH, /* what `run` saw from outside */
    VPROF_LANE_COUNT,
 };
 

@@ -147,6 +147,29 @@ vprof_ring_release(const struct vprof_ring *ring, uint32_t tail)
    store(ring, WORD_TAIL, tail);
 }
 
+uint32_t
+vprof_ring_tail(const struct vprof_ring *ring)
+{
+   return load(ring, WORD_TAIL);
+}
+
+void
+vprof_ring_mirror(const struct vprof_ring *ring, const struct vprof_ring *copy)
+{
+   uint8_t *data = (uint8_t *)copy->pieces[0].iov_base + VPROF_RING_HEADER_SIZE;
+   uint32_t tail = vprof_ring_tail(ring), head = vprof_ring_head(ring, tail);
+   uint32_t index = load(copy, WORD_HEAD);
+
+   for (index = index - tail <= head - tail ? index : tail; index != head;) {
+      uint32_t wrapped = index & (copy->capacity - 1);
+      uint32_t size = (uint32_t)vprof_min(head - index, copy->capacity - wrapped);
+
+      transfer(ring, index, NULL, data + wrapped, size);
+      index += size;
+   }
+   store(copy, WORD_HEAD, head);
+}
+
 void
 vprof_ring_acknowledge(const struct vprof_ring *ring, uint32_t number, uint32_t timing)
 {

@@ -49,6 +49,12 @@ bool vprof_ring_next(const struct vprof_ring *ring, uint32_t *index, uint32_t he
 void vprof_ring_copy(const struct vprof_ring *ring, const struct vprof_ring_block *block,
                      uint8_t *out);
 void vprof_ring_release(const struct vprof_ring *ring, uint32_t tail);
+uint32_t vprof_ring_tail(const struct vprof_ring *ring);
+
+/* Brings a copy up to date, without consuming. The copy is as large and in one piece, and the
+ * consumer releases both.
+ */
+void vprof_ring_mirror(const struct vprof_ring *ring, const struct vprof_ring *copy);
 
 /* The number of the last control tag that the host handled, and the GPU timing mode
  * that it uses. A stock host leaves both 0.

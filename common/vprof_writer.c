@@ -3,22 +3,26 @@
 #include "vprof_writer.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "vprof_clock.h"
 #include "vprof_container.h"
 #include "vprof_descriptor.h"
+#include "vprof_journal.h"
 #include "vprof_log.h"
 
 #define PERIOD_NS        (25 * VPROF_MS)
 #define CLOSE_TIMEOUT_NS (2 * VPROF_S)
 #define POLL_MS          50
+#define REOPENED_FD      100
 
 struct vprof_writer {
    char path[PATH_MAX];
@@ -68,17 +72,36 @@ batch_source(struct vprof_writer *writer, struct vprof_source *source, bool last
 
    for (enum vprof_lane lane = VPROF_LANE_GUEST; lane < VPROF_TIMED_LANES; lane++) {
       /* Only this process speaks for the guest. */
-      if (lane != VPROF_LANE_GUEST || source->owns_memory)
+      if (lane != VPROF_LANE_GUEST || source->is_local)
          batch_lane(writer, source, lane, head);
       if (last && source->lanes_seen & 1u << lane)
          vprof_batch_end_lane(&writer->batch, source->stream, lane);
    }
    source->tail = head;
-   vprof_ring_release(&source->ring, head);
 
    /* The host's source is the newer, so it has had its turn. */
-   if (source->tap && source->owns_memory)
+   if (source->tap && source->is_local)
       source->tap->flush(source->tap, &writer->batch, last);
+}
+
+/* Returns false if the file's name no longer leads to it. */
+static bool
+reopen(struct vprof_writer *writer)
+{
+   int fd = open(writer->path, O_WRONLY | O_APPEND | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+   struct vprof_descriptor found = vprof_descriptor_of(fd);
+   bool same = fd >= 0 && found.device == writer->file.device && found.inode == writer->file.inode;
+
+   /* A program that has closed them all may count on getting the lowest numbers. */
+   int moved = same ? fcntl(fd, F_DUPFD_CLOEXEC, REOPENED_FD) : -1;
+   if (fd >= 0)
+      close(fd);
+   if (moved < 0)
+      return false;
+
+   flock(moved, LOCK_EX | LOCK_NB);
+   writer->file.fd = moved;
+   return true;
 }
 
 static bool
@@ -91,7 +114,8 @@ write_all(struct vprof_writer *writer, const uint8_t *bytes, size_t size)
    }
    writer->bytes_left -= size;
 
-   if (size && writer->file.fd >= 0 && !vprof_descriptor_is_ours(&writer->file)) {
+   if (size && writer->file.fd >= 0 && !vprof_descriptor_is_ours(&writer->file) &&
+       !reopen(writer)) {
       vprof_warn("the program has closed %s; recording stops", writer->path);
       writer->error = EBADF;
       return false;
@@ -134,8 +158,13 @@ collect(struct vprof_writer *writer, struct vprof_batch *out)
       pthread_cond_timedwait(&writer->changed, &writer->lock, &deadline);
 
    bool last = writer->closing;
-   for (struct vprof_source *source = writer->sources; source; source = source->next)
+   for (struct vprof_source *source = writer->sources; source; source = source->next) {
+      /* What the round before took is in the file by now. */
+      vprof_ring_release(&source->ring, source->tail);
+      if (source->copy)
+         vprof_ring_release(source->copy, source->tail);
       batch_source(writer, source, last);
+   }
    if (last && !writer->batch.incomplete)
       vprof_batch_end_lane(&writer->batch, 0, 0);
    writer->collecting = !last;
@@ -293,16 +322,19 @@ vprof_writer_nudge(struct vprof_writer *writer)
    pthread_cond_broadcast(&writer->changed);
 }
 
-struct vprof_source *
-vprof_writer_attach(struct vprof_writer *writer, uint64_t stream, void *shared_ring)
+static struct vprof_source *
+attach(struct vprof_writer *writer, uint64_t stream, void *memory, bool is_local,
+       const struct vprof_ring *copy)
 {
    struct vprof_source *source = calloc(1, sizeof(*source));
 
    if (!source)
       return NULL;
    source->stream = stream;
-   source->owns_memory = !shared_ring;
-   source->memory.iov_base = shared_ring ? shared_ring : malloc(VPROF_RING_SIZE);
+   source->is_local = is_local;
+   source->copy = copy;
+   source->owns_memory = !memory;
+   source->memory.iov_base = memory ? memory : malloc(VPROF_RING_SIZE);
    source->memory.iov_len = VPROF_RING_SIZE;
    if (!source->memory.iov_base) {
       free(source);
@@ -318,6 +350,20 @@ vprof_writer_attach(struct vprof_writer *writer, uint64_t stream, void *shared_r
    writer->sources = source;
    pthread_mutex_unlock(&writer->lock);
    return source;
+}
+
+struct vprof_source *
+vprof_writer_attach(struct vprof_writer *writer, uint64_t stream, void *shared_ring)
+{
+   return attach(writer, stream, shared_ring, !shared_ring, NULL);
+}
+
+struct vprof_source *
+vprof_writer_attach_journal(struct vprof_writer *writer, struct vprof_journal *journal,
+                            void *shared_ring)
+{
+   return attach(writer, journal->header.stream, shared_ring ? shared_ring : journal->ring_memory,
+                 !shared_ring, shared_ring && journal->shared ? &journal->host_ring : NULL);
 }
 
 void

@@ -2,9 +2,9 @@
 
 /* Writes a capture file from a thread of its own.
  *
- * The thread empties each source's ring a few dozen times a second, so a
- * killed program loses only its last moments, and no caller ever waits for the
- * disk. It never calls a driver. When a write fails it warns once and stops.
+ * The thread reads each source's ring a few dozen times a second, and frees the
+ * blocks once they are in the file. No caller ever waits for the disk, and the
+ * thread never calls a driver. When a write fails it warns once and stops.
  */
 
 #ifndef VPROF_WRITER_H
@@ -14,6 +14,7 @@
 #include "vprof_ring.h"
 #include "vprof_threads.h"
 
+struct vprof_journal;
 struct vprof_writer;
 
 /* Sees the blocks of one context's sources. It is called under the writer's lock. */
@@ -29,7 +30,9 @@ struct vprof_source {
    struct iovec memory;
    struct vprof_ring ring;
    bool owns_memory;
-   uint32_t head; /* the producer's, if that is in this process */
+   bool is_local;                 /* its producer is in this process */
+   const struct vprof_ring *copy; /* that mirrors it, or NULL */
+   uint32_t head;                 /* a local producer's */
 
    /* Under the writer's lock. */
    uint32_t tail;
@@ -72,6 +75,9 @@ void vprof_writer_nudge(struct vprof_writer *writer);
  */
 struct vprof_source *vprof_writer_attach(struct vprof_writer *writer, uint64_t stream,
                                          void *shared_ring);
+/* The same two kinds, for a context that has a journal. */
+struct vprof_source *vprof_writer_attach_journal(struct vprof_writer *writer,
+                                                 struct vprof_journal *journal, void *shared_ring);
 /* Takes what is left in the ring and frees the source, which may be NULL. The guest's goes last. */
 void vprof_writer_detach(struct vprof_writer *writer, struct vprof_source *source);
 /* Puts a tap on a stream's sources, or with NULL takes it off. */

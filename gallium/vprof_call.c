@@ -66,11 +66,14 @@ vprof_call_start(struct vprof_context *ctx, struct vprof_thread *thread,
       .queued_dwords = *ctx->link.queued_dwords,
       .start = now,
    };
+   ctx->session.journal->header.function = function + 1;
 
    if (unlikely(thread->scope) && function != VPROF_FUNCTION_contents) {
       ctx->call.scope = vprof_scope_gl_call(thread->scope);
-      if (ctx->call.scope)
+      if (ctx->call.scope) {
+         ctx->session.journal->header.activity = ctx->call.scope->activity;
          vprof_call_suggest_cause(ctx, vprof_scope_cause(ctx->call.scope));
+      }
    }
 }
 
@@ -173,6 +176,7 @@ vprof_call_end(struct vprof_context *ctx)
    else
       vprof_stream_break(ctx->stream);
 
+   ctx->session.journal->header.function = ctx->session.journal->header.activity = 0;
    ctx->thread->active = NULL;
    ctx->armed = true;
 }

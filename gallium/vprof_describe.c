@@ -68,6 +68,8 @@ end_aside(struct aside *aside)
 
    vprof_stream_commit(&aside->stream);
    vprof_writer_put(aside->writer, &end, NULL);
+   /* No journal has these, and the rest cannot be read without them. */
+   vprof_writer_nudge(aside->writer);
    free(aside);
 }
 

@@ -232,12 +232,21 @@ vprof_link_compare_clocks(struct vprof_context *ctx)
    }
 }
 
+/* `run` cannot reach the host's ring, should the program die. */
+static void
+mirror_ring(const struct vprof_link *link)
+{
+   if (link->source && link->source->copy)
+      vprof_ring_mirror(&link->source->ring, link->source->copy);
+}
+
 static void
 release(struct vprof_context *ctx)
 {
    struct vprof_link *link = &ctx->link;
    struct virgl_winsys *winsys = winsys_of(link);
 
+   mirror_ring(link);
    vprof_writer_detach(ctx->session.recording->writer, link->source);
    if (link->control)
       winsys->cmd_buf_destroy(link->control);
@@ -271,8 +280,9 @@ create_ring(struct vprof_context *ctx)
    void *memory = link->control && link->ring && await_idle(link)
                      ? winsys->resource_map(winsys, link->ring)
                      : NULL;
-   link->source =
-      memory ? vprof_writer_attach(ctx->session.recording->writer, ctx->session.id, memory) : NULL;
+   link->source = memory ? vprof_writer_attach_journal(ctx->session.recording->writer,
+                                                       ctx->session.journal, memory)
+                         : NULL;
    return link->source;
 }
 
@@ -328,6 +338,7 @@ vprof_link_next_frame(struct vprof_context *ctx)
    if (!link->virgl)
       return;
    rewrite_tag(ctx);
+   mirror_ring(link);
    if (vprof_link_host_answers(link) && now().ns - link->last_ping.ns >= PING_PERIOD_NS) {
       ping(ctx);
       ctx->session.overhead.total_ns += now().ns - link->last_ping.ns;

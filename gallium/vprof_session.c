@@ -104,12 +104,16 @@ join(struct vprof_context *ctx, struct vprof_recording *recording)
    session->overhead = (struct vprof_overhead){0};
    ctx->calls = session->id == session->last_capture ? session->last_capture_calls : 0;
 
-   ctx->stream = malloc(sizeof(*ctx->stream));
-   session->source = ctx->stream ? vprof_writer_attach(recording->writer, session->id, NULL) : NULL;
+   session->journal = vprof_journal_create(session->id, recording->role == VPROF_ROLE_CAPTURE);
+   session->source = session->journal
+                        ? vprof_writer_attach_journal(recording->writer, session->journal, NULL)
+                        : NULL;
    if (!session->source) {
       VPROF_WARN_ONCE("out of memory; a context is not recorded");
       return;
    }
+   session->journal->header.whole = !session->slow_ns;
+   ctx->stream = &session->journal->stream;
    vprof_stream_init(ctx->stream, VPROF_LANE_GUEST, vprof_source_sink, session->source);
 
    if (level == VPROF_LEVEL_ALL)
@@ -143,6 +147,7 @@ vprof_session_leave(struct vprof_context *ctx)
       vprof_link_stop(ctx);
       vprof_stream_commit(ctx->stream);
       vprof_writer_detach(recording->writer, session->source);
+      session->journal->header.whole &= !vprof_writer_error(recording->writer);
    }
    if (recording->role == VPROF_ROLE_CAPTURE) {
       session->last_capture = session->id;
@@ -150,7 +155,8 @@ vprof_session_leave(struct vprof_context *ctx)
    }
 
    vprof_feed_destroy(session->feed);
-   free(ctx->stream);
+   vprof_journal_destroy(session->journal);
+   session->journal = NULL;
    ctx->stream = NULL;
    session->feed = NULL;
    session->source = NULL;

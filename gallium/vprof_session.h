@@ -5,6 +5,7 @@
 #ifndef VPROF_SESSION_H
 #define VPROF_SESSION_H
 
+#include "common/vprof_journal.h"
 #include "common/vprof_overhead.h"
 #include "vprof_recording.h"
 
@@ -14,6 +15,7 @@ struct vprof_session {
    _Atomic(struct vprof_recording *) recording; /* held, or NULL; the control thread compares it */
    uint64_t id;
    enum vprof_timing timing; /* as asked of the host */
+   struct vprof_journal *journal;
    struct vprof_source *source;
    struct vprof_tap *feed; /* or NULL */
    uint64_t slow_ns;       /* if the feed chooses what is kept; or 0 */

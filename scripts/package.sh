@@ -6,7 +6,7 @@
 LOADED_PACKAGES="libegl1, libgl1, libgles2, libegl-mesa0, libglx-mesa0, libgl1-mesa-dri"
 
 programs_in() {
-   find "$1/bin" "$1/lib/virglprof"/{guest,host,probe} -type f \( -name '*.so*' -o -perm -u+x \) -print0
+   find "$1/bin" "$1/lib/virglprof"/{guest,host,probe,audit.so,vm/supervise} -type f \( -name '*.so*' -o -perm -u+x \) -print0
 }
 
 # Prints the Debian packages that the programs under a prefix need.

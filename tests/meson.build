@@ -8,6 +8,7 @@ executable(
   files(
     'scenes/costs.c',
     'scenes/draw.c',
+    'scenes/endings.c',
     'scenes/features.c',
     'scenes/images.c',
     'scenes/live.c',

@@ -198,7 +198,7 @@ vprof_merge_main(char **argv)
    g_autoptr(vprof_capture) capture =
       vprof_pack_check_path(output, &error) ? vprof_capture_open(files, &error) : NULL;
    if (!capture || !check_sides(capture, &error) || !check_one_run(capture, files, &error) ||
-       !vprof_pack(capture, VPROF_PACK_GUESTS, output, &error))
+       !vprof_pack(capture, VPROF_PACK_GUESTS, output, false, &error))
       return vprof_cli_failed(error, VPROF_EXIT_FAILURE);
    warn_of_truncated(capture);
    return VPROF_EXIT_SUCCESS;

@@ -3,7 +3,9 @@
 #include "analysis/verdict.h"
 #include "analysis/views.h"
 #include "output/plot.h"
+#include "output/source.h"
 #include "output/summary_output.h"
+#include "output/text.h"
 #include "table_options.h"
 
 static const struct vprof_view *const views[] = {
@@ -178,6 +180,20 @@ describe_table(const struct request *request, const struct vprof_selection *sele
                     "truncated", truncated, "notes", vprof_json_texts(notes));
 }
 
+/* It goes first, and not among the notes, since it changes what all the rest means. */
+static void
+tell_ending(struct request *request, const struct vprof_profile *profile,
+            const struct vprof_context *context)
+{
+   g_autofree char *sentence = vprof_ending_sentence(profile, context);
+
+   vprof_ending_put(request->table.about, profile, context);
+   if (sentence && request->table.format == VPROF_FORMAT_TABLE)
+      vprof_text_headline(stdout, sentence, NULL);
+   else if (sentence && request->table.format == VPROF_FORMAT_CSV)
+      vprof_say("%s", sentence);
+}
+
 static void
 print_table(struct request *request, const struct vprof_profile *profile,
             const struct vprof_context *context)
@@ -192,6 +208,7 @@ print_table(struct request *request, const struct vprof_profile *profile,
    }
    choose_order(request, context);
    request->table.about = describe_table(request, &selection, context, notes);
+   tell_ending(request, profile, context);
 
    struct vprof_table *table =
       vprof_table_begin(stdout, view->columns, view->row_size, &request->table);
@@ -225,6 +242,7 @@ print_plot(struct request *request, const struct vprof_profile *profile,
    request->table.about =
       json_pack("{ss, ss?, so}", "plot", plot, "gpu_timing", vprof_context_timing_word(context),
                 "notes", vprof_json_texts(notes));
+   tell_ending(request, profile, context);
    bool drawn = vprof_plot_write(stdout, points, plotted, &request->table, error);
    json_decref(request->table.about);
 

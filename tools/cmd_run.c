@@ -1,20 +1,24 @@
 /* SPDX-License-Identifier: MIT */
 
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 
 #include "capture/pack.h"
-#include "launch/children.h"
 #include "launch/install.h"
+#include "launch/leftovers.h"
+#include "launch/loader_log.h"
+#include "launch/runs.h"
 #include "output/summary_output.h"
 #include "output/text.h"
 #include "output_file.h"
-#include "target.h"
 
 #define NO_OUTPUT "/dev/null"
+/* A write that failed may have left this much free. */
+#define FULL_BYTES (256 * UINT64_C(1024))
 
 static struct vprof_target_options shared;
 static struct {
-   char *output, *keep_parts, *context;
+   char *output, *keep_parts, *context, *repeat;
    gboolean bare;
 } given;
 
@@ -39,6 +43,8 @@ static const GOptionEntry entries[] = {
    VPROF_FLAG_OPTION("hud", &shared.hud, "Show live graphs over the program's window"),
    VPROF_TEXT_OPTION("keep-parts", 0, &given.keep_parts, "DIR",
                      "Record each side to its own file, and keep them here"),
+   VPROF_TEXT_OPTION("repeat", 0, &given.repeat, "N",
+                     "Run it N times into one capture, so that 'diff' knows the noise"),
    VPROF_FLAG_OPTION("bare", &given.bare, "The same stack with the profiler off, as a baseline"),
    VPROF_TEXT_OPTION("context", 0, &given.context, "[PID:]N",
                      "Summarise this context, not the one with most frames"),
@@ -77,6 +83,15 @@ check_options(struct vprof_session_plan *plan, GError **error)
           vprof_fail(error, "--only-program chooses the draws to stub, so it needs --stub");
 }
 
+static bool
+check_repeat(uint64_t *count, GError **error)
+{
+   return !given.repeat ||
+          (vprof_parse_count(given.repeat, count) && *count && *count <= VPROF_MAX_RUNS) ||
+          vprof_fail(error, "--repeat takes a number of runs from 1 to %d, not '%s'",
+                     VPROF_MAX_RUNS, given.repeat);
+}
+
 /* The capture would replace the very trace or program that it is made from. */
 static bool
 check_output(const char *output, char **command, GError **error)
@@ -87,35 +102,49 @@ check_output(const char *output, char **command, GError **error)
 }
 
 static void
-explain_no_capture(const char *program, int status)
+explain_no_capture(const struct vprof_session *session, const char *program, int status)
 {
    g_autofree char *missing = vprof_install_missing_libraries();
+   g_autofree char *cause = missing ? NULL : vprof_loader_log_explain(session->env);
 
    if (missing) {
       vprof_say("no capture: virglprof's Mesa needs libraries that this system lacks: %s", missing);
+   } else if (cause) {
+      vprof_say("no capture: '%s' %s", program, cause);
    } else if (status) {
       vprof_say("no capture: '%s' ended with status %d before it made a GL context", program,
                 status);
    } else {
       vprof_say("no capture: '%s' never used GL, or not through virglprof's Mesa", program);
-      vprof_say("'virglprof doctor' lists what bypasses it: another vendor's GL, zink, Vulkan, "
-                "Flatpak, Steam");
+      vprof_say("that is bypassed by a script that clears the environment, by sudo, and by what "
+                "'virglprof doctor' lists: another vendor's GL, zink, Vulkan, Flatpak, Steam");
    }
 }
 
+/* Returns true if it is so. */
 static bool
-save(struct vprof_session *session, const struct vprof_profile *profile, const char *output)
+explain_no_room(const struct vprof_session *session)
+{
+   struct statvfs disk;
+   bool full = !statvfs(session->parts, &disk) && disk.f_bavail * disk.f_frsize < FULL_BYTES;
+
+   if (full)
+      vprof_say("no frame was recorded, because %s is full; make room, or %s", session->parts,
+                given.keep_parts ? "give --keep-parts another folder" : "set TMPDIR");
+   return full;
+}
+
+static bool
+save(struct vprof_runs *runs, const struct vprof_profile *profile, const char *output)
 {
    g_autoptr(GError) error = NULL;
    struct stat status;
 
    if (!strcmp(output, NO_OUTPUT))
       return true;
-   if (!vprof_pack(profile->capture, VPROF_PACK_ALL, output, &error)) {
-      session->keep_folder = true;
+   if (!vprof_pack(profile->capture, VPROF_PACK_ALL, output, shared.format, &error)) {
       vprof_say("%s", error->message);
-      vprof_say("the recording is kept in %s, and 'virglprof report' reads the files there",
-                session->parts);
+      vprof_runs_keep(runs);
       return false;
    }
 
@@ -128,55 +157,80 @@ save(struct vprof_session *session, const struct vprof_profile *profile, const c
    return true;
 }
 
+/* Calls without frames still have totals, or a crash, to show. They get a name of their own where
+ * they would take the place of an earlier capture.
+ */
+static bool
+save_frameless(struct vprof_runs *runs, const struct vprof_profile *profile,
+               const struct vprof_context *context, const char *output)
+{
+   bool exists = strcmp(output, NO_OUTPUT) != 0 && g_file_test(output, G_FILE_TEST_EXISTS);
+   bool was_asked = context->level != VPROF_LEVEL_OFF;
+   const char *range = vprof_side_info(&context->guest, "frames");
+
+   if (context->calls && !exists)
+      return save(runs, profile, output);
+   if (strcmp(output, NO_OUTPUT) != 0)
+      vprof_say("%s %s, because %s", output, exists ? "is left as it was" : "is not written",
+                !was_asked                 ? "recording was off"
+                : range && !context->calls ? "the program did not reach those frames"
+                                           : "no frame was recorded");
+   if (!context->calls)
+      return !was_asked || !range;
+
+   int stem = (int)(strlen(output) - (g_str_has_suffix(output, ".vprof") ? strlen(".vprof") : 0));
+   g_autofree char *other = g_strdup_printf("%.*s-no-frames.vprof", stem, output);
+   return save(runs, profile, other);
+}
+
+static void
+summarise(const struct vprof_profile *profile, const struct vprof_context *context,
+          enum vprof_format format)
+{
+   struct vprof_summary summary;
+
+   vprof_summary_init(&summary, profile, context, VPROF_ALL_FRAMES);
+   fputs(format == VPROF_FORMAT_TABLE ? "\n" : "", stderr);
+   vprof_summary_write(stderr, &summary, format);
+   fputs(format == VPROF_FORMAT_TABLE ? "\n" : "", stderr);
+   vprof_summary_finish(&summary);
+}
+
 /* Returns false if the failure is ours. */
 static bool
-conclude(struct vprof_session *session, const char *program, int status, const char *output,
-         enum vprof_format format)
+conclude(struct vprof_runs *runs, const struct vprof_target *target, const char *output)
 {
-   g_auto(GStrv) paths = vprof_session_captures(session);
+   const struct vprof_session *last = vprof_runs_last(runs);
+   g_auto(GStrv) paths = vprof_runs_captures(runs);
    g_autoptr(GError) error = NULL;
 
    if (!paths[0]) {
-      explain_no_capture(program, status);
+      if (runs->started && explain_no_room(last))
+         return false;
+      if (runs->started)
+         explain_no_capture(last, target->command[0], runs->status);
       return true;
    }
 
    g_autoptr(vprof_profile) profile = vprof_profile_open(paths, &error);
+   const struct vprof_context *fullest =
+      profile ? vprof_profile_choose(profile, NULL, &error) : NULL;
+   if (profile && !(fullest && fullest->frames->len) && explain_no_room(last))
+      return false;
+
    const struct vprof_context *context =
-      profile ? vprof_profile_choose(profile, given.context, &error) : NULL;
-   if (context) {
-      struct vprof_summary summary;
-      vprof_summary_init(&summary, profile, context, VPROF_ALL_FRAMES);
-      fputs(format == VPROF_FORMAT_TABLE ? "\n" : "", stderr);
-      vprof_summary_write(stderr, &summary, format);
-      fputs(format == VPROF_FORMAT_TABLE ? "\n" : "", stderr);
-      vprof_summary_finish(&summary);
-   } else {
+      fullest ? vprof_profile_choose(profile, given.context, &error) : NULL;
+   if (context)
+      summarise(profile, context, target->format);
+   else
       vprof_say("%s", error->message);
-   }
+   if (!profile)
+      vprof_runs_keep(runs);
 
-   session->keep_folder |= !profile;
-   return profile && profile->contexts->len && save(session, profile, output) && context;
-}
-
-static int
-run(struct vprof_session *session, char **command, const char *output, enum vprof_format format)
-{
-   g_autoptr(GError) error = NULL;
-   int status = vprof_session_run(session, command, session->env, &error);
-
-   /* A VM that fails may have recorded much by then. */
-   if (error)
-      vprof_say("%s", error->message);
-   vprof_session_stop(session);
-   g_auto(GStrv) captures = vprof_session_captures(session);
-   if (error && !captures[0])
-      return status;
-
-   vprof_session_explain(session, status != 0);
-   return given.bare || conclude(session, command[0], status, output, format)
-             ? status
-             : VPROF_EXIT_RUN_FAILED;
+   return fullest &&
+          (fullest->frames->len ? save(runs, profile, output)
+                                : save_frameless(runs, profile, fullest, output) || runs->status) &&
+          context;
 }
 
 int
@@ -184,19 +238,21 @@ vprof_run_main(char **argv)
 {
    g_autoptr(GError) error = NULL;
    g_auto(vprof_target) target = {0};
-   struct vprof_session session;
+   g_auto(vprof_runs) runs = {0};
+   uint64_t count = 1;
 
    if (!vprof_target_parse(&target, argv, &usage, entries, &shared, true, &error) ||
-       !check_options(&target.plan, &error))
+       !check_options(&target.plan, &error) || !check_repeat(&count, &error))
       return vprof_cli_misused("run", error, VPROF_EXIT_RUN_FAILED);
 
    const char *output = given.output ? given.output : VPROF_DEFAULT_OUTPUT;
    if (!check_output(output, target.command, &error))
       return vprof_cli_failed(error, VPROF_EXIT_RUN_FAILED);
 
-   int status = vprof_target_start(&target, &session, &error)
-                   ? run(&session, target.command, output, target.format)
-                   : vprof_cli_failed(error, VPROF_EXIT_RUN_FAILED);
-   vprof_session_finish(&session);
-   return status;
+   g_autoptr(GPtrArray) leftovers = shared.format ? NULL : vprof_leftovers();
+   if (leftovers)
+      vprof_say_each(leftovers);
+
+   vprof_runs_play(&runs, &target, count, shared.format);
+   return given.bare || conclude(&runs, &target, output) ? runs.status : VPROF_EXIT_RUN_FAILED;
 }

@@ -48,6 +48,7 @@ libtools = static_library(
     'apitrace/reader.c',
     'apitrace/spool.c',
     'apitrace/unpack.c',
+    'capture/append.c',
     'capture/capture.c',
     'capture/cursor.c',
     'capture/pack.c',
@@ -77,17 +78,28 @@ libtools = static_library(
     'intern.c',
     'launch/bypass.c',
     'launch/children.c',
+    'launch/complete.c',
     'launch/descendants.c',
     'launch/display.c',
+    'launch/drirc.c',
+    'launch/follow.c',
     'launch/install.c',
+    'launch/journals.c',
+    'launch/leftovers.c',
+    'launch/load.c',
+    'launch/loader_log.c',
+    'launch/recover.c',
     'launch/renderer_watch.c',
+    'launch/runs.c',
     'launch/session.c',
+    'launch/supervise.c',
     'launch/trace.c',
     'live/client.c',
     'live/screen.c',
     'live/status.c',
     'live/watch.c',
     'model/clocks.c',
+    'model/ending.c',
     'model/names.c',
     'model/profile.c',
     'model/replay.c',
@@ -149,6 +161,17 @@ virglprof = executable(
     'main.c',
   ),
   dependencies : tools_dep,
+)
+
+executable('supervise', 'vm/supervise.c', dependencies : tools_dep)
+
+# The loader runs it before any sanitizer's runtime is there.
+shared_module(
+  'audit',
+  'audit/audit.c',
+  name_prefix : '',
+  c_args : [vprof_c_args, '-fno-sanitize=all'],
+  link_args : '-fno-sanitize=all',
 )
 
 executable('probe', 'probe.c', dependencies : [dependency('egl'), dependency('glesv2')])

@@ -137,6 +137,8 @@ surface_end_frame(struct surface *surface)
       glFlush();
    else if (!strcmp(options.end, "finish"))
       glFinish();
+   else if (!strcmp(options.end, "readback"))
+      glReadPixels(0, 0, 1, 1, GL_RGBA, GL_UNSIGNED_BYTE, (uint8_t[4]){0});
    else if (!strcmp(options.end, "marker"))
       glDebugMessageInsert(GL_DEBUG_SOURCE_APPLICATION, GL_DEBUG_TYPE_MARKER, 0,
                            GL_DEBUG_SEVERITY_NOTIFICATION, -1, "end");
@@ -174,4 +176,10 @@ void
 surface_disconnect(void)
 {
    eglTerminate(egl);
+}
+
+void
+surface_reconnect(void)
+{
+   connect_display();
 }

@@ -14,7 +14,7 @@
 
 struct options {
    const char *platform; /* glx, egl or offscreen */
-   const char *end;      /* swap, flush, finish or marker */
+   const char *end;      /* swap, flush, finish, readback or marker */
    const char *text;
    bool gles;
    int frames;
@@ -32,6 +32,7 @@ struct scene {
    void (*run)(void); /* in place of both, for a scene that makes its own contexts */
 };
 
+extern const struct scene ending_scenes[];
 extern const struct scene cost_scenes[], feature_scenes[], image_scenes[], stage_scenes[],
    process_scenes[], live_scenes[], supplied_scenes[];
 
@@ -43,6 +44,7 @@ void surface_release(struct surface *surface);
 void surface_end_frame(struct surface *surface);
 void surface_destroy(struct surface *surface);
 void surface_disconnect(void); /* from EGL */
+void surface_reconnect(void);
 
 /* In main.c. */
 _Noreturn void fail(const char *what);

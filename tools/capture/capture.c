@@ -166,6 +166,7 @@ index_chunks(struct vprof_file *file, uint64_t size)
    uint8_t header[VPROF_CHUNK_HEADER_SIZE];
    bool ended = false, damaged = false;
 
+   file->whole_size = VPROF_FILE_HEADER_SIZE;
    for (uint64_t offset = VPROF_FILE_HEADER_SIZE;
         streams->len <= MAX_CONTEXTS && read_at(file->fd, header, sizeof(header), offset);) {
       struct vprof_chunk_place place = {.offset = offset + sizeof(header)};
@@ -180,6 +181,7 @@ index_chunks(struct vprof_file *file, uint64_t size)
       offset = place.offset + place.chunk.size;
       if (offset > size)
          break;
+      file->whole_size = offset;
 
       unsigned lane = place.chunk.lane;
       ended = lane == 0 && place.chunk.flags & VPROF_CHUNK_LAST;
@@ -209,6 +211,8 @@ keep_fuller(struct vprof_lanes *kept, struct vprof_lanes *other)
       swap_lane(kept, other, VPROF_LANE_ITEMS);
       swap_lane(kept, other, VPROF_LANE_BLOBS);
    }
+   if (other->of[VPROF_LANE_LAUNCH].bytes > kept->of[VPROF_LANE_LAUNCH].bytes)
+      swap_lane(kept, other, VPROF_LANE_LAUNCH);
    if (other->of[VPROF_LANE_HOST].bytes > kept->of[VPROF_LANE_HOST].bytes) {
       swap_lane(kept, other, VPROF_LANE_HOST);
       swap_lane(kept, other, VPROF_LANE_GPU);
@@ -223,8 +227,10 @@ check_unpacked_size(const struct vprof_file *file, uint64_t size, const GPtrArra
    uint64_t unpacked = 0;
 
    for (unsigned i = 0; i < streams->len; i++) {
-      for (enum vprof_lane lane = VPROF_LANE_GUEST; lane < VPROF_LANE_BLOBS; lane++)
-         unpacked += ((const struct vprof_lanes *)streams->pdata[i])->of[lane].bytes;
+      const struct vprof_lanes *lanes = streams->pdata[i];
+
+      for (enum vprof_lane lane = VPROF_LANE_GUEST; lane < VPROF_LANE_COUNT; lane++)
+         unpacked += lane == VPROF_LANE_BLOBS ? 0 : lanes->of[lane].bytes;
    }
    if (unpacked <= ALWAYS_UNPACKED + VPROF_MAX_RATIO * size)
       return true;

@@ -18,7 +18,8 @@ struct vprof_file {
    char *path;
    int fd;
    bool truncated;
-   GArray *stream_ids; /* of uint64_t */
+   uint64_t whole_size; /* up to the end of its last whole chunk */
+   GArray *stream_ids;  /* of uint64_t */
    bool has_guest;
    bool from_folder; /* and so was not named by the user */
 };

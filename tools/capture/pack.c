@@ -115,9 +115,9 @@ put_context(FILE *file, const struct vprof_lanes *lanes)
 
 bool
 vprof_pack(const struct vprof_capture *capture, enum vprof_pack_choice choice, const char *path,
-           GError **error)
+           bool quiet, GError **error)
 {
-   g_auto(vprof_output_file) out = {0};
+   g_auto(vprof_output_file) out = {.quiet = quiet};
    uint8_t header[VPROF_FILE_HEADER_SIZE];
 
    if (!vprof_output_file_open(&out, path, error))

@@ -12,8 +12,9 @@ enum vprof_pack_choice {
    VPROF_PACK_GUESTS, /* leave out contexts that only the host recorded */
 };
 
+/* Unless it is quiet, it says where an earlier file of that name is kept. */
 bool vprof_pack(const struct vprof_capture *capture, enum vprof_pack_choice choice,
-                const char *path, GError **error);
+                const char *path, bool quiet, GError **error);
 
 /* Fails as vprof_pack() would for a reason that can be known beforehand. */
 bool vprof_pack_check_path(const char *path, GError **error);

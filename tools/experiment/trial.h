@@ -33,7 +33,7 @@ struct vprof_trial_options {
 
 #define VPROF_TRIAL_OPERANDS "(-- COMMAND [ARGUMENT...] | TRACE | --pid PID)"
 
-enum vprof_ending {
+enum vprof_trial_ending {
    VPROF_ENDING_CLEAR,
    VPROF_ENDING_TIME_UP,
    VPROF_ENDING_EXITED,
@@ -54,7 +54,7 @@ struct vprof_trial {
 
    struct vprof_evidence evidence; /* of the last look */
    struct vprof_finding finding;
-   enum vprof_ending ending;
+   enum vprof_trial_ending ending;
    uint64_t elapsed_ns;
    unsigned replays; /* whole ones */
    bool paced;       /* each frame was made to wait for the GPU */

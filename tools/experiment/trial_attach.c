@@ -52,7 +52,7 @@ begin(struct vprof_run *run, struct vprof_client *client, int capture, GError **
    return begun;
 }
 
-static enum vprof_ending
+static enum vprof_trial_ending
 attend(struct vprof_run *run, struct vprof_client *client)
 {
    while (vprof_monotonic_ns() < run->deadline_ns) {

@@ -4,8 +4,9 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
+#include <poll.h>
 #include <sys/prctl.h>
+#include <sys/signalfd.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -28,7 +29,12 @@ static int stop_signal;
 void
 vprof_children_begin(void)
 {
+   static bool begun;
    sigset_t blocked;
+
+   if (begun)
+      return;
+   begun = true;
 
    sigemptyset(&watched);
    for (unsigned i = 0; i < G_N_ELEMENTS(stop_signals); i++) {
@@ -150,11 +156,16 @@ vprof_helper_has_exited(GPid pid)
 }
 
 static bool
-reap_group(GPid group, uint64_t timeout_ns)
+reap_group(GPid group, uint64_t timeout_ns, int *crash)
 {
    uint64_t start_ns = vprof_monotonic_ns();
+   int status;
 
-   for (pid_t reaped; (reaped = waitpid(-group, NULL, WNOHANG)) >= 0;) {
+   for (pid_t reaped; (reaped = waitpid(-group, &status, WNOHANG)) >= 0;) {
+      /* SIGPIPE says that its client went first. */
+      if (reaped && reaped != group && status &&
+          !(WIFSIGNALED(status) && WTERMSIG(status) == SIGPIPE))
+         *crash = status;
       if (!reaped && vprof_monotonic_ns() - start_ns > timeout_ns)
          return false;
       if (!reaped)
@@ -164,21 +175,27 @@ reap_group(GPid group, uint64_t timeout_ns)
 }
 
 bool
-vprof_helper_stop(GPid pid, uint64_t grace_ns)
+vprof_server_stop(GPid pid, uint64_t grace_ns, int *crash)
 {
    if (!pid)
       return true;
 
    kill(pid, SIGTERM);
-   if (reap_group(pid, grace_ns))
+   if (reap_group(pid, grace_ns, crash))
       return true;
    kill(-pid, SIGKILL);
-   reap_group(pid, TERM_TIMEOUT_NS);
+   reap_group(pid, TERM_TIMEOUT_NS, &(int){0});
    return false;
 }
 
-static void
-pass_on(GPid pid, const siginfo_t *info, unsigned count)
+bool
+vprof_helper_stop(GPid pid, uint64_t grace_ns)
+{
+   return vprof_server_stop(pid, grace_ns, &(int){0});
+}
+
+void
+vprof_program_pass_on(GPid pid, const siginfo_t *info, unsigned count)
 {
    /* The terminal has already sent its own to the whole foreground group. */
    if (count > 2)
@@ -190,6 +207,25 @@ pass_on(GPid pid, const siginfo_t *info, unsigned count)
       vprof_say("the program has not stopped; once more kills it");
 }
 
+bool
+vprof_children_sleep(int fd, int timeout_ms, siginfo_t *info)
+{
+   static int signals = -1;
+
+   signals = signals < 0 ? signalfd(-1, &watched, SFD_CLOEXEC) : signals;
+   poll((struct pollfd[]){{signals, POLLIN, 0}, {fd, POLLIN, 0}}, 2, timeout_ms);
+   if (sigtimedwait(&watched, info, &(struct timespec){0}) <= 0 || info->si_signo == SIGCHLD)
+      return false;
+   stop_signal = stop_signal ? stop_signal : info->si_signo;
+   return true;
+}
+
+int
+vprof_shell_status(int status)
+{
+   return WIFSIGNALED(status) ? VPROF_SIGNAL_STATUS + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
 static int
 await_program(GPid pid)
 {
@@ -199,12 +235,10 @@ await_program(GPid pid)
    while (waitpid(pid, &status, WNOHANG) == 0) {
       siginfo_t info;
 
-      if (sigwaitinfo(&watched, &info) > 0 && info.si_signo != SIGCHLD) {
-         stop_signal = stop_signal ? stop_signal : info.si_signo;
-         pass_on(pid, &info, ++stops);
-      }
+      if (vprof_children_sleep(-1, -1, &info))
+         vprof_program_pass_on(pid, &info, ++stops);
    }
-   return WIFSIGNALED(status) ? VPROF_SIGNAL_STATUS + WTERMSIG(status) : WEXITSTATUS(status);
+   return vprof_shell_status(status);
 }
 
 /* Returns the status that a shell would give. */
@@ -221,16 +255,29 @@ fail_to_run(const char *program, const GError *cause, GError **error)
    return VPROF_EXIT_CANNOT_EXECUTE;
 }
 
-int
-vprof_program_run(char **argv, char **env, const char *log, GError **error)
+GPid
+vprof_program_spawn(char **argv, char **env, const char *log, int *status, GError **error)
 {
    g_autoptr(GError) cause = NULL;
 
-   if (vprof_children_stop_signal())
-      return VPROF_SIGNAL_STATUS + stop_signal;
+   if (vprof_children_stop_signal()) {
+      *status = VPROF_SIGNAL_STATUS + stop_signal;
+      return 0;
+   }
 
    GPid pid = spawn(argv, env, log, -1, prepare_program, &cause);
-   return pid ? await_program(pid) : fail_to_run(argv[0], cause, error);
+   if (!pid)
+      *status = fail_to_run(argv[0], cause, error);
+   return pid;
+}
+
+int
+vprof_program_run(char **argv, char **env, const char *log, GError **error)
+{
+   int status;
+   GPid pid = vprof_program_spawn(argv, env, log, &status, error);
+
+   return pid ? await_program(pid) : status;
 }
 
 GPid

@@ -10,6 +10,7 @@
 #ifndef VPROF_CHILDREN_H
 #define VPROF_CHILDREN_H
 
+#include <signal.h>
 #include <stdint.h>
 
 #include "descendants.h"
@@ -34,6 +35,22 @@ bool vprof_helper_has_exited(GPid pid);
 /* Ends a helper, and gives what it has forked this long to finish. Returns false if any had to be
  * killed. */
 bool vprof_helper_stop(GPid pid, uint64_t grace_ns);
+/* The same. `crash` is the status of a fork that died by itself, as from waitpid(), or 0. */
+bool vprof_server_stop(GPid pid, uint64_t grace_ns, int *crash);
+
+/* Turns a status from waitpid() into a shell's. */
+int vprof_shell_status(int status);
+
+/* The parts of vprof_program_run(), for a caller that has more to wait for. The first returns 0
+ * if nothing was started, with the status that a shell would give.
+ */
+GPid vprof_program_spawn(char **argv, char **env, const char *log, int *status, GError **error);
+/* Sleeps until a signal, input on `fd` or the timeout, of which the last two may be -1. Returns
+ * true for a signal that asks the command to stop.
+ */
+bool vprof_children_sleep(int fd, int timeout_ms, siginfo_t *info);
+/* `count` says how many such signals there have been. */
+void vprof_program_pass_on(GPid pid, const siginfo_t *info, unsigned count);
 
 /* Runs the program to its end, and returns its status as a shell would. If it cannot be
  * started, sets the error and returns 126 or 127. With a log, its output goes there.

@@ -41,6 +41,38 @@ has_marker(pid_t pid, const char *marker)
           memmem(settings, size, marker, strlen(marker) + 1);
 }
 
+static bool
+is_founder(const struct vprof_family *family, pid_t pid)
+{
+   if (!family->strangers)
+      return pid == family->program || has_marker(pid, family->marker);
+
+   for (unsigned i = 0; i < family->strangers->len; i++) {
+      if (g_array_index(family->strangers, pid_t, i) == pid)
+         return false;
+   }
+   return true;
+}
+
+char *
+vprof_process_name(pid_t pid, uint64_t *cpu_ticks)
+{
+   enum {
+      USER_TIME = 11,
+      SYSTEM_TIME
+   }; /* counting from the state */
+   g_autofree char *path = g_strdup_printf("/proc/%ld/stat", (long)pid);
+   g_autofree char *line = NULL;
+   char *name = g_file_get_contents(path, &line, NULL, NULL) ? strchr(line, '(') : NULL;
+   char *end = name ? strrchr(name, ')') : NULL;
+   g_auto(GStrv) fields = end ? g_strsplit(g_strchug(end + 1), " ", -1) : NULL;
+
+   if (!fields || g_strv_length(fields) <= SYSTEM_TIME)
+      return NULL;
+   *cpu_ticks = strtoull(fields[USER_TIME], NULL, 10) + strtoull(fields[SYSTEM_TIME], NULL, 10);
+   return g_strndup(name + 1, (size_t)(end - name - 1));
+}
+
 GArray *
 vprof_family_list(const struct vprof_family *family)
 {
@@ -53,8 +85,7 @@ vprof_family_list(const struct vprof_family *family)
       struct process process;
 
       if (read_process(name, &process)) {
-         bool founder = process.parent == getpid() &&
-                        (process.pid == family->program || has_marker(process.pid, family->marker));
+         bool founder = process.parent == getpid() && is_founder(family, process.pid);
          g_array_append_val(founder ? members : others, process);
       }
    }

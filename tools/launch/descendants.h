@@ -10,6 +10,7 @@
 #ifndef VPROF_DESCENDANTS_H
 #define VPROF_DESCENDANTS_H
 
+#include <stdint.h>
 #include <sys/types.h>
 
 #include <glib.h>
@@ -17,10 +18,14 @@
 struct vprof_family {
    pid_t program;      /* 0 once it has been reaped */
    const char *marker; /* NAME=VALUE, which it was started with and nothing else has */
+   /* In place of a marker, which a program can wipe: the command's other children, as pid_t. */
+   const GArray *strangers;
 };
 
 /* The living members, as pid_t. */
 GArray *vprof_family_list(const struct vprof_family *family);
+/* A member's name, and its CPU time in clock ticks. Returns NULL if it has gone. */
+char *vprof_process_name(pid_t pid, uint64_t *cpu_ticks);
 /* Signals each, and returns how many there were. */
 unsigned vprof_family_signal(const struct vprof_family *family, int number);
 

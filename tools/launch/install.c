@@ -4,9 +4,11 @@
 
 #include <stdlib.h>
 
+#include "audit/audit.h"
+
 static const char *const required[] = {
    "guest/libGLX_mesa.so.0", "guest/libEGL_mesa.so.0",     "guest/egl_vendor.json",
-   "host/virgl_test_server", "host/libvirglrenderer.so.1",
+   "host/virgl_test_server", "host/libvirglrenderer.so.1", "audit.so",
 };
 
 /* A side's libraries are ours, unless a variable names folders of the user's own build. */
@@ -150,6 +152,36 @@ vprof_install_missing_libraries(void)
    return g_strjoinv(", ", (char **)missing->pdata);
 }
 
+char *
+vprof_install_load_failure(char **env, const char *search_path)
+{
+   g_auto(GStrv) folders = folders_of(&guest);
+   g_autofree char *library = find_library(folders[0], guest.library);
+   g_auto(GStrv) theirs =
+      g_environ_setenv(g_strdupv(env), "LD_LIBRARY_PATH", search_path ? search_path : "", true);
+   g_autofree char *probe = vprof_install_path("probe");
+   g_autofree char *said = NULL;
+
+   /* As ldd does, but that is a script, whose shell the search path might break too. */
+   vprof_env_set(&theirs, "LD_TRACE_LOADED_OBJECTS", "1");
+   vprof_env_set(&theirs, "LD_WARN", "1");
+   vprof_env_set(&theirs, "LD_BIND_NOW", "1");
+   vprof_env_set(&theirs, "LD_PRELOAD", library ? basename(library) : NULL);
+   if (!g_spawn_sync(NULL, (char *[]){probe, NULL}, theirs, G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL,
+                     NULL, &said, NULL, NULL) ||
+       !*said)
+      return NULL;
+
+   const char *line = g_str_has_prefix(said, probe) ? said + strlen(probe) + strlen(": ") : said;
+   return g_strndup(line, strcspn(line, "\n"));
+}
+
+bool
+vprof_install_has_users_mesa(void)
+{
+   return is_users(&guest);
+}
+
 void
 vprof_env_set(char ***env, const char *name, const char *value)
 {
@@ -175,16 +207,41 @@ prepend_library_folders(char ***env, const struct side *side)
    vprof_env_set(env, "LD_LIBRARY_PATH", joined);
 }
 
+/* Several folders are for programs of several word sizes, which one audit library cannot serve. */
+static void
+use_audit_library(char ***env)
+{
+   static const char *const patterns[] = {"libGLX_mesa.so.0", "libEGL_mesa.so.0", "libgbm.so.1",
+                                          "libgallium*.so"};
+   g_auto(GStrv) folders = folders_of(&guest);
+   g_autoptr(GString) libraries = g_string_new(NULL);
+   g_autofree char *audit = vprof_install_path("audit.so");
+   const char *others = g_environ_getenv(*env, "LD_AUDIT");
+
+   if (folders[1])
+      return;
+   for (unsigned i = 0; i < G_N_ELEMENTS(patterns); i++) {
+      g_autofree char *path = find_library(folders[0], patterns[i]);
+
+      if (path)
+         g_string_append_printf(libraries, "%s%s", libraries->len ? ":" : "", path);
+   }
+   vprof_env_set(env, VPROF_AUDIT_LIBRARIES, libraries->str);
+
+   g_autofree char *all = g_strconcat(audit, others && *others ? ":" : NULL, others, NULL);
+   if (!others || !strstr(others, audit))
+      vprof_env_set(env, "LD_AUDIT", all);
+}
+
 void
 vprof_env_use_guest_mesa(char ***env)
 {
    prepend_library_folders(env, &guest);
+   use_audit_library(env);
    set_install_path(env, "__EGL_VENDOR_LIBRARY_FILENAMES", "guest/egl_vendor.json");
-   /* The user's build knows where it has these two. */
+   /* The user's build knows where it has this. */
    if (!is_users(&guest))
       set_install_path(env, "GBM_BACKENDS_PATH", "guest/gbm");
-   if (!is_users(&guest) && !g_environ_getenv(*env, "DRIRC_CONFIGDIR"))
-      set_install_path(env, "DRIRC_CONFIGDIR", "guest/drirc.d");
    vprof_env_set(env, "__GLX_VENDOR_LIBRARY_NAME", "mesa");
    vprof_env_set(env, "MESA_LOADER_DRIVER_OVERRIDE", NULL);
    vprof_env_set(env, "LIBGL_ALWAYS_INDIRECT", NULL);
@@ -207,6 +264,8 @@ vprof_env_strip_guest(char ***env)
    vprof_env_set(env, "GALLIUM_HUD", NULL);
    vprof_env_set(env, "GALLIUM_TRACE", NULL);
    vprof_env_set(env, "VIRGLPROF_OUTPUT", NULL);
+   vprof_env_set(env, VPROF_AUDIT_LIBRARIES, NULL);
+   vprof_env_set(env, VPROF_AUDIT_LOG, NULL);
 }
 
 bool

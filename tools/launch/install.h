@@ -14,12 +14,16 @@ bool vprof_install_check(GError **error);
 char *vprof_install_renderer(void);
 /* Names the system's libraries that the guest's Mesa needs and cannot find, or returns NULL. */
 char *vprof_install_missing_libraries(void);
+/* What the loader says against the guest's Mesa with this LD_LIBRARY_PATH, or NULL. */
+char *vprof_install_load_failure(char **env, const char *search_path);
 
 /* Each changes an environment from g_get_environ(). They must never be applied
  * to the same one: a server that loaded our Mesa would connect to itself.
  */
 void vprof_env_use_guest_mesa(char ***env);
 void vprof_env_use_host_renderer(char ***env);
+/* Whether the guest's Mesa is the user's own build, which knows where its settings are. */
+bool vprof_install_has_users_mesa(void);
 
 /* Removes all that is meant for a guest, for the helpers that must not see it. */
 void vprof_env_strip_guest(char ***env);

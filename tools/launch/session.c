@@ -4,37 +4,38 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <sys/un.h>
 #include <unistd.h>
 
 #include "capture/capture.h"
 #include "children.h"
 #include "common/vprof_clock.h"
 #include "common/vprof_options.h"
+#include "common/vprof_value.h"
 #include "display.h"
+#include "drirc.h"
 #include "install.h"
+#include "leftovers.h"
+#include "load.h"
+#include "loader_log.h"
+#include "supervise.h"
 
 #define START_TIMEOUT_NS (30 * VPROF_S)
 #define POLL_US          1000
-/* For processes that outlive the program, and for the server to write its last records. */
+/* For the server to write its last records. */
 #define GRACE_NS (3 * VPROF_S)
 
 const char *const vprof_transport_words[] = {"auto", "vtest", "device", "qemu", "none", NULL};
 
-/* In $TMPDIR, unless that would make the socket's name too long. */
 static bool
 make_folder(struct vprof_session *session, GError **error)
 {
-   const size_t room =
-      sizeof(((struct sockaddr_un *)0)->sun_path) - sizeof("/virglprof-XXXXXX/socket");
-   const char *parent = strlen(g_get_tmp_dir()) <= room && g_path_is_absolute(g_get_tmp_dir())
-                           ? g_get_tmp_dir()
-                           : "/tmp";
-   g_autofree char *folder = g_build_filename(parent, "virglprof-XXXXXX", NULL);
+   const char *parent = vprof_temporary_parent();
+   g_autofree char *folder = g_build_filename(parent, VPROF_FOLDER_PREFIX "XXXXXX", NULL);
 
    if (!g_mkdtemp(folder))
       return vprof_fail(error, "cannot make a temporary folder in %s: %s", parent,
                         g_strerror(errno));
+   session->claim = vprof_folder_claim(folder);
    session->folder = g_steal_pointer(&folder);
    return true;
 }
@@ -62,7 +63,9 @@ server_environment(const struct vprof_session *session, const struct vprof_sessi
    vprof_env_use_host_renderer(&env);
    vprof_env_set(&env, "VIRGLPROF_HOST", plan->bare ? NULL : "1");
    vprof_env_set(&env, "VIRGLPROF_HOST_OUTPUT", plan->parts ? session->parts : NULL);
-   vprof_env_set(&env, "VIRGLPROF_HOST_ALLOW", plan->parts ? "stubs,serial" : NULL);
+   /* This host has no other guest to protect. */
+   vprof_env_set(&env, "VIRGLPROF_HOST_ALLOW",
+                 plan->parts ? "stubs,serial,others" : "times,stubs,serial,others");
    vprof_env_set(&env, "VIRGLPROF_HOST_IDLE", "0");
 
    for (char **setting = plan->host_env; setting && *setting; setting++) {
@@ -101,6 +104,8 @@ start_server(struct vprof_session *session, const struct vprof_session_plan *pla
    char *argv[] = {server, "--use-egl-surfaceless", "--socket-path", socket_path, NULL};
 
    session->server_log = g_build_filename(session->folder, "server.log", NULL);
+   /* So that their statuses and CPU times come to us. */
+   vprof_env_set(&env, "VTEST_LEAVE_CHILDREN", "1");
    session->server = vprof_helper_start(argv, env, session->server_log, -1, error);
    if (!session->server)
       return false;
@@ -180,6 +185,18 @@ set_output(struct vprof_session *session, bool bare)
    vprof_env_set(&session->env, "VIRGLPROF_OUTPUT", bare ? NULL : pattern->str);
 }
 
+static bool
+use_guest_mesa(struct vprof_session *session, GError **error)
+{
+   vprof_env_use_guest_mesa(&session->env);
+   if (!vprof_loader_log_start(session->folder, &session->env, error))
+      return false;
+   if (vprof_install_has_users_mesa() || g_getenv("DRIRC_CONFIGDIR"))
+      return true;
+   vprof_env_set(&session->env, "DRIRC_CONFIGDIR", session->folder);
+   return vprof_drirc_gather(session->folder, error);
+}
+
 bool
 vprof_session_start(struct vprof_session *session, const struct vprof_session_plan *plan,
                     GError **error)
@@ -188,6 +205,8 @@ vprof_session_start(struct vprof_session *session, const struct vprof_session_pl
    const char *display = g_getenv("DISPLAY");
 
    *session = (struct vprof_session){
+      .claim = -1,
+      .host_cpu_ns = VPROF_NONE,
       .env = g_get_environ(),
       .older_parts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
    };
@@ -197,9 +216,9 @@ vprof_session_start(struct vprof_session *session, const struct vprof_session_pl
 
    vprof_children_begin();
    if (!vprof_install_check(error) || !set_driver(session, transport, plan->bare, error) ||
-       !make_folder(session, error) || !prepare_parts(session, plan->parts, error))
+       !make_folder(session, error) || !prepare_parts(session, plan->parts, error) ||
+       !use_guest_mesa(session, error))
       return false;
-   vprof_env_use_guest_mesa(&session->env);
    set_output(session, plan->bare);
 
    if (transport == VPROF_TRANSPORT_QEMU)
@@ -217,6 +236,22 @@ vprof_session_run(struct vprof_session *session, char **command, char **env, GEr
    return session->transport == VPROF_TRANSPORT_QEMU
              ? vprof_vm_run(&session->vm, command, env, error)
              : vprof_program_run(command, env, NULL, error);
+}
+
+int
+vprof_session_supervise(struct vprof_session *session, char **command, bool quiet, GError **error)
+{
+   if (session->transport != VPROF_TRANSPORT_QEMU)
+      return vprof_supervise(
+         &(struct vprof_supervision){command, session->env, session->parts, quiet, false}, error);
+
+   g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+   g_autofree char *supervisor = vprof_install_path("vm/supervise");
+   g_strv_builder_add_many(words, supervisor, session->folder, quiet ? "quiet" : "verbose", NULL);
+   g_strv_builder_addv(words, (const char **)command);
+
+   g_auto(GStrv) supervised = g_strv_builder_end(words);
+   return vprof_vm_run(&session->vm, supervised, session->env, error);
 }
 
 void
@@ -272,8 +307,12 @@ collect_parts(struct vprof_session *session)
 void
 vprof_session_stop(struct vprof_session *session)
 {
-   if (!vprof_helper_stop(session->server, GRACE_NS))
-      vprof_say("the program left a process that was still using GL; its connection was ended");
+   uint64_t before_ns = vprof_load_now().children_cpu_ns;
+
+   if (!vprof_server_stop(session->server, GRACE_NS, &session->host_crash))
+      vprof_say("the host was still serving a process; its connection was ended");
+   if (session->server)
+      session->host_cpu_ns = vprof_load_now().children_cpu_ns - before_ns;
    vprof_helper_stop(session->display, GRACE_NS);
 
    bool had_vm = session->vm.qemu;
@@ -335,6 +374,8 @@ vprof_session_finish(struct vprof_session *session)
    }
    if (session->folder)
       rmdir(session->folder);
+   if (session->claim >= 0)
+      close(session->claim);
 
    g_hash_table_unref(session->older_parts);
    g_strfreev(session->env);

@@ -29,6 +29,7 @@ struct vprof_session_plan {
 struct vprof_session {
    enum vprof_transport transport; /* never auto */
    char *folder;
+   int claim;               /* on the folder, or -1 */
    char *parts;             /* where the captures appear */
    GHashTable *older_parts; /* the names that were there before */
    char **env;              /* for the program */
@@ -36,6 +37,10 @@ struct vprof_session {
    GPid server, display;
    struct vprof_vm vm;
    bool keep_folder;
+
+   /* Known once the server has been stopped. */
+   int host_crash;       /* a renderer's status, as from waitpid(), or 0 */
+   uint64_t host_cpu_ns; /* or VPROF_NONE */
 };
 
 /* vprof_session_finish() must follow, even on failure. */
@@ -43,6 +48,9 @@ bool vprof_session_start(struct vprof_session *session, const struct vprof_sessi
                          GError **error);
 /* See vprof_program_run() and vprof_vm_run(). */
 int vprof_session_run(struct vprof_session *session, char **command, char **env, GError **error);
+/* The same, as vprof_supervise() does it. */
+int vprof_session_supervise(struct vprof_session *session, char **command, bool quiet,
+                            GError **error);
 /* Stops the helpers, after which the captures are complete. */
 void vprof_session_stop(struct vprof_session *session);
 /* The same without waiting for the server, for when it has no file of its own to finish. */

@@ -50,7 +50,7 @@ vprof_side_number(const struct vprof_side *side, const char *key)
 struct vprof_name
 vprof_side_name(const struct vprof_side *side, uint64_t number)
 {
-   if (number < VPROF_MAX_NAMES && side->names[number].text)
+   if (side->names && number < VPROF_MAX_NAMES && side->names[number].text)
       return side->names[number];
    return (struct vprof_name){"unknown", VPROF_KIND_STATE};
 }
@@ -94,6 +94,7 @@ scan_note(struct vprof_context *context, struct vprof_side *side, const struct v
       g_hash_table_insert(side->info, (char *)vprof_intern(record->text, split),
                           (char *)vprof_intern(record->text + split, record->text_length - split));
    } else if (record->type == VPROF_RECORD_NAME && record->name.number < VPROF_MAX_NAMES) {
+      side->names = side->names ? side->names : g_new0(struct vprof_name, VPROF_MAX_NAMES);
       side->names[record->name.number] = (struct vprof_name){
          vprof_intern(record->text, record->text_length), (enum vprof_kind)record->name.kind};
    } else if (record->type == VPROF_RECORD_DROPPED) {
@@ -125,6 +126,8 @@ scan_guest(struct scan *scan, const struct vprof_record *record)
    switch (record->type) {
    case VPROF_RECORD_CALL:
       context->calls++;
+      context->last_function = record->call.function;
+      context->last_activity = record->call.activity;
       context->has_hud |=
          vprof_side_name(&context->guest, record->call.function).kind == VPROF_KIND_HUD;
       break;
@@ -269,6 +272,21 @@ scan_lanes(struct vprof_context *context)
    vprof_context_align(context, pings);
 }
 
+static void
+scan_launch(struct vprof_context *context)
+{
+   struct vprof_cursor cursor;
+
+   for (vprof_cursor_init(&cursor, context->lanes, VPROF_LANE_LAUNCH); !cursor.ended;
+        vprof_cursor_step(&cursor))
+      scan_note(context, &context->launch, &cursor.record);
+   vprof_cursor_finish(&cursor);
+
+   uint64_t run = vprof_side_number(&context->launch, "run");
+   context->run = run < VPROF_MAX_RUNS ? run : 0;
+   context->ending = vprof_ending_read(context);
+}
+
 static int
 info_word(const struct vprof_side *side, const char *key, const char *const *words, int fallback)
 {
@@ -307,6 +325,9 @@ create_context(const struct vprof_lanes *lanes, unsigned ordinal)
    context->guest.info = g_hash_table_new(g_str_hash, g_str_equal);
    context->host.present = lanes->of[VPROF_LANE_HOST].file;
    context->host.info = g_hash_table_new(g_str_hash, g_str_equal);
+   context->launch.present = lanes->of[VPROF_LANE_LAUNCH].file;
+   context->launch.info = g_hash_table_new(g_str_hash, g_str_equal);
+   scan_launch(context);
    scan_lanes(context);
 
    context->pid = vprof_side_number(&context->guest, "pid");
@@ -357,12 +378,20 @@ import_context(const struct vprof_imported_trace *trace, unsigned ordinal)
 }
 
 static void
+finish_side(struct vprof_side *side)
+{
+   g_hash_table_unref(side->info);
+   g_free(side->names);
+}
+
+static void
 destroy_context(void *data)
 {
    struct vprof_context *context = data;
 
-   g_hash_table_unref(context->guest.info);
-   g_hash_table_unref(context->host.info);
+   finish_side(&context->guest);
+   finish_side(&context->host);
+   finish_side(&context->launch);
    g_array_unref(context->frames);
    g_array_unref(context->linked);
    g_array_unref(context->later_clocks);
@@ -377,7 +406,35 @@ by_process(const void *a, const void *b)
 
    if (x->pid != y->pid)
       return x->pid < y->pid ? -1 : 1;
+   if (x->run != y->run)
+      return x->run < y->run ? -1 : 1;
    return (x->index > y->index) - (x->index < y->index);
+}
+
+/* A host's file may hold the guest's whole desktop, beside the program that was wrapped. */
+static bool
+says_more(const struct vprof_context *a, const struct vprof_context *b)
+{
+   bool a_wrapped = a->guest.present && a->frames->len,
+        b_wrapped = b->guest.present && b->frames->len;
+
+   if (a_wrapped != b_wrapped)
+      return a_wrapped;
+   return a->frames->len != b->frames->len ? a->frames->len > b->frames->len : a->calls > b->calls;
+}
+
+static void
+find_runs(struct vprof_profile *profile)
+{
+   profile->runs = 1;
+   for (unsigned i = 0; i < profile->contexts->len; i++) {
+      const struct vprof_context *context = profile->contexts->pdata[i];
+
+      profile->runs = MAX(profile->runs, context->run + 1);
+      if (vprof_ending_is_failure(&context->ending) &&
+          (!profile->failed || says_more(context, profile->failed)))
+         profile->failed = context;
+   }
 }
 
 struct vprof_profile *
@@ -403,13 +460,14 @@ vprof_profile_open(char *const *paths, GError **error)
       g_ptr_array_add(profile->contexts, import_context(import->traces->pdata[i], i));
    g_ptr_array_sort(profile->contexts, by_process);
 
-   /* After exec a process counts its contexts from 0 again. */
+   /* After exec a process counts its contexts from 0 again, and each VM has the same ids. */
    for (unsigned i = 1; i < profile->contexts->len; i++) {
       struct vprof_context *before = profile->contexts->pdata[i - 1],
                            *context = profile->contexts->pdata[i];
       if (context->pid == before->pid)
          context->index = MAX(context->index, before->index + 1);
    }
+   find_runs(profile);
    return profile;
 }
 
@@ -450,27 +508,23 @@ is_selected(const struct vprof_context *context, const char *selector)
    return !selector || !strcmp(selector, full) || !strcmp(selector, strchr(full, ':') + 1);
 }
 
-/* A host's file may hold the guest's whole desktop, beside the program that was wrapped. */
-static bool
-says_more(const struct vprof_context *a, const struct vprof_context *b)
+const struct vprof_context *
+vprof_profile_choose(const struct vprof_profile *profile, const char *selector, GError **error)
 {
-   bool a_wrapped = a->guest.present && a->frames->len,
-        b_wrapped = b->guest.present && b->frames->len;
-
-   if (a_wrapped != b_wrapped)
-      return a_wrapped;
-   return a->frames->len != b->frames->len ? a->frames->len > b->frames->len : a->calls > b->calls;
+   return vprof_profile_choose_in_run(profile, VPROF_NONE, selector, error);
 }
 
 const struct vprof_context *
-vprof_profile_choose(const struct vprof_profile *profile, const char *selector, GError **error)
+vprof_profile_choose_in_run(const struct vprof_profile *profile, uint64_t run, const char *selector,
+                            GError **error)
 {
    const struct vprof_context *best = NULL;
 
    for (unsigned i = 0; i < profile->contexts->len; i++) {
       const struct vprof_context *context = profile->contexts->pdata[i];
 
-      if (is_selected(context, selector) && (!best || says_more(context, best)))
+      if ((run == VPROF_NONE || context->run == run) && is_selected(context, selector) &&
+          (!best || says_more(context, best)))
          best = context;
    }
 
@@ -478,6 +532,8 @@ vprof_profile_choose(const struct vprof_profile *profile, const char *selector, 
       vprof_fail(error, "%s holds no GL context%s", profile->name,
                  vprof_capture_is_truncated(profile->capture) ? ": it ends before its first records"
                                                               : "");
+   } else if (!best && !selector) {
+      vprof_fail(error, "run %" PRIu64 " of %s made no GL context", run + 1, profile->name);
    } else if (!best) {
       vprof_fail(error,
                  "%s has no context '%s'; 'virglprof report --by context' lists them, to be named "

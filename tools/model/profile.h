@@ -13,6 +13,9 @@
 #include "common/vprof_overhead.h"
 #include "common/vprof_stubs.h"
 #include "common/vprof_value.h"
+#include "ending.h"
+
+#define VPROF_MAX_RUNS 200
 
 struct vprof_name {
    const char *text;
@@ -21,8 +24,8 @@ struct vprof_name {
 
 struct vprof_side {
    bool present;
-   GHashTable *info; /* interned strings, by key */
-   struct vprof_name names[VPROF_MAX_NAMES];
+   GHashTable *info;         /* interned strings, by key */
+   struct vprof_name *names; /* NULL, or VPROF_MAX_NAMES of them */
 };
 
 struct vprof_frame_time {
@@ -41,6 +44,9 @@ struct vprof_context {
    uint64_t pid; /* VPROF_NONE if only the host was recorded */
    uint64_t index;
    struct vprof_side guest, host;
+   struct vprof_side launch; /* what `run` saw from outside */
+   uint64_t run;             /* of `run --repeat`, from 0 */
+   struct vprof_ending ending;
    struct vprof_clock_fit clock; /* its error is the worst of all the stretches' */
    GArray *later_clocks;         /* what that links to */
    uint64_t pauses, paused_ns;
@@ -65,6 +71,7 @@ struct vprof_context {
 
    GArray *frames; /* of struct vprof_frame_time: the whole ones */
    uint64_t calls;
+   uint64_t last_function, last_activity;
    uint64_t records_dropped;
    uint64_t damaged_stretches;
    uint64_t samples[VPROF_SAMPLE_STATUS_COUNT];
@@ -76,6 +83,8 @@ struct vprof_profile {
    struct vprof_capture *capture; /* has no files if there is an import */
    struct vprof_import *import;
    GPtrArray *contexts;
+   uint64_t runs;                      /* 1 without `run --repeat` */
+   const struct vprof_context *failed; /* the one that says most of those that did, or NULL */
 };
 typedef struct vprof_profile vprof_profile;
 
@@ -87,6 +96,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(vprof_profile, vprof_profile_destroy)
 /* The context with the most frames. With a selector, "N" or "PID:N", only among those it names. */
 const struct vprof_context *vprof_profile_choose(const struct vprof_profile *profile,
                                                  const char *selector, GError **error);
+
+/* The same among the contexts of one run. */
+const struct vprof_context *vprof_profile_choose_in_run(const struct vprof_profile *profile,
+                                                        uint64_t run, const char *selector,
+                                                        GError **error);
 
 /* The shortest selector that names the context and no other. */
 char *vprof_context_selector(const struct vprof_profile *profile,

@@ -29,6 +29,22 @@ vprof_source_write(FILE *out, const struct vprof_context *context)
    vprof_text_field(out, "", text->str);
 }
 
+void
+vprof_ending_put(json_t *object, const struct vprof_profile *profile,
+                 const struct vprof_context *context)
+{
+   const struct vprof_context *ended = vprof_ending_context(profile, context);
+   g_autofree char *sentence = vprof_ending_sentence(profile, context);
+   json_t *ending = vprof_json_put(object, "ending", json_object());
+
+   vprof_json_put_text(ending, "how", vprof_how_words[ended->ending.how]);
+   vprof_json_put_number(ending, "status", ended->ending.status);
+   vprof_json_put_text(ending, "signal", ended->ending.signal);
+   vprof_json_put_text(object, "ending_text", sentence);
+   vprof_json_put_number(object, "last_frame", vprof_ending_last_frame(ended));
+   vprof_json_put_text(object, "last_call", vprof_ending_last_call(ended));
+}
+
 /* Which of glretrace's options a profile was made with, as far as it shows. */
 static const char *
 profiled(const struct vprof_imported_trace *trace)

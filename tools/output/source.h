@@ -10,5 +10,8 @@
 
 void vprof_source_write(FILE *out, const struct vprof_context *context);
 json_t *vprof_source_json(const struct vprof_context *context);
+/* Adds `ending`, `ending_text`, `last_frame` and `last_call`. */
+void vprof_ending_put(json_t *object, const struct vprof_profile *profile,
+                      const struct vprof_context *context);
 
 #endif

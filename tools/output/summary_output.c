@@ -220,6 +220,7 @@ put_contexts(json_t *root, const struct vprof_profile *profile)
       vprof_json_put_number(object, "context", context->index);
       vprof_json_put_number(object, "frames", context->frames->len);
       vprof_json_put_text(object, "command", vprof_context_program(context));
+      vprof_json_put_number(object, "run", context->run);
    }
 }
 
@@ -263,6 +264,9 @@ vprof_summary_json(const struct vprof_summary *summary, unsigned top)
       root, "frames_guessed",
       json_boolean(!context->guest.present && vprof_side_number(&context->host, "tagged") == 0));
    put_overhead(root, context);
+   vprof_ending_put(root, summary->profile, context);
+   vprof_json_put_number(root, "run", context->run);
+   vprof_json_put_number(root, "runs", summary->profile->runs);
    return root;
 }
 

@@ -7,6 +7,7 @@
 #include <inttypes.h>
 
 #include "analysis/stalls.h"
+#include "analysis/timed_frames.h"
 #include "analysis/verdict.h"
 #include "budget_text.h"
 #include "model/symbols.h"
@@ -50,9 +51,12 @@ add_counted(GString *list, uint64_t total, uint64_t frames, const char *noun)
 static void
 write_verdict(FILE *out, const struct vprof_summary *summary)
 {
+   g_autofree char *ending = vprof_ending_sentence(summary->profile, summary->context);
    g_autofree char *verdict = vprof_verdict(summary);
    g_autofree char *advice = vprof_advice(summary);
 
+   if (ending)
+      vprof_text_headline(out, ending, NULL);
    vprof_text_headline(out, verdict, advice);
    fputc('\n', out);
 }
@@ -72,6 +76,39 @@ write_frames(FILE *out, const struct vprof_summary *summary)
    vprof_budget_add_shares(g_string_truncate(text, 0), &summary->typical, LIMITS_LISTED);
    if (text->len)
       vprof_text_field(out, "Limits", g_string_append(text, " of the middle half of frames")->str);
+}
+
+static uint64_t
+mean_frame_ns(const struct vprof_context *context, struct vprof_frame_range range)
+{
+   struct vprof_timed_frames timed;
+   uint64_t sum_ns = 0;
+
+   vprof_timed_frames_init(&timed, context, range);
+   for (unsigned i = 0; i < timed.lengths->len; i++)
+      sum_ns += g_array_index(timed.lengths, uint64_t, i);
+
+   uint64_t mean_ns = vprof_value_mean(sum_ns, timed.lengths->len);
+   vprof_timed_frames_finish(&timed);
+   return mean_ns;
+}
+
+static void
+write_runs(FILE *out, const struct vprof_summary *summary)
+{
+   const struct vprof_profile *profile = summary->profile;
+   g_autoptr(GString) means = g_string_new(NULL);
+
+   for (uint64_t run = 0; run < profile->runs; run++) {
+      const struct vprof_context *context = vprof_profile_choose_in_run(profile, run, NULL, NULL);
+
+      add(means, "%s", DURATION(context ? mean_frame_ns(context, summary->range) : VPROF_NONE));
+   }
+
+   g_autofree char *text =
+      g_strdup_printf("this is run %" PRIu64 " of %" PRIu64 ", whose mean frames are %s",
+                      summary->context->run + 1, profile->runs, means->str);
+   vprof_text_field(out, "Runs", text);
 }
 
 static void
@@ -484,6 +521,8 @@ vprof_summary_write_text(FILE *out, const struct vprof_summary *summary)
 {
    write_verdict(out, summary);
    vprof_source_write(out, summary->context);
+   if (summary->profile->runs > 1)
+      write_runs(out, summary);
    if (summary->frames_timed) {
       write_frames(out, summary);
       if (summary->context->slow_ns != VPROF_NONE)

@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Completes the capture file of a process that has ended: what it left unwritten, and its ending.
+ */
+
+#ifndef VPROF_COMPLETE_H
+#define VPROF_COMPLETE_H
+
+#include "capture/append.h"
+#include "journals.h"
+
+/* The status is the command's, as from waitpid(). The caller commits. */
+void vprof_complete(struct vprof_appender *appender, const struct vprof_journals *journals,
+                    int status);
+
+/* "SIGSEGV". */
+char *vprof_signal_name(int number);
+
+#endif
