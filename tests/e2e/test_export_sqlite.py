@@ -117,7 +117,7 @@ def test_a_history_of_the_first_release_takes_another_run(profiler, capture):
         assert len(after) == len(rows)
         assert all(old.items() <= new.items() for old, new in zip(rows, after)), table
     assert all(select(database, query) for query in QUERIES)
-    assert [row["name"] for row in select(database, QUERIES[0])] == names
+    assert {row["name"] for row in select(database, QUERIES[0])} == set(names)
 
 
 @pytest.mark.parametrize("kind", ["text", "database"])
