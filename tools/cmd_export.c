@@ -164,8 +164,11 @@ convert(char **files, enum format format, struct vprof_frame_range frames, GErro
        (out.file && !vprof_output_file_commit(&out, error)))
       return false;
 
+   g_autofree char *ending = vprof_ending_sentence(profile, context);
    if (format == SQLITE && out.backup)
-      vprof_say("%s now has this run alone; --append adds a run to those in it", given.output);
+      vprof_say("%s now has this capture alone; --append adds a run to those in it", given.output);
+   if (ending)
+      vprof_say("%s", ending);
    if (!takes_all && !given.context)
       name_others(profile, context, notes);
    vprof_say_each(notes);

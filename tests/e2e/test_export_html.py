@@ -307,3 +307,22 @@ def test_a_comparison_says_what_it_left_out(browser, profiler):
     assert "10 frames in only one of the two" in browser.text("#trust")
     assert "at most 500 rows" in browser.text("#trust")
     assert "Only the first 24 rows are drawn" in browser.text("#changes")
+
+
+@pytest.mark.unsanitized
+def test_a_crash_is_the_first_line(browser, profiler, page):
+    capture = profiler.run("--", SCENE, "crash-after-draw", "--frames", 5, status=139)
+    browser.open(capture.export("html"))
+    first = browser.text("#verdict").splitlines()[0]
+    assert first.startswith("The program crashed (SIGSEGV). Frame 4 is the last one recorded")
+
+    browser.open(page)
+    assert not browser.all(".ending") and browser.facts("#trust")["Ending"] == "exit status 0"
+
+
+def test_a_page_says_which_run_it_has(browser, profiler):
+    capture = profiler.scene("plain", "--frames", 3, options=["--repeat", 2])
+    first, second = sorted(capture.summary()["contexts"], key=lambda row: row["run"])
+    browser.open(capture.export("html", "--context", f"{second['pid']}:{second['context']}"))
+    assert "This is run 2 of 2." in browser.text("#verdict")
+    assert f"{first['pid']}:{first['context']} (run 1, 3 frames)" in browser.text("#trust")

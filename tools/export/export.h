@@ -14,8 +14,8 @@ void vprof_perfetto_write(FILE *out, const struct vprof_selection *selection);
 bool vprof_html_write(FILE *out, const struct vprof_selection *selection, GPtrArray *notes,
                       GError **error);
 
-/* Adds one run to the database at the path, whole or not at all; or else writes it to the empty
- * temporary file that is to replace that.
+/* Adds the capture's runs to the database at the path, whole or not at all; or else writes them to
+ * the empty temporary file that is to replace that.
  */
 bool vprof_sqlite_write(const char *temporary, const char *path, const char *run_name,
                         const struct vprof_selection *selection, GError **error);

@@ -56,6 +56,13 @@ struct lanes {
    uint64_t ids[MAX_LANES], ends_ns[MAX_LANES];
 };
 
+struct process {
+   uint64_t key;
+   int32_t pid;                         /* as shown */
+   const struct vprof_context *longest; /* in frames */
+   bool is_tie;
+};
+
 struct writer {
    struct vprof_packets *packets;
    GHashTable *known; /* processes' and threads' tracks, by their ids */
@@ -64,7 +71,8 @@ struct writer {
    const struct vprof_context *context;
    int32_t pid;
    uint64_t process, flows;
-   char *prefix;
+   const char *title, *prefix;
+   uint64_t end_ns; /* of its last slice */
    struct lanes lanes[VPROF_TRACK_COUNT];
    uint64_t counters[G_N_ELEMENTS(counters)];
 };
@@ -99,8 +107,7 @@ counters_process(struct writer *writer)
    uint64_t *track = known_track(writer, UINT32_MAX);
 
    if (!*track) {
-      g_autofree char *name =
-         g_strconcat("Counters of ", vprof_context_program(writer->context), NULL);
+      g_autofree char *name = g_strconcat("Counters of ", writer->title, NULL);
       *track = vprof_packets_process(writer->packets, writer->pid + 2 * FIRST_MADE_UP_PID, name);
    }
    return *track;
@@ -129,6 +136,7 @@ place(struct writer *writer, const struct vprof_span *span, struct vprof_slice *
    /* A call or a frame may seem to begin before the last has ended, by the clocks' drift. */
    slice->start_ns = MAX(slice->start_ns, lanes->ends_ns[lane]);
    lanes->ends_ns[lane] = slice->start_ns + slice->duration_ns;
+   writer->end_ns = MAX(writer->end_ns, lanes->ends_ns[lane]);
 }
 
 static void
@@ -264,12 +272,11 @@ write_span(void *data, const struct vprof_span *span)
    vprof_packets_slice(writer->packets, &slice);
 }
 
-/* A process's main context has more frames than any other. */
-struct process {
-   uint64_t pid;
-   unsigned most_frames;
-   const struct vprof_context *main; /* NULL in a tie */
-};
+static uint64_t
+process_key(const struct vprof_context *context)
+{
+   return context->pid * VPROF_MAX_RUNS + context->run;
+}
 
 static GHashTable *
 find_processes(const struct vprof_selection *selection)
@@ -278,25 +285,64 @@ find_processes(const struct vprof_selection *selection)
 
    for (unsigned i = 0; i < selection->context_count; i++) {
       const struct vprof_context *context = selection->contexts[i];
-      struct process *known = g_hash_table_lookup(processes, &context->pid);
-      struct process own = {context->pid, context->frames->len, context};
+      /* They are in order of pid. Each run in a VM has the same ones. */
+      bool is_taken = i && selection->contexts[i - 1]->pid == context->pid;
+      struct process own = {
+         .key = process_key(context),
+         .pid = context->pid < FIRST_MADE_UP_PID && !is_taken ? (int32_t)context->pid
+                                                              : FIRST_MADE_UP_PID + (int32_t)i,
+         .longest = context,
+      };
+      struct process *known = g_hash_table_lookup(processes, &own.key);
 
-      if (!known)
+      if (!known) {
          g_hash_table_add(processes, g_memdup2(&own, sizeof(own)));
-      else if (own.most_frames > known->most_frames)
-         *known = own;
-      else if (own.most_frames == known->most_frames)
-         known->main = NULL;
+      } else if (context->frames->len >= known->longest->frames->len) {
+         known->is_tie = context->frames->len == known->longest->frames->len;
+         known->longest = context;
+      }
    }
    return processes;
 }
 
-static bool
-is_main(GHashTable *processes, const struct vprof_context *context)
+static void
+write_ending(struct writer *writer, const struct vprof_profile *profile)
 {
-   const struct process *process = g_hash_table_lookup(processes, &context->pid);
+   const struct vprof_context *context = writer->context;
+   const struct vprof_ending *ending = &context->ending;
+   /* Another process's failure is told in that process. */
+   g_autofree char *sentence = vprof_ending_context(profile, context) == context
+                                  ? vprof_ending_sentence(profile, context)
+                                  : NULL;
+   struct vprof_slice slice = {
+      .track = vprof_packets_track(writer->packets, writer->process, "Ending", 0),
+      .start_ns = writer->end_ns,
+      .category = "ending",
+      .name = sentence ? sentence : vprof_how_words[ending->how],
+      .name_is_passing = true,
+   };
 
-   return context->pid == VPROF_NONE || process->main == context;
+   vprof_slice_add_text(&slice, "how", vprof_how_words[ending->how]);
+   vprof_slice_add_number(&slice, "status", ending->status);
+   vprof_slice_add_text(&slice, "signal", ending->signal);
+   vprof_slice_add_number(&slice, "last_frame", vprof_ending_last_frame(context));
+   vprof_slice_add_text(&slice, "last_call", vprof_ending_last_call(context));
+   vprof_slice_add_number(&slice, "run", context->run);
+   vprof_packets_slice(writer->packets, &slice);
+}
+
+/* The viewer shows this before anything is opened. */
+static char *
+process_title(const struct vprof_profile *profile, const struct vprof_context *context)
+{
+   GString *title = g_string_new(NULL);
+
+   if (profile->runs > 1)
+      g_string_printf(title, "Run %" PRIu64 ": ", context->run + 1);
+   if (vprof_ending_is_failure(&context->ending))
+      g_string_append_printf(title, "[%s] ",
+                             context->ending.signal ? context->ending.signal : "host lost");
+   return g_string_free(g_string_append(title, vprof_context_program(context)), false);
 }
 
 void
@@ -309,24 +355,31 @@ vprof_perfetto_write(FILE *out, const struct vprof_selection *selection)
 
    for (unsigned i = 0; i < selection->context_count; i++) {
       const struct vprof_context *context = selection->contexts[i];
-      g_autofree char *prefix = !is_main(processes, context)
-                                   ? g_strdup_printf("Other context %" PRIu64 ": ", context->index)
-                                   : g_strdup("");
+      const struct process *process =
+         g_hash_table_lookup(processes, &(uint64_t){process_key(context)});
+      bool is_alone = context->pid == VPROF_NONE;
+      g_autofree char *title = process_title(selection->profile, context);
+      /* A process's main context needs no number. */
+      g_autofree char *prefix = is_alone || (process->longest == context && !process->is_tie)
+                                   ? g_strdup("")
+                                   : g_strdup_printf("Other context %" PRIu64 ": ", context->index);
       struct writer writer = {
          .packets = packets,
          .known = known,
          .context = context,
-         .pid = context->pid < FIRST_MADE_UP_PID ? (int32_t)context->pid
-                                                 : FIRST_MADE_UP_PID + (int32_t)i,
+         .pid = is_alone ? FIRST_MADE_UP_PID + (int32_t)i : process->pid,
          .flows = (uint64_t)(i + 1) << 48,
+         .title = title,
          .prefix = prefix,
       };
 
-      uint64_t *process = known_track(&writer, 0);
-      if (!*process)
-         *process = vprof_packets_process(packets, writer.pid, vprof_context_program(context));
-      writer.process = *process;
+      uint64_t *track = known_track(&writer, 0);
+      if (!*track)
+         *track = vprof_packets_process(packets, writer.pid, title);
+      writer.process = *track;
       vprof_spans_visit(context, clock, selection->frames, write_span, &writer);
+      if (process->longest == context && context->launch.present && writer.end_ns)
+         write_ending(&writer, selection->profile);
    }
    vprof_packets_destroy(packets);
 }

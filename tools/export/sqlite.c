@@ -92,6 +92,12 @@ bind_number(sqlite3_stmt *statement, int place, uint64_t number)
 }
 
 static void
+bind_text(sqlite3_stmt *statement, int place, const char *text)
+{
+   sqlite3_bind_text(statement, place, text ? g_utf8_make_valid(text, -1) : NULL, -1, g_free);
+}
+
+static void
 bind_place(struct database *database, sqlite3_stmt *statement, const struct vprof_context *context)
 {
    sqlite3_bind_int64(statement, 1, database->run);
@@ -103,7 +109,8 @@ bind_place(struct database *database, sqlite3_stmt *statement, const struct vpro
 static bool
 is_place(const struct vprof_column *column)
 {
-   return !strcmp(column->name, "pid") || !strcmp(column->name, "context");
+   return !strcmp(column->name, "run") || !strcmp(column->name, "pid") ||
+          !strcmp(column->name, "context");
 }
 
 static void
@@ -134,6 +141,17 @@ insert_row(void *data, const void *row)
 
 /* A database from an earlier release gets the columns that it lacks. */
 static void
+add_column(struct database *database, const char *table, const char *name, const char *type)
+{
+   g_autofree char *count = g_strdup_printf(
+      "SELECT count(*) FROM pragma_table_info('%s') WHERE name = '%s'", table, name);
+   g_autofree char *add = g_strdup_printf("ALTER TABLE %s ADD COLUMN \"%s\" %s", table, name, type);
+
+   if (!finish(database, prepare(database, count)))
+      execute(database, add);
+}
+
+static void
 prepare_table(struct database *database, const char *name, const struct vprof_column *columns)
 {
    g_autoptr(GString) sql = g_string_new(NULL);
@@ -151,16 +169,10 @@ prepare_table(struct database *database, const char *name, const struct vprof_co
          continue;
       g_string_append_printf(names, ", \"%s\"", column->name);
       g_string_append(places, ", ?");
-
-      g_string_printf(sql, "SELECT count(*) FROM pragma_table_info('%s') WHERE name = '%s'", name,
-                      column->name);
-      if (finish(database, prepare(database, sql->str)))
-         continue;
-      g_string_printf(sql, "ALTER TABLE %s ADD COLUMN \"%s\" %s", name, column->name,
-                      column->type == VPROF_CELL_TEXT ? "TEXT"
-                      : vprof_column_is_real(column)  ? "REAL"
-                                                      : "INTEGER");
-      execute(database, sql->str);
+      add_column(database, name, column->name,
+                 column->type == VPROF_CELL_TEXT ? "TEXT"
+                 : vprof_column_is_real(column)  ? "REAL"
+                                                 : "INTEGER");
    }
 
    g_string_printf(sql, "INSERT INTO %s (%s) VALUES (%s)", name, names->str, places->str);
@@ -205,22 +217,76 @@ write_summary(struct database *database, const struct vprof_selection *selection
    vprof_summary_finish(&summary);
 }
 
+/* A run ended as a process of it that failed did, or else as its main one. */
+static const struct vprof_context *
+ending_of_run(const struct vprof_profile *profile, uint64_t run)
+{
+   if (profile->failed && profile->failed->run == run)
+      return profile->failed;
+   for (unsigned i = 0; i < profile->contexts->len; i++) {
+      const struct vprof_context *context = profile->contexts->pdata[i];
+
+      if (context->run == run && vprof_ending_is_failure(&context->ending))
+         return context;
+   }
+   return vprof_profile_choose_in_run(profile, run, NULL, NULL);
+}
+
+static void
+insert_run(struct database *database, const char *name, const struct vprof_profile *profile,
+           uint64_t repeat)
+{
+   static const char *const columns[][2] = {
+      {"repeat", "INTEGER"}, {"ending", "TEXT"},        {"status", "INTEGER"},
+      {"signal", "TEXT"},    {"last_frame", "INTEGER"}, {"last_call", "TEXT"},
+   };
+   const struct vprof_context *ended = ending_of_run(profile, repeat);
+
+   for (unsigned i = 0; i < G_N_ELEMENTS(columns); i++)
+      add_column(database, "runs", columns[i][0], columns[i][1]);
+
+   sqlite3_stmt *insert =
+      prepare(database, "INSERT INTO runs (name, file, repeat, ending, status, signal, last_frame, "
+                        "last_call) VALUES (?, ?, ?, ?, ?, ?, ?, ?)");
+   bind_text(insert, 1, name);
+   bind_text(insert, 2, profile->name);
+   bind_number(insert, 3, repeat);
+   bind_text(insert, 4, vprof_how_words[ended->ending.how]);
+   bind_number(insert, 5, ended->ending.status);
+   bind_text(insert, 6, ended->ending.signal);
+   bind_number(insert, 7, vprof_ending_last_frame(ended));
+   bind_text(insert, 8, vprof_ending_last_call(ended));
+   finish(database, insert);
+   database->run = sqlite3_last_insert_rowid(database->db);
+}
+
 static void
 write_run(struct database *database, const char *name, const struct vprof_selection *selection)
 {
-   g_autofree char *valid_name = g_utf8_make_valid(name, -1);
-   g_autofree char *valid_file = g_utf8_make_valid(selection->profile->name, -1);
-   sqlite3_stmt *insert = prepare(database, "INSERT INTO runs (name, file) VALUES (?, ?)");
-
-   sqlite3_bind_text(insert, 1, valid_name, -1, SQLITE_STATIC);
-   sqlite3_bind_text(insert, 2, valid_file, -1, SQLITE_STATIC);
-   finish(database, insert);
-   database->run = sqlite3_last_insert_rowid(database->db);
-
+   insert_run(database, name, selection->profile, selection->contexts[0]->run);
    for (unsigned i = 0; i < G_N_ELEMENTS(tables); i++)
       write_table(database, tables[i].name, tables[i].view, selection);
    for (unsigned i = 0; i < selection->context_count; i++)
       write_summary(database, selection, selection->contexts[i]);
+}
+
+/* Each of those that `run --repeat` made is a run of its own. */
+static void
+write_runs(struct database *database, const char *name, const struct vprof_selection *selection)
+{
+   g_autofree const struct vprof_context **contexts =
+      g_new(const struct vprof_context *, selection->context_count);
+
+   for (uint64_t run = 0; run < selection->profile->runs && !database->failure; run++) {
+      struct vprof_selection part = {selection->profile, contexts, 0, selection->frames};
+
+      for (unsigned i = 0; i < selection->context_count; i++) {
+         if (selection->contexts[i]->run == run)
+            contexts[part.context_count++] = selection->contexts[i];
+      }
+      if (part.context_count)
+         write_run(database, name, &part);
+   }
 }
 
 /* By the file's header, since SQLite writes even to open some databases. */
@@ -260,8 +326,7 @@ vprof_sqlite_write(const char *temporary, const char *path, const char *run_name
       database.failure = g_strdup(NOT_OURS);
 
    execute(&database, schema);
-   if (!database.failure)
-      write_run(&database, run_name, selection);
+   write_runs(&database, run_name, selection);
    execute(&database, "COMMIT");
    sqlite3_close(database.db);
 

@@ -36,6 +36,12 @@ export interface Summary {
   pid: Measure;
   context: number;
   sides: 'both' | 'guest' | 'host' | 'apitrace';
+  /** Of those that `run --repeat` made, from 0. */
+  run: number;
+  runs: number;
+  ending: { how: 'exit' | 'signal' | 'host-lost' | 'unknown'; status: Measure; signal: Text };
+  /** Null for an ending that needs no mention. */
+  ending_text: Text;
   verdict: string;
   advice: Text;
   notes: string[];
@@ -62,7 +68,7 @@ export interface Summary {
   stalls: (Totals & { name: string; object: Text; why: Text; backtrace: Text })[];
   clock: { error_ns: Measure };
   source: Source;
-  contexts: { pid: Measure; context: number; frames: number; command: string }[];
+  contexts: { pid: Measure; context: number; run: number; frames: number; command: string }[];
 }
 
 export interface Item {

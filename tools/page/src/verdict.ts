@@ -114,8 +114,11 @@ export function verdict(summary: Summary): HTMLElement {
     ['Host', budget(summary.host_budget)],
   ];
   const more = summary.frames_timed ? [facts(figures, 'figures'), facts(mean)] : [];
+  const run = summary.runs > 1 && hint(`This is run ${summary.run + 1} of ${summary.runs}.`);
+  const top = headline(summary.verdict, summary.advice, summary.source, run, ...more);
 
-  return headline(summary.verdict, summary.advice, summary.source, ...more);
+  if (summary.ending_text !== null) top.prepend(el('p', { class: 'ending' }, summary.ending_text));
+  return top;
 }
 
 function samples(summary: Summary): string | false {
@@ -136,9 +139,10 @@ function otherContexts(summary: Summary): Child {
       ({ pid, context, frames }) => frames && (pid !== summary.pid || context !== summary.context),
     )
     .sort((a, b) => b.frames - a.frames);
-  const listed = others
-    .slice(0, OTHERS_LISTED)
-    .map(({ pid, context, frames }) => `${pid ?? 'host'}:${context} (${counted(frames, 'frame')})`);
+  const listed = others.slice(0, OTHERS_LISTED).map(({ pid, context, run, frames }) => {
+    const about = joined([summary.runs > 1 && `run ${run + 1}`, counted(frames, 'frame')]);
+    return `${pid ?? 'host'}:${context} (${about})`;
+  });
   const more = others.length > listed.length && `${count(others.length - listed.length)} more`;
 
   return (
@@ -168,6 +172,7 @@ export function trust({ summary, omissions }: ReportData): HTMLElement {
     'trust',
     'How far to trust this',
     facts([
+      ['Ending', summary.ending.how === 'exit' && `exit status ${summary.ending.status}`],
       ['GPU timing', summary.gpu_timing && TIMING[summary.gpu_timing]],
       ['Samples', samples(summary)],
       [
