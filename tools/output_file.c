@@ -143,7 +143,10 @@ unlock(struct vprof_output_file *out)
 bool
 vprof_output_file_hold(struct vprof_output_file *out, const char *path, GError **error)
 {
-   return set_path(out, path, error) && lock(out, error);
+   if (!set_path(out, path, error) || !lock(out, error))
+      return false;
+   remove_on_signals(out->lock);
+   return true;
 }
 
 static bool

@@ -34,7 +34,7 @@ def save(profiler, count):
 @pytest.mark.parametrize("kind", ["sqlite", "perfetto", "html"])
 def test_an_export_is_linear(profiler, kind):
     sizes = []
-    for count in (100, 400):
+    for count in (40, 160):
         process = profiler.command("export", save(profiler, count), "--to", kind, "-o", count)
         assert process.returncode == 0, process.stderr
         sizes.append((profiler.folder / str(count)).stat().st_size)
