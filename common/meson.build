@@ -34,6 +34,7 @@ files_vprof_guest = files(
   'meter/vprof_meter.c',
   'meter/vprof_thinner.c',
   'meter/vprof_timeline.c',
+  'vprof_boundary.c',
   'vprof_contents.c',
   'vprof_journal.c',
 )

@@ -16,7 +16,8 @@
 
 const char *const vprof_level_words[] = {"off", "frames", "calls", "all", NULL};
 const char *const vprof_timing_words[] = {"off", "auto", "pass", "draw", "serial", NULL};
-const char *const vprof_frame_on_words[] = {"swap", "flush", "finish", "marker", NULL};
+const char *const vprof_frame_on_words[] = {"swap",     "flush", "finish", "marker",
+                                            "readback", "auto",  NULL};
 
 int
 vprof_find_word(const char *const *words, const char *word)

@@ -30,6 +30,8 @@ enum vprof_frame_on {
    VPROF_FRAME_ON_FLUSH,
    VPROF_FRAME_ON_FINISH,
    VPROF_FRAME_ON_MARKER,
+   VPROF_FRAME_ON_READBACK,
+   VPROF_FRAME_ON_AUTO,
 };
 
 /* Each is indexed by its enum, and ends with NULL. */

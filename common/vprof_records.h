@@ -19,7 +19,7 @@
 /* X(NAME, name, type number, clock, fields...) */
 #define VPROF_TIMED_RECORDS(X)                                                                     \
    X(CALL, call, 16, guest, function, duration_ns, flags, wait_ns, cause, activity, bytes,         \
-     queued_bytes, extra_draws)                                                                    \
+     queued_bytes, extra_draws, blocked_ns)                                                        \
    X(WAIT, wait, 17, guest, duration_ns, cause, round_trip)                                        \
    X(SUBMIT, submit, 18, guest, duration_ns, dwords, reason, wait_ns)                              \
    X(FRAME, frame, 19, guest, number, duration_ns, draws, idle_ns, driver_ns, wait_ns, present_ns, \
@@ -61,6 +61,9 @@
    X(BETWEEN, between, 46, kernel_submit_ns, kernel_wait_ns, known, queue_ns, others_ns, fence_ns, \
      poll_ns, fences)                                                                              \
    X(THREAD, thread, 47, id, name)                                                                 \
+   X(FRAME_REST, frame_rest, 52, blocked_ns, unseen_uploads)                                       \
+   X(FRAME_ON, frame_on, 53, kind, off_screen)                                                     \
+   X(RESTART, restart, 54, unused)                                                                 \
    X(COUNTERS, counters, 65, known, vertices, primitives, pixels)                                  \
    X(SETTLED, settled, 66, unused)                                                                 \
    X(ITEM, item, 80, kind, frame, call, key_low, key_high, size, scalar, components, width,        \

@@ -20,6 +20,13 @@ vprof_value_add(uint64_t *sum, uint64_t term)
       *sum = *sum == VPROF_NONE ? term : *sum + term;
 }
 
+/* This one is missing if any of its terms is. */
+static inline uint64_t
+vprof_value_sum(uint64_t a, uint64_t b)
+{
+   return a == VPROF_NONE || b == VPROF_NONE ? VPROF_NONE : a + b;
+}
+
 /* For sorting what begins with a uint64_t. */
 static inline int
 vprof_value_compare(const void *a, const void *b)

@@ -42,6 +42,7 @@ libvirglprof = static_library(
     'vprof_frame.c',
     'vprof_labels.c',
     'vprof_link.c',
+    'vprof_mappings.c',
     'vprof_orders.c',
     'vprof_process.c',
     'vprof_recording.c',

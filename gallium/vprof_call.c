@@ -90,7 +90,7 @@ static void
 account(struct vprof_context *ctx, vprof_guest_time now)
 {
    struct vprof_thread *thread = ctx->thread;
-   const struct vprof_call *call = &ctx->call;
+   struct vprof_call *call = &ctx->call;
    uint64_t duration_ns = now.ns - call->start.ns;
    uint64_t wait_ns = call->cause == VPROF_CAUSE_PRESENT ? 0 : call->wait_ns;
 
@@ -99,8 +99,12 @@ account(struct vprof_context *ctx, vprof_guest_time now)
    thread->left_driver = now;
 
    /* Time off the CPU in here must not be taken for the program's next sleep. */
-   if (call->wait_ns || duration_ns >= VPROF_LONG_STRETCH_NS)
-      vprof_cpu_mark_advance(&thread->mark, now.ns);
+   if (call->wait_ns || duration_ns >= VPROF_LONG_STRETCH_NS) {
+      uint64_t off_ns = vprof_min(duration_ns, vprof_cpu_mark_advance(&thread->mark, now.ns));
+
+      call->blocked_ns = vprof_minus(off_ns, call->wait_ns);
+      thread->totals.blocked_ns += call->blocked_ns;
+   }
 }
 
 static void
@@ -136,7 +140,7 @@ record(struct vprof_context *ctx, vprof_guest_time now)
 
    /* As nearly every draw is. It encodes faster with its zeros known here. */
    if (likely(!(call->flags | call->wait_ns | call->cause | call->bytes | queued_bytes |
-                call->extra_draws) &&
+                call->extra_draws | call->blocked_ns) &&
               !call->scope)) {
       vprof_put_call(stream, call->start,
                      (struct vprof_call_record){.function = call->function,
@@ -155,6 +159,7 @@ record(struct vprof_context *ctx, vprof_guest_time now)
                      .bytes = call->bytes,
                      .queued_bytes = queued_bytes,
                      .extra_draws = call->extra_draws,
+                     .blocked_ns = call->blocked_ns,
                   });
 }
 

@@ -14,7 +14,7 @@
 #include "pipe/p_context.h"
 #include "util/list.h"
 
-#include "common/vprof_options.h"
+#include "common/vprof_boundary.h"
 #include "common/vprof_stream.h"
 #include "contents/vprof_contents.h"
 #include "stubs/vprof_switch.h"
@@ -37,6 +37,7 @@ struct vprof_call {
    bool submitted;
    vprof_guest_time start;
    uint64_t wait_ns;
+   uint64_t blocked_ns;
    uint64_t bytes;
    const struct vprof_scope *scope; /* the outermost that has a GL name */
    const struct pipe_resource *resource;
@@ -44,7 +45,9 @@ struct vprof_call {
 
 struct vprof_frame {
    vprof_guest_time start;
-   struct vprof_frame_record record;    /* the counts so far */
+   struct vprof_frame_record record; /* the counts so far */
+   uint64_t blocked_ns;
+   uint64_t unmappings;                 /* see vprof_mappings.h; at its start */
    const struct vprof_thread *thread;   /* only ever compared */
    struct vprof_thread_totals at_start; /* of that thread */
 
@@ -70,6 +73,7 @@ struct vprof_context {
    bool stubbing; /* all that an idle stub tests */
    bool armed;    /* recording, and not inside a call: all that an idle hook tests */
    enum vprof_level level;
+   uint64_t work;               /* draws, clears, blits and dispatches, recorded or not */
    struct vprof_thread *thread; /* during a call */
    struct vprof_call call;
    struct vprof_frame frame;
@@ -88,6 +92,10 @@ struct vprof_context {
    struct vprof_session session;
    struct vprof_hud *hud; /* NULL unless the HUD shows our counters */
    bool signals_end_of_frame;
+   struct vprof_boundary_finder finder;
+   uint64_t swaps;
+   uint64_t work_before_transfer; /* Mesa's own blits and draws for it do not count */
+   bool maps_to_read;             /* in the glMapBuffer that is in progress */
    uint64_t wait_since_backtrace_ns;
    struct vprof_recent_stacks recent_stacks;
 

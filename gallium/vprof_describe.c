@@ -136,6 +136,17 @@ vprof_describe_boundary(struct vprof_recording *recording, const struct vprof_co
 }
 
 void
+vprof_describe_restart(struct vprof_recording *recording, const struct vprof_context *ctx)
+{
+   struct aside *aside = begin_aside(recording, ctx);
+
+   if (aside) {
+      vprof_note_restart(&aside->stream, (struct vprof_restart_record){0});
+      end_aside(aside);
+   }
+}
+
+void
 vprof_describe_undrained(struct vprof_recording *recording, const struct vprof_context *ctx)
 {
    struct aside *aside = begin_aside(recording, ctx);

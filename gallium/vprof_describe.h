@@ -24,5 +24,7 @@ void vprof_describe_undrained(struct vprof_recording *recording, const struct vp
 /* What recording has cost a frame so far. It is kept even where the frame's own records are not. */
 void vprof_describe_overhead(struct vprof_recording *recording, const struct vprof_context *ctx,
                              uint64_t frame_ns);
+/* For a context that is not recording as its frames are numbered afresh. */
+void vprof_describe_restart(struct vprof_recording *recording, const struct vprof_context *ctx);
 
 #endif

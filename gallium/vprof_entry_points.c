@@ -37,6 +37,7 @@
    {                                                                \
       struct vprof_context *ctx = pipe->vprof;                      \
       bool timed = vprof_call_begin(ctx, VPROF_FUNCTION_##name);    \
+      ctx->work += vprof_kind_uses_gpu(VPROF_KIND_##kind);          \
       ctx->real.name(pipe, ARGUMENTS(__VA_ARGS__));                 \
       if (timed)                                                    \
          vprof_call_end(ctx);                                       \
@@ -117,6 +118,7 @@ vprof_entry_draw_vbo(struct pipe_context *pipe, const struct pipe_draw_info *inf
 {
    struct vprof_context *ctx = pipe->vprof;
 
+   ctx->work++;
    if (ctx->armed)
       timed_draws(ctx, info, drawid, indirect, draws, count);
    else

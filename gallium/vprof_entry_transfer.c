@@ -8,6 +8,9 @@
 
 #include "vprof_box.h"
 #include "vprof_call.h"
+#include "vprof_hooks.h"
+#include "vprof_mappings.h"
+#include "vprof_scope.h"
 
 /* A map is counted as an upload when its bytes are known: as it is flushed or unmapped. */
 static void
@@ -47,10 +50,18 @@ map(struct vprof_context *ctx, enum vprof_function function, struct pipe_resourc
                       ? ctx->real.buffer_map
                       : ctx->real.texture_map)(ctx->pipe, resource, level, usage, box, transfer);
 
-   if (timed && memory && usage & PIPE_MAP_READ)
+   /* Nothing is fetched for a persistent mapping. */
+   bool reads = memory && (usage & (PIPE_MAP_READ | PIPE_MAP_PERSISTENT)) == PIPE_MAP_READ;
+
+   if (timed && reads)
       count(ctx, VPROF_CAUSE_READBACK, resource, box);
    if (timed)
       vprof_call_end(ctx);
+
+   if (unlikely(reads) && vprof_scope_is_map(vprof_thread.scope))
+      ctx->maps_to_read = true;
+   if (memory && usage & PIPE_MAP_PERSISTENT)
+      vprof_mappings_open(usage, vprof_thread.scope);
    return memory;
 }
 
@@ -64,7 +75,7 @@ unmap(struct vprof_context *ctx, enum vprof_function function, struct pipe_trans
    if (timed) {
       /* The transfer may hold the last reference, and the record describes the resource. */
       pipe_resource_reference(&held, transfer->resource);
-      if ((usage & (PIPE_MAP_WRITE | PIPE_MAP_FLUSH_EXPLICIT | PIPE_MAP_COHERENT)) ==
+      if ((usage & (PIPE_MAP_WRITE | PIPE_MAP_FLUSH_EXPLICIT | PIPE_MAP_PERSISTENT)) ==
           PIPE_MAP_WRITE)
          count(ctx, VPROF_CAUSE_UPLOAD, held, &transfer->box);
    }
@@ -73,6 +84,19 @@ unmap(struct vprof_context *ctx, enum vprof_function function, struct pipe_trans
    if (timed)
       vprof_call_end(ctx);
    pipe_resource_reference(&held, NULL);
+   if (usage & PIPE_MAP_PERSISTENT)
+      vprof_mappings_close(usage, vprof_thread.scope);
+}
+
+/* What is written for the HUD, or to take contents, is not the program's. */
+void
+vprof_hook_coherent_write(struct vprof_context *ctx, size_t bytes)
+{
+   if (bytes && ctx->level != VPROF_LEVEL_OFF &&
+       (ctx->armed || !vprof_kind_is_ours(vprof_call_kind(ctx->call.function)))) {
+      ctx->frame.record.uploads++;
+      ctx->frame.record.upload_bytes += bytes;
+   }
 }
 
 void *

@@ -6,6 +6,10 @@
 
 #include "vprof_context.h"
 #include "vprof_describe.h"
+#include "vprof_mappings.h"
+
+/* Its other contexts are then workers, with no frames of their own. */
+static atomic_bool process_swaps;
 
 static void
 begin_at(struct vprof_frame *frame, const struct vprof_thread *thread, vprof_guest_time now)
@@ -13,6 +17,7 @@ begin_at(struct vprof_frame *frame, const struct vprof_thread *thread, vprof_gue
    *frame = (struct vprof_frame){
       .start = now,
       .record.number = frame->record.number,
+      .unmappings = vprof_mappings_closed(),
       .thread = thread,
       .at_start = thread->totals,
    };
@@ -29,15 +34,17 @@ vprof_frame_begin(struct vprof_context *ctx)
 }
 
 static void
-add_budget(struct vprof_frame_record *record, const struct vprof_thread_totals *from,
-           const struct vprof_thread_totals *to)
+add_budget(struct vprof_frame *frame, const struct vprof_thread_totals *to)
 {
+   const struct vprof_thread_totals *from = &frame->at_start;
+   struct vprof_frame_record *record = &frame->record;
    uint64_t busy_ns[VPROF_CAUSE_COUNT];
 
    for (unsigned i = 0; i < VPROF_CAUSE_COUNT; i++) {
       busy_ns[i] = to->busy_ns[i] - from->busy_ns[i];
       record->driver_ns += i == VPROF_CAUSE_PRESENT ? 0 : busy_ns[i];
    }
+   frame->blocked_ns += to->blocked_ns - from->blocked_ns;
    record->idle_ns += to->idle_ns - from->idle_ns;
    record->wait_ns += to->wait_ns - from->wait_ns;
    record->present_ns += busy_ns[VPROF_CAUSE_PRESENT];
@@ -66,7 +73,7 @@ vprof_frame_take_over(struct vprof_context *ctx, struct vprof_thread *thread, vp
 
    vprof_thread_end_gap(thread, now);
    if (frame->released.ns) {
-      add_budget(&frame->record, &frame->at_start, &frame->at_release);
+      add_budget(frame, &frame->at_release);
       frame->record.idle_ns += vprof_min(thread->totals.idle_ns - idle_before_ns,
                                          vprof_minus(now.ns, frame->released.ns));
    }
@@ -103,10 +110,14 @@ record_frame(struct vprof_context *ctx)
       vprof_frame_take_over(ctx, thread, now);
    vprof_thread_end_gap(thread, now);
    frame->record.duration_ns = vprof_minus(now.ns, frame->start.ns);
-   add_budget(&frame->record, &frame->at_start, &thread->totals);
+   add_budget(frame, &thread->totals);
    fill_size(&frame->record, ctx->gl);
 
    ctx->stream->position = vprof_link_position(&ctx->link);
+   struct vprof_frame_rest_record rest = {frame->blocked_ns,
+                                          vprof_mappings_open_since(frame->unmappings)};
+   if (rest.blocked_ns || rest.unseen_uploads)
+      vprof_note_frame_rest(ctx->stream, rest);
    vprof_put_frame(ctx->stream, now, frame->record);
    vprof_session_end_frame(ctx);
    begin_at(frame, thread, now);
@@ -122,18 +133,93 @@ note_other_boundary(struct vprof_context *ctx, enum vprof_frame_on kind)
    }
 }
 
-void
-vprof_frame_boundary(struct vprof_context *ctx, enum vprof_frame_on kind)
+/* Contents are labelled with their frame as they are taken, and a range from frame 0 is over before
+ * a wrong guess is found out. Neither is risked where a swap is likely.
+ */
+static bool
+may_guess(const struct vprof_context *ctx)
 {
-   if (kind != vprof_orders_frame_on()) {
+   const struct vprof_recording *capture = ctx->orders.recordings[VPROF_ROLE_CAPTURE];
+   const struct gl_framebuffer *window = ctx->gl ? ctx->gl->WinSysDrawBuffer : NULL;
+   bool from_start =
+      capture && !capture->terms.frames.first && capture->terms.frames.last != UINT64_MAX;
+
+   return ctx->obeys && !process_swaps && !vprof_thread.swap_depth &&
+          !((ctx->orders.contents || from_start) && window && window->Visual.doubleBufferMode);
+}
+
+static enum vprof_boundary
+find_boundary(struct vprof_context *ctx, enum vprof_frame_on kind)
+{
+   enum vprof_frame_on chosen = vprof_orders_frame_on();
+
+   if (chosen != VPROF_FRAME_ON_AUTO)
+      return kind == chosen ? VPROF_BOUNDARY_FRAME : VPROF_BOUNDARY_NONE;
+   if (kind == VPROF_FRAME_ON_SWAP && !process_swaps)
+      process_swaps = true;
+   return kind == VPROF_FRAME_ON_SWAP || may_guess(ctx)
+             ? vprof_boundary_find(&ctx->finder, kind, ctx->work)
+             : VPROF_BOUNDARY_NONE;
+}
+
+bool
+vprof_frame_is_guessed(const struct vprof_context *ctx)
+{
+   return vprof_orders_frame_on() == VPROF_FRAME_ON_AUTO && !ctx->finder.swaps;
+}
+
+static void
+restart(struct vprof_context *ctx)
+{
+   ctx->frame.record.number = 0;
+   ctx->session.frames = 0;
+   if (ctx->level != VPROF_LEVEL_OFF)
+      vprof_note_restart(ctx->stream, (struct vprof_restart_record){0});
+   else if (ctx->obeys)
+      vprof_describe_restart(ctx->orders.recordings[VPROF_ROLE_CAPTURE], ctx);
+}
+
+static void
+note_frame_on(struct vprof_context *ctx, struct vprof_frame_on_record ending)
+{
+   if (memcmp(&ending, &ctx->session.frame_on, sizeof(ending)) != 0) {
+      ctx->session.frame_on = ending;
+      vprof_note_frame_on(ctx->stream, ending);
+   }
+}
+
+static void
+reach_boundary(struct vprof_context *ctx, enum vprof_frame_on kind, bool off_screen)
+{
+   enum vprof_boundary found = find_boundary(ctx, kind);
+
+   ctx->swaps += kind == VPROF_FRAME_ON_SWAP;
+   if (found == VPROF_BOUNDARY_NONE) {
       note_other_boundary(ctx, kind);
-      vprof_context_follow(ctx);
+      if (kind != VPROF_FRAME_ON_READBACK)
+         vprof_context_follow(ctx);
       return;
    }
 
-   if (ctx->level != VPROF_LEVEL_OFF) {
-      vprof_switch_pace(ctx);
+   if (found == VPROF_BOUNDARY_FIRST_FRAME)
+      restart(ctx);
+   if (ctx->level != VPROF_LEVEL_OFF &&
+       vprof_frame_range_has(ctx->session.recording->terms.frames, ctx->frame.record.number)) {
+      vprof_switch_pace(ctx, off_screen || kind == VPROF_FRAME_ON_FLUSH);
+      note_frame_on(ctx, (struct vprof_frame_on_record){kind, off_screen});
       record_frame(ctx);
    }
    vprof_context_next_frame(ctx);
+}
+
+void
+vprof_frame_boundary(struct vprof_context *ctx, enum vprof_frame_on kind)
+{
+   reach_boundary(ctx, kind, false);
+}
+
+void
+vprof_frame_off_screen_swap(struct vprof_context *ctx)
+{
+   reach_boundary(ctx, VPROF_FRAME_ON_SWAP, true);
 }

@@ -19,7 +19,11 @@ void vprof_frame_release(struct vprof_context *ctx);
 void vprof_frame_take_over(struct vprof_context *ctx, struct vprof_thread *thread,
                            vprof_guest_time now);
 
-/* Something happened that can end a frame, and does if the user chose that kind. */
+/* Something happened that can end a frame, and does if that kind was chosen or found. */
 void vprof_frame_boundary(struct vprof_context *ctx, enum vprof_frame_on kind);
+/* The same for a swap that presented nothing, and so did not flush. */
+void vprof_frame_off_screen_swap(struct vprof_context *ctx);
+/* Whether its frames so far may yet turn out to be its start-up. */
+bool vprof_frame_is_guessed(const struct vprof_context *ctx);
 
 #endif

@@ -51,6 +51,7 @@ void vprof_hook_link(struct vprof_context *ctx, const struct gl_shader_program *
 void vprof_hook_upload(struct vprof_context *ctx, const struct gl_texture_image *image, int x,
                        int y, int z, int width, int height, int depth);
 void vprof_hook_swap(struct vprof_context *ctx, struct pipe_resource *window);
+void vprof_hook_coherent_write(struct vprof_context *ctx, size_t bytes);
 void vprof_hook_hud_record(struct vprof_context *ctx);
 
 #define VPROF_HOOK(pipe, name, ...)                       \
@@ -106,13 +107,21 @@ vprof_scope_cleanup(struct vprof_scope *scope)
    if (unlikely(vprof_scope.context))                                               \
    vprof_scope_enter(&vprof_scope)
 
-/* Exported, for libEGL and libGLX. */
-__attribute__((visibility("default"))) int vprof_swap_enter(void);
-__attribute__((visibility("default"))) void vprof_swap_leave(const int *unused);
+struct vprof_swap {
+   struct vprof_context *context; /* whose frame it ends, or NULL */
+   uint64_t swaps_before;
+};
 
-/* Marks the rest of the enclosing block as the window system's, so that it counts as presenting. */
-#define VPROF_SWAP_SCOPE() \
-   UNUSED int vprof_swap __attribute__((cleanup(vprof_swap_leave))) = vprof_swap_enter()
+/* Exported, for libEGL and libGLX. */
+__attribute__((visibility("default"))) struct vprof_swap vprof_swap_enter(bool swaps);
+__attribute__((visibility("default"))) void vprof_swap_leave(const struct vprof_swap *swap);
+
+/* Marks the rest of the enclosing block as the window system's, so that it counts as presenting.
+ * It is either a swap, or the fetching of the next buffer.
+ */
+#define VPROF_SWAP_SCOPE(swaps)                                                     \
+   UNUSED struct vprof_swap vprof_swap __attribute__((cleanup(vprof_swap_leave))) = \
+      vprof_swap_enter(swaps)
 
 struct vprof_context *vprof_hud_enter(struct pipe_context *pipe);
 void vprof_hud_leave(struct vprof_context **ctx);
@@ -143,7 +152,7 @@ bool vprof_hud_hook_no_value(double shown, char *text);
 #define VPROF_HOOK(pipe, name, ...)        ((void)0)
 #define VPROF_STUB(pipe, name, ...)        0
 #define VPROF_SCOPE(pipe, name, gl_object) ((void)0)
-#define VPROF_SWAP_SCOPE()                 ((void)0)
+#define VPROF_SWAP_SCOPE(swaps)            ((void)0)
 #define VPROF_HUD_SCOPE(pipe)              ((void)0)
 
 #endif

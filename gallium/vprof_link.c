@@ -14,6 +14,7 @@
 #include "common/vprof_writer.h"
 #include "vprof_box.h"
 #include "vprof_context.h"
+#include "vprof_frame.h"
 #include "vprof_hooks.h"
 #include "vprof_screen.h"
 
@@ -75,7 +76,8 @@ vprof_hook_buffer_begin(struct vprof_context *ctx)
 static void
 rewrite_tag(struct vprof_context *ctx)
 {
-   ctx->link.tag.frame = (uint32_t)ctx->frame.record.number;
+   /* A host that records for itself could not take a guess back. */
+   ctx->link.tag.frame = vprof_frame_is_guessed(ctx) ? 0 : (uint32_t)ctx->frame.record.number;
    vprof_tag_encode(&ctx->link.tag, ctx->link.tag_place);
 }
 

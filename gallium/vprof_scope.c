@@ -57,12 +57,48 @@ vprof_scope_gl_call(const struct vprof_scope *innermost)
    return found;
 }
 
+bool
+vprof_scope_is_map(const struct vprof_scope *scope)
+{
+   return scope && scope->activity == VPROF_ACTIVITY_MAP_BUFFER &&
+          vprof_scope_gl_call(scope) == scope;
+}
+
+bool
+vprof_scope_is_immediate_mode(const struct vprof_scope *scope)
+{
+   return ((const struct gl_buffer_object *)scope->object)->Name == IMMEDIATE_MODE_BUFFER;
+}
+
+static bool
+is_transfer(const struct vprof_scope *scope)
+{
+   return !scope->outer && vprof_scope_cause(scope) != VPROF_CAUSE_NONE;
+}
+
+/* Mesa also reads for itself, inside a draw or to take contents. */
+static bool
+is_readback(const struct vprof_scope *scope)
+{
+   struct vprof_context *ctx = scope->context;
+
+   if (scope->activity != VPROF_ACTIVITY_MAP_BUFFER)
+      return is_transfer(scope) && vprof_scope_cause(scope) == VPROF_CAUSE_READBACK &&
+             is_gl_call(scope) && !vprof_thread.active;
+
+   bool reads = ctx->maps_to_read && !vprof_thread.active;
+   ctx->maps_to_read = false;
+   return reads;
+}
+
 void
 vprof_scope_enter(struct vprof_scope *scope)
 {
    scope->outer = vprof_thread.scope;
    vprof_thread.scope = scope;
 
+   if (is_transfer(scope))
+      scope->context->work_before_transfer = scope->context->work;
    if (scope->activity == VPROF_ACTIVITY_QUAD_CLEAR || scope->activity == VPROF_ACTIVITY_QUAD_COPY)
       vprof_stub_host_set(scope->context, 0);
 }
@@ -72,12 +108,16 @@ vprof_scope_leave(struct vprof_scope *scope)
 {
    vprof_thread.scope = scope->outer;
 
+   if (is_transfer(scope))
+      scope->context->work = scope->context->work_before_transfer;
    if (scope->activity == VPROF_ACTIVITY_FLUSH)
       vprof_frame_boundary(scope->context, VPROF_FRAME_ON_FLUSH);
    else if (scope->activity == VPROF_ACTIVITY_FINISH)
       vprof_frame_boundary(scope->context, VPROF_FRAME_ON_FINISH);
    else if (scope->activity == VPROF_ACTIVITY_TEX_IMAGE)
       vprof_contents_uploaded(scope->context);
+   else if (is_readback(scope))
+      vprof_frame_boundary(scope->context, VPROF_FRAME_ON_READBACK);
 }
 
 static void
@@ -90,15 +130,21 @@ step_swap_depth(int step)
    thread->swap_depth += step;
 }
 
-int
-vprof_swap_enter(void)
+struct vprof_swap
+vprof_swap_enter(bool swaps)
 {
+   struct vprof_context *ctx = swaps ? vprof_context_current() : NULL;
+
    step_swap_depth(1);
-   return 0;
+   return (struct vprof_swap){ctx, ctx ? ctx->swaps : 0};
 }
 
+/* The swap of a pbuffer never reaches the driver. */
 void
-vprof_swap_leave(UNUSED const int *unused)
+vprof_swap_leave(const struct vprof_swap *swap)
 {
    step_swap_depth(-1);
+   if (swap->context && swap->context == vprof_thread.current &&
+       swap->context->swaps == swap->swaps_before)
+      vprof_frame_off_screen_swap(swap->context);
 }

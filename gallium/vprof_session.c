@@ -21,6 +21,7 @@ void
 vprof_session_restate(struct vprof_context *ctx)
 {
    ctx->stream->lost_context = false;
+   ctx->session.frame_on.kind = VPROF_FRAME_ON_AUTO;
    restate_names(ctx);
    vprof_switch_note(ctx);
 }

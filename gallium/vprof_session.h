@@ -20,6 +20,7 @@ struct vprof_session {
    struct vprof_tap *feed; /* or NULL */
    uint64_t slow_ns;       /* if the feed chooses what is kept; or 0 */
    uint64_t frames;
+   struct vprof_frame_on_record frame_on; /* as last stated */
    struct vprof_overhead overhead;
 
    /* A context that comes back to a file goes on numbering its calls. */

@@ -34,7 +34,7 @@ read_settings(void)
 
    read_terms(&settings.terms);
    settings.frame_on =
-      vprof_env_word("VIRGLPROF_FRAME_ON", vprof_frame_on_words, VPROF_FRAME_ON_SWAP);
+      vprof_env_word("VIRGLPROF_FRAME_ON", vprof_frame_on_words, VPROF_FRAME_ON_AUTO);
    if (vprof_env("VIRGLPROF_CONTENTS"))
       settings.contents = vprof_env_word_set("VIRGLPROF_CONTENTS", vprof_content_words, 0);
    settings.hud = hud && strstr(hud, "virglprof-");

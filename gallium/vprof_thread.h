@@ -15,6 +15,7 @@ struct vprof_thread_totals {
    uint64_t idle_ns;
    uint64_t wait_ns;
    uint64_t busy_ns[VPROF_CAUSE_COUNT]; /* in the driver, and not waiting */
+   uint64_t blocked_ns;                 /* the part of that which was off the CPU all the same */
 };
 
 struct vprof_thread {
@@ -45,10 +46,12 @@ vprof_thread_end_gap(struct vprof_thread *thread, vprof_guest_time now)
    if (gap_ns >= VPROF_LONG_STRETCH_NS) {
       uint64_t off_ns = vprof_min(gap_ns, vprof_cpu_mark_advance(&thread->mark, now.ns));
 
-      if (thread->swap_depth)
+      if (thread->swap_depth) {
          thread->totals.busy_ns[VPROF_CAUSE_PRESENT] += gap_ns;
-      else
+         thread->totals.blocked_ns += off_ns;
+      } else {
          thread->totals.idle_ns += off_ns;
+      }
    }
    thread->left_driver = now;
 }

@@ -6,6 +6,7 @@ gl_dependencies = [dependency('epoxy'), dependency('x11'), dependency('threads')
 executable(
   'scene',
   files(
+    'scenes/boundaries.c',
     'scenes/costs.c',
     'scenes/draw.c',
     'scenes/endings.c',
@@ -26,7 +27,7 @@ executable('unload', 'scenes/unload.c', c_args : vprof_c_args, dependencies : de
 
 shared_module('faults', 'faults/faults.c', c_args : vprof_c_args, dependencies : gl_dependencies)
 
-foreach name : ['experiment', 'records', 'ring', 'timing']
+foreach name : ['boundary', 'experiment', 'records', 'ring', 'timing']
   executable(
     'unit-' + name,
     files('unit' / name + '.c', '../virgl/vprof_sample.c'),

@@ -149,7 +149,7 @@ await_children(const char *marker)
 {
    uint64_t start_ns = vprof_monotonic_ns();
 
-   for (; vprof_family_signal(&(struct vprof_family){0, marker}, 0); g_usleep(POLL_US)) {
+   for (; vprof_family_signal(&(struct vprof_family){.marker = marker}, 0); g_usleep(POLL_US)) {
       if (vprof_monotonic_ns() - start_ns > GRACE_NS)
          return false;
    }

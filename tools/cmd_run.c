@@ -205,7 +205,7 @@ conclude(struct vprof_runs *runs, const struct vprof_target *target, const char 
    g_autoptr(GError) error = NULL;
 
    if (!paths[0]) {
-      if (runs->started && explain_no_room(last))
+      if (last->parts && explain_no_room(last))
          return false;
       if (runs->started)
          explain_no_capture(last, target->command[0], runs->status);

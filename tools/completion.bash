@@ -11,7 +11,7 @@ _virglprof_words() {
       *:--record) echo off frames calls all ;;
       shaders:--gpu-timing) echo draw serial ;;
       *:--gpu-timing) echo off auto pass draw serial ;;
-      *:--frame-on) echo swap flush finish marker ;;
+      *:--frame-on) echo swap flush finish marker readback auto ;;
       *:--vm-accel) echo auto kvm tcg ;;
       *:--vm-display) echo x11 wayland none ;;
       host:--stub) echo "$stubs" ;;

@@ -25,7 +25,7 @@ struct vprof_target_options {
                      "auto (default), vtest, device, qemu, or none for a local driver"),   \
    VPROF_TEXT_OPTION("frames", 0, &(given).frames, "FIRST-LAST", "Use only these frames"), \
    VPROF_TEXT_OPTION("frame-on", 0, &(given).frame_on, "EVENT",                            \
-                     "What ends a frame: swap (default), flush, finish or marker"),        \
+                     "auto (default), swap, flush, finish, readback or marker ends a frame"), \
    VPROF_LIST_OPTION("host-env", &(given).host_env, "NAME=VALUE",                          \
                      "Set a variable for the vtest server or QEMU alone"),                 \
    VPROF_TEXT_OPTION("vm-display", 0, &(given).vm_display, "KIND",                         \

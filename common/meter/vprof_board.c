@@ -50,7 +50,7 @@ vprof_board_add(struct vprof_board *board, const struct vprof_figures *frame)
    sums->frames++;
    sums->draws += frame->draws;
    sums->submits += frame->traffic.submits;
-   sums->upload_bytes += frame->traffic.upload_bytes;
+   sums->upload_bytes = vprof_value_sum(sums->upload_bytes, frame->traffic.upload_bytes);
    sums->readback_bytes += frame->traffic.readback_bytes;
    vprof_budget_add(&sums->budget, &frame->budget);
    if (frame->host_ns != VPROF_NONE) {

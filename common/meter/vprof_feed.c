@@ -129,7 +129,8 @@ read_call(struct feed *feed, const struct vprof_record *record)
    vprof_meter_call(&feed->meter, record, kind, &joined);
    if (program && (kind == VPROF_KIND_DRAW || kind == VPROF_KIND_DISPATCH)) {
       program->draws += 1 + record->call.extra_draws;
-      program->guest_ns += vprof_minus(record->call.duration_ns, record->call.wait_ns);
+      program->guest_ns +=
+         vprof_minus(record->call.duration_ns, record->call.wait_ns + record->call.blocked_ns);
       program->host_ns += vprof_host_cost_cpu_ns(&joined.cost);
       program->gpu_ns += joined.gpu_ns;
    }
@@ -191,6 +192,9 @@ read_record(struct feed *feed, const struct vprof_record *record)
       break;
    case VPROF_RECORD_FRAME:
       read_frame(feed, record);
+      break;
+   case VPROF_RECORD_FRAME_REST:
+      feed->meter.rest = record->frame_rest;
       break;
    case VPROF_RECORD_DROPPED:
       vprof_meter_skip(&feed->meter, record->position);

@@ -7,6 +7,7 @@ begin_frame(struct vprof_meter *meter)
 {
    meter->frame = (struct vprof_figures){0};
    meter->frame_joined = (struct vprof_joined){0};
+   meter->rest = (struct vprof_frame_rest_record){0};
    meter->present_wait_ns = meter->hud_bytes = 0;
    meter->hud_cost = (struct vprof_host_cost){0};
 }
@@ -124,10 +125,11 @@ vprof_meter_frame(struct vprof_meter *meter, const struct vprof_record *record,
 
    figures->number = record->frame.number;
    figures->draws = record->frame.draws;
-   figures->guest_ns =
-      guest->app_ns + guest->driver_ns + vprof_minus(guest->present_ns, meter->present_wait_ns);
-   figures->traffic.uploads = record->frame.uploads;
-   figures->traffic.upload_bytes = record->frame.upload_bytes;
+   figures->guest_ns = guest->app_ns + vprof_minus(guest->driver_ns + guest->present_ns,
+                                                   meter->present_wait_ns + meter->rest.blocked_ns);
+   figures->traffic.uploads = meter->rest.unseen_uploads ? VPROF_NONE : record->frame.uploads;
+   figures->traffic.upload_bytes =
+      meter->rest.unseen_uploads ? VPROF_NONE : record->frame.upload_bytes;
    figures->traffic.readbacks = record->frame.readbacks;
    figures->traffic.readback_bytes = record->frame.readback_bytes;
    begin_frame(meter);

@@ -21,6 +21,7 @@ struct vprof_meter {
 
    struct vprof_figures frame; /* so far */
    struct vprof_joined frame_joined;
+   struct vprof_frame_rest_record rest; /* the caller sets it, when one comes */
    uint64_t present_wait_ns;
    uint64_t hud_bytes;
    struct vprof_host_cost hud_cost; /* its transfers, which are queued among the program's */

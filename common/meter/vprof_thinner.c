@@ -31,7 +31,9 @@ is_always_kept(enum vprof_record_type type)
 {
    return type == VPROF_RECORD_DROPPED || type == VPROF_RECORD_INFO || type == VPROF_RECORD_NAME ||
           type == VPROF_RECORD_PING || type == VPROF_RECORD_PONG || type == VPROF_RECORD_STUBS ||
-          type == VPROF_RECORD_SLOWED || type == VPROF_RECORD_FRAME;
+          type == VPROF_RECORD_SLOWED || type == VPROF_RECORD_FRAME ||
+          type == VPROF_RECORD_FRAME_REST || type == VPROF_RECORD_FRAME_ON ||
+          type == VPROF_RECORD_RESTART;
 }
 
 static void

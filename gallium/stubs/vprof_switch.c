@@ -131,13 +131,13 @@ vprof_switch_finish(struct vprof_context *ctx)
 }
 
 void
-vprof_switch_pace(struct vprof_context *ctx)
+vprof_switch_pace(struct vprof_context *ctx, bool runs_ahead)
 {
    const struct vprof_experiment *experiment = ctx->orders.experiment;
    struct pipe_screen *screen = ctx->pipe->screen;
    struct pipe_fence_handle *fence = NULL;
 
-   if (!experiment || !experiment->plan.finish_each_frame)
+   if (!experiment || !(experiment->plan.finish_each_frame || runs_ahead))
       return;
    ctx->pipe->flush(ctx->pipe, &fence, 0);
    if (fence)

@@ -45,7 +45,7 @@ void vprof_switch_init(struct vprof_context *ctx);
 void vprof_switch_finish(struct vprof_context *ctx);
 
 /* As a frame ends, and once it has. */
-void vprof_switch_pace(struct vprof_context *ctx);
+void vprof_switch_pace(struct vprof_context *ctx, bool runs_ahead);
 void vprof_switch_step(struct vprof_context *ctx);
 /* Applies the orders, and an experiment's block. Its leader finds that as it left it. */
 void vprof_switch_choose(struct vprof_context *ctx);

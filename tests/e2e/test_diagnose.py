@@ -181,7 +181,7 @@ def test_a_command_that_exits_too_soon_is_not_run_again(profiler):
     "command, reason",
     [
         (["true"], "exited without making a GL context"),
-        ([SCENE, "plain", *OFFSCREEN], "It calls glFinish, though: try --frame-on finish"),
+        ([SCENE, "plain", "--end", "marker"], "debug markers, though: try --frame-on marker"),
         ([SCENE, "sleep", "--amount", 400], "Raise --seconds"),
         ([SCENE, "fragment", "--amount", 60000, "--size", 512], "If it is only slow, raise"),
     ],

@@ -106,12 +106,12 @@ def test_exit_with_a_live_context_loses_nothing(profiler):
     assert len(unfinished) == 3 and all(row["host_ns"] for row in unfinished)
 
 
-@pytest.mark.parametrize("end", ["flush", "finish", "marker"])
+@pytest.mark.parametrize("end", ["flush", "finish", "readback", "marker"])
 def test_other_frame_boundaries(profiler, end):
     scene = ["draws", "--amount", 3, "--platform", "offscreen", "--end", end]
     assert_all_joined(profiler.scene(*scene, options=["--frame-on", end]).summary(), 20, 3)
 
-    unframed = profiler.scene(*scene)
+    unframed = profiler.scene(*scene, options=["--frame-on", "swap"])
     assert unframed.summary()["frames"] == 0
     assert f"try --frame-on {end}" in unframed.words()
     assert len(unframed.rows("draw")) == 60

@@ -122,6 +122,8 @@ def test_a_stuck_disk_drops_and_counts_records_and_does_not_stall(socket, tmp_pa
         os.set_blocking(reader, True)
         with os.fdopen(reader, "rb") as pipe:
             path.write_bytes(pipe.read())
+        # It prints its result after the capture has ended, and would die of a closed pipe.
+        scene.communicate()
     assert scene.returncode == 0
 
     capture = Capture(path)
@@ -132,6 +134,16 @@ def test_a_stuck_disk_drops_and_counts_records_and_does_not_stall(socket, tmp_pa
     last = capture.rows("draw", "--frames", "59")
     assert len(last) == 3 and all(row["host_ns"] and row["program"] for row in last)
     assert capture.rows("frame")[-1]["gpu_ns"] is not None
+
+
+def test_a_warning_into_a_closed_pipe_does_not_kill_the_program(socket):
+    reader, writer = os.pipe()
+    os.close(reader)
+    env = {**os.environ, **guest_environment(socket), "VIRGLPROF_RECORD": "lots"}
+    command = [SCENE, "plain", *OFFSCREEN]
+    status = subprocess.call(command, env=env, stdout=subprocess.DEVNULL, stderr=writer)
+    os.close(writer)
+    assert status == 0
 
 
 def test_a_child_does_not_write_over_its_parents_capture(profiler):

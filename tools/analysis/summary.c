@@ -166,8 +166,8 @@ add_traffic(struct vprof_traffic *sum, const struct vprof_traffic *frame)
    vprof_value_add(&sum->submits, frame->submits);
    vprof_value_add(&sum->command_bytes, frame->command_bytes);
    vprof_value_add(&sum->round_trips, frame->round_trips);
-   vprof_value_add(&sum->uploads, frame->uploads);
-   vprof_value_add(&sum->upload_bytes, frame->upload_bytes);
+   sum->uploads = vprof_value_sum(sum->uploads, frame->uploads);
+   sum->upload_bytes = vprof_value_sum(sum->upload_bytes, frame->upload_bytes);
    vprof_value_add(&sum->readbacks, frame->readbacks);
    vprof_value_add(&sum->readback_bytes, frame->readback_bytes);
 }
@@ -265,6 +265,7 @@ vprof_summary_init(struct vprof_summary *summary, const struct vprof_profile *pr
       .passes_by_gpu = context->samples[VPROF_SAMPLE_VALID],
       .programs_by_gpu = context->samples[VPROF_SAMPLE_VALID] && vprof_context_times_draws(context),
    };
+   summary->traffic.uploads = summary->traffic.upload_bytes = 0;
    vprof_tally_init(&summary->passes);
    vprof_tally_init(&summary->programs);
    vprof_tally_init(&summary->stalls);

@@ -95,6 +95,8 @@ explain_no_frames(const struct vprof_summary *summary)
       return g_strdup_printf("Nothing was recorded: the program ended before frames %s.", wanted);
 
    const char *frame_on = vprof_side_info(&context->guest, "frame_on");
+   if (!g_strcmp0(frame_on, "auto"))
+      return g_strdup("This context ended no frame. These are totals.");
    return g_strdup_printf("The program ended no frame: it made no %s.",
                           frame_on ? frame_on : "swap");
 }
@@ -179,16 +181,17 @@ char *
 vprof_suggest_boundary(const struct vprof_context *context)
 {
    static const char *const events[] = {"swaps buffers", "calls glFlush", "calls glFinish",
-                                        "inserts debug markers"};
+                                        "inserts debug markers", "reads back"};
    static const enum vprof_frame_on preferred[] = {VPROF_FRAME_ON_SWAP, VPROF_FRAME_ON_FINISH,
-                                                   VPROF_FRAME_ON_FLUSH, VPROF_FRAME_ON_MARKER};
+                                                   VPROF_FRAME_ON_MARKER, VPROF_FRAME_ON_READBACK,
+                                                   VPROF_FRAME_ON_FLUSH};
 
    for (unsigned i = 0; i < G_N_ELEMENTS(preferred); i++) {
       if (context->boundaries_seen & 1u << preferred[i])
          return g_strdup_printf("It %s, though: try --frame-on %s.", events[preferred[i]],
                                 vprof_frame_on_words[preferred[i]]);
    }
-   return g_strdup("If it draws off screen, try --frame-on flush, finish or marker.");
+   return g_strdup("Have it call glFlush or glFinish after each frame's drawing.");
 }
 
 /* Inside the submit call, a VMM that holds the vCPU looks just like a thread that took it. */
@@ -346,6 +349,10 @@ add_timer(GPtrArray *caveats, const struct vprof_context *context)
       add(caveats, "A frame that a marker ends in mid-pass has no GPU time. Flush before the "
                    "marker, or use --gpu-timing serial.");
 
+   if (context->timing == VPROF_TIMING_PASS && context->off_screen)
+      add(caveats, "The swap of a pbuffer does not flush, so the program runs ahead of the host, "
+                   "and a frame that ends in mid-pass has no GPU time. Call glFinish before it.");
+
    if (context->samples[VPROF_SAMPLE_ZERO] && !context->samples[VPROF_SAMPLE_VALID])
       add(caveats,
           "GPU time is unavailable: the host's timer returns only zeros. Try --gpu-timing serial.");
@@ -392,6 +399,9 @@ add_choices(GPtrArray *caveats, const struct vprof_context *context)
    if (context->slow_ns != VPROF_NONE)
       add(caveats, "Calls were kept for only %s of %s: the slow ones and their neighbours.",
           vprof_text_count(kept).text, vprof_text_counted(context->frames->len, "frame").text);
+   if (context->unseen_uploads)
+      add(caveats, "Uploads are not known in frames in which a buffer was mapped persistently: the "
+                   "driver is not told what is written there.");
    if (context->has_hud)
       add(caveats, "The HUD was on. Its work is not counted, but frames wait for it.");
    if (slowed)

@@ -183,6 +183,7 @@ static const struct vprof_column call_columns[] = {
    VPROF_COUNTER_COLUMNS(call.counts),
    VPROF_COLUMN("bytes", BYTES, call.bytes, OPTIONAL),
    VPROF_COLUMN("object", TEXT, call.object, MATCHED | OPTIONAL),
+   VPROF_COLUMN("guest_blocked_ns", NS, call.blocked_ns, DETAIL),
    {0},
 };
 #undef ROW
@@ -194,6 +195,8 @@ add_call(void *data, const struct vprof_call *call)
 
    if (call->host_ns == VPROF_NONE)
       row.call.host = no_host_cost;
+   if (!call->context->guest.present)
+      row.call.blocked_ns = VPROF_NONE;
    add_row(data, call->frame, &row);
 }
 

@@ -158,7 +158,7 @@ vprof_trial_add_notes(const struct vprof_trial *trial, GPtrArray *notes)
          g_strdup_printf("Several contexts end frames. These go by context %" G_GUINT64_FORMAT
                          ", which ends most; --context picks another.",
                          context->index));
-   if (trial->paced)
+   if (trial->paced || context->off_screen || context->frame_on == VPROF_FRAME_ON_FLUSH)
       g_ptr_array_add(notes, g_strdup("Each frame was made to wait for the GPU, as the program "
                                       "does not. So the guest's and the host's times add up."));
 }
@@ -188,8 +188,7 @@ vprof_trial_shortfall(const struct vprof_trial *trial)
       return g_strdup_printf("The %s did not reach frames %s.", what, trial->target->given->frames);
    if (!context->frames->len && !exited &&
        !(context->boundaries_seen & ~(1u << VPROF_FRAME_ON_FLUSH)))
-      return g_strdup_printf("The %s ended no frame in time. If it is only slow, raise --seconds; "
-                             "if it never swaps, try --frame-on flush.",
+      return g_strdup_printf("The %s ended no frame in time. If it is only slow, raise --seconds.",
                              what);
    if (!context->frames->len) {
       g_autofree char *advice = vprof_suggest_boundary(context);

@@ -30,7 +30,7 @@ renderer_of(pid_t pid)
 static void
 look(struct vprof_renderer_watch *watch, const char *ours)
 {
-   g_autoptr(GArray) pids = vprof_family_list(&(struct vprof_family){0, watch->marker});
+   g_autoptr(GArray) pids = vprof_family_list(&(struct vprof_family){.marker = watch->marker});
 
    for (unsigned i = 0; i < pids->len && !watch->found_ours && !watch->other; i++) {
       g_autofree char *loaded = renderer_of(g_array_index(pids, pid_t, i));

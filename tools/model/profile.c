@@ -25,6 +25,9 @@ struct scan {
    unsigned next_ping;
    uint64_t stubs;
    struct vprof_frame_time frame; /* what is known of the next */
+   struct vprof_frame_on_record frame_on;
+   uint64_t frames_on[VPROF_FRAME_ON_AUTO];
+   uint64_t false_frames_ns;
 
    /* The last submits that had draws, and how far the GPU's times reach. */
    uint64_t drawn[DRAWN_SUBMITS];
@@ -119,6 +122,46 @@ scan_stubs(struct scan *scan, const struct vprof_stubs_record *record)
 }
 
 static void
+drop_false_frames(struct vprof_context *context)
+{
+   context->restarts++;
+   g_array_set_size(context->frames, 0);
+   context->frame_on = VPROF_FRAME_ON_AUTO;
+}
+
+static void
+scan_restart(struct scan *scan)
+{
+   const GArray *frames = scan->context->frames;
+
+   for (unsigned i = 0; i < frames->len; i++)
+      scan->false_frames_ns += g_array_index(frames, struct vprof_frame_time, i).duration_ns;
+   memset(scan->frames_on, 0, sizeof(scan->frames_on));
+   drop_false_frames(scan->context);
+}
+
+static void
+scan_frame(struct scan *scan, const struct vprof_frame_record *record)
+{
+   struct vprof_context *context = scan->context;
+   enum vprof_frame_on kind = (enum vprof_frame_on)(scan->frame_on.kind % VPROF_FRAME_ON_AUTO);
+
+   scan->frame.number = record->number;
+   scan->frame.duration_ns = record->duration_ns + (record->number ? 0 : scan->false_frames_ns);
+   g_array_append_val(context->frames, scan->frame);
+   scan->frame = (struct vprof_frame_time){0};
+   context->width = record->width;
+   context->height = record->height;
+
+   scan->frames_on[kind]++;
+   if (context->frame_on == VPROF_FRAME_ON_AUTO ||
+       scan->frames_on[kind] >= scan->frames_on[context->frame_on]) {
+      context->frame_on = kind;
+      context->off_screen = scan->frame_on.off_screen;
+   }
+}
+
+static void
 scan_guest(struct scan *scan, const struct vprof_record *record)
 {
    struct vprof_context *context = scan->context;
@@ -132,12 +175,16 @@ scan_guest(struct scan *scan, const struct vprof_record *record)
          vprof_side_name(&context->guest, record->call.function).kind == VPROF_KIND_HUD;
       break;
    case VPROF_RECORD_FRAME:
-      scan->frame.number = record->frame.number;
-      scan->frame.duration_ns = record->frame.duration_ns;
-      g_array_append_val(context->frames, scan->frame);
-      scan->frame = (struct vprof_frame_time){0};
-      context->width = record->frame.width;
-      context->height = record->frame.height;
+      scan_frame(scan, &record->frame);
+      break;
+   case VPROF_RECORD_FRAME_REST:
+      context->unseen_uploads |= record->frame_rest.unseen_uploads != 0;
+      break;
+   case VPROF_RECORD_FRAME_ON:
+      scan->frame_on = record->frame_on;
+      break;
+   case VPROF_RECORD_RESTART:
+      scan_restart(scan);
       break;
    case VPROF_RECORD_SLOWED:
       scan->frame.slowed = true;
@@ -318,6 +365,7 @@ create_context(const struct vprof_lanes *lanes, unsigned ordinal)
 
    context->lanes = lanes;
    context->only_program = VPROF_NONE;
+   context->frame_on = VPROF_FRAME_ON_AUTO;
    context->frames = g_array_new(false, false, sizeof(struct vprof_frame_time));
    context->linked = g_array_new(false, false, sizeof(struct vprof_linked_record));
    context->later_clocks = g_array_new(false, false, sizeof(struct vprof_clock_fit));
@@ -339,6 +387,10 @@ create_context(const struct vprof_lanes *lanes, unsigned ordinal)
       (enum vprof_level)info_word(&context->guest, "record", vprof_level_words, VPROF_LEVEL_CALLS);
    context->timing = (enum vprof_timing)info_word(&context->host, "gpu_timing", vprof_timing_words,
                                                   VPROF_TIMING_OFF);
+   /* Before format 1.4 the option alone says. */
+   int chosen = info_word(&context->guest, "frame_on", vprof_frame_on_words, VPROF_FRAME_ON_AUTO);
+   if (chosen != VPROF_FRAME_ON_AUTO && context->frame_on == VPROF_FRAME_ON_SWAP)
+      context->frame_on = (enum vprof_frame_on)chosen;
    context->slow_ns = vprof_side_number(&context->guest, "keep_slower_than_ns");
    context->has_device = !g_strcmp0(vprof_side_info(&context->guest, "transport"), "device");
    context->has_counters = vprof_side_number(&context->host, "counters") == 1;
@@ -420,7 +472,33 @@ says_more(const struct vprof_context *a, const struct vprof_context *b)
 
    if (a_wrapped != b_wrapped)
       return a_wrapped;
+   if (a_wrapped && vprof_context_guesses_frames(a) != vprof_context_guesses_frames(b))
+      return vprof_context_guesses_frames(b);
    return a->frames->len != b->frames->len ? a->frames->len > b->frames->len : a->calls > b->calls;
+}
+
+static bool
+is_same_process(const struct vprof_context *a, const struct vprof_context *b)
+{
+   return a->pid == b->pid && a->run == b->run;
+}
+
+/* A process guesses no more once it has swapped, but a worker may have been at work before that. */
+static void
+drop_workers_frames(const GPtrArray *sorted)
+{
+   struct vprof_context *const *contexts = (struct vprof_context *const *)sorted->pdata;
+
+   for (unsigned first = 0, end = 0; first < sorted->len; first = end) {
+      bool swaps = false;
+
+      for (; end < sorted->len && is_same_process(contexts[first], contexts[end]); end++)
+         swaps |= contexts[end]->frame_on == VPROF_FRAME_ON_SWAP;
+      for (unsigned i = first; swaps && i < end; i++) {
+         if (vprof_context_guesses_frames(contexts[i]))
+            drop_false_frames(contexts[i]);
+      }
+   }
 }
 
 static void
@@ -467,6 +545,7 @@ vprof_profile_open(char *const *paths, GError **error)
       if (context->pid == before->pid)
          context->index = MAX(context->index, before->index + 1);
    }
+   drop_workers_frames(profile->contexts);
    find_runs(profile);
    return profile;
 }

@@ -60,6 +60,10 @@ struct vprof_context {
    bool has_counters;
    bool has_hud;
    uint32_t boundaries_seen; /* a bit for each enum vprof_frame_on that was not the chosen one */
+   enum vprof_frame_on frame_on; /* what ended most frames; auto if there are none */
+   bool off_screen;              /* and that was the swap of a pbuffer */
+   uint64_t restarts;            /* frame records before the last of these are parts of frame 0 */
+   bool unseen_uploads;          /* in any frame */
    uint64_t width, height;
    uint32_t stubs;         /* that the guest had on at any time */
    uint32_t ordered_stubs; /* that the host had on for a time, through its control socket */
@@ -137,6 +141,22 @@ static inline uint64_t
 vprof_side_overhead_ns(const struct vprof_side *side)
 {
    return vprof_side_number(side, VPROF_OVERHEAD_KEY);
+}
+
+/* Whether its frames end at something other than a swap, without the user having said so. */
+static inline bool
+vprof_context_guesses_frames(const struct vprof_context *context)
+{
+   return context->frame_on != VPROF_FRAME_ON_SWAP && context->frame_on != VPROF_FRAME_ON_AUTO &&
+          !g_strcmp0(vprof_side_info(&context->guest, "frame_on"), "auto");
+}
+
+/* What ended its frames, or if there are none what was to. NULL if the guest was not recorded. */
+static inline const char *
+vprof_context_frame_on_word(const struct vprof_context *context)
+{
+   return context->frame_on == VPROF_FRAME_ON_AUTO ? vprof_side_info(&context->guest, "frame_on")
+                                                   : vprof_frame_on_words[context->frame_on];
 }
 
 static inline bool

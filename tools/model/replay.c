@@ -27,6 +27,9 @@ struct replay {
    struct vprof_call call;
    struct vprof_stubbing stubbing;
    struct frame_notes notes;
+
+   uint64_t restarts;                  /* that are yet to come */
+   struct vprof_frame_record start_up; /* the sum of the frame records before them */
 };
 
 static void
@@ -71,6 +74,8 @@ read_call(struct replay *replay, const struct vprof_record *record)
    call->start.ns = record->time_ns;
    call->wait_ns = record->call.wait_ns;
    call->guest_ns = vprof_minus(record->call.duration_ns, record->call.wait_ns);
+   call->blocked_ns = MIN(record->call.blocked_ns, call->guest_ns);
+   call->guest_ns -= call->blocked_ns;
 
    vprof_names_apply(&replay->names, &record->call, call);
    vprof_passes_assign(&replay->passes, call);
@@ -84,7 +89,25 @@ read_call(struct replay *replay, const struct vprof_record *record)
 }
 
 static void
-read_frame(struct replay *replay, const struct vprof_record *record)
+add_counts(struct vprof_frame_record *sum, const struct vprof_frame_record *part)
+{
+   sum->duration_ns += part->duration_ns;
+   sum->draws += part->draws;
+   sum->idle_ns += part->idle_ns;
+   sum->driver_ns += part->driver_ns;
+   sum->wait_ns += part->wait_ns;
+   sum->present_ns += part->present_ns;
+   sum->upload_ns += part->upload_ns;
+   sum->readback_ns += part->readback_ns;
+   sum->compile_ns += part->compile_ns;
+   sum->uploads += part->uploads;
+   sum->upload_bytes += part->upload_bytes;
+   sum->readbacks += part->readbacks;
+   sum->readback_bytes += part->readback_bytes;
+}
+
+static void
+give_frame(struct replay *replay, const struct vprof_record *record)
 {
    const struct frame_notes *notes = &replay->notes;
    struct vprof_frame frame = {
@@ -124,6 +147,22 @@ read_frame(struct replay *replay, const struct vprof_record *record)
    replay->notes = (struct frame_notes){0};
 }
 
+static void
+read_frame(struct replay *replay, const struct vprof_record *record)
+{
+   struct vprof_record whole = *record;
+
+   if (replay->restarts) {
+      add_counts(&replay->start_up, &record->frame);
+      replay->notes = (struct frame_notes){0};
+      return;
+   }
+   if (!record->frame.number)
+      add_counts(&whole.frame, &replay->start_up);
+   replay->start_up = (struct vprof_frame_record){0};
+   give_frame(replay, &whole);
+}
+
 /* The host's records for the lost calls must not be given to the next one. */
 static void
 read_dropped(struct replay *replay, const struct vprof_record *record)
@@ -147,8 +186,20 @@ read_note(struct replay *replay, const struct vprof_record *record)
                                  (uint32_t)record->stubs.arm, record->stubs.follows, 0};
       break;
    case VPROF_RECORD_RESUME:
-      replay->call.frame = record->resume.frame;
+      /* A recording that begins after frame 0 has no use for the start-up's sums. */
+      if (!replay->restarts && record->resume.frame && replay->start_up.duration_ns) {
+         vprof_meter_skip(&replay->meter, record->position);
+         replay->start_up = (struct vprof_frame_record){0};
+      }
+      replay->call.frame = replay->restarts ? 0 : record->resume.frame;
       replay->call.sequence = MAX(replay->call.sequence, record->resume.calls);
+      break;
+   case VPROF_RECORD_RESTART:
+      replay->restarts -= replay->restarts > 0;
+      break;
+   case VPROF_RECORD_FRAME_REST:
+      replay->meter.rest.blocked_ns += record->frame_rest.blocked_ns;
+      replay->meter.rest.unseen_uploads |= record->frame_rest.unseen_uploads;
       break;
    case VPROF_RECORD_SHARES:
       notes->has_shares = true;
@@ -219,6 +270,7 @@ vprof_replay(const struct vprof_context *context, const struct vprof_visitor *vi
 
    replay->context = replay->call.context = context;
    replay->visitor = visitor;
+   replay->restarts = context->restarts;
    replay->call.stubbing = &replay->stubbing;
    replay->meter.timing = context->timing;
    timeline->clock = &context->clock;

@@ -55,6 +55,7 @@ struct vprof_call {
    vprof_host_time gpu_start; /* if it has gpu_ns or pass_gpu_ns */
    uint64_t guest_ns;
    uint64_t wait_ns;
+   uint64_t blocked_ns; /* off the CPU, though not waiting for the host; if it has guest_ns */
    struct vprof_overlap during_wait;
    uint64_t host_ns;
    struct vprof_host_cost host;

@@ -80,6 +80,7 @@ vprof_replay_submits(const struct vprof_context *context,
    };
    enum vprof_lane lane = context->guest.present ? VPROF_LANE_GUEST : VPROF_LANE_HOST;
    struct vprof_host_frames host_frames = vprof_host_frames_for(context);
+   uint64_t restarts = context->restarts;
    struct vprof_joined joined;
    struct vprof_cursor cursor;
    const struct vprof_record *record = &cursor.record;
@@ -89,9 +90,11 @@ vprof_replay_submits(const struct vprof_context *context,
         vprof_cursor_step(&cursor)) {
       vprof_host_frames_step(&host_frames, record);
 
-      if (record->type == VPROF_RECORD_FRAME) {
+      if (record->type == VPROF_RECORD_RESTART) {
+         restarts -= restarts > 0;
+      } else if (record->type == VPROF_RECORD_FRAME && !restarts) {
          submit.frame = record->frame.number + 1;
-      } else if (record->type == VPROF_RECORD_RESUME) {
+      } else if (record->type == VPROF_RECORD_RESUME && !restarts) {
          submit.frame = record->resume.frame;
       } else if (record->type == VPROF_RECORD_DROPPED && lane == VPROF_LANE_GUEST) {
          vprof_join_advance(join, record->position, &joined);

@@ -154,7 +154,7 @@ read_guest_call(struct player *player, const struct vprof_call *call)
 {
    uint64_t wait_ns = call->wait_ns == VPROF_NONE ? 0 : call->wait_ns;
    struct vprof_span span = span_of(VPROF_TRACK_CALLS, aligned_ns(player, call->start),
-                                    call->guest_ns + wait_ns, call->name);
+                                    call->guest_ns + wait_ns + call->blocked_ns, call->name);
 
    if (call->group != player->group.name) {
       close_span(player, &player->group);

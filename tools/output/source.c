@@ -83,7 +83,7 @@ vprof_source_json(const struct vprof_context *context)
    vprof_json_put_text(options, "record", vprof_level_words[context->level]);
    vprof_json_put_text(options, "gpu_timing",
                        vprof_side_info(guest->present ? guest : host, "gpu_timing"));
-   vprof_json_put_text(options, "frame_on", vprof_side_info(guest, "frame_on"));
+   vprof_json_put_text(options, "frame_on", vprof_context_frame_on_word(context));
    vprof_json_put_text(options, "frames", vprof_side_info(guest, "frames"));
    vprof_json_put(options, "counters",
                   json_boolean(vprof_side_number(guest->present ? guest : host, "counters") == 1));

@@ -265,6 +265,7 @@ vprof_summary_json(const struct vprof_summary *summary, unsigned top)
       json_boolean(!context->guest.present && vprof_side_number(&context->host, "tagged") == 0));
    put_overhead(root, context);
    vprof_ending_put(root, summary->profile, context);
+   vprof_json_put_text(root, "frame_on", vprof_context_frame_on_word(context));
    vprof_json_put_number(root, "run", context->run);
    vprof_json_put_number(root, "runs", summary->profile->runs);
    return root;

@@ -64,6 +64,11 @@ write_verdict(FILE *out, const struct vprof_summary *summary)
 static void
 write_frames(FILE *out, const struct vprof_summary *summary)
 {
+   static const char *const boundaries[VPROF_FRAME_ON_AUTO + 1] = {
+      [VPROF_FRAME_ON_SWAP] = "a pbuffer's swap", [VPROF_FRAME_ON_FLUSH] = "glFlush",
+      [VPROF_FRAME_ON_FINISH] = "glFinish",       [VPROF_FRAME_ON_MARKER] = "a marker",
+      [VPROF_FRAME_ON_READBACK] = "a readback",   [VPROF_FRAME_ON_AUTO] = "nothing",
+   };
    const struct vprof_frame_stats *stats = &summary->stats;
    g_autoptr(GString) text = g_string_new(NULL);
 
@@ -71,6 +76,11 @@ write_frames(FILE *out, const struct vprof_summary *summary)
        vprof_text_fps(stats->mean_ns).text, DURATION(stats->median_ns));
    add(text, "p95 %s, p99 %s, max %s", DURATION(stats->p95_ns), DURATION(stats->p99_ns),
        DURATION(stats->max_ns));
+   if (summary->context->off_screen || vprof_context_guesses_frames(summary->context))
+      g_string_append_printf(text, "; each ends at %s, as %s (--frame-on chooses)",
+                             boundaries[summary->context->frame_on],
+                             summary->context->off_screen ? "no window is shown"
+                                                          : "nothing is swapped");
    vprof_text_field(out, "Frames", text->str);
 
    vprof_budget_add_shares(g_string_truncate(text, 0), &summary->typical, LIMITS_LISTED);
@@ -359,7 +369,9 @@ write_traffic(FILE *out, const struct vprof_summary *summary)
    }
    if (traffic->submits && traffic->round_trips != VPROF_NONE)
       add_counted(text, traffic->round_trips, frames, "round trip");
-   if (traffic->uploads) {
+   if (traffic->uploads == VPROF_NONE) {
+      add(text, "uploads not known");
+   } else if (traffic->uploads) {
       add_counted(text, traffic->uploads, frames, "upload");
       g_string_append_printf(text, " (%s)", MEAN_BYTES(traffic->upload_bytes, frames));
    }

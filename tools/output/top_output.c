@@ -79,7 +79,7 @@ write_traffic(FILE *out, const struct vprof_board_sums *sums)
    fprintf(out, "%-*sdraws %s, submits %s, up %s, back %s", VPROF_TEXT_INDENT, "A frame",
            vprof_text_rate(sums->draws, sums->frames).text,
            vprof_text_rate(sums->submits, sums->frames).text,
-           vprof_text_bytes(sums->upload_bytes / sums->frames).text,
+           vprof_text_bytes(vprof_value_mean(sums->upload_bytes, sums->frames)).text,
            vprof_text_bytes(sums->readback_bytes / sums->frames).text);
    if (sums->host_frames)
       fprintf(out, ", links %s", vprof_text_rate(sums->links, sums->host_frames).text);
