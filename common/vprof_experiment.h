@@ -27,6 +27,9 @@
 #define VPROF_SEEN_FOLLOWER  (1u << 10) /* a context ended frames while another led */
 #define VPROF_SEEN_WRITES    (1u << 11) /* a fragment shader wrote memory, which no stub removes */
 
+_Static_assert((VPROF_ALL_STUBS | VPROF_STUB_COVERAGE) < VPROF_SEEN_AMPLIFIED,
+               "the stubs' bits must lie below these");
+
 #define VPROF_OPTIONAL_STUBS \
    (VPROF_STUB_HOST_DRAWS | VPROF_STUB_TEXTURES | VPROF_STUB_LIGHTS | VPROF_STUB_COVERAGE)
 

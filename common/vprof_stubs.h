@@ -39,7 +39,10 @@ enum vprof_stub {
 /* With `fragment`, in the guest: takes out discard and depth writes too. That changes
  * which pixels are drawn, so it only serves experiments, to see what those cost.
  */
-#define VPROF_STUB_COVERAGE (1u << VPROF_STUB_COUNT)
+#define VPROF_STUB_COVERAGE (1u << 7)
+
+_Static_assert(!(VPROF_ALL_STUBS & VPROF_STUB_COVERAGE),
+               "stored captures have coverage in bit 7, so a further stub must skip that bit");
 
 #define VPROF_EVERY_PROGRAM UINT64_MAX
 

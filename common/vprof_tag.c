@@ -2,8 +2,12 @@
 
 #include "vprof_tag.h"
 
+#include "vprof_stubs.h"
+
 #define TAG_MAGIC   UINT32_C(0x46525056) /* "VPRF" */
 #define TAG_VERSION 1
+
+_Static_assert(VPROF_HOST_STUBS <= UINT8_MAX, "a tag has one byte for the stubs");
 
 void
 vprof_tag_encode(const struct vprof_tag *tag, uint32_t out[VPROF_TAG_DWORDS])

@@ -1,0 +1,24 @@
+# SPDX-License-Identifier: MIT
+"""A list that outgrows its room in a format does not compile."""
+
+import shutil
+
+import pytest
+
+from harness import ROOT, execute
+
+LAST_STUB = 'X(LIGHTS, "lights")'
+
+
+@pytest.mark.parametrize(
+    "header, old, new, source, why",
+    [
+        ("vprof_stubs.h", LAST_STUB, f'{LAST_STUB} X(MORE, "more")', "vprof_stubs.c", "bit 7"),
+    ],
+    ids=["stubs"],
+)
+def test_one_too_many(tmp_path, header, old, new, source, why):
+    folder = shutil.copytree(ROOT / "common", tmp_path / "common")
+    (folder / header).write_text((folder / header).read_text().replace(old, new))
+    process = execute(["cc", "-D_GNU_SOURCE", "-fsyntax-only", folder / source])
+    assert "static assertion failed" in process.stderr and why in process.stderr
