@@ -37,7 +37,7 @@ vprof_hook_inner_driver(const char *value)
 struct pipe_screen *
 vprof_hook_no_driver(const char *name)
 {
-   if (wrapped_driver(getenv("GALLIUM_DRIVER"))) {
+   if (wrapped_driver(vprof_env("GALLIUM_DRIVER"))) {
       VPROF_WARN_ONCE("GALLIUM_DRIVER names '%s', which is not a driver in this Mesa; "
                       "try " DRIVER_NAME ":virpipe, " DRIVER_NAME ":llvmpipe, " DRIVER_NAME
                       ":softpipe or plain " DRIVER_NAME,
@@ -135,7 +135,7 @@ share(const struct vprof_screen *real)
 void
 vprof_hook_screen(struct pipe_screen *screen)
 {
-   const char *wanted = wrapped_driver(getenv("GALLIUM_DRIVER"));
+   const char *wanted = wrapped_driver(vprof_env("GALLIUM_DRIVER"));
 
    /* The DRM winsys hands out the same screen again, and some targets wrap twice. */
    if (!wanted || !screen || screen->vprof)
@@ -166,7 +166,7 @@ vprof_hook_screen(struct pipe_screen *screen)
 #define X(function) screen->function = screen->function ? hook_##function : NULL;
    VPROF_SCREEN_FUNCTIONS(X)
 #undef X
-   if (getenv("GALLIUM_HUD"))
+   if (vprof_env("GALLIUM_HUD"))
       screen->get_driver_query_info = vprof_hud_query_info;
    if (winsys)
       vprof_winsys_install(winsys, screen->vprof);

@@ -4,7 +4,6 @@
 
 #include <errno.h>
 #include <pthread.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "common/vprof_contents.h"
@@ -30,7 +29,7 @@ read_terms(struct vprof_terms *terms)
 static void
 read_settings(void)
 {
-   const char *hud = getenv("GALLIUM_HUD");
+   const char *hud = vprof_env("GALLIUM_HUD");
 
    read_terms(&settings.terms);
    settings.frame_on =
