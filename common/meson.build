@@ -2,6 +2,7 @@
 
 # Read three times: by this project, by Mesa and by virglrenderer.
 files_vprof_common = files(
+  'control/vprof_closing.c',
   'control/vprof_control.c',
   'control/vprof_listener.c',
   'control/vprof_request.c',

@@ -5,12 +5,12 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "vprof_container.h"
 #include "vprof_log.h"
 
 /* Not blocking, lest a FIFO with no reader hang the program. */
@@ -52,6 +52,13 @@ insert_number(char path[PATH_MAX], long number)
    memcpy(at, suffix, length);
 }
 
+/* Fails only if another holds it: some file systems have no locks. */
+static bool
+lock(int fd)
+{
+   return !flock(fd, LOCK_EX | LOCK_NB) || errno != EWOULDBLOCK;
+}
+
 static int
 open_new(char path[PATH_MAX])
 {
@@ -64,50 +71,137 @@ open_new(char path[PATH_MAX])
       insert_number(path, number);
       fd = open(path, OPEN_FLAGS | O_EXCL, 0666);
    }
+   if (fd >= 0)
+      lock(fd);
    return fd;
 }
 
 bool
 vprof_output_claim(int fd)
 {
-   if (flock(fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK)
+   struct stat status;
+
+   if (fstat(fd, &status))
       return false;
-   /* EINVAL: a pipe or a device, which has nothing to replace. */
-   return !ftruncate(fd, 0) || errno == EINVAL;
+   return S_ISCHR(status.st_mode) || (lock(fd) && (!status.st_size || !ftruncate(fd, 0)));
+}
+
+/* PATH~, or with a number as in a-1.vprof~. */
+static void
+name_backup(const char *path, long number, char name[PATH_MAX + SUFFIX_ROOM])
+{
+   snprintf(name, PATH_MAX, "%s", path);
+   if (number)
+      insert_number(name, number);
+   memcpy(name + strlen(name), "~", sizeof("~"));
+}
+
+static bool
+exists(const char *path)
+{
+   return !lstat(path, &(struct stat){0});
+}
+
+static void
+restore_backup(const struct vprof_backup *backup)
+{
+   char newest[PATH_MAX + SUFFIX_ROOM], older[PATH_MAX + SUFFIX_ROOM];
+
+   name_backup(backup->path, 0, newest);
+   name_backup(backup->path, backup->number, older);
+   if (backup->number && !exists(newest))
+      rename(older, newest);
+}
+
+bool
+vprof_backup_make(struct vprof_backup *backup, const char *path)
+{
+   char newest[PATH_MAX + SUFFIX_ROOM], older[PATH_MAX + SUFFIX_ROOM];
+
+   backup->number = 0;
+   if (!realpath(path, backup->path))
+      return false;
+
+   name_backup(backup->path, 0, newest);
+   for (name_backup(backup->path, 0, older); exists(older);)
+      name_backup(backup->path, ++backup->number, older);
+   if (backup->number && rename(newest, older))
+      return false;
+
+   backup->made = !rename(backup->path, newest);
+   if (!backup->made) {
+      int error = errno;
+      restore_backup(backup);
+      errno = error;
+   }
+   return backup->made;
+}
+
+void
+vprof_backup_undo(struct vprof_backup *backup)
+{
+   char newest[PATH_MAX + SUFFIX_ROOM];
+
+   name_backup(backup->path, 0, newest);
+   if (backup->made && !rename(newest, backup->path)) {
+      restore_backup(backup);
+      backup->made = false;
+   }
+}
+
+static bool
+is_at(const struct stat *opened, const char *path)
+{
+   struct stat named;
+
+   return !stat(path, &named) && named.st_dev == opened->st_dev && named.st_ino == opened->st_ino;
 }
 
 int
-vprof_output_open_anew(const char *path, const char *aside, bool *moved)
+vprof_output_open_anew(const char *path, struct vprof_backup *backup)
 {
-   int fd = open(path, OPEN_FLAGS, 0666);
-   struct stat status;
+   mode_t mode = 0666;
 
-   *moved = fd >= 0 && !flock(fd, LOCK_EX | LOCK_NB) && !lstat(path, &status) &&
-            S_ISREG(status.st_mode) && status.st_size > VPROF_FILE_HEADER_SIZE &&
-            !rename(path, aside);
-   if (!*moved)
-      return fd;
-   close(fd);
-   return open(path, OPEN_FLAGS, status.st_mode & 0777);
+   backup->made = false;
+   for (unsigned tries = 0; tries < MAX_TRIES; tries++) {
+      int fd = open(backup->made ? backup->path : path, OPEN_FLAGS, mode);
+      struct stat status;
+
+      if (fd < 0) {
+         int error = errno;
+         vprof_backup_undo(backup);
+         errno = error;
+         return -1;
+      }
+
+      /* Its size is read under the lock. Until then another process may write it or rename it. */
+      bool sound =
+         !fstat(fd, &status) && (S_ISCHR(status.st_mode) || (lock(fd) && !fstat(fd, &status)));
+      bool current = sound && is_at(&status, backup->made ? backup->path : path);
+      if (current && (!S_ISREG(status.st_mode) || !status.st_size))
+         return fd;
+      if (current) {
+         sound = vprof_backup_make(backup, path);
+         mode = status.st_mode & 0777;
+      }
+
+      int error = errno;
+      close(fd);
+      errno = error;
+      if (!sound)
+         return -1;
+   }
+   errno = EWOULDBLOCK;
+   return -1;
 }
 
-static int
-open_unless_in_use(const char *path, bool *in_use)
+const char *
+vprof_output_strerror(int error)
 {
-   char aside[PATH_MAX + 1];
-   bool moved;
-
-   snprintf(aside, sizeof(aside), "%s~", path);
-   int fd = vprof_output_open_anew(path, aside, &moved);
-
-   if (fd < 0 || vprof_output_claim(fd))
-      return fd;
-
-   int error = errno;
-   *in_use = error == EWOULDBLOCK;
-   close(fd);
-   errno = error;
-   return -1;
+   return error == EWOULDBLOCK ? "a capture is being written to it"
+          : error == ENXIO     ? "nothing is reading it"
+          : error == ETIMEDOUT ? "its reader or its disk has stopped taking data"
+                               : strerror(error);
 }
 
 int
@@ -123,9 +217,10 @@ vprof_output_open(const char *pattern, bool forked, char path[PATH_MAX])
       return open_new(path);
 
    if (!forked) {
-      bool in_use = false;
-      int fd = open_unless_in_use(path, &in_use);
-      if (!in_use)
+      struct vprof_backup backup;
+      int fd = vprof_output_open_anew(path, &backup);
+
+      if (fd >= 0 || errno != EWOULDBLOCK)
          return fd;
    }
    insert_number(path, (long)getpid());
@@ -138,6 +233,6 @@ vprof_output_open_or_warn(const char *pattern, bool forked, char path[PATH_MAX])
    int fd = vprof_output_open(pattern, forked, path);
 
    if (fd < 0)
-      vprof_warn("cannot write %s: %s; nothing is recorded", path, strerror(errno));
+      vprof_warn("cannot write %s: %s; nothing is recorded", path, vprof_output_strerror(errno));
    return fd;
 }

@@ -27,6 +27,8 @@
 
 /* How long a command waits for a frame, unless it says. */
 #define VPROF_PATIENCE_MS 2000
+/* How long the end of a capture may take to be written. */
+#define VPROF_DISK_MS 10000
 
 struct vprof_message {
    size_t size; /* with the header */

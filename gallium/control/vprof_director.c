@@ -2,10 +2,10 @@
 
 #include "vprof_director.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "common/control/vprof_closing.h"
 #include "common/control/vprof_control.h"
 #include "common/vprof_contents.h"
 #include "common/vprof_descriptor.h"
@@ -16,7 +16,6 @@
 
 /* Once one context has obeyed, how long a worker that ends no frames gets to follow. */
 #define STRAGGLER_NS (250 * VPROF_MS)
-#define DISK_NS      (10 * VPROF_S)
 
 struct stubs {
    uint32_t set;
@@ -26,7 +25,7 @@ struct stubs {
 struct slot {
    const void *holder;
    uint64_t ending_ns, patience_ns; /* since when it has been ending, or 0 */
-   uint64_t closing_ns;             /* since when its file has been */
+   struct vprof_closing closing;
    bool undrained;
 };
 
@@ -149,15 +148,14 @@ close_file(struct vprof_recording *recording, struct slot *slot)
          slot->undrained |= !recording->left;
       }
    }
-   vprof_writer_end(recording->writer);
-   slot->closing_ns = vprof_monotonic_ns();
+   vprof_closing_begin(&slot->closing, recording->writer);
 }
 
 void
 vprof_director_finish(void)
 {
    director.finished = true;
-   if (recordings[VPROF_ROLE_CAPTURE] && !director.slots[VPROF_ROLE_CAPTURE].closing_ns)
+   if (recordings[VPROF_ROLE_CAPTURE] && !director.slots[VPROF_ROLE_CAPTURE].closing.begun)
       close_file(recordings[VPROF_ROLE_CAPTURE], &director.slots[VPROF_ROLE_CAPTURE]);
    for (enum vprof_role role = 0; role < VPROF_ROLE_COUNT; role++) {
       if (recordings[role])
@@ -166,6 +164,12 @@ vprof_director_finish(void)
    if (director.has_own_file)
       vprof_descriptor_close(&director.own_file);
    director.has_own_file = false;
+}
+
+bool
+vprof_director_has_finished(void)
+{
+   return director.finished;
 }
 
 void
@@ -352,20 +356,17 @@ conclude(enum vprof_role role)
 {
    struct vprof_recording *recording = recordings[role];
    struct vprof_outcome *outcome = &director.outcome;
-   bool stuck = vprof_writer_is_open(recording->writer);
 
    if (role == VPROF_ROLE_CAPTURE) {
       memcpy(outcome->path, recording->path, sizeof(outcome->path));
       director.orders.contents = director.lasting_contents;
       outcome->frames = recording->frames;
-      outcome->error = stuck ? ETIMEDOUT : vprof_writer_error(recording->writer);
+      outcome->error = director.slots[role].closing.error;
       outcome->undrained = director.slots[role].undrained;
    }
 
    /* Closing a stuck writer would wait, with the lock held. */
-   if (stuck)
-      vprof_writer_give_up(recording->writer);
-   else
+   if (!vprof_writer_is_open(recording->writer))
       drop(role);
    recordings[role] = NULL;
    director.slots[role] = (struct slot){0};
@@ -387,10 +388,9 @@ vprof_director_tick(void)
          vprof_director_stop(role, VPROF_PATIENCE_MS * VPROF_MS);
       busy |= slot->ending_ns || recording->terms.count;
 
-      if (slot->ending_ns && !slot->closing_ns && !is_worth_waiting_for(recording, slot))
+      if (slot->ending_ns && !slot->closing.begun && !is_worth_waiting_for(recording, slot))
          close_file(recording, slot);
-      if (slot->closing_ns && (!vprof_writer_is_open(recording->writer) ||
-                               vprof_monotonic_ns() - slot->closing_ns > DISK_NS))
+      if (slot->closing.begun && vprof_closing_is_over(&slot->closing, recording->writer))
          conclude(role);
    }
    return busy;

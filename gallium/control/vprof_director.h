@@ -37,6 +37,7 @@ void vprof_director_init(bool forked);
 void vprof_director_introduce(const struct vprof_context *ctx);
 /* Ends every file, waiting a bounded time for the disk. */
 void vprof_director_finish(void);
+bool vprof_director_has_finished(void);
 /* For a forked child, which has the descriptors but none of the threads. */
 void vprof_director_abandon(void);
 

@@ -9,6 +9,7 @@
 #include "util/u_process.h"
 
 #include "common/vprof_contents.h"
+#include "common/vprof_output.h"
 #include "common/vprof_version.h"
 #include "gallium/vprof_process.h"
 #include "vprof_director.h"
@@ -70,7 +71,7 @@ add_capture(struct vprof_message *reply)
       vprof_message_add_number(reply, "last_frames", outcome->frames);
       vprof_message_add_number(reply, "last_undrained", outcome->undrained);
       if (outcome->error)
-         vprof_message_add(reply, "last_error=%s", strerror(outcome->error));
+         vprof_message_add(reply, "last_error=%s", vprof_output_strerror(outcome->error));
    }
 }
 

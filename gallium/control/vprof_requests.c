@@ -79,34 +79,46 @@ await_frame(struct vprof_request *request, const struct arguments *given)
    request->peer->deadline_ns = vprof_monotonic_ns() + request->patience_ns;
 }
 
+/* Emptying a large file takes long, and a thread of the program that makes a context, forks or
+ * exits needs the lock. Only this thread starts recordings.
+ */
+static int
+open_named(struct vprof_request *request, const char *name, char path[PATH_MAX])
+{
+   const struct vprof_peer *peer = request->peer;
+
+   vprof_process_unlock();
+   int fd = !peer->fd_count                    ? vprof_output_open(name, false, path)
+            : vprof_output_claim(peer->fds[0]) ? fcntl(peer->fds[0], F_DUPFD_CLOEXEC, 0)
+                                               : -1;
+   if (fd < 0)
+      vprof_request_fail(request, "it cannot write %.160s: %s", path, vprof_output_strerror(errno));
+   vprof_process_lock();
+
+   if (fd < 0 || !vprof_director_has_finished())
+      return fd;
+   vprof_request_fail(request, "it is exiting");
+   close(fd);
+   return -1;
+}
+
 /* Returns -1 for the file that VIRGLPROF_OUTPUT named, and on failure. */
 static int
 open_capture(struct vprof_request *request, const struct arguments *given, char path[PATH_MAX])
 {
-   const struct vprof_peer *peer = request->peer;
    const char *name = vprof_request_value(request, "path");
-   int fd = -1;
 
    snprintf(path, PATH_MAX, "%s", name ? name : "the capture");
-   if (peer->fd_count) {
-      fd = vprof_output_claim(peer->fds[0]) ? fcntl(peer->fds[0], F_DUPFD_CLOEXEC, 0) : -1;
-   } else if (name) {
-      fd = vprof_output_open(name, false, path);
-   } else {
-      if (!vprof_director_own_path())
-         vprof_request_fail(request,
-                            "it was not started with VIRGLPROF_OUTPUT, so a file must be named");
-      else if (!vprof_director_own_file_takes(&given->terms))
-         vprof_request_fail(
-            request, "its own capture was recorded with other options, so a file must be named");
-      return -1;
-   }
+   if (request->peer->fd_count || name)
+      return open_named(request, name, path);
 
-   if (fd < 0)
-      vprof_request_fail(request, "it cannot write %.160s: %s", path,
-                         errno == EWOULDBLOCK ? "a capture is being written to it"
-                                              : strerror(errno));
-   return fd;
+   if (!vprof_director_own_path())
+      vprof_request_fail(request,
+                         "it was not started with VIRGLPROF_OUTPUT, so a file must be named");
+   else if (!vprof_director_own_file_takes(&given->terms))
+      vprof_request_fail(
+         request, "its own capture was recorded with other options, so a file must be named");
+   return -1;
 }
 
 static void

@@ -17,8 +17,6 @@
 
 /* How long a reply may take, beyond what the command was told to wait. */
 #define REPLY_MS 3000
-/* The same for one that has to end a file. */
-#define DISK_MS 12000
 
 bool
 vprof_parse_pid(const char *text, uint64_t *pid, GError **error)
@@ -217,7 +215,7 @@ bool
 vprof_client_ask(struct vprof_client *client, uint64_t patience_ms, GError **error)
 {
    bool ends_file = !strcmp(vprof_message_word(client->command.bytes), "stop");
-   uint64_t allowed_ms = patience_ms + (ends_file ? DISK_MS : REPLY_MS);
+   uint64_t allowed_ms = patience_ms + REPLY_MS + (ends_file ? VPROF_DISK_MS : 0);
 
    client->state = VPROF_CLIENT_SOUND;
    vprof_message_add_number(&client->command, "patience", patience_ms);
@@ -248,13 +246,13 @@ vprof_client_ask_with_file(struct vprof_client *client, const char *path, uint64
                            GError **error)
 {
    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
-   g_autofree char *backup = g_strconcat(path, "~", NULL);
-   g_autofree char *aside = g_strdup_printf("%s~%d", path, getpid());
-   bool existed = g_file_test(path, G_FILE_TEST_EXISTS), moved;
-   int fd = vprof_output_open_anew(path, aside, &moved);
+   bool existed =
+      g_file_test(path, G_FILE_TEST_EXISTS) || g_file_test(path, G_FILE_TEST_IS_SYMLINK);
+   struct vprof_backup backup;
+   int fd = vprof_output_open_anew(path, &backup);
 
    if (fd < 0)
-      return vprof_fail(error, "cannot write %s: %s", path, g_strerror(errno));
+      return vprof_fail(error, "cannot write %s: %s", path, vprof_output_strerror(errno));
 
    client->fds[1] = client->fds[0];
    client->fds[0] = fd;
@@ -262,11 +260,16 @@ vprof_client_ask_with_file(struct vprof_client *client, const char *path, uint64
    vprof_client_add(client, "path", absolute);
 
    bool accepted = vprof_client_ask(client, patience_ms, error);
+
+   /* A program that is only stopped will carry the command out when it goes on. */
+   if (!accepted && client->state != VPROF_CLIENT_SILENT && lseek(fd, 0, SEEK_END) == 0) {
+      vprof_backup_undo(&backup);
+      if (!existed)
+         unlink(path);
+   }
    close(fd);
-   if (moved)
-      rename(aside, client->state == VPROF_CLIENT_REFUSED ? path : backup);
-   else if (!existed && client->state == VPROF_CLIENT_REFUSED)
-      unlink(path);
+   if (backup.made)
+      vprof_say("the earlier %s is now %s~", path, backup.path);
    return accepted;
 }
 

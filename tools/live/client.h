@@ -43,7 +43,9 @@ void vprof_client_add(struct vprof_client *client, const char *key, const char *
 bool vprof_client_ask(struct vprof_client *client, uint64_t patience_ms, GError **error);
 bool vprof_client_status(struct vprof_client *client, GError **error);
 
-/* Opens a file for the command to record into, leaving what is in it until that is accepted. */
+/* Opens a file for the command to record into, keeping an earlier one as a backup.
+ * If the command is refused, the folder is left as it was.
+ */
 bool vprof_client_ask_with_file(struct vprof_client *client, const char *path, uint64_t patience_ms,
                                 GError **error);
 /* Whether the program has hung up. */
