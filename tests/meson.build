@@ -27,6 +27,8 @@ executable('unload', 'scenes/unload.c', c_args : vprof_c_args, dependencies : de
 
 shared_module('faults', 'faults/faults.c', c_args : vprof_c_args, dependencies : gl_dependencies)
 
+shared_module('shims', 'shims.c', c_args : vprof_c_args)
+
 foreach name : ['boundary', 'experiment', 'records', 'ring', 'timing']
   executable(
     'unit-' + name,

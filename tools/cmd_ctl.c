@@ -176,7 +176,7 @@ await_count(struct vprof_client *client, const struct request *request, struct v
          return count_in_file(status, request, error);
       }
 
-      *status = vprof_status_of(client);
+      *status = vprof_status_of_capture(client);
       if (status->frames_recorded == before && vprof_client_text(client, "output") && !warned) {
          vprof_say("no frame came for a while; still waiting, with %s recorded",
                    vprof_text_count(before).text);
@@ -238,7 +238,10 @@ control(struct vprof_client *client, const struct request *request, GError **err
    if ((request->action != STATUS || guest) && !send_action(client, request, error))
       return false;
 
-   struct vprof_status status = vprof_status_of(client);
+   bool ends_file = count || request->action == STOP;
+   struct vprof_status status = request->action == START || request->action == STOP
+                                   ? vprof_status_of_capture(client)
+                                   : vprof_status_of(client);
    struct vprof_short_text waited = vprof_text_duration(request->patience_ms * VPROF_MS);
    if (vprof_client_says(client, "in_effect", "0")) {
       g_autofree char *advice = vprof_client_no_frame_advice(client);
@@ -249,7 +252,6 @@ control(struct vprof_client *client, const struct request *request, GError **err
    if (count && !await_count(client, request, &status, error))
       return false;
 
-   bool ends_file = count || request->action == STOP;
    if ((ends_file || request->action == START) && vprof_client_text(client, "last_error"))
       return vprof_fail(error, "process %" PRIu64 " could not write all of %s: %s", client->pid,
                         status.output, vprof_client_text(client, "last_error"));

@@ -28,6 +28,7 @@ libvirglprof = static_library(
     'vprof_recorder.c',
     'vprof_sample.c',
     'vprof_self_test.c',
+    'vprof_sinks.c',
   ),
   files_vprof_common,
   c_args : vprof_c_args,

@@ -23,7 +23,11 @@ enum allowed {
    ALLOW_OTHERS,
 };
 
+/* These tell a guest nothing of its neighbours, and do not hold them up. */
+#define DEFAULT_ALLOWED (1u << ALLOW_TIMES | 1u << ALLOW_STUBS)
+
 static struct vprof_writer *writer;
+static char writer_path[PATH_MAX];
 static pid_t writer_pid;
 
 static uint32_t
@@ -49,14 +53,14 @@ vprof_host_settings(void)
       return &settings;
    known = true;
 
-   uint32_t allowed = vprof_env_word_set("VIRGLPROF_HOST_ALLOW", allow_words, UINT32_MAX);
+   uint32_t allowed = vprof_env_word_set("VIRGLPROF_HOST_ALLOW", allow_words, DEFAULT_ALLOWED);
    settings.allow_times = allowed & 1u << ALLOW_TIMES;
    settings.allow_serial = allowed & 1u << ALLOW_SERIAL;
+   settings.allow_others = allowed & 1u << ALLOW_OTHERS;
    settings.output = vprof_env("VIRGLPROF_HOST_OUTPUT");
    settings.control = vprof_env_flag("VIRGLPROF_HOST_CONTROL");
    settings.enabled = vprof_env_flag("VIRGLPROF_HOST") || settings.output || settings.control;
-   /* Without a ring nothing reaches a guest, so there is nothing to keep from it. */
-   settings.allow_others = allowed & 1u << ALLOW_OTHERS || !settings.allow_times;
+   settings.run = vprof_env("VIRGLPROF_HOST_RUN");
    settings.max_bytes =
       vprof_min(vprof_env_count("VIRGLPROF_HOST_MAX_MIB", DEFAULT_MAX_MIB), UINT32_MAX) << 20;
    settings.allow_stubs = settings.enabled && allowed & 1u << ALLOW_STUBS;
@@ -98,11 +102,16 @@ vprof_host_writer(void)
    if (access(folder, F_OK))
       mkdir(folder, 0777);
 
-   char path[PATH_MAX];
-   int fd = vprof_output_open_or_warn(pattern, false, path);
+   int fd = vprof_output_open_or_warn(pattern, false, writer_path);
    if (fd >= 0)
       writer = vprof_writer_create(&(struct vprof_destination){
-         .fd = fd, .name = path, .max_bytes = vprof_host_settings()->max_bytes});
+         .fd = fd, .name = writer_path, .max_bytes = vprof_host_settings()->max_bytes});
    atexit(at_exit);
    return writer;
+}
+
+const char *
+vprof_host_writer_path(void)
+{
+   return writer_path;
 }

@@ -17,6 +17,7 @@ struct vprof_host_settings {
    uint64_t max_bytes; /* of a capture */
    uint32_t stubs;     /* for every guest */
    const char *output; /* a folder, or NULL */
+   const char *run;    /* by which `virglprof host` knows its own captures, or NULL */
 
    /* For guests that ask for nothing. */
    bool takes_idle; /* the wrapped ones too */
@@ -28,5 +29,6 @@ const struct vprof_host_settings *vprof_host_settings(void);
 
 /* Opens the host's own capture at first use. NULL if there is none to write. */
 struct vprof_writer *vprof_host_writer(void);
+const char *vprof_host_writer_path(void);
 
 #endif

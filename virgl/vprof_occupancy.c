@@ -5,7 +5,6 @@
 #include <stddef.h>
 
 #include "vprof_host_clock.h"
-#include "vprof_host_settings.h"
 
 /* After a longer rest, a VMM that had something waiting would have got to it. */
 #define MAX_REST_NS (500 * VPROF_US)
@@ -68,7 +67,7 @@ vprof_occupancy_held_ns(struct vprof_tenant *tenant)
 
    uint64_t held_ns = renderer.busy_ns - vprof_max(renderer.stretch_from_ns, tenant->seen_ns);
    tenant->seen_ns = renderer.busy_ns;
-   return vprof_host_settings()->allow_others ? held_ns : 0;
+   return tenant->sees_others ? held_ns : 0;
 }
 
 uint64_t

@@ -14,6 +14,7 @@
 
 /* One context's. It starts as zeros. */
 struct vprof_tenant {
+   bool sees_others;
    uint64_t seen_ns; /* the renderer's busy time, when it last did this one's work */
    uint64_t first_fence, last_fence; /* outstanding, or 0 */
 };
@@ -23,7 +24,7 @@ void vprof_occupancy_enter(void);
 void vprof_occupancy_leave(struct vprof_tenant *tenant);
 void vprof_occupancy_forget(const struct vprof_tenant *tenant);
 
-/* How long others have held the renderer just now. 0 if the host keeps that to itself. */
+/* How long others have held the renderer just now. 0 unless the tenant sees others. */
 uint64_t vprof_occupancy_held_ns(struct vprof_tenant *tenant);
 
 /* Numbers a new fence, which is taken to be for the work just before it. */

@@ -4,12 +4,48 @@
 
 #include <string.h>
 
+#include "util/hash_table.h"
 #include "util/u_math.h"
 #include "virgl_hw.h"
 #include "virgl_protocol.h"
 #include "vrend_renderer.h"
 
 #define SHOWN (VIRGL_BIND_SCANOUT | VIRGL_BIND_SHARED)
+
+/* After this many, those that are still in use get new numbers. */
+#define MAX_NUMBERS 65536
+
+enum kind {
+   PROGRAM = 1,
+   TARGET,
+};
+
+static uint32_t
+number_of(struct vprof_outline *outline, enum kind kind, uint32_t name)
+{
+   uint64_t key = (uint64_t)kind << 32 | name;
+
+   if (!outline->renumbers || !name)
+      return name;
+   if (!outline->numbers && !(outline->numbers = _mesa_hash_table_u64_create(NULL)))
+      return 0;
+
+   uintptr_t number = (uintptr_t)_mesa_hash_table_u64_search(outline->numbers, key);
+   if (!number) {
+      number = ++outline->number_count;
+      if (number % MAX_NUMBERS == 0)
+         _mesa_hash_table_u64_clear(outline->numbers);
+      /* NOLINTNEXTLINE(performance-no-int-to-ptr): the table holds only pointers */
+      _mesa_hash_table_u64_insert(outline->numbers, key, (void *)number);
+   }
+   return (uint32_t)number;
+}
+
+void
+vprof_outline_finish(struct vprof_outline *outline)
+{
+   _mesa_hash_table_u64_destroy(outline->numbers, NULL);
+}
 
 static void
 draw_to(struct vprof_outline *outline, const struct vrend_resource *resource, bool clears)
@@ -34,8 +70,12 @@ note_target(struct vprof_outline *outline, const struct vrend_resource *resource
       .height = u_minify(resource->base.height0, vprof_min(level, 31)),
    };
 
-   if (!outline->has_target || memcmp(&target, &outline->target, sizeof(target)) != 0)
-      vprof_note_target(out, target);
+   if (!outline->has_target || memcmp(&target, &outline->target, sizeof(target)) != 0) {
+      struct vprof_target_record noted = target;
+
+      noted.name = number_of(outline, TARGET, (uint32_t)target.name);
+      vprof_note_target(out, noted);
+   }
    outline->target = target;
    outline->has_target = true;
 }
@@ -50,7 +90,8 @@ vprof_outline_execute(struct vprof_outline *outline, struct vrend_context *ctx,
 
    if (draws || opcode == VIRGL_CCMD_LAUNCH_GRID) {
       if (!outline->has_program || outline->program != program)
-         vprof_note_program(out, (struct vprof_program_record){.name = program});
+         vprof_note_program(
+            out, (struct vprof_program_record){.name = number_of(outline, PROGRAM, program)});
       outline->program = program;
       outline->has_program = true;
    }

@@ -16,6 +16,11 @@
 
 /* Starts as zeros. */
 struct vprof_outline {
+   /* GL hands out one series of names to all contexts, so gaps would show what the others made. */
+   bool renumbers;
+   struct hash_table_u64 *numbers; /* by kind and name, or NULL */
+   uint32_t number_count;
+
    /* As last recorded. */
    bool has_program, has_target;
    uint32_t program;
@@ -27,6 +32,8 @@ struct vprof_outline {
    bool reads_back;
    bool frame_ended;
 };
+
+void vprof_outline_finish(struct vprof_outline *outline);
 
 /* A command is about to reach GL. The program is 0 if it has none that is known. */
 void vprof_outline_execute(struct vprof_outline *outline, struct vrend_context *ctx,

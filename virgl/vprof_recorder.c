@@ -3,13 +3,15 @@
 #include "vprof_recorder.h"
 
 #include <inttypes.h>
+#include <stdatomic.h>
 #include <stdlib.h>
-#include <unistd.h>
+#include <string.h>
+#include <sys/mman.h>
 
 #include "virgl-version.h"
-#include "virgl_hw.h"
 #include "vrend_renderer.h"
 
+#include "common/vprof_renderer_mark.h"
 #include "common/vprof_version.h"
 #include "common/vprof_writer.h"
 #include "control/vprof_roster.h"
@@ -17,36 +19,24 @@
 #include "vprof_host_clock.h"
 #include "vprof_host_settings.h"
 
+#define QUOTE(words)   #words
+#define TEXT_OF(macro) QUOTE(macro)
+
 struct vprof_clock vprof_host_clock;
 
-/* Looked up each time, among this guest's own resources: it may free or replace it at will. */
-static bool
-find_ring(const struct vprof_recorder *recorder, struct vprof_ring *ring)
+/* For `host` and `doctor`, which read the library without loading it. */
+static const char version_mark[] __attribute__((used)) = VPROF_RENDERER_MARK TEXT_OF(VERSION);
+
+/* The vtest server forks for each client, and their contexts are numbered as one series. */
+static atomic_uint own_count, *count = &own_count;
+
+static void __attribute__((constructor)) share_count(void)
 {
-   const struct vrend_resource *resource =
-      recorder->ring_handle
-         ? vrend_renderer_ctx_res_lookup(recorder->ctx, (int)recorder->ring_handle)
-         : NULL;
+   void *shared =
+      mmap(NULL, sizeof(*count), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 
-   return resource && resource->base.bind == VIRGL_BIND_CUSTOM &&
-          vprof_ring_init(ring, resource->iov, resource->num_iovs);
-}
-
-static bool
-deliver(void *data, enum vprof_lane lane, const uint8_t *block, uint32_t size)
-{
-   struct vprof_recorder *recorder = data;
-   struct vprof_ring ring;
-   bool delivered = true;
-
-   if (find_ring(recorder, &ring))
-      delivered = vprof_ring_push(&ring, &recorder->ring_head, lane, block, size);
-   if (recorder->file && vprof_writer_is_open(recorder->writer) &&
-       !vprof_source_sink(recorder->file, lane, block, size))
-      delivered = false;
-   if (recorder->member && !vprof_roster_deliver(recorder->member, lane, block, size))
-      delivered = false;
-   return delivered;
+   if (shared != MAP_FAILED)
+      count = shared;
 }
 
 /* Sets `why` if the mode is not the one asked for. */
@@ -56,7 +46,8 @@ choose_timing(const struct vprof_tag *request, bool asked, const char **why)
    enum vprof_timing timing = request->timing;
 
    if (timing == VPROF_TIMING_SERIAL && asked && !vprof_host_settings()->allow_serial) {
-      *why = "the host does not allow serial timing";
+      *why = "the host does not allow serial timing, which slows its other guests. Add serial to "
+             "its VIRGLPROF_HOST_ALLOW";
       timing = VPROF_TIMING_AUTO;
    }
    if (timing == VPROF_TIMING_OFF || timing == VPROF_TIMING_SERIAL)
@@ -72,18 +63,17 @@ choose_timing(const struct vprof_tag *request, bool asked, const char **why)
                                                                     : VPROF_TIMING_PASS;
 }
 
-void
-vprof_recorder_describe(struct vprof_recorder *recorder)
+static void
+describe(struct vprof_recorder *recorder)
 {
    struct vprof_stream *stream = &recorder->commands;
 
    vprof_stream_info(stream, "program", "%s", recorder->name);
-   vprof_stream_info(stream, "number", "%" PRIu64, recorder->number);
    vprof_stream_info(stream, "sub_context", "%" PRIu32, recorder->sub_context);
    vprof_stream_info(stream, "tagged", "%d", recorder->tagged);
    vprof_stream_info(stream, "asked", "%d", recorder->asked);
    vprof_stream_info(stream, "ends_frames", "%d", vprof_recorder_outlines(recorder));
-   vprof_stream_info(stream, "shows_others", "%d", vprof_host_settings()->allow_others);
+   vprof_stream_info(stream, "shows_others", "%d", recorder->tenant.sees_others);
    vprof_stream_info(stream, "renderer", "%s", vprof_gl.renderer);
    vprof_stream_info(stream, "gl_version", "%s", vprof_gl.version);
    vprof_stream_info(stream, "software", "%d", vprof_gl.software);
@@ -102,14 +92,32 @@ vprof_recorder_describe(struct vprof_recorder *recorder)
    vprof_commands_name(stream);
    if (recorder->stubs)
       vprof_note_stubs(stream, (struct vprof_stubs_record){.stubs = recorder->stubs});
-   vprof_stream_commit(stream);
+}
+
+/* The number counts other contexts, so no guest gets it. */
+static void
+identify(struct vprof_recorder *recorder, enum vprof_sink_kind sink, uint64_t number)
+{
+   vprof_sinks_address(recorder, 1u << sink);
+   vprof_stream_info(&recorder->commands, "number", "%" PRIu64, number);
+   if (vprof_host_settings()->run)
+      vprof_stream_info(&recorder->commands, "run", "%s", vprof_host_settings()->run);
+   vprof_sinks_address(recorder, VPROF_ALL_SINKS);
+}
+
+void
+vprof_recorder_join_capture(struct vprof_recorder *recorder, uint64_t number)
+{
+   vprof_sinks_address(recorder, 1u << VPROF_SINK_CAPTURE);
+   memset(recorder->sinks.losses[VPROF_SINK_CAPTURE], 0, sizeof(*recorder->sinks.losses));
+   describe(recorder);
+   identify(recorder, VPROF_SINK_CAPTURE, number);
 }
 
 struct vprof_recorder *
 vprof_recorder_create(struct vrend_context *ctx, const char *name, uint32_t sub_context,
                       const struct vprof_tag *tag)
 {
-   static uint64_t count;
    const struct vprof_host_settings *settings = vprof_host_settings();
    bool asked = tag && tag->level != VPROF_LEVEL_OFF;
    uint32_t ring_handle = asked && settings->allow_times ? tag->ring : 0;
@@ -128,22 +136,25 @@ vprof_recorder_create(struct vrend_context *ctx, const char *name, uint32_t sub_
    recorder->ctx = ctx;
    recorder->name = name;
    recorder->id = request.stream;
-   recorder->number = count++;
+   recorder->number = (*count)++;
    recorder->sub_context = sub_context;
    recorder->level = request.level;
    recorder->tagged = tag;
    recorder->asked = asked;
    recorder->frame = tag ? tag->frame : 0;
-   recorder->member = settings->control ? vprof_roster_join(recorder) : NULL;
    recorder->ring_handle = ring_handle;
    recorder->writer = writer;
    recorder->file = writer ? vprof_writer_attach(writer, recorder->id, NULL) : NULL;
-   vprof_stream_init(&recorder->commands, VPROF_LANE_HOST, deliver, recorder);
-   vprof_stream_init(&recorder->samples, VPROF_LANE_GPU, deliver, recorder);
+   recorder->member = settings->control ? vprof_roster_join(recorder) : NULL;
+   /* Without a ring nothing reaches the guest, so there is nothing to keep from it. */
+   recorder->tenant.sees_others = settings->allow_others || !ring_handle;
+   recorder->outline.renumbers = !recorder->tenant.sees_others;
+   vprof_sinks_init(recorder);
 
    vprof_gpu_init(&recorder->gpu, choose_timing(&request, asked, &recorder->timing_note),
                   request.counters, &recorder->samples);
-   vprof_recorder_describe(recorder);
+   describe(recorder);
+   identify(recorder, VPROF_SINK_FILE, recorder->number);
    return recorder;
 }
 
@@ -157,8 +168,7 @@ vprof_recorder_finish(struct vprof_recorder *recorder, bool gl_current)
    if (!recorder->tagged && vprof_outline_next_submit(&recorder->outline))
       vprof_note_boundary(&recorder->commands, (struct vprof_boundary_record){0});
    vprof_gpu_finish(&recorder->gpu, gl_current);
-   vprof_stream_commit(&recorder->commands);
-   vprof_stream_commit(&recorder->samples);
+   vprof_sinks_flush(recorder);
 }
 
 void
@@ -166,6 +176,7 @@ vprof_recorder_destroy(struct vprof_recorder *recorder)
 {
    if (recorder->member)
       vprof_roster_rest(recorder->member);
+   vprof_outline_finish(&recorder->outline);
    vprof_occupancy_forget(&recorder->tenant);
    vprof_writer_detach(recorder->writer, recorder->file);
    free(recorder);
@@ -182,7 +193,7 @@ vprof_recorder_acknowledge(struct vprof_recorder *recorder, uint32_t number)
 {
    struct vprof_ring ring;
 
-   if (find_ring(recorder, &ring))
+   if (vprof_sinks_find_ring(recorder, &ring))
       vprof_ring_acknowledge(&ring, number, recorder->gpu.timing);
 }
 

@@ -19,6 +19,7 @@
 #include "vprof_host_hooks.h"
 #include "vprof_occupancy.h"
 #include "vprof_outline.h"
+#include "vprof_sinks.h"
 
 struct vprof_recorder {
    struct list_head link;
@@ -39,6 +40,7 @@ struct vprof_recorder {
    struct vprof_writer *writer;
    struct vprof_source *file;
    struct vprof_member *member;
+   struct vprof_sinks sinks;
 
    /* From the control socket. */
    uint32_t stubs_due, stubs;
@@ -79,8 +81,8 @@ struct vprof_recorder {
  */
 struct vprof_recorder *vprof_recorder_create(struct vrend_context *ctx, const char *name,
                                              uint32_t sub_context, const struct vprof_tag *tag);
-/* Says all that a reader needs before the other records. */
-void vprof_recorder_describe(struct vprof_recorder *recorder);
+/* Tells the control socket's capture all that a reader needs before the other records. */
+void vprof_recorder_join_capture(struct vprof_recorder *recorder, uint64_t number);
 /* Sends all that is left. GPU results can be had only if the GL context is current. */
 void vprof_recorder_finish(struct vprof_recorder *recorder, bool gl_current);
 void vprof_recorder_destroy(struct vprof_recorder *recorder);

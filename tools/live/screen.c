@@ -121,9 +121,8 @@ draw_footer(const struct view *view)
    g_autofree char *only = status->only_program == VPROF_NONE
                               ? g_strdup("up, down, o: only one program")
                               : g_strdup_printf("o: only program %" PRIu64, status->only_program);
-   g_autofree char *keys =
-      g_strdup_printf("first letter: stub  n: none  %s  r: %s  q: quit", only,
-                      g_strcmp0(status->state, "recording") ? "record" : "stop");
+   g_autofree char *keys = g_strdup_printf("first letter: stub  n: none  %s  r: %s  q: quit", only,
+                                           status->can_stop ? "stop" : "record");
    move(LINES - 1, 0);
    put(keys, A_NORMAL);
 }
@@ -180,7 +179,7 @@ stop_recording(struct view *view, GError **error)
    if (!vprof_client_ask(client, VPROF_PATIENCE_MS, error))
       return false;
 
-   struct vprof_status status = vprof_status_of(client);
+   struct vprof_status status = vprof_status_of_capture(client);
    const char *failure = vprof_client_text(client, "last_error");
    view->message =
       failure
@@ -219,8 +218,7 @@ obey(struct view *view, int key, GError **error)
       return set_stubs(view, stubs_of(status),
                        status->only_program == view->selected ? VPROF_NONE : view->selected, error);
    case 'r':
-      return g_strcmp0(status->state, "recording") ? start_recording(view, error)
-                                                   : stop_recording(view, error);
+      return status->can_stop ? stop_recording(view, error) : start_recording(view, error);
    case KEY_UP:
    case KEY_DOWN:
       move_selection(view, key == KEY_UP ? -1 : 1);
@@ -288,8 +286,7 @@ vprof_screen_run(struct vprof_watch *watch, GError **error)
    delscreen(screen);
 
    g_clear_pointer(&view.message, g_free);
-   if (quit && view.own_capture && !g_strcmp0(watch->status.state, "recording") &&
-       stop_recording(&view, NULL))
+   if (quit && view.own_capture && watch->status.can_stop && stop_recording(&view, NULL))
       vprof_say("%s", view.message);
    g_free(view.message);
    g_free(view.own_capture);

@@ -38,13 +38,14 @@ list_of(const struct vprof_client *client, const char *key)
 }
 
 struct vprof_status
-vprof_status_of(const struct vprof_client *client)
+vprof_status_of_capture(const struct vprof_client *client)
 {
    bool recording = vprof_client_text(client, "output");
 
    return (struct vprof_status){
       .pid = client->pid,
       .is_host = vprof_client_is_host(client),
+      .can_stop = recording,
       .name = vprof_client_text(client, "name"),
       .state = vprof_client_text(client, "state"),
       .contexts = vprof_client_number(client, "contexts"),
@@ -61,6 +62,18 @@ vprof_status_of(const struct vprof_client *client)
       .renderer = vprof_client_text(client, "renderer"),
       .command = vprof_client_text(client, "command"),
    };
+}
+
+struct vprof_status
+vprof_status_of(const struct vprof_client *client)
+{
+   struct vprof_status status = vprof_status_of_capture(client);
+
+   if (!status.can_stop && vprof_client_text(client, "host_output")) {
+      status.output = vprof_client_text(client, "host_output");
+      status.frames_recorded = vprof_client_number(client, "host_frames");
+   }
+   return status;
 }
 
 static const char *

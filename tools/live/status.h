@@ -10,6 +10,7 @@
 
 struct vprof_status {
    bool is_host;
+   bool can_stop; /* a capture is in progress, other than that of `host -o` */
    uint64_t pid;
    const char *name, *state;
    uint64_t contexts, context, frames, frame_age_ns;
@@ -23,6 +24,8 @@ struct vprof_status {
 extern const struct vprof_column vprof_status_columns[];
 
 struct vprof_status vprof_status_of(const struct vprof_client *client);
+/* The same, but the output is never that of `host -o`. */
+struct vprof_status vprof_status_of_capture(const struct vprof_client *client);
 void vprof_status_write(FILE *out, const struct vprof_status *status);
 
 #endif

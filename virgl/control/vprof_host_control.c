@@ -45,21 +45,31 @@ find_member(uint64_t context)
    return best;
 }
 
+static bool
+is_in_own_file(const struct vprof_member *member)
+{
+   return member && vprof_writer_is_open(member->own_writer);
+}
+
 static void
-add_capture(struct vprof_message *reply, uint64_t context)
+add_capture(struct vprof_message *reply, uint64_t context, const struct vprof_member *shown)
 {
    bool recording = capture->writer && (context == VPROF_NONE || capture->context == VPROF_NONE ||
                                         capture->context == context);
 
-   vprof_message_add(reply, "state=%s", recording ? "recording" : "idle");
+   vprof_message_add(reply, "state=%s", recording || is_in_own_file(shown) ? "recording" : "idle");
+   if (is_in_own_file(shown)) {
+      vprof_message_add(reply, "host_output=%s", vprof_host_writer_path());
+      vprof_message_add_number(reply, "host_frames", shown->own_frames);
+   }
    if (recording) {
       vprof_message_add(reply, "output=%s", capture->path);
       vprof_message_add_number(reply, "frames_recorded", capture->frames);
    } else if (!capture->writer && capture->path[0]) {
       vprof_message_add(reply, "last_output=%s", capture->path);
       vprof_message_add_number(reply, "last_frames", capture->frames);
-      if (capture->error)
-         vprof_message_add(reply, "last_error=%s", strerror(capture->error));
+      if (capture->closing.error)
+         vprof_message_add(reply, "last_error=%s", vprof_output_strerror(capture->closing.error));
    }
 }
 
@@ -88,7 +98,7 @@ reply_status(struct vprof_message *reply, uint64_t context)
    }
    if (shown && shown->frames)
       vprof_message_add_number(reply, "frame_age_ns", vprof_monotonic_ns() - shown->last_frame_ns);
-   add_capture(reply, context);
+   add_capture(reply, context, shown);
    vprof_message_add(reply, "stubs=%s",
                      vprof_stub_list((shown ? shown->order : vprof_roster.newcomers).stubs |
                                      vprof_host_settings()->stubs)
@@ -116,9 +126,7 @@ create_writer(struct vprof_request *request, const char *path)
              : vprof_writer_create(&(struct vprof_destination){
                   .fd = fd, .name = path, .max_bytes = vprof_host_settings()->max_bytes});
    if (!writer)
-      vprof_request_fail(request, "it cannot write %.160s: %s", path,
-                         errno == EWOULDBLOCK ? "a capture is being written to it"
-                                              : strerror(errno));
+      vprof_request_fail(request, "it cannot write %.160s: %s", path, vprof_output_strerror(errno));
    vprof_roster_lock();
    return writer;
 }
@@ -149,6 +157,11 @@ run_start(struct vprof_request *request)
 static void
 run_stop(struct vprof_request *request)
 {
+   if (!capture->writer && is_in_own_file(find_member(request->peer->context)))
+      vprof_request_fail(request,
+                         "it is not recording for 'ctl start' or 'top', and %.160s is written "
+                         "until the VMM ends",
+                         vprof_host_writer_path());
    if (!vprof_request_succeeds(request, capture->writer ? NULL : "it is not recording"))
       return;
    vprof_roster_end_capture(request->patience_ns);

@@ -55,6 +55,8 @@ vprof_roster_join(const struct vprof_recorder *recorder)
 {
    vprof_roster_lock();
    struct vprof_member *member = find_or_add(recorder);
+   if (member && recorder->file)
+      member->own_writer = recorder->writer;
    vprof_roster_unlock();
    return member;
 }
@@ -102,12 +104,13 @@ void
 vprof_roster_follow(struct vprof_recorder *recorder, bool new_frame)
 {
    struct vprof_member *member = recorder->member;
-   bool joined = false;
+   uint64_t joined_as = VPROF_NONE;
 
    vprof_stream_commit(&recorder->commands);
    vprof_roster_lock();
    member->last_submit_ns = vprof_monotonic_ns();
    member->frames += new_frame;
+   member->own_frames += new_frame && member->own_writer;
    member->last_frame_ns = new_frame ? member->last_submit_ns : member->last_frame_ns;
 
    /* One that ends no frames follows at any submit. */
@@ -115,7 +118,10 @@ vprof_roster_follow(struct vprof_recorder *recorder, bool new_frame)
        !member->frames) {
       member->obeyed = vprof_roster.generation;
       recorder->stubs_due = member->order.stubs;
-      joined = follow_capture(member, recorder, new_frame);
+      if (follow_capture(member, recorder, new_frame)) {
+         joined_as = member->number_is_used ? recorder->number : member->number;
+         member->number_is_used = true;
+      }
       if (vprof_roster.watched != (member->scorer != NULL)) {
          vprof_scorer_destroy(member->scorer);
          member->scorer = vprof_roster.watched ? vprof_scorer_create(recorder->gpu.timing) : NULL;
@@ -125,8 +131,19 @@ vprof_roster_follow(struct vprof_recorder *recorder, bool new_frame)
       leave_capture(member);
    vprof_roster_unlock();
 
-   if (joined)
-      vprof_recorder_describe(recorder);
+   if (joined_as != VPROF_NONE)
+      vprof_recorder_join_capture(recorder, joined_as);
+}
+
+void
+vprof_roster_score(struct vprof_member *member, const uint8_t *block, uint32_t size)
+{
+   /* Only this thread sets it. */
+   if (!member->scorer)
+      return;
+   vprof_roster_lock();
+   vprof_scorer_read(member->scorer, block, size);
+   vprof_roster_unlock();
 }
 
 bool
@@ -134,9 +151,6 @@ vprof_roster_deliver(struct vprof_member *member, enum vprof_lane lane, const ui
                      uint32_t size)
 {
    vprof_roster_lock();
-   if (member->scorer)
-      vprof_scorer_read(member->scorer, block, size);
-
    bool due = member->source && (!member->last_position || lane == VPROF_LANE_GPU);
    bool delivered = !due || vprof_source_sink(member->source, lane, block, size);
    vprof_roster_unlock();
@@ -149,6 +163,7 @@ vprof_roster_rest(struct vprof_member *member)
    vprof_roster_lock();
    leave_capture(member);
    member->has_been_captured = false;
+   member->own_writer = NULL;
    vprof_roster_unlock();
 }
 
@@ -184,16 +199,15 @@ vprof_roster_tick(void)
          leave_capture(member);
       in_use |= member->source != NULL;
    }
-   if (!in_use)
-      vprof_writer_end(capture->writer);
-   if (in_use || vprof_writer_is_open(capture->writer))
+   if (!in_use && !capture->closing.begun)
+      vprof_closing_begin(&capture->closing, capture->writer);
+   if (in_use || !vprof_closing_is_over(&capture->closing, capture->writer))
       return true;
 
-   capture->error = vprof_writer_error(capture->writer);
-   if (vprof_writer_close(capture->writer))
+   if (!vprof_writer_is_open(capture->writer) && vprof_writer_close(capture->writer))
       vprof_writer_destroy(capture->writer);
    capture->writer = NULL;
    list_for_each_entry (struct vprof_member, member, &vprof_roster.members, link)
-      member->has_been_captured = false;
+      member->has_been_captured = member->number_is_used = false;
    return false;
 }

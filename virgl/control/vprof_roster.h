@@ -14,7 +14,7 @@
 
 #include "util/list.h"
 
-#include "common/vprof_writer.h"
+#include "common/control/vprof_closing.h"
 #include "vprof_scorer.h"
 
 /* A context that has sent nothing for this long is not waited for. */
@@ -41,11 +41,15 @@ struct vprof_member {
    uint32_t obeyed;             /* the generation */
    struct vprof_scorer *scorer; /* while it is watched */
 
+   struct vprof_writer *own_writer; /* VIRGLPROF_HOST_OUTPUT's, while it is recorded there */
+   uint64_t own_frames;
+
    /* Its part in the capture. */
    struct vprof_source *source;
    uint64_t frames_captured;
    uint64_t last_position; /* once its commands have ended, and only GPU times are due */
    bool has_been_captured;
+   bool number_is_used; /* by one of its recorders, so that a later one must go by its own */
 };
 
 struct vprof_host_capture {
@@ -55,7 +59,7 @@ struct vprof_host_capture {
    uint64_t count, frames;
    const void *holder;
    uint64_t deadline_ns; /* for the contexts to leave it; 0 until it is ending */
-   int error;
+   struct vprof_closing closing;
 };
 
 extern struct vprof_roster {
@@ -74,6 +78,7 @@ void vprof_roster_unlock(void);
 /* A context keeps its place from one recorder to the next. NULL if there is no room. */
 struct vprof_member *vprof_roster_join(const struct vprof_recorder *recorder);
 void vprof_roster_follow(struct vprof_recorder *recorder, bool new_frame);
+void vprof_roster_score(struct vprof_member *member, const uint8_t *block, uint32_t size);
 /* Returns false if the block was due in the capture, and did not fit. */
 bool vprof_roster_deliver(struct vprof_member *member, enum vprof_lane lane, const uint8_t *block,
                           uint32_t size);
