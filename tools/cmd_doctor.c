@@ -1,9 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 
 #include <inttypes.h>
+#include <sys/utsname.h>
 
 #include "analysis/verdict.h"
 #include "cli.h"
+#include "compat/check.h"
 #include "intern.h"
 #include "launch/bypass.h"
 #include "launch/children.h"
@@ -156,6 +158,50 @@ check_stack(GArray *findings)
    vprof_session_finish(&session);
 }
 
+/* As it would be started for plain GL. */
+static void
+check_vmm(GArray *findings, const char *check, char **command)
+{
+   g_auto(GStrv) env = g_get_environ();
+
+   vprof_env_use_host_renderer(&env);
+   g_autoptr(GPtrArray) vmms = vprof_vmms_in(command, env);
+   if (!vmms->len)
+      return;
+
+   g_autofree char *doubt = NULL;
+   g_autofree char *reason = vprof_check_vmm(vmms->pdata[0], &doubt);
+   if (reason)
+      add(findings, check, WARNING, NULL, "'virglprof host' will refuse it: %s", reason);
+   else if (doubt)
+      add(findings, check, WARNING, NULL, "%s", doubt);
+   else
+      add(findings, check, OK, NULL, "for GL, %s needs nothing that our virglrenderer lacks",
+          command[0]);
+}
+
+static void
+check_renderer(GArray *findings)
+{
+   g_autofree char *system = NULL;
+   g_autofree char *lacked = vprof_compare_with_system(&system);
+   struct utsname machine;
+
+   if (lacked)
+      add(findings, "virglrenderer", WARNING,
+          "'virglprof host' refuses a VM that needs any of it. Profile that one from its guest, or "
+          "name a build of your own in VIRGLPROF_VIRGLRENDERER.",
+          "ours lacks what %s has: %s", system, lacked);
+   else if (system)
+      add(findings, "virglrenderer", OK, NULL, "ours has all that %s has", system);
+
+   uname(&machine);
+   g_autofree char *qemu = g_strconcat("qemu-system-", machine.machine, NULL);
+   check_vmm(findings, "QEMU", (char *[]){qemu, "-device", "virtio-gpu-gl", NULL});
+   check_vmm(findings, "crosvm",
+             (char *[]){"crosvm", "run", "--gpu", "backend=virglrenderer", NULL});
+}
+
 static void
 check_tools(GArray *findings)
 {
@@ -247,6 +293,8 @@ vprof_doctor_main(char **argv)
       return vprof_cli_misused("doctor", error, VPROF_EXIT_USAGE);
 
    check_stack(findings);
+   if (vprof_install_check(NULL))
+      check_renderer(findings);
    check_tools(findings);
    check_bypasses(findings);
 

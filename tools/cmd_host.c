@@ -7,6 +7,7 @@
 #include "cli.h"
 #include "common/vprof_options.h"
 #include "common/vprof_stubs.h"
+#include "compat/check.h"
 #include "launch/children.h"
 #include "launch/install.h"
 #include "launch/renderer_watch.h"
@@ -21,7 +22,7 @@
 #define POLL_US  10000
 
 static char *output, *gpu_timing, *stub;
-static gboolean control, counters;
+static gboolean control, counters, force;
 
 static const GOptionEntry entries[] = {
    VPROF_TEXT_OPTION("output", 'o', &output, "DIR",
@@ -32,6 +33,7 @@ static const GOptionEntry entries[] = {
    VPROF_FLAG_OPTION("counters", &counters, "Also count vertices, primitives and pixels"),
    VPROF_TEXT_OPTION("stub", 0, &stub, "LIST",
                      "Switch off host-draws, geometry, viewport, textures, fragment"),
+   VPROF_FLAG_OPTION("force", &force, "Start the VMM even if it needs what our library lacks"),
    {0},
 };
 
@@ -88,6 +90,48 @@ environment_for(const char *folder, const char *run)
    return env;
 }
 
+static bool
+check_command(char **command, GError **error)
+{
+   g_auto(GStrv) env = environment_for(NULL, NULL);
+   g_autoptr(GPtrArray) vmms = vprof_vmms_in(command, env);
+   bool known = vmms->len;
+
+   for (unsigned i = 0; i < vmms->len; i++) {
+      const struct vprof_vmm *vmm = vmms->pdata[i];
+      g_autofree char *doubt = NULL;
+      g_autofree char *reason = vprof_check_vmm(vmm, &doubt);
+
+      if (reason)
+         return vprof_fail(error,
+                           "nothing was started: %s. Without 'virglprof host' the VM runs as ever, "
+                           "and 'virglprof run' in it gets the guest's side",
+                           reason);
+      if (doubt)
+         vprof_say("%s", doubt);
+      known &= vmm->kind != VPROF_VMM_OTHER;
+   }
+
+   g_autofree char *system = NULL;
+   g_autofree char *lacked = known ? NULL : vprof_compare_with_system(&system);
+   if (lacked)
+      vprof_say("cannot tell what '%s' needs of virglrenderer. Ours lacks what %s has: %s",
+                command[0], system, lacked);
+   return true;
+}
+
+/* For what a script hid. The VM is under way by now, so ending it is left to its user. */
+static void
+check_running(char **argv)
+{
+   g_auto(GStrv) env = g_get_environ();
+   g_autoptr(GPtrArray) vmms = vprof_vmms_in(argv, env);
+   g_autofree char *reason = vmms->len ? vprof_check_options(vmms->pdata[0]) : NULL;
+
+   if (reason)
+      vprof_say("shut the VM down: %s", reason);
+}
+
 static int
 most_frames_first(const void *a, const void *b)
 {
@@ -97,17 +141,19 @@ most_frames_first(const void *a, const void *b)
    return (x->frames->len < y->frames->len) - (x->frames->len > y->frames->len);
 }
 
-static void
-list_contexts(char *path)
+/* Another `host` may be writing to the same folder. */
+static bool
+is_of_another_run(const struct vprof_profile *profile, const char *run)
 {
-   g_autoptr(GError) error = NULL;
-   g_autoptr(vprof_profile) profile = vprof_profile_open((char *[]){path, NULL}, &error);
+   const struct vprof_context *first = profile->contexts->len ? profile->contexts->pdata[0] : NULL;
+   const char *its = first ? vprof_side_info(&first->host, "run") : NULL;
 
-   if (!profile) {
-      vprof_say("%s", error->message);
-      return;
-   }
+   return its && strcmp(its, run) != 0;
+}
 
+static void
+list_contexts(const struct vprof_profile *profile, const char *path)
+{
    GPtrArray *contexts = profile->contexts;
    vprof_say("wrote %s, with %s%s", path, vprof_text_counted(contexts->len, "context").text,
              vprof_capture_is_truncated(profile->capture) ? "; it ends early" : "");
@@ -124,7 +170,7 @@ list_contexts(char *path)
 
 /* Returns how many there are. */
 static unsigned
-list_new_captures(const char *folder, char **older)
+list_new_captures(const char *folder, char **older, const char *run)
 {
    g_auto(GStrv) paths = vprof_captures_in(folder);
    unsigned count = 0;
@@ -132,9 +178,22 @@ list_new_captures(const char *folder, char **older)
    for (char **path = paths; *path; path++) {
       g_autofree char *name = g_path_get_basename(*path);
 
-      if (g_str_has_prefix(name, "host-") && !g_strv_contains((const char *const *)older, *path) &&
-          count++ < MOST_LISTED)
-         list_contexts(*path);
+      if (!g_str_has_prefix(name, "host-") || g_strv_contains((const char *const *)older, *path))
+         continue;
+      if (count >= MOST_LISTED) {
+         count++;
+         continue;
+      }
+
+      g_autoptr(GError) error = NULL;
+      g_autoptr(vprof_profile) profile = vprof_profile_open((char *[]){*path, NULL}, &error);
+      if (profile && is_of_another_run(profile, run))
+         continue;
+      count++;
+      if (profile)
+         list_contexts(profile, *path);
+      else
+         vprof_say("%s", error->message);
    }
    if (count > MOST_LISTED)
       vprof_say("and %u more files", count - MOST_LISTED);
@@ -168,7 +227,7 @@ run(char **command, const char *folder)
    struct vprof_renderer_watch watch;
 
    vprof_children_begin();
-   vprof_renderer_watch_start(&watch, marker);
+   vprof_renderer_watch_start(&watch, marker, force ? NULL : check_running);
    int status = vprof_program_run(command, env, NULL, &error);
    bool ended = await_children(marker);
    vprof_renderer_watch_stop(&watch);
@@ -180,7 +239,7 @@ run(char **command, const char *folder)
       vprof_say("'%s' has left a process running, which goes on recording", command[0]);
       return status;
    }
-   if (folder && list_new_captures(folder, older))
+   if (folder && list_new_captures(folder, older, id))
       return status;
 
    if (other)
@@ -207,7 +266,7 @@ vprof_host_main(char **argv)
 
    const char *folder = !output ? DEFAULT_FOLDER : strcmp(output, NO_OUTPUT) ? output : NULL;
    bool is_new = folder && !g_file_test(folder, G_FILE_TEST_EXISTS);
-   if (vprof_install_check(&error) && folder &&
+   if (vprof_install_check(&error) && (force || check_command(command, &error)) && folder &&
        (g_mkdir_with_parents(folder, 0777) || access(folder, W_OK | X_OK)))
       vprof_fail(&error, "cannot write to the folder %s: %s", folder, g_strerror(errno));
    if (error)

@@ -28,6 +28,25 @@ renderer_of(pid_t pid)
 }
 
 static void
+announce(const struct vprof_renderer_watch *watch, pid_t pid)
+{
+   g_autofree char *link = g_strdup_printf("/proc/%ld/exe", (long)pid);
+   g_autofree char *path = g_strdup_printf("/proc/%ld/cmdline", (long)pid);
+   g_autofree char *program = g_file_read_link(link, NULL);
+   g_autofree char *words = NULL;
+   g_autoptr(GPtrArray) argv = g_ptr_array_new();
+   size_t size;
+
+   vprof_say("process %ld has loaded the instrumented virglrenderer", (long)pid);
+   if (!watch->found || !program || !g_file_get_contents(path, &words, &size, NULL))
+      return;
+   for (char *word = words; word < words + size; word += strlen(word) + 1)
+      g_ptr_array_add(argv, word == words ? program : word);
+   g_ptr_array_add(argv, NULL);
+   watch->found((char **)argv->pdata);
+}
+
+static void
 look(struct vprof_renderer_watch *watch, const char *ours)
 {
    g_autoptr(GArray) pids = vprof_family_list(&(struct vprof_family){.marker = watch->marker});
@@ -37,8 +56,7 @@ look(struct vprof_renderer_watch *watch, const char *ours)
 
       watch->found_ours = loaded && g_str_has_prefix(loaded, ours);
       if (watch->found_ours)
-         vprof_say("process %ld has loaded the instrumented virglrenderer",
-                   (long)g_array_index(pids, pid_t, i));
+         announce(watch, g_array_index(pids, pid_t, i));
       else
          watch->other = g_steal_pointer(&loaded);
    }
@@ -64,9 +82,10 @@ run(void *data)
 }
 
 void
-vprof_renderer_watch_start(struct vprof_renderer_watch *watch, const char *marker)
+vprof_renderer_watch_start(struct vprof_renderer_watch *watch, const char *marker,
+                           void (*found)(char **argv))
 {
-   *watch = (struct vprof_renderer_watch){.marker = marker};
+   *watch = (struct vprof_renderer_watch){.marker = marker, .found = found};
    watch->thread = g_thread_new("watch", run, watch);
 }
 
