@@ -45,7 +45,9 @@ def test_what_a_guest_gets_by_default(profiler, display, allowed):
     assert summary["sides"] == "both" and summary["draws_joined"] == summary["draws"]
     assert (summary["between"]["others_ns"] is not None) == bool(allowed)
     assert summary["gpu_timing"] == ("serial" if allowed else "pass")
-    assert ("Add serial to its VIRGLPROF_HOST_ALLOW" in guest.words()) != bool(allowed)
+    words = guest.words()
+    for refused in ("serial", "others"):
+        assert (f"Add {refused} to its VIRGLPROF_HOST_ALLOW" in words) != bool(allowed)
 
     # A context's number would tell how many the host has had.
     data = guest.path.read_bytes()

@@ -320,10 +320,13 @@ add_sides(GPtrArray *caveats, const struct vprof_profile *profile,
       add(caveats, "One-sided: the capture ends before any of the host's records.");
    else if (!context->host.present && context->asked_host)
       add(caveats, "One-sided: the host sent nothing back. It is stock, lacks VIRGLPROF_HOST=1, or "
-                   "wrote a file to merge.");
+                   "leaves times out of VIRGLPROF_HOST_ALLOW and wrote a file to merge.");
    else if (context->host.present && !context->clock.known)
       add(caveats, "The clocks could not be aligned, so waits are not charged to the host's work.");
 
+   if (context->guest.present && vprof_side_number(&context->host, "shows_others") == 0)
+      add(caveats, "The host does not tell how long other contexts held it up, so that is part of "
+                   "queueing. Add others to its VIRGLPROF_HOST_ALLOW.");
    if (vprof_side_info(&context->guest, "emulated"))
       add(caveats, "The guest's CPU is emulated, so its own times are several times too long.");
    if (context->pauses)
@@ -384,7 +387,7 @@ add_stubs(GPtrArray *caveats, const struct vprof_context *context)
    if (context->stubs & VPROF_STUB_HOST_DRAWS &&
        vprof_side_number(&context->host, "allows_stubs") != 1)
       add(caveats, "host-draws needs a host that takes stubs from its guest, and this one did not "
-                   "say that it does.");
+                   "say that it does. Add stubs to its VIRGLPROF_HOST_ALLOW.");
 }
 
 static void
