@@ -211,7 +211,7 @@ vprof_env_frame_range(const char *name)
 uint32_t
 vprof_env_word_set(const char *name, const char *const *words, uint32_t fallback)
 {
-   const char *value = getenv(name);
+   const char *value = vprof_is_privileged() ? NULL : getenv(name);
    uint32_t set = 0;
 
    if (!value)

@@ -97,6 +97,13 @@ VPROF_NOTE_RECORDS(X)
 #define VPROF_STRING_SLOTS 1024
 #define VPROF_MAX_NAMES    256
 
+#define X(NAME, name, ...)                                                                     \
+   _Static_assert(sizeof(struct vprof_##name##_record) <= VPROF_MAX_FIELDS * sizeof(uint64_t), \
+                  "the " #name " record has more than VPROF_MAX_FIELDS");
+VPROF_TIMED_RECORDS(X)
+VPROF_NOTE_RECORDS(X)
+#undef X
+
 /* A record's second byte: the number of fields, and whether a text follows. */
 #define VPROF_SHAPE_FIELDS 0x7f
 #define VPROF_SHAPE_TEXT   0x80

@@ -14,8 +14,9 @@ LAST_STUB = 'X(LIGHTS, "lights")'
     "header, old, new, source, why",
     [
         ("vprof_stubs.h", LAST_STUB, f'{LAST_STUB} X(MORE, "more")', "vprof_stubs.c", "bit 7"),
+        ("vprof_records.h", "held_ns)", "held_ns, more[64])", "vprof_stream.c", "MAX_FIELDS"),
     ],
-    ids=["stubs"],
+    ids=["stubs", "fields"],
 )
 def test_one_too_many(tmp_path, header, old, new, source, why):
     folder = shutil.copytree(ROOT / "common", tmp_path / "common")
