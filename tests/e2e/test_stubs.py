@@ -83,7 +83,7 @@ def test_every_target_and_class_of_texture(profiler, place, stub, color):
 
 @pytest.mark.parametrize("place", EVERYWHERE)
 def test_fragment_on_several_targets_some_of_integers(profiler, place):
-    images = stubbed(profiler, place, "fragment", "targets", images=4)
+    images = stubbed(profiler, place, "fragment", "changing-targets", images=4)
     assert [image.colors() for image in images] == [{"magenta": 64}] * 4
     full, one = (255, 0, 255, 255), (1, 0, 1, 1)
     assert [image.pixel(3, 3) for image in images] == [full, one, one, full]

@@ -293,6 +293,16 @@ targets(int frame)
    }
 }
 
+/* The same, but the shader is first drawn with while only one target holds integers. */
+static void
+changing_targets(int frame)
+{
+   attach(GL_COLOR_ATTACHMENT2, GL_RGBA8);
+   draw_cell(0, 0);
+   attach(GL_COLOR_ATTACHMENT2, GL_RGBA8UI);
+   targets(frame);
+}
+
 static void
 set_up_effects(void)
 {
@@ -456,6 +466,7 @@ const struct scene image_scenes[] = {
    {"two-programs", 0, set_up_two, two, NULL},
    {"all-textures", 0, set_up_textures, all_textures, NULL},
    {"targets", 0, set_up_targets, targets, NULL},
+   {"changing-targets", 0, set_up_targets, changing_targets, NULL},
    {"effects", 0, set_up_effects, effects, NULL},
    {"arrays", 0, set_up_arrays, arrays, NULL},
    {"draw-kinds", 0, set_up_draw_kinds, draw_kinds, NULL},

@@ -18,6 +18,14 @@ struct vprof_draw {
    bool scissored;
 };
 
+/* A guest's shader has a list of these, one for each way that it has been drawn with. */
+struct vprof_fragment_stub {
+   struct vprof_fragment_stub *next;
+   uint32_t integer_targets;
+   bool keep_alpha;
+   struct vrend_shader_selector *shader; /* NULL if it cannot have one */
+};
+
 struct vprof_host_stubs **
 vprof_host_stubs_of(struct vrend_context *ctx)
 {
@@ -33,13 +41,13 @@ vprof_host_target_of(const struct vrend_context *ctx, unsigned *level)
    return surface ? surface->texture : NULL;
 }
 
-/* A shader that cannot have a stub is its own. */
 void
 vprof_host_hook_shader_destroy(struct vrend_shader_selector *shader)
 {
-   for (unsigned i = 0; i < ARRAY_SIZE(shader->vprof_stubs); i++) {
-      if (shader->vprof_stubs[i] != shader)
-         vrend_shader_state_reference(&shader->vprof_stubs[i], NULL);
+   for (struct vprof_fragment_stub *stub; (stub = shader->vprof_stubs);) {
+      shader->vprof_stubs = stub->next;
+      vrend_shader_state_reference(&stub->shader, NULL);
+      free(stub);
    }
 }
 
@@ -65,7 +73,26 @@ vprof_create_fragment_stub(struct vrend_sub_context *sub, struct vrend_shader_se
    if (stub && vrend_finish_shader(sub->parent, stub, tokens))
       vrend_shader_state_reference(&stub, NULL);
    free(tokens);
-   return stub ? stub : real;
+   return stub;
+}
+
+/* A shader that cannot have a stub is its own. */
+static struct vrend_shader_selector *
+vprof_fragment_stub_of(struct vrend_sub_context *sub, struct vrend_shader_selector *real)
+{
+   uint32_t integer_targets = vprof_integer_targets(sub);
+   bool keep_alpha = sub->dsa_state.alpha.enabled;
+   struct vprof_fragment_stub *stub = real->vprof_stubs;
+
+   while (stub && (stub->integer_targets != integer_targets || stub->keep_alpha != keep_alpha))
+      stub = stub->next;
+   if (!stub && (stub = malloc(sizeof(*stub)))) {
+      *stub = (struct vprof_fragment_stub){
+         real->vprof_stubs, integer_targets, keep_alpha,
+         vprof_create_fragment_stub(sub, real, integer_targets, keep_alpha)};
+      real->vprof_stubs = stub;
+   }
+   return stub && stub->shader ? stub->shader : real;
 }
 
 /* The stub is bound only for the length of the draw, so the guest never finds it there. */
@@ -74,16 +101,9 @@ vprof_choose_fragment_shader(struct vrend_sub_context *sub)
 {
    struct vprof_host_stubs *stubs = sub->vprof_stubs;
    struct vrend_shader_selector *real = sub->shaders[PIPE_SHADER_FRAGMENT], *stub = NULL;
-   bool keep_alpha = sub->dsa_state.alpha.enabled;
 
-   if (stubs->applied & VPROF_STUB_FRAGMENT && real && real->tokens && real->current) {
-      uint32_t integers = vprof_integer_targets(sub);
-      struct vrend_shader_selector **made = &real->vprof_stubs[keep_alpha + 2 * (integers != 0)];
-
-      if (!*made)
-         *made = vprof_create_fragment_stub(sub, real, integers, keep_alpha);
-      stub = sub->shaders[PIPE_SHADER_FRAGMENT] = *made;
-   }
+   if (stubs->applied & VPROF_STUB_FRAGMENT && real && real->tokens && real->current)
+      stub = sub->shaders[PIPE_SHADER_FRAGMENT] = vprof_fragment_stub_of(sub, real);
    sub->shader_dirty |= stub != stubs->fragment;
    stubs->fragment = stub;
 }
