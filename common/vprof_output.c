@@ -86,14 +86,14 @@ vprof_output_claim(int fd)
    return S_ISCHR(status.st_mode) || (lock(fd) && (!status.st_size || !ftruncate(fd, 0)));
 }
 
-/* PATH~, or with a number as in a-1.vprof~. */
+/* PATH~, or with a number PATH.~N~. */
 static void
 name_backup(const char *path, long number, char name[PATH_MAX + SUFFIX_ROOM])
 {
-   snprintf(name, PATH_MAX, "%s", path);
    if (number)
-      insert_number(name, number);
-   memcpy(name + strlen(name), "~", sizeof("~"));
+      snprintf(name, PATH_MAX + SUFFIX_ROOM, "%s.~%ld~", path, number);
+   else
+      snprintf(name, PATH_MAX + SUFFIX_ROOM, "%s~", path);
 }
 
 static bool

@@ -21,7 +21,7 @@ int vprof_output_open(const char *pattern, bool forked, char path[PATH_MAX]);
 int vprof_output_open_or_warn(const char *pattern, bool forked, char path[PATH_MAX]);
 
 /* A file that has become PATH~. What had that name has taken the first free number, as in
- * a-1.vprof~, so no backup ever replaces another.
+ * PATH.~1~, so no backup ever replaces another.
  */
 struct vprof_backup {
    bool made;

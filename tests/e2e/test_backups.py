@@ -18,9 +18,8 @@ def texts_in(folder):
     return {path.name: path.read_bytes() for path in folder.iterdir()}
 
 
-def assert_kept(folder, **expected):
-    found = {path.name: path.read_text() for path in folder.glob("*~")}
-    assert found == {f"{name.replace('_', '-')}.vprof~": text for name, text in expected.items()}
+def backups_in(folder):
+    return {path.name: path.read_text() for path in folder.glob("*~")}
 
 
 @pytest.fixture(scope="module")
@@ -50,10 +49,11 @@ def record(request, program, socket):
 
 
 def test_no_backup_replaces_another(tmp_path, record):
-    for name, text in {"a.vprof": "new", "a.vprof~": "older", "a-1.vprof~": "oldest"}.items():
+    for name, text in {"a.vprof": "new", "a.vprof~": "older", "a.vprof.~1~": "oldest"}.items():
         (tmp_path / name).write_text(text)
     record(tmp_path / "a.vprof")
-    assert_kept(tmp_path, a="new", a_1="oldest", a_2="older")
+    kept = {"a.vprof~": "new", "a.vprof.~1~": "oldest", "a.vprof.~2~": "older"}
+    assert backups_in(tmp_path) == kept
     assert Capture(tmp_path / "a.vprof").summary()["frames"] == 2
 
 
@@ -61,7 +61,7 @@ def test_the_file_behind_a_link_is_kept(tmp_path, record):
     (tmp_path / "real.vprof").write_text("an earlier capture, of some length")
     (tmp_path / "link.vprof").symlink_to("real.vprof")
     record(tmp_path / "link.vprof")
-    assert_kept(tmp_path, real="an earlier capture, of some length")
+    assert backups_in(tmp_path) == {"real.vprof~": "an earlier capture, of some length"}
     assert Capture(tmp_path / "real.vprof").summary()["frames"] == 2
     assert (tmp_path / "link.vprof").is_symlink()
 

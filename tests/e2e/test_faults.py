@@ -137,13 +137,13 @@ def test_a_recording_in_place_keeps_the_earlier_one(profiler):
         program.ctl("start", "-o", path, "--count", 3)
     assert [Capture(f"{path}{end}").summary()["frames"] for end in ("", "~")] == [3, 2]
 
-    earlier = path.read_bytes()
+    earlier = [each.read_bytes() for each in path.parent.glob("a.vprof*")]
     with vtest_server() as socket:
         env = {**guest_environment(socket), "VIRGLPROF_OUTPUT": str(path)}
         # Mesa would die of the limit as it made its cache.
         env["MESA_SHADER_CACHE_DISABLE"] = "true"
         execute(["prlimit", "--fsize=0", SCENE, "plain", *OFFSCREEN], env=env)
-    assert sorted(each.read_bytes() for each in path.parent.glob("a.vprof*")) == [b"", earlier]
+    assert {each.read_bytes() for each in path.parent.glob("a.vprof*")} == {b"", *earlier}
 
 
 def on_a_small_disk(folder, script, *arguments):
