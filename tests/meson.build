@@ -14,6 +14,7 @@ executable(
     'scenes/images.c',
     'scenes/live.c',
     'scenes/main.c',
+    'scenes/passes.c',
     'scenes/platform.c',
     'scenes/processes.c',
     'scenes/stages.c',

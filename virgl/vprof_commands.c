@@ -212,6 +212,8 @@ vprof_host_hook_command_begin(struct vprof_recorder *recorder, const uint32_t *c
       if (opcode == VIRGL_CCMD_SET_FRAMEBUFFER_STATE ||
           opcode == VIRGL_CCMD_SET_FRAMEBUFFER_STATE_NO_ATTACH || switches_context(opcode))
          vprof_gpu_end_pass(&recorder->gpu);
+      else if (opcode == VIRGL_CCMD_MEMORY_BARRIER || opcode == VIRGL_CCMD_TEXTURE_BARRIER)
+         vprof_gpu_barrier(&recorder->gpu);
       break;
    case VPROF_KIND_TRANSFER:
       vprof_gpu_split_pass(&recorder->gpu);
@@ -253,7 +255,7 @@ vprof_host_hook_execute(struct vprof_recorder *recorder, uint32_t program)
       restart(recorder);
       recorder->start.ns -= so_far_ns;
    } else {
-      vprof_gpu_begin(&recorder->gpu, recorder->kind, recorder->command);
+      recorder->record.gl_ns += vprof_gpu_begin(&recorder->gpu, recorder->kind, recorder->command);
    }
    recorder->gl_start = vprof_host_now();
 }
@@ -331,6 +333,8 @@ vprof_recorder_begin_task(struct vprof_recorder *recorder, enum vprof_host_task 
 
    if (!recorder->in_submit)
       restart(recorder);
+   else if (task == VPROF_HOST_COMPILE && !recorder->gl_start.ns)
+      vprof_gpu_compile(&recorder->gpu);
    recorder->task = task;
    recorder->task_start = recorder->in_submit ? vprof_host_now() : recorder->start;
 

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "virgl_protocol.h"
+
 #include "vprof_gl.h"
 #include "vprof_host_clock.h"
 
@@ -16,6 +18,10 @@
 /* A slower reading of the GPU's clock was interrupted. */
 #define QUICK_PAIRING_NS (50 * VPROF_US)
 #define PAIRING_TRIES    3
+/* A copy of no more bytes or texels than this costs less than a flush. */
+#define SMALL_COPY 65536
+/* In a submit. After this many, a small copy is not worth another. */
+#define CHEAP_FLUSHES 32
 
 static struct vprof_pending *
 queued(const struct vprof_gpu *gpu, unsigned index)
@@ -55,7 +61,7 @@ enqueue(struct vprof_gpu *gpu, struct vprof_pending *pending)
 static GLuint
 stamp(struct vprof_gpu *gpu, vprof_host_time *issued)
 {
-   GLuint query = vprof_query_take(&gpu->timestamps);
+   GLuint query = vprof_gl.timestamp_bits ? vprof_query_take(&gpu->timestamps) : 0;
 
    *issued = vprof_host_now();
    if (query)
@@ -95,11 +101,6 @@ put_sample(struct vprof_gpu *gpu, struct vprof_sample sample)
 static struct vprof_sample
 collect_sample(struct vprof_gpu *gpu, const struct vprof_pending *pending, vprof_host_time now)
 {
-   if (gpu->timing == VPROF_TIMING_SERIAL) {
-      return (struct vprof_sample){VPROF_SAMPLE_VALID, pending->begin_issued,
-                                   pending->end_issued.ns - pending->begin_issued.ns};
-   }
-
    struct vprof_stamps stamps = {
       .has_begin = pending->begin_query,
       .begin = {vprof_query_collect(&gpu->timestamps, pending->begin_query)},
@@ -109,9 +110,14 @@ collect_sample(struct vprof_gpu *gpu, const struct vprof_pending *pending, vprof
       .pass_issued = pending->pass_issued,
       .read = now,
    };
-   if (pending->disjoint)
-      return (struct vprof_sample){VPROF_SAMPLE_DISJOINT, pending->end_issued, 0};
-   return vprof_timer_judge(&gpu->timer, &stamps);
+   struct vprof_sample sample = {VPROF_SAMPLE_DISJOINT, pending->end_issued, 0};
+
+   if (!pending->disjoint)
+      sample = vprof_timer_judge(&gpu->timer, &stamps);
+   if (gpu->timing != VPROF_TIMING_SERIAL)
+      return sample;
+   gpu->timer.stale |= sample.status != VPROF_SAMPLE_VALID;
+   return vprof_sample_within(sample, pending->started, pending->finished);
 }
 
 /* Returns false if the sample was rejected. */
@@ -195,7 +201,7 @@ poll_results(struct vprof_gpu *gpu)
 {
    struct vprof_timer *timer = &gpu->timer;
    unsigned ready = count_ready(gpu);
-   bool stamps = gpu->timing == VPROF_TIMING_PASS || gpu->timing == VPROF_TIMING_DRAW;
+   bool stamps = gpu->timing != VPROF_TIMING_OFF && vprof_gl.timestamp_bits;
    uint64_t age_ns = vprof_host_now().ns - timer->paired_host.ns;
    bool due = stamps && ready && (timer->stale || age_ns > PAIRING_AGE_NS);
    bool first =
@@ -254,8 +260,18 @@ vprof_gpu_is_settled(const struct vprof_gpu *gpu, uint64_t position)
    return !gpu->count || queued(gpu, 0)->position > position;
 }
 
-void
-vprof_gpu_split_pass(struct vprof_gpu *gpu)
+/* A tiled renderer holds work back, with its stamp, and may run later work before or among it. */
+static void
+flush(struct vprof_gpu *gpu)
+{
+   if (vprof_gl.immediate)
+      return;
+   glFlush();
+   gpu->flushes++;
+}
+
+static void
+end_sample(struct vprof_gpu *gpu)
 {
    if (gpu->pass.timed) {
       gpu->pass.end_query = stamp(gpu, &gpu->pass.end_issued);
@@ -264,55 +280,130 @@ vprof_gpu_split_pass(struct vprof_gpu *gpu)
    }
 }
 
-void
-vprof_gpu_end_pass(struct vprof_gpu *gpu)
+/* Returns false if no pass was open. */
+static bool
+close_pass(struct vprof_gpu *gpu)
 {
-   vprof_gpu_split_pass(gpu);
+   end_sample(gpu);
    if (!gpu->split_entries)
-      return;
+      return false;
 
    vprof_host_time now = vprof_host_now();
    for (unsigned i = gpu->count - gpu->split_entries; i < gpu->count; i++)
       queued(gpu, i)->pass_issued = now;
    gpu->split_entries = 0;
+   return true;
 }
 
-static void
-join_pass(struct vprof_gpu *gpu, enum vprof_kind kind)
+void
+vprof_gpu_end_pass(struct vprof_gpu *gpu)
 {
-   kind = kind == VPROF_KIND_CLEAR ? VPROF_KIND_DRAW : kind;
-   if (gpu->pass_kind != kind)
-      vprof_gpu_end_pass(gpu);
-   if (gpu->pass.timed)
-      return;
+   if (close_pass(gpu))
+      flush(gpu);
+}
 
+/* Work that a flush would cut a render pass short for. */
+static bool
+is_in_render_pass(enum vprof_kind kind)
+{
+   return kind == VPROF_KIND_DRAW || kind == VPROF_KIND_TRANSFER;
+}
+
+void
+vprof_gpu_split_pass(struct vprof_gpu *gpu)
+{
+   if (is_in_render_pass(gpu->pass_kind))
+      end_sample(gpu);
+   else
+      vprof_gpu_end_pass(gpu);
+}
+
+/* A tiled renderer's draws are timed from when all are issued, which is after the compile. */
+void
+vprof_gpu_compile(struct vprof_gpu *gpu)
+{
+   if (vprof_gl.immediate || !is_in_render_pass(gpu->pass_kind))
+      vprof_gpu_split_pass(gpu);
+}
+
+void
+vprof_gpu_barrier(struct vprof_gpu *gpu)
+{
+   if (is_in_render_pass(gpu->pass_kind))
+      end_sample(gpu);
+}
+
+static bool
+is_small_copy(const uint32_t *command)
+{
+   if (*command !=
+       VIRGL_CMD0(VIRGL_CCMD_RESOURCE_COPY_REGION, 0, VIRGL_CMD_RESOURCE_COPY_REGION_SIZE))
+      return false;
+
+   uint64_t area = (uint64_t)command[VIRGL_CMD_RCR_SRC_W] * command[VIRGL_CMD_RCR_SRC_H];
+   return area <= SMALL_COPY && area * command[VIRGL_CMD_RCR_SRC_D] <= SMALL_COPY;
+}
+
+/* llvmpipe runs a dispatch or a copy inside the call, on the cores that are still drawing the pass
+ * before. Whichever of the two ended first would pass for free.
+ */
+static bool
+shares_cores(enum vprof_kind kind, const uint32_t *command)
+{
+   return vprof_gl.software && !vprof_gl.immediate && !is_in_render_pass(kind) &&
+          !is_small_copy(command);
+}
+
+/* Lets earlier work go ahead of the command. Returns how long the driver took over that. */
+static uint64_t
+make_way(struct vprof_gpu *gpu, enum vprof_kind kind, const uint32_t *command)
+{
+   vprof_host_time start = vprof_host_now();
+
+   if (shares_cores(kind, command))
+      glFinish();
+   else
+      flush(gpu);
+   return vprof_host_now().ns - start.ns;
+}
+
+static uint64_t
+join_pass(struct vprof_gpu *gpu, enum vprof_kind kind, const uint32_t *command)
+{
+   bool closed = false;
+
+   if (gpu->pass_kind == kind && gpu->pass.timed)
+      return 0;
+   if (is_in_render_pass(gpu->pass_kind) && is_in_render_pass(kind))
+      end_sample(gpu);
+   else
+      closed = close_pass(gpu);
+
+   uint64_t driver_ns = closed || shares_cores(kind, command) ? make_way(gpu, kind, command) : 0;
    if (!make_room(gpu, 2, MAX_SAMPLES)) {
       gpu->lost++;
-      return;
+      return driver_ns;
    }
    gpu->pass.timed = true;
    gpu->pass_kind = kind;
    /* On a tiled GPU a stamp in front of a pass is not its start. */
    if (vprof_gl.immediate)
       gpu->pass.begin_query = stamp(gpu, &gpu->pass.begin_issued);
+   return driver_ns;
 }
 
-void
-vprof_gpu_begin(struct vprof_gpu *gpu, enum vprof_kind kind, const uint32_t *command)
+static uint64_t
+begin_command(struct vprof_gpu *gpu, enum vprof_kind kind, const uint32_t *command)
 {
-   if (!gpu->current)
-      return;
-   if (gpu->timing == VPROF_TIMING_PASS)
-      join_pass(gpu, kind);
-
    bool timed = gpu->timing == VPROF_TIMING_DRAW || gpu->timing == VPROF_TIMING_SERIAL;
    bool counted = gpu->counters && kind == VPROF_KIND_DRAW;
+
    if (!timed && !counted)
-      return;
+      return 0;
    /* One place for this command, and one that an open pass is owed. */
    if (!make_room(gpu, 2, MAX_SAMPLES)) {
       gpu->lost++;
-      return;
+      return 0;
    }
 
    gpu->command.timed = timed;
@@ -321,14 +412,41 @@ vprof_gpu_begin(struct vprof_gpu *gpu, enum vprof_kind kind, const uint32_t *com
       glFinish();
    if (counted)
       vprof_counters_begin(&gpu->counter_pools, &gpu->command.counters, command);
-   if (gpu->timing == VPROF_TIMING_DRAW)
-      gpu->command.begin_query = stamp(gpu, &gpu->command.begin_issued);
+   if (!timed || (gpu->timing == VPROF_TIMING_SERIAL && !vprof_gl.immediate))
+      return 0;
+
+   /* A tiled renderer cannot time one draw, but it can time all else as a pass of its own. */
+   if (!vprof_gl.immediate && !is_in_render_pass(kind))
+      return make_way(gpu, kind, command);
+   gpu->command.begin_query = stamp(gpu, &gpu->command.begin_issued);
+   return 0;
+}
+
+uint64_t
+vprof_gpu_begin(struct vprof_gpu *gpu, enum vprof_kind kind, const uint32_t *command)
+{
+   uint64_t driver_ns = 0;
+
+   if (!gpu->current)
+      return 0;
+   gpu->clears = kind == VPROF_KIND_CLEAR;
+   /* Some programs stream their buffers through thousands of these, between the draws. */
+   if (gpu->flushes >= CHEAP_FLUSHES && is_small_copy(command))
+      kind = VPROF_KIND_TRANSFER;
+   if (gpu->timing == VPROF_TIMING_PASS)
+      driver_ns = join_pass(gpu, kind == VPROF_KIND_CLEAR ? VPROF_KIND_DRAW : kind, command);
+   return driver_ns + begin_command(gpu, kind, command);
 }
 
 void
 vprof_gpu_end(struct vprof_gpu *gpu, uint64_t position, vprof_host_time work_start)
 {
    struct vprof_pending *command = &gpu->command;
+
+   /* softpipe only notes a clear, and would do it inside some later command. */
+   if (gpu->clears && vprof_gl.software && vprof_gl.immediate &&
+       (gpu->pass.timed || command->timed))
+      glFlush();
 
    /* A driver may run a blit or a dispatch, or wait for the last one, inside the call. */
    if (gpu->pass.timed && gpu->pass_kind != VPROF_KIND_DRAW && !gpu->pass.begin_issued.ns)
@@ -338,14 +456,18 @@ vprof_gpu_end(struct vprof_gpu *gpu, uint64_t position, vprof_host_time work_sta
       return;
 
    command->position = position;
-   if (gpu->timing == VPROF_TIMING_DRAW)
+   if (command->timed)
       command->end_query = stamp(gpu, &command->end_issued);
+   if (command->timed && !command->begin_query)
+      command->begin_issued = work_start;
    if (command->counted)
       vprof_counters_end(&command->counters);
    if (gpu->timing == VPROF_TIMING_SERIAL) {
       glFinish();
-      command->begin_issued = work_start;
-      command->end_issued = vprof_host_now();
+      command->started = work_start;
+      command->finished = vprof_host_now();
+   } else if (command->timed && !command->begin_query) {
+      flush(gpu);
    }
    enqueue(gpu, command);
 }
@@ -353,9 +475,10 @@ vprof_gpu_end(struct vprof_gpu *gpu, uint64_t position, vprof_host_time work_sta
 void
 vprof_gpu_end_submit(struct vprof_gpu *gpu, uint64_t position)
 {
-   /* The VMM may make any context current before the next submit. */
-   vprof_gpu_end_pass(gpu);
+   /* The fence flushes. After that the VMM may make any context current. */
+   close_pass(gpu);
    gpu->current = false;
+   gpu->flushes = 0;
    if (gpu->timing == VPROF_TIMING_OFF && !gpu->counters)
       return;
 

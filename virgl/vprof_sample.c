@@ -55,3 +55,15 @@ vprof_timer_judge(struct vprof_timer *timer, const struct vprof_stamps *stamps)
    timer->last_end = end;
    return (struct vprof_sample){status, start, vprof_minus(end.ns, start.ns)};
 }
+
+struct vprof_sample
+vprof_sample_within(struct vprof_sample sample, vprof_host_time from, vprof_host_time to)
+{
+   uint64_t whole_ns = vprof_minus(to.ns, from.ns);
+
+   if (sample.status != VPROF_SAMPLE_VALID || sample.duration_ns >= whole_ns)
+      return (struct vprof_sample){VPROF_SAMPLE_VALID, from, whole_ns};
+
+   sample.start.ns = vprof_min(vprof_max(sample.start.ns, from.ns), to.ns - sample.duration_ns);
+   return sample;
+}

@@ -48,4 +48,10 @@ vprof_timer_mask(unsigned bits)
 /* Samples must be given in the order in which they were issued. */
 struct vprof_sample vprof_timer_judge(struct vprof_timer *timer, const struct vprof_stamps *stamps);
 
+/* For work that is known to lie between two readings of the CPU's clock. Those stand in for a
+ * rejected sample, though they also hold the time that the thread took to be woken and run again.
+ */
+struct vprof_sample vprof_sample_within(struct vprof_sample sample, vprof_host_time from,
+                                        vprof_host_time to);
+
 #endif

@@ -17,14 +17,34 @@ def draw_shares(capture):
 
 
 RATIO = approx([1 / 15, 2 / 15, 4 / 15, 8 / 15], rel=0.25)
+# A pixel costs as much as 4 turns of the loop before it has taken any. Many turns on few pixels
+# keep that out of the ratio.
+TRUE_RATIO = ["ratio", "--size", 128, "--amount", 256]
 
 
 @pytest.mark.parametrize("host", [[], GLES_HOST], ids=["gl", "gles"])
 def test_serial_mode_finds_1_2_4_8_on_llvmpipe(profiler, host):
-    capture = profiler.scene("ratio", "--frames", 12, options=["--gpu-timing", "serial", *host])
+    capture = profiler.scene(*TRUE_RATIO, "--frames", 10, options=["--gpu-timing", "serial", *host])
     assert capture.summary()["gpu_timing"] == "serial"
     assert draw_shares(capture) == RATIO
     assert "sum is not the frame time" in capture.words()
+
+
+def serial_draws(profiler, name):
+    options = ["--gpu-timing", "serial", *fault(name)]
+    capture = profiler.scene("draws", "--amount", 2, "--frames", 4, options=options)
+    assert capture.summary()["samples_invalid"] == 0
+    return [row["gpu_ns"] for row in capture.rows("draw", "--frames", "1-")]
+
+
+def test_serial_time_leaves_out_the_wait_for_a_core(profiler):
+    """The fault wakes the host's thread 20 ms after each glFinish."""
+    assert 0 < min(serial_draws(profiler, "late")) < 10 * MS
+
+
+@pytest.mark.parametrize("name", ["zeros", "no-bits"])
+def test_serial_mode_needs_no_timer(profiler, name):
+    assert all(0 < ns < 1000 * MS for ns in serial_draws(profiler, name))
 
 
 @pytest.mark.parametrize("mode", ["draw", "auto"])

@@ -22,11 +22,14 @@
 #define OFFSET_NS    (1000 * SECOND)
 #define DRIFT_PER_NS 2000 /* 500 ppm */
 
-#define VSYNC_NS (SECOND / 30)
+#define VSYNC_NS     (SECOND / 30)
+#define LATE_NS      (SECOND / 50)
+#define PAUSE_CLEARS 10 /* between one pause and the next */
 
 #define REAL(name) ((__typeof__(name))eglGetProcAddress(#name))
 
-static unsigned long queries_made, results_read;
+static unsigned long queries_made, results_read, flushes;
+static _Atomic int64_t paused_ns;
 
 static bool
 fault_is(const char *name)
@@ -110,6 +113,33 @@ make_queries(GLsizei count, GLuint *queries)
    REAL(glGenQueries)(count, queries);
 }
 
+static void
+flush(void)
+{
+   flushes++;
+   REAL(glFlush)();
+}
+
+/* With the "late" fault the thread finds its core taken when it is woken. */
+static void
+finish(void)
+{
+   REAL(glFinish)();
+   if (fault_is("late"))
+      nanosleep(&(struct timespec){0, LATE_NS}, NULL);
+}
+
+/* With the "pauses" fault the clock jumps a second now and then, as a paused guest sees it do. */
+static void
+clear(GLbitfield buffers)
+{
+   static unsigned count;
+
+   if (fault_is("pauses") && ++count % PAUSE_CLEARS == 0)
+      paused_ns += SECOND;
+   REAL(glClear)(buffers);
+}
+
 static __attribute__((constructor)) void
 install(void)
 {
@@ -120,6 +150,9 @@ install(void)
    glGetIntegerv = get_integer;
    glGetString = get_string;
    glGenQueries = make_queries;
+   glFlush = flush;
+   glFinish = finish;
+   glClear = clear;
 }
 
 static void
@@ -139,6 +172,7 @@ report(void)
 {
    report_count("FAULT_QUERY_COUNT", queries_made);
    report_count("FAULT_RESULT_COUNT", results_read);
+   report_count("FAULT_FLUSH_COUNT", flushes);
 }
 
 /* With the "clock" fault this is another machine's clock: far ahead, and gaining.
@@ -164,6 +198,8 @@ clock_gettime(clockid_t clock_id, struct timespec *tp)
       ns += OFFSET_NS + gain * (ns - first_ns) / DRIFT_PER_NS;
       *tp = (struct timespec){ns / SECOND, ns % SECOND};
    }
+   if (clock_id == CLOCK_MONOTONIC)
+      tp->tv_sec += paused_ns / SECOND;
    return status;
 }
 

@@ -131,6 +131,27 @@ TEST(a_burst_of_pings_is_tighter_than_any_one)
    assert_int_equal(fit.error_ns, 10);
 }
 
+TEST(serial_time_is_the_stamps_and_else_the_cpus)
+{
+   static const struct {
+      struct vprof_sample stamped;
+      uint64_t start_ns, duration_ns;
+   } cases[] = {
+      {{VPROF_SAMPLE_VALID, {110}, 30}, 110, 30}, /* the thread was woken late */
+      {{VPROF_SAMPLE_VALID, {90}, 30}, 100, 30},  /* the pairing is a little out */
+      {{VPROF_SAMPLE_VALID, {190}, 30}, 170, 30}, {{VPROF_SAMPLE_VALID, {100}, 500}, 100, 100},
+      {{VPROF_SAMPLE_ZERO, {110}, 0}, 100, 100},
+   };
+
+   for (unsigned i = 0; i < sizeof(cases) / sizeof(cases[0]); i++) {
+      struct vprof_sample sample =
+         vprof_sample_within(cases[i].stamped, (vprof_host_time){100}, (vprof_host_time){200});
+      assert_int_equal(sample.status, VPROF_SAMPLE_VALID);
+      assert_int_equal(sample.start.ns, cases[i].start_ns);
+      assert_int_equal(sample.duration_ns, cases[i].duration_ns);
+   }
+}
+
 TEST(waits_are_charged_by_the_rule)
 {
    static const struct {
@@ -191,6 +212,7 @@ main(void)
       cmocka_unit_test(a_sample_that_is_read_many_wraps_later_keeps_its_length),
       cmocka_unit_test(the_clock_fit_holds_its_stated_error),
       cmocka_unit_test(a_burst_of_pings_is_tighter_than_any_one),
+      cmocka_unit_test(serial_time_is_the_stamps_and_else_the_cpus),
       cmocka_unit_test(waits_are_charged_by_the_rule),
       cmocka_unit_test(time_off_the_cpu_is_not_host_cpu_time),
    };
