@@ -110,7 +110,13 @@ vprof_clock_fit(const struct vprof_ping *pings, size_t count)
    uint64_t change_ns = (uint64_t)late.offset_ns - (uint64_t)fit.offset_ns;
    double drift = (double)(int64_t)change_ns / (double)(int64_t)(late.at.ns - fit.at.ns);
 
+   /* Where one end has only slow pings, the worst of drifts can be less than their doubt. */
+   struct vprof_clock_fit level = through_quickest(pings, count, 0, UINT64_MAX);
+   level.error_ns += (uint64_t)(MAX_DRIFT * (double)span_ns);
    fit.error_ns = vprof_max(fit.error_ns, late.error_ns);
+   if (level.error_ns < fit.error_ns)
+      return level;
+
    fit.drift_known = drift >= -MAX_DRIFT && drift <= MAX_DRIFT;
    if (fit.drift_known)
       fit.drift = drift;

@@ -131,6 +131,18 @@ TEST(a_burst_of_pings_is_tighter_than_any_one)
    assert_int_equal(fit.error_ns, 10);
 }
 
+TEST(a_slow_last_ping_does_not_tilt_the_line)
+{
+   /* The offset is 1 s. The second was on its way back for 80 ms. */
+   const struct vprof_ping pings[] = {{{0}, 100, {VPROF_S + 50}},
+                                      {{2 * VPROF_S}, 80 * MS, {3 * VPROF_S + 50}}};
+   struct vprof_clock_fit fit = vprof_clock_fit(pings, 2);
+
+   assert_int_equal(fit.offset_ns, VPROF_S);
+   assert_int_equal(fit.error_ns, 50 + 2 * MS);
+   assert_false(fit.drift_known);
+}
+
 TEST(serial_time_is_the_stamps_and_else_the_cpus)
 {
    static const struct {
@@ -212,6 +224,7 @@ main(void)
       cmocka_unit_test(a_sample_that_is_read_many_wraps_later_keeps_its_length),
       cmocka_unit_test(the_clock_fit_holds_its_stated_error),
       cmocka_unit_test(a_burst_of_pings_is_tighter_than_any_one),
+      cmocka_unit_test(a_slow_last_ping_does_not_tilt_the_line),
       cmocka_unit_test(serial_time_is_the_stamps_and_else_the_cpus),
       cmocka_unit_test(waits_are_charged_by_the_rule),
       cmocka_unit_test(time_off_the_cpu_is_not_host_cpu_time),
