@@ -19,7 +19,7 @@ QEMU = "qemu-system-x86_64"
 IN_VM = ["--transport", "qemu", "--vm-accel", "tcg"]
 STOCK_MESA = [
     *("env", "-u", "LD_LIBRARY_PATH", "-u", "__EGL_VENDOR_LIBRARY_FILENAMES"),
-    *("-u", "GBM_BACKENDS_PATH", "-u", "DRIRC_CONFIGDIR"),
+    *("-u", "GBM_BACKENDS_PATH", "-u", "DRIRC_CONFIGDIR", "-u", "LD_AUDIT"),
 ]
 
 

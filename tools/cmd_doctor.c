@@ -10,6 +10,7 @@
 #include "launch/bypass.h"
 #include "launch/children.h"
 #include "launch/install.h"
+#include "launch/leftovers.h"
 #include "launch/session.h"
 #include "output/table.h"
 #include "output/text.h"
@@ -203,6 +204,15 @@ check_renderer(GArray *findings)
 }
 
 static void
+check_leftovers(GArray *findings)
+{
+   g_autoptr(GPtrArray) leftovers = vprof_leftovers();
+
+   for (unsigned i = 0; i < leftovers->len; i++)
+      add(findings, "recordings", WARNING, NULL, "%s", (const char *)leftovers->pdata[i]);
+}
+
+static void
 check_tools(GArray *findings)
 {
    g_autofree char *xvfb = g_find_program_in_path("Xvfb");
@@ -296,6 +306,7 @@ vprof_doctor_main(char **argv)
    if (vprof_install_check(NULL))
       check_renderer(findings);
    check_tools(findings);
+   check_leftovers(findings);
    check_bypasses(findings);
 
    for (unsigned i = 0; i < findings->len; i++)

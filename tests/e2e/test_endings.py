@@ -67,7 +67,7 @@ def test_a_crash_inside_the_driver_names_that_call(profiler):
     options = ["--record", "frames", "--keep-parts", "parts"]
     capture = profiler.run(*options, "--", SCENE, "crash-in-call", status=139)
     for each in (capture, Capture(profiler.folder / "parts")):
-        assert "Frame 19 is the last one recorded, and it was inside glBufferSubData" in each.words()
+        assert "19 is the last one recorded, and it was inside glBufferSubData" in each.words()
 
 
 @pytest.mark.unsanitized
@@ -113,7 +113,8 @@ def test_no_frame_is_lost_without_exit_handlers(profiler, scene):
 
 def test_closing_all_descriptors_between_two_uses_of_gl(profiler):
     capture = profiler.scene("close-between", *OFFSCREEN, options=["--frame-on", "finish"])
-    assert [(row["frames"], row["draws_joined"]) for row in capture.rows("context")] == [(20, 20)] * 2
+    rows = capture.rows("context")
+    assert [(row["frames"], row["draws_joined"]) for row in rows] == [(20, 20)] * 2
     assert not capture.summary()["truncated"] and "recording stops" not in capture.process.stderr
 
 

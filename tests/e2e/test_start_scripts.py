@@ -22,7 +22,8 @@ def libraries():
 @pytest.mark.parametrize("platform", ["glx", "egl"])
 @pytest.mark.parametrize("line", ["export LD_LIBRARY_PATH=$PWD/lib64", "unset LD_LIBRARY_PATH"])
 def test_a_script_that_replaces_the_library_path(profiler, platform, line):
-    capture = profiler.run("--", "sh", "-c", f'{line}; exec "$0" plain --platform {platform}', SCENE)
+    script = f'{line}; exec "$0" plain --platform {platform}'
+    capture = profiler.run("--", "sh", "-c", script, SCENE)
     assert capture.summary()["draws_joined"] == 20
 
 

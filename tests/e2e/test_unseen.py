@@ -9,9 +9,9 @@ LOCAL = ["--transport", "none"]
 WAYLAND = """
 export XDG_RUNTIME_DIR=$PWD WAYLAND_DISPLAY=wayland-test
 env -u LD_LIBRARY_PATH -u LD_AUDIT weston --backend=headless-backend.so --use-pixman \\
-   --socket=wayland-test --no-config --shell=kiosk-shell.so >/dev/null 2>&1 &
+   --socket=wayland-test --no-config --idle-time=0 >/dev/null 2>&1 &
 until [ -S wayland-test ]; do sleep 0.01; done
-timeout -s INT 2 weston-simple-egl
+timeout -k 5 -s INT 2 weston-simple-egl
 kill -9 $!
 wait
 """
