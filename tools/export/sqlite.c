@@ -274,18 +274,17 @@ write_run(struct database *database, const char *name, const struct vprof_select
 static void
 write_runs(struct database *database, const char *name, const struct vprof_selection *selection)
 {
-   g_autofree const struct vprof_context **contexts =
-      g_new(const struct vprof_context *, selection->context_count);
-
    for (uint64_t run = 0; run < selection->profile->runs && !database->failure; run++) {
-      struct vprof_selection part = {selection->profile, contexts, 0, selection->frames};
+      g_autoptr(GPtrArray) contexts = g_ptr_array_new();
 
       for (unsigned i = 0; i < selection->context_count; i++) {
          if (selection->contexts[i]->run == run)
-            contexts[part.context_count++] = selection->contexts[i];
+            g_ptr_array_add(contexts, (void *)selection->contexts[i]);
       }
-      if (part.context_count)
-         write_run(database, name, &part);
+      if (contexts->len)
+         write_run(database, name,
+                   &(struct vprof_selection){selection->profile, (void *)contexts->pdata,
+                                             contexts->len, selection->frames});
    }
 }
 
