@@ -29,7 +29,10 @@ def expected_durations(capture):
     gpu = capture.rows("pass")
     return {
         "frame": [row["frame_ns"] for row in capture.rows("frame")],
-        "guest": [row["guest_ns"] + row["wait_ns"] for row in capture.rows("call")],
+        "guest": [
+            row["guest_ns"] + row["guest_blocked_ns"] + row["wait_ns"]
+            for row in capture.rows("call")
+        ],
         "submit": [row["guest_ns"] + row["wait_ns"] for row in capture.rows("submit")],
     }, sum(row["gpu_ns"] for row in gpu)
 
