@@ -27,7 +27,9 @@
    X(READ_PIXELS, "glReadPixels", READBACK, FRAMEBUFFER)          \
    X(QUAD_CLEAR, "glClear", NONE, NONE)                           \
    X(QUAD_COPY, NULL, NONE, NONE)                                 \
-   X(FULL_BUFFER, NULL, NONE, NONE)
+   X(FULL_BUFFER, NULL, NONE, NONE)                               \
+   X(REPLAYER_FLUSH, "glretrace's flush", NONE, NONE)             \
+   X(REPLAYER_FINISH, "glretrace's finish", NONE, NONE)
 
 enum vprof_activity {
 #define X(name, gl_name, cause, object) VPROF_ACTIVITY_##name,

@@ -50,6 +50,7 @@ libvirglprof = static_library(
     'vprof_screen.c',
     'vprof_session.c',
     'vprof_settings.c',
+    'vprof_trace_names.c',
     'vprof_winsys.c',
   ),
   files_vprof_common,

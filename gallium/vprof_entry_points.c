@@ -181,7 +181,7 @@ emit_string_marker(struct pipe_context *pipe, const char *text, int length)
 {
    struct vprof_context *ctx = pipe->vprof;
 
-   if (vprof_labels_take_marker(&ctx->labels, text, (size_t)MAX2(length, 0)))
+   if (vprof_labels_take_marker(ctx, text, (size_t)MAX2(length, 0)))
       return;
    if (pipe->screen->caps.string_marker)
       ctx->real.emit_string_marker(pipe, text, length);

@@ -12,6 +12,7 @@
 #include "main/hash.h"
 #include "main/mtypes.h"
 #include "main/shader_types.h"
+#include "util/u_atomic.h"
 
 #define XXH_INLINE_ALL
 #include "util/xxhash.h"
@@ -21,6 +22,9 @@
 #include "vprof_scope.h"
 
 #define MAX_LABEL_SIZE 512
+
+/* Whether any context has had one of glretrace's markers. */
+static bool replaying;
 
 bool
 vprof_labels_find(struct vprof_labels *labels, uint64_t hash, uint64_t *slot)
@@ -86,10 +90,19 @@ vprof_labels_source_hash(const struct gl_shader_program *program)
    return hash;
 }
 
+uint64_t
+vprof_labels_program(const struct gl_context *gl, const struct gl_program *stage)
+{
+   if (!stage)
+      return 0;
+   return vprof_trace_name(
+      stage->shader_program ? &gl->Shared->ShaderObjects : &gl->Shared->Programs, stage->Id);
+}
+
 static void
 note_program(struct vprof_context *ctx, const struct gl_program *stage)
 {
-   struct vprof_program_record record = {.name = stage->Id};
+   struct vprof_program_record record = {.name = vprof_labels_program(ctx->gl, stage)};
 
    /* A stage can outlive its program, as when Mesa draws a glBitmap that it had put off. */
    if (stage->shader_program && stage->Id &&
@@ -142,23 +155,25 @@ note_target(struct vprof_context *ctx)
    if (likely(ctx->labels.target_recorded) || !fb)
       return;
    ctx->labels.target_recorded = true;
-   vprof_note_target(ctx->stream, (struct vprof_target_record){fb->Name, fb->Width, fb->Height,
-                                                               intern(ctx, fb->Label)});
+   vprof_note_target(ctx->stream, (struct vprof_target_record){
+                                     vprof_trace_name(&ctx->gl->Shared->FrameBuffers, fb->Name),
+                                     fb->Width, fb->Height, intern(ctx, fb->Label)});
 }
 
 static struct vprof_object_record
 describe_gl_object(struct vprof_context *ctx, const struct vprof_scope *scope)
 {
    struct vprof_object_record record = {.kind = vprof_scope_object_kind(scope)};
+   const struct gl_shared_state *shared = ctx->gl->Shared;
 
    if (record.kind == VPROF_OBJECT_BUFFER) {
       const struct gl_buffer_object *buffer = scope->object;
-      record.name = (uint64_t)buffer->Name + 1;
+      record.name = vprof_trace_name(&shared->BufferObjects, buffer->Name) + 1;
       record.label = intern(ctx, buffer->Label);
       record.width = (uint64_t)buffer->Size;
    } else if (record.kind == VPROF_OBJECT_TEXTURE) {
       const struct gl_texture_object *texture = scope->object;
-      record.name = (uint64_t)texture->Name + 1;
+      record.name = vprof_trace_name(&shared->TexObjects, texture->Name) + 1;
       record.label = intern(ctx, texture->Label);
       if (texture->pt) {
          record.width = texture->pt->width0;
@@ -167,7 +182,7 @@ describe_gl_object(struct vprof_context *ctx, const struct vprof_scope *scope)
       }
    } else {
       const struct gl_framebuffer *fb = scope->object;
-      record.name = (uint64_t)fb->Name + 1;
+      record.name = vprof_trace_name(&shared->FrameBuffers, fb->Name) + 1;
       record.label = intern(ctx, fb->Label);
       record.width = fb->Width;
       record.height = fb->Height;
@@ -201,11 +216,40 @@ is_part_of_swap(const struct vprof_context *ctx, enum vprof_kind kind)
 {
    enum vprof_activity activity = ctx->call.scope ? ctx->call.scope->activity : VPROF_ACTIVITY_NONE;
 
-   /* GLX begins a swap with a glFlush of its own. */
-   if (activity == VPROF_ACTIVITY_FLUSH)
-      return strcmp(ctx->labels.gl_name, "glFlush") != 0;
    return activity == VPROF_ACTIVITY_SWAP || kind == VPROF_KIND_PRESENT ||
           ctx->call.reason == VPROF_REASON_SWAP;
+}
+
+static void
+end_marker(struct vprof_labels *labels)
+{
+   labels->marker_recorded &= !labels->gl_call;
+   labels->gl_call = 0;
+}
+
+/* Besides the trace's, glretrace flushes as it changes context or thread, and finishes at the end.
+ */
+enum vprof_activity
+vprof_labels_attribute(struct vprof_context *ctx, enum vprof_activity activity)
+{
+   struct vprof_labels *labels = &ctx->labels;
+   bool finishes = activity == VPROF_ACTIVITY_FINISH;
+
+   if ((!finishes && activity != VPROF_ACTIVITY_FLUSH) || likely(!p_atomic_read(&replaying)))
+      return activity;
+
+   bool is_marked = labels->gl_call && !labels->has_flushed &&
+                    !strcmp(labels->gl_name, finishes ? "glFinish" : "glFlush");
+   labels->has_flushed = true;
+   if (is_marked)
+      return activity;
+
+   end_marker(labels);
+   if (finishes)
+      return VPROF_ACTIVITY_REPLAYER_FINISH;
+   /* GLX begins a swap with a glFlush of its own, which glthread takes to another thread. */
+   return vprof_thread.swap_depth || ctx->gl->GLThread.enabled ? activity
+                                                               : VPROF_ACTIVITY_REPLAYER_FLUSH;
 }
 
 static void
@@ -213,10 +257,8 @@ note_marker(struct vprof_context *ctx, enum vprof_kind kind)
 {
    struct vprof_labels *labels = &ctx->labels;
 
-   if (labels->gl_call && is_part_of_swap(ctx, kind)) {
-      labels->gl_call = 0;
-      labels->marker_recorded = false;
-   }
+   if (labels->gl_call && is_part_of_swap(ctx, kind))
+      end_marker(labels);
 
    if (!labels->marker_recorded) {
       labels->marker_recorded = true;
@@ -265,10 +307,11 @@ vprof_labels_note(struct vprof_context *ctx, enum vprof_kind kind)
       note_object(ctx);
 }
 
-/* They read "1234 glDrawArrays(mode = ...", perhaps with "@thread " after the number. */
+/* They read "1234 glDrawArrays(GL_POINTS, ...", perhaps with "@thread " after the number. */
 bool
-vprof_labels_take_marker(struct vprof_labels *labels, const char *text, size_t length)
+vprof_labels_take_marker(struct vprof_context *ctx, const char *text, size_t length)
 {
+   struct vprof_labels *labels = &ctx->labels;
    const char *end = text + length;
    const char *at = text;
    uint64_t number = 0;
@@ -285,14 +328,17 @@ vprof_labels_take_marker(struct vprof_labels *labels, const char *text, size_t l
    const char *name = ++at;
    while (at < end && (isalnum((unsigned char)*at) || *at == '_'))
       at++;
-   if (at == name || at == end || *at != '(')
+   if (at - name < 2 || memcmp(name, "gl", 2) != 0 || at == end || *at != '(')
       return false;
 
    size_t name_length = MIN2((size_t)(at - name), sizeof(labels->gl_name) - 1);
    memcpy(labels->gl_name, name, name_length);
    labels->gl_name[name_length] = '\0';
    labels->gl_call = number + 1;
-   labels->marker_recorded = false;
+   labels->marker_recorded = labels->has_flushed = false;
+   p_atomic_set(&replaying, true);
+   vprof_trace_names_read(&labels->trace_names, ctx->gl, labels->gl_name, at + 1,
+                          (size_t)(end - at - 1), length >= MAX_DEBUG_MESSAGE_LENGTH - 1);
    return true;
 }
 

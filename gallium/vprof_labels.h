@@ -13,6 +13,7 @@
 #include <stdbool.h>
 
 #include "common/vprof_records.h"
+#include "vprof_trace_names.h"
 
 #define VPROF_MAX_GROUP_DEPTH 64
 
@@ -31,6 +32,8 @@ struct vprof_labels {
 
    uint64_t gl_call; /* apitrace's number plus one, or 0 */
    char gl_name[64];
+   bool has_flushed; /* since the marker */
+   struct vprof_trace_names trace_names;
 
    unsigned group_depth;
    uint16_t group_ends[VPROF_MAX_GROUP_DEPTH + 1]; /* the path's length at each depth */
@@ -42,6 +45,9 @@ struct vprof_labels {
 /* The current stage whose Id is the program's name. NULL until Mesa has chosen any. */
 const struct gl_program *vprof_labels_naming_stage(const struct gl_context *gl);
 
+/* The number of the stage's program, which in a replay is the trace's. 0 is fixed function. */
+uint64_t vprof_labels_program(const struct gl_context *gl, const struct gl_program *stage);
+
 uint64_t vprof_labels_source_hash(const struct gl_shader_program *program);
 
 /* Has everything recorded again before it is next needed. */
@@ -51,7 +57,10 @@ void vprof_labels_forget(struct vprof_labels *labels);
 void vprof_labels_note(struct vprof_context *ctx, enum vprof_kind kind);
 
 /* Returns true if the marker is one of glretrace's, which name the next GL call. */
-bool vprof_labels_take_marker(struct vprof_labels *labels, const char *text, size_t length);
+bool vprof_labels_take_marker(struct vprof_context *ctx, const char *text, size_t length);
+
+/* Returns the activity that is beginning, or in its place the one for glretrace's own call. */
+enum vprof_activity vprof_labels_attribute(struct vprof_context *ctx, enum vprof_activity activity);
 
 /* Finds the slot for a string with this hash. Returns true if the reader holds
  * it there already; otherwise the caller must record it, with vprof_labels_define().

@@ -94,6 +94,7 @@ is_readback(const struct vprof_scope *scope)
 void
 vprof_scope_enter(struct vprof_scope *scope)
 {
+   scope->activity = vprof_labels_attribute(scope->context, scope->activity);
    scope->outer = vprof_thread.scope;
    vprof_thread.scope = scope;
 

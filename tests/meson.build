@@ -17,6 +17,7 @@ executable(
     'scenes/passes.c',
     'scenes/platform.c',
     'scenes/processes.c',
+    'scenes/replayed.c',
     'scenes/stages.c',
     'scenes/supplied.c',
   ),

@@ -86,7 +86,7 @@ vprof_shaders_main(char **argv)
    };
    uint64_t rows = VPROF_NONE;
 
-   if (!vprof_target_parse(&target, argv, &usage, entries, &given, false, &error) ||
+   if (!vprof_target_parse(&target, argv, &usage, entries, &given, true, &error) ||
        !vprof_trial_parse(&trial, &limits, &error) || !vprof_cli_count("top", top, &rows, &error) ||
        !choose_timing(&target, &error))
       return vprof_cli_misused("shaders", error, VPROF_EXIT_USAGE);

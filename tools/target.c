@@ -184,7 +184,8 @@ vprof_target_parse(struct vprof_target *target, char **argv, const struct vprof_
       vprof_fail(error, "a program and its arguments go after '--': virglprof %s -- %s %s ...",
                  argv[0], operands[0], operands[1]);
    else
-      target->command = vprof_trace_command(argv[0], operands[0], markers, error);
+      target->command =
+         vprof_trace_command(argv[0], operands[0], markers || given->only_program, error);
    return target->command && check_options(target, error);
 }
 

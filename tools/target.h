@@ -52,7 +52,8 @@ struct vprof_target {
 typedef struct vprof_target vprof_target;
 
 /* Parses a subcommand's arguments into its entries, and checks those that are in `given`.
- * With `markers` a trace's calls keep their numbers, which slows the replay.
+ * With `markers` or --only-program a trace's calls and objects keep their numbers, which slows the
+ * replay.
  */
 bool vprof_target_parse(struct vprof_target *target, char **argv, const struct vprof_usage *usage,
                         const GOptionEntry *entries, const struct vprof_target_options *given,

@@ -175,7 +175,7 @@ take_attachment(struct vprof_context *ctx, struct vprof_item_record item, const 
    u_box_2d_zslice(0, 0, vprof_surface_layer(surface),
                    u_minify(surface->texture->width0, picture.level),
                    u_minify(surface->texture->height0, picture.level), &picture.box);
-   item.object = fb->Name;
+   item.object = vprof_trace_name(&ctx->gl->Shared->FrameBuffers, fb->Name);
    take(ctx, item, name, picture);
    return true;
 }
@@ -214,7 +214,7 @@ vprof_images_take_texture(struct vprof_context *ctx, struct vprof_item_record it
       u_box_3d(region.x, 0, region.y, region.width, 1, region.height, &picture.box);
    picture.box.z = (int16_t)(picture.box.z + image->Face + texture->Attrib.MinLayer);
 
-   item.object = texture->Name;
+   item.object = vprof_trace_name(&ctx->gl->Shared->TexObjects, texture->Name);
    item.level = image->Level;
    item.x = (uint64_t)picture.box.x;
    item.y = (uint64_t)picture.box.y;

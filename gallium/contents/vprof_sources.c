@@ -94,7 +94,7 @@ vprof_hook_link(struct vprof_context *ctx, const struct gl_shader_program *linke
    if (!program)
       return;
    program->share_group = ctx->facts.share_group;
-   program->name = linked->Name;
+   program->name = vprof_trace_name(&ctx->gl->Shared->ShaderObjects, linked->Name);
    program->hash = vprof_labels_source_hash(linked);
    program->count = linked->NumShaders;
 

@@ -298,7 +298,7 @@ vprof_uniforms_take(struct vprof_context *ctx, struct vprof_item_record item)
       done = data;
    }
 
-   item.object = vprof_labels_naming_stage(gl)->Id;
+   item.object = vprof_labels_program(gl, vprof_labels_naming_stage(gl));
    if (table.size)
       vprof_store_put(ctx->contents.store, item, "", table.data, table.size);
    util_dynarray_fini(&table);

@@ -15,7 +15,7 @@ vprof_stub_hook_lights(struct vprof_context *ctx)
 {
    /* The programs are still being chosen. With this stage fixed, the name is the other's. */
    if (!ctx->gl->Light._EnabledLights ||
-       !vprof_switch_selects(ctx, ctx->gl->FragmentProgram._Current->Id))
+       !vprof_switch_selects(ctx, ctx->gl->FragmentProgram._Current))
       return false;
 
    vprof_switch_saw(ctx, VPROF_STUB_LIGHTS);

@@ -87,7 +87,7 @@ vprof_stub_hook_textures(struct vprof_context *ctx, unsigned stage,
 {
    const struct gl_program *program = vprof_labels_naming_stage(ctx->gl);
 
-   if (stage == MESA_SHADER_COMPUTE || !program || !vprof_switch_selects(ctx, program->Id))
+   if (stage == MESA_SHADER_COMPUTE || !program || !vprof_switch_selects(ctx, program))
       return false;
 
    for (unsigned i = 0; i < count; i++) {

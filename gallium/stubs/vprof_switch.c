@@ -23,11 +23,11 @@ resend_stubbed_state(struct gl_context *gl)
 }
 
 bool
-vprof_switch_selects(const struct vprof_context *ctx, uint64_t program)
+vprof_switch_selects(const struct vprof_context *ctx, const struct gl_program *stage)
 {
    uint64_t only = ctx->stubs.only_program;
 
-   return only == VPROF_EVERY_PROGRAM || only == program;
+   return only == VPROF_EVERY_PROGRAM || only == vprof_labels_program(ctx->gl, stage);
 }
 
 void
@@ -43,7 +43,7 @@ bool
 vprof_stub_hook_program(struct vprof_context *ctx)
 {
    const struct gl_program *stage = vprof_labels_naming_stage(ctx->gl);
-   uint32_t active = vprof_switch_selects(ctx, stage ? stage->Id : 0) ? ctx->stubs.chosen : 0;
+   uint32_t active = vprof_switch_selects(ctx, stage) ? ctx->stubs.chosen : 0;
 
    if (active != ctx->stubs.active)
       resend_stubbed_state(ctx->gl);

@@ -16,6 +16,7 @@
 
 #include "common/vprof_experiment.h"
 
+struct gl_program;
 struct pipe_sampler_view;
 struct vprof_context;
 
@@ -54,8 +55,8 @@ void vprof_switch_enlist(struct vprof_context *ctx);
 /* Records which stubs are on. */
 void vprof_switch_note(struct vprof_context *ctx);
 
-/* Whether the stubs are meant for the GL program of this name. */
-bool vprof_switch_selects(const struct vprof_context *ctx, uint64_t program);
+/* Whether the stubs are meant for the program of this stage, which may be NULL. */
+bool vprof_switch_selects(const struct vprof_context *ctx, const struct gl_program *stage);
 /* Tells an experiment that a stub has something to remove, or one of VPROF_SEEN_*. */
 void vprof_switch_saw(const struct vprof_context *ctx, uint32_t what);
 

@@ -405,6 +405,11 @@ add_choices(GPtrArray *caveats, const struct vprof_context *context)
    if (context->unseen_uploads)
       add(caveats, "Uploads are not known in frames in which a buffer was mapped persistently: the "
                    "driver is not told what is written there.");
+   if (context->calls && !context->has_markers &&
+       g_regex_match_simple("^(\\S*/)?e?glretrace ", vprof_context_program(context), G_REGEX_RAW,
+                            0))
+      add(caveats, "Without --markers, programs and other objects have the replay's numbers, which "
+                   "may not be the trace's.");
    if (context->has_hud)
       add(caveats, "The HUD was on. Its work is not counted, but frames wait for it.");
    if (slowed)

@@ -126,7 +126,7 @@ stem_of(struct vprof_extractor *extractor, const struct vprof_item *item)
    if (extractor->names_contexts)
       g_string_printf(stem, "context-%s-", context);
    if (item->kind == VPROF_ITEM_SHADER)
-      g_string_append_printf(stem, "program-%" PRIu64, record->object);
+      g_string_append_printf(stem, "program-%s", vprof_item_number(item).text);
    else
       g_string_append_printf(stem, "frame-%" PRIu64, item->frame);
    if (item->call != VPROF_NONE)
@@ -135,7 +135,8 @@ stem_of(struct vprof_extractor *extractor, const struct vprof_item *item)
    if (item->kind != VPROF_ITEM_SHADER)
       g_string_append_printf(stem, "-%s", vprof_item_words[item->kind]);
    if (item->kind == VPROF_ITEM_TEXTURE)
-      g_string_append_printf(stem, "-%" PRIu64 "-level-%" PRIu64, record->object, record->level);
+      g_string_append_printf(stem, "-%s-level-%" PRIu64, vprof_item_number(item).text,
+                             record->level);
    else if (*item->name &&
             (item->kind != VPROF_ITEM_SWAP_IMAGE || strcmp(item->name, "color0") != 0))
       g_string_append_printf(stem, "-%.*s", MAX_NAME, item->name);

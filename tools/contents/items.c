@@ -39,9 +39,12 @@ note_use(void *data, const struct vprof_call *call)
 {
    struct walk *walk = data;
 
-   if (call->program.hash && is_chosen(walk->choice, call->frame, call->sequence))
-      g_hash_table_add(walk->used,
-                       program_key(call->context, call->program.name, call->program.hash));
+   if (!call->program.hash || !is_chosen(walk->choice, call->frame, call->sequence))
+      return;
+
+   /* In a replay, a program's number may not be known yet when it is linked. */
+   g_hash_table_add(walk->used, program_key(call->context, call->program.name, call->program.hash));
+   g_hash_table_add(walk->used, program_key(call->context, VPROF_NONE, call->program.hash));
 }
 
 static bool
@@ -136,16 +139,26 @@ vprof_item_absence(const struct vprof_item *item)
    return "it could not be read";
 }
 
+struct vprof_short_text
+vprof_item_number(const struct vprof_item *item)
+{
+   struct vprof_short_text number = {"unknown"};
+
+   if (item->record.object != VPROF_NONE)
+      snprintf(number.text, sizeof(number.text), "%" PRIu64, item->record.object);
+   return number;
+}
+
 static void
 add_image_detail(GString *text, const struct vprof_item *item, const char *type)
 {
    const struct vprof_item_record *record = &item->record;
 
    if (item->kind == VPROF_ITEM_TEXTURE)
-      g_string_printf(text, "texture %" PRIu64 ", level %" PRIu64 ", ", record->object,
+      g_string_printf(text, "texture %s, level %" PRIu64 ", ", vprof_item_number(item).text,
                       record->level);
    else if (record->object)
-      g_string_printf(text, "framebuffer %" PRIu64 ", ", record->object);
+      g_string_printf(text, "framebuffer %s, ", vprof_item_number(item).text);
 
    g_string_append_printf(text, "%" PRIu64 "x%" PRIu64, record->width, record->height);
    if (record->depth > 1)

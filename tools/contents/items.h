@@ -39,6 +39,8 @@ vprof_item_is_image(const struct vprof_item *item)
 
 /* Says why an item has no data, given that it has none. */
 const char *vprof_item_absence(const struct vprof_item *item);
+/* Of its program, texture or framebuffer. In a replay that may be "unknown". */
+struct vprof_short_text vprof_item_number(const struct vprof_item *item);
 /* Says what it is, beyond its kind and name. */
 char *vprof_item_detail(const struct vprof_item *item);
 

@@ -177,7 +177,7 @@ add_source(GString *sources, const struct vprof_item *item, const char *text)
    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
    g_autofree char *stage = vprof_text_printable(item->name);
 
-   g_string_append_printf(sources, "\nProgram %" PRIu64 ", %s shader\n", item->record.object,
+   g_string_append_printf(sources, "\nProgram %s, %s shader\n", vprof_item_number(item).text,
                           stage);
    for (unsigned i = 0; lines[i] && (lines[i + 1] || *lines[i]); i++) {
       g_autofree char *line = vprof_text_printable(g_strchomp(g_strdelimit(lines[i], "\t", ' ')));
