@@ -82,7 +82,7 @@ check_strays(const struct vprof_profile *profile, GError **error)
       const struct vprof_file *file = capture->files->pdata[i];
       const struct vprof_context *context = main_context(contexts, file);
 
-      if (vprof_file_has_partner(capture, file)) {
+      if (file->has_partner) {
          partnered++;
       } else if (file->from_folder && !file->has_guest) {
          continue;
@@ -109,7 +109,7 @@ check_one_run(const struct vprof_capture *capture, char *const *paths, GError **
    for (unsigned i = 0; i < capture->files->len; i++) {
       const struct vprof_file *file = capture->files->pdata[i];
 
-      if (!vprof_file_has_partner(capture, file) && (file->has_guest || !file->from_folder)) {
+      if (!file->has_partner && (file->has_guest || !file->from_folder)) {
          g_autoptr(vprof_profile) profile = vprof_profile_open(paths, error);
          return profile && check_strays(profile, error);
       }
@@ -126,7 +126,7 @@ warn_of_truncated(const struct vprof_capture *capture)
    for (unsigned i = 0; i < capture->files->len; i++) {
       const struct vprof_file *file = capture->files->pdata[i];
 
-      if (file->truncated && (file->has_guest || vprof_file_has_partner(capture, file)) && !count++)
+      if (file->truncated && (file->has_guest || file->has_partner) && !count++)
          first = file->path;
    }
    if (count > 1)

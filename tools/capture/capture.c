@@ -265,7 +265,10 @@ add_file(struct vprof_capture *capture, GHashTable *by_id, const char *path, GEr
    for (unsigned i = 0; i < streams->len; i++) {
       struct vprof_lanes *lanes = streams->pdata[i];
       g_array_append_val(file->stream_ids, lanes->id);
-      keep_fuller(find_or_add(by_id, capture->streams, lanes->id), lanes);
+
+      struct vprof_lanes *kept = find_or_add(by_id, capture->streams, lanes->id);
+      keep_fuller(kept, lanes);
+      *(file->has_guest ? &kept->in_guest_file : &kept->in_host_file) = true;
    }
    if (capture->streams->len > MAX_CONTEXTS)
       return vprof_fail(error, "%s takes the number of contexts past %d,000, which is the limit",
@@ -348,6 +351,22 @@ vprof_looks_like_capture(const char *path)
    return memmem(start, sizeof(start), "VPROF", strlen("VPROF")) || !memcmp(start, "\x89V", 2);
 }
 
+static void
+survey_files(struct vprof_capture *capture, GHashTable *by_id)
+{
+   for (unsigned i = 0; i < capture->files->len; i++) {
+      struct vprof_file *file = capture->files->pdata[i];
+
+      for (unsigned j = 0; j < file->stream_ids->len; j++) {
+         const struct vprof_lanes *lanes =
+            g_hash_table_lookup(by_id, &g_array_index(file->stream_ids, uint64_t, j));
+         file->has_partner |= lanes->in_guest_file && lanes->in_host_file;
+      }
+      capture->truncated |= file->truncated;
+      capture->has_stray_host |= !file->has_guest && file->stream_ids->len && !file->has_partner;
+   }
+}
+
 struct vprof_capture *
 vprof_capture_open(char *const *paths, GError **error)
 {
@@ -363,6 +382,7 @@ vprof_capture_open(char *const *paths, GError **error)
          return NULL;
       }
    }
+   survey_files(capture, by_id);
    return capture;
 }
 
@@ -379,11 +399,13 @@ vprof_capture_destroy(struct vprof_capture *capture)
 bool
 vprof_capture_is_truncated(const struct vprof_capture *capture)
 {
-   for (unsigned i = 0; i < capture->files->len; i++) {
-      if (((const struct vprof_file *)capture->files->pdata[i])->truncated)
-         return true;
-   }
-   return false;
+   return capture->truncated;
+}
+
+bool
+vprof_capture_has_stray_host(const struct vprof_capture *capture)
+{
+   return capture->has_stray_host;
 }
 
 bool
@@ -400,39 +422,4 @@ vprof_chunk_load(const struct vprof_file *file, const struct vprof_chunk_place *
        vprof_checksum(stored, chunk->size) != chunk->checksum)
       return false;
    return !packed || ZSTD_decompress(out->data, out->len, stored, chunk->size) == out->len;
-}
-
-bool
-vprof_file_holds(const struct vprof_file *file, uint64_t id)
-{
-   for (unsigned i = 0; i < file->stream_ids->len; i++) {
-      if (g_array_index(file->stream_ids, uint64_t, i) == id)
-         return true;
-   }
-   return false;
-}
-
-bool
-vprof_file_has_partner(const struct vprof_capture *capture, const struct vprof_file *file)
-{
-   for (unsigned i = 0; i < capture->files->len; i++) {
-      const struct vprof_file *other = capture->files->pdata[i];
-
-      for (unsigned j = 0; other->has_guest != file->has_guest && j < file->stream_ids->len; j++) {
-         if (vprof_file_holds(other, g_array_index(file->stream_ids, uint64_t, j)))
-            return true;
-      }
-   }
-   return false;
-}
-
-bool
-vprof_capture_has_stray_host(const struct vprof_capture *capture)
-{
-   for (unsigned i = 0; i < capture->files->len; i++) {
-      const struct vprof_file *file = capture->files->pdata[i];
-      if (!file->has_guest && file->stream_ids->len && !vprof_file_has_partner(capture, file))
-         return true;
-   }
-   return false;
 }

@@ -21,6 +21,7 @@ struct vprof_file {
    uint64_t whole_size; /* up to the end of its last whole chunk */
    GArray *stream_ids;  /* of uint64_t */
    bool has_guest;
+   bool has_partner; /* a file of the other side has one of its contexts */
    bool from_folder; /* and so was not named by the user */
 };
 
@@ -39,11 +40,13 @@ struct vprof_lane_index {
 struct vprof_lanes {
    uint64_t id;
    struct vprof_lane_index of[VPROF_LANE_COUNT];
+   bool in_guest_file, in_host_file;
 };
 
 struct vprof_capture {
    GPtrArray *files;
    GPtrArray *streams; /* of struct vprof_lanes, in order of appearance */
+   bool truncated, has_stray_host;
 };
 
 /* Whether it is a regular file that begins as a capture does, if perhaps a damaged one. */
@@ -60,9 +63,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(vprof_capture, vprof_capture_destroy)
 
 bool vprof_capture_is_truncated(const struct vprof_capture *capture);
 
-bool vprof_file_holds(const struct vprof_file *file, uint64_t id);
-/* Whether a file of the other side has one of this file's contexts. */
-bool vprof_file_has_partner(const struct vprof_capture *capture, const struct vprof_file *file);
 /* Whether some host's file has no partner. */
 bool vprof_capture_has_stray_host(const struct vprof_capture *capture);
 

@@ -211,7 +211,9 @@ put_summary(json_t *root, const struct vprof_selection *selection)
    struct vprof_summary summary;
 
    vprof_summary_init(&summary, selection->profile, selection->contexts[0], selection->frames);
-   vprof_json_put(root, "summary", vprof_summary_json(&summary, VPROF_PAGE_ROWS));
+   vprof_summary_put_contexts(
+      vprof_json_put(root, "summary", vprof_summary_json(&summary, VPROF_PAGE_ROWS)),
+      selection->profile);
    vprof_json_put_number(root, "ranked_frames", summary.ranked_frames);
    vprof_json_put_number(root, "ranked_gpu_frames", summary.ranked_gpu_frames);
    vprof_summary_finish(&summary);

@@ -209,7 +209,6 @@ write_summary(struct database *database, const struct vprof_selection *selection
       return;
    vprof_summary_init(&summary, selection->profile, context, selection->frames);
    json_t *json = vprof_summary_json(&summary, VPROF_SUMMARY_TOP);
-   json_object_del(json, "contexts");
    bind_place(database, insert, context);
    sqlite3_bind_text(insert, 4, json_dumps(json, JSON_COMPACT), -1, free);
    finish(database, insert);

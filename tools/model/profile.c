@@ -572,11 +572,12 @@ full_selector(const struct vprof_context *context)
 char *
 vprof_context_selector(const struct vprof_profile *profile, const struct vprof_context *context)
 {
-   for (unsigned i = 0; i < profile->contexts->len; i++) {
-      if (((const struct vprof_context *)profile->contexts->pdata[i])->pid != context->pid)
-         return full_selector(context);
-   }
-   return g_strdup_printf("%" PRIu64, context->index);
+   const struct vprof_context *first = profile->contexts->pdata[0],
+                              *last = profile->contexts->pdata[profile->contexts->len - 1];
+
+   /* They are in order of process. */
+   return first->pid != last->pid ? full_selector(context)
+                                  : g_strdup_printf("%" PRIu64, context->index);
 }
 
 static bool

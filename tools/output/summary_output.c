@@ -208,8 +208,8 @@ put_overhead(json_t *root, const struct vprof_context *context)
    vprof_json_put_number(object, "host_ns", vprof_side_overhead_ns(&context->host));
 }
 
-static void
-put_contexts(json_t *root, const struct vprof_profile *profile)
+void
+vprof_summary_put_contexts(json_t *root, const struct vprof_profile *profile)
 {
    json_t *array = vprof_json_put(root, "contexts", json_array());
 
@@ -253,7 +253,6 @@ vprof_summary_json(const struct vprof_summary *summary, unsigned top)
    put_dearest(root, summary, top);
    put_trust(root, summary);
    vprof_json_put(root, "source", vprof_source_json(context));
-   put_contexts(root, summary->profile);
    put_mean(root, "guest_ns", summary->guest_ns, summary->frames_timed);
    vprof_json_put_number(root, "frames_kept", summary->frames_kept);
    vprof_json_put_number(root, "frames_slow",
@@ -280,6 +279,7 @@ vprof_summary_write(FILE *out, const struct vprof_summary *summary, enum vprof_f
    }
 
    json_t *root = vprof_summary_json(summary, VPROF_SUMMARY_TOP);
+   vprof_summary_put_contexts(root, summary->profile);
    if (format == VPROF_FORMAT_CSV) {
       vprof_json_as_csv(out, root);
    } else {

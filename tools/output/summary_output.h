@@ -15,6 +15,8 @@ void vprof_summary_write(FILE *out, const struct vprof_summary *summary, enum vp
 
 /* With this many of each. */
 json_t *vprof_summary_json(const struct vprof_summary *summary, unsigned top);
+/* Adds the list of all contexts to that. */
+void vprof_summary_put_contexts(json_t *root, const struct vprof_profile *profile);
 
 /* In summary_text.c. */
 void vprof_summary_write_text(FILE *out, const struct vprof_summary *summary);
