@@ -191,6 +191,14 @@ vprof_recorder_end_submit(struct vprof_recorder *recorder)
    recorder->gpu.spent_ns = 0;
 }
 
+void
+vprof_recorder_collect(struct vprof_recorder *recorder)
+{
+   vprof_gpu_set_current(&recorder->gpu, true);
+   vprof_gpu_set_current(&recorder->gpu, false);
+   vprof_stream_commit(&recorder->samples);
+}
+
 static bool
 switches_context(unsigned opcode)
 {

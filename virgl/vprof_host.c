@@ -19,6 +19,7 @@
 #include "control/vprof_host_control.h"
 #include "control/vprof_roster.h"
 #include "vprof_gl.h"
+#include "vprof_host_clock.h"
 #include "vprof_host_settings.h"
 #include "vprof_recorder.h"
 
@@ -26,6 +27,8 @@
 /* A wrapped guest sends this many buffers around a recording, though it has nothing more to draw.
  */
 #define STRAY_SUBMITS 3
+/* A context that has sent nothing for this long may never do so again. */
+#define IDLE_NS (100 * VPROF_MS)
 
 /* A virgl context: one screen of one guest program, with a sub-context for each GL context. */
 struct client {
@@ -56,6 +59,7 @@ static struct vprof_recorder *awaiting_fence;
 static struct {
    struct client *client;
    bool occupies;
+   bool pings;
    struct vprof_recorder *to_drain;
    uint32_t drain_number;
 } decoding;
@@ -215,6 +219,7 @@ vprof_host_submit_enter(struct vrend_context *ctx, const uint32_t *buffer, uint3
    struct preamble preamble = read_preamble(buffer, dwords);
    const struct vprof_tag *tag = preamble.tagged ? &preamble.tag : NULL;
    struct vprof_recorder *recorder = client->last;
+   decoding.pings = tag && tag->kind == VPROF_TAG_PING;
    if (tag)
       recorder = route_tagged(client, tag);
    else if (preamble.has_sub_context)
@@ -235,6 +240,23 @@ vprof_host_submit_enter(struct vrend_context *ctx, const uint32_t *buffer, uint3
    return true;
 }
 
+/* A context reads its GPU results at its next submit, and one such as a splash screen has none. */
+static void
+collect_from_idle(struct client *client, uint64_t idle_ns)
+{
+   int current = vrend_renderer_get_sub_ctx(client->ctx);
+
+   list_for_each_entry (struct vprof_recorder, recorder, &client->recorders, link) {
+      if (vprof_gpu_is_settled(&recorder->gpu, UINT64_MAX) ||
+          vprof_host_now().ns - recorder->start.ns < idle_ns)
+         continue;
+      vrend_renderer_set_sub_ctx(client->ctx, (int)recorder->sub_context);
+      if (vprof_recorder_is_current(recorder))
+         vprof_recorder_collect(recorder);
+   }
+   vrend_renderer_set_sub_ctx(client->ctx, current);
+}
+
 void
 vprof_host_submit_leave(const bool *entered)
 {
@@ -246,6 +268,8 @@ vprof_host_submit_leave(const bool *entered)
    awaiting_fence = vprof_host_recorder;
    vprof_host_recorder = NULL;
 
+   if (decoding.to_drain || decoding.pings)
+      collect_from_idle(decoding.client, decoding.to_drain ? 0 : IDLE_NS);
    if (decoding.to_drain) {
       vprof_recorder_finish(decoding.to_drain, vprof_recorder_is_current(decoding.to_drain));
       vprof_recorder_acknowledge(decoding.to_drain, decoding.drain_number);

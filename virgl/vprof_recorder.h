@@ -103,6 +103,8 @@ void vprof_commands_name(struct vprof_stream *stream);
 void vprof_recorder_begin_submit(struct vprof_recorder *recorder, const struct vprof_tag *tag,
                                  uint32_t dwords, uint32_t head_end);
 void vprof_recorder_end_submit(struct vprof_recorder *recorder);
+/* Sends the GPU results that are ready, between submits. The GL context must be current. */
+void vprof_recorder_collect(struct vprof_recorder *recorder);
 void vprof_recorder_begin_task(struct vprof_recorder *recorder, enum vprof_host_task task,
                                const struct vrend_resource *resource,
                                const struct vrend_transfer_info *transfer);
