@@ -13,6 +13,7 @@ enum word {
    WORD_HEAD = 0,
    WORD_ACKNOWLEDGED = 1,
    WORD_TIMING = 2,
+   WORD_CLOCK = 3,
    WORD_TAIL = 16,
    WORD_COUNT = 32,
 };
@@ -87,6 +88,7 @@ vprof_ring_reset(const struct vprof_ring *ring)
    store(ring, WORD_HEAD, 0);
    store(ring, WORD_ACKNOWLEDGED, 0);
    store(ring, WORD_TIMING, 0);
+   store(ring, WORD_CLOCK, 0);
    store(ring, WORD_TAIL, 0);
 }
 
@@ -187,4 +189,16 @@ uint32_t
 vprof_ring_timing(const struct vprof_ring *ring)
 {
    return load(ring, WORD_TIMING);
+}
+
+void
+vprof_ring_set_clock(const struct vprof_ring *ring, uint32_t ms)
+{
+   store(ring, WORD_CLOCK, ms);
+}
+
+uint32_t
+vprof_ring_clock(const struct vprof_ring *ring)
+{
+   return load(ring, WORD_CLOCK);
 }

@@ -63,4 +63,8 @@ void vprof_ring_acknowledge(const struct vprof_ring *ring, uint32_t number, uint
 uint32_t vprof_ring_timing(const struct vprof_ring *ring);
 uint32_t vprof_ring_acknowledged(const struct vprof_ring *ring);
 
+/* The host's clock when it last wrote, in milliseconds that wrap. By it a guest notices a pause. */
+void vprof_ring_set_clock(const struct vprof_ring *ring, uint32_t ms);
+uint32_t vprof_ring_clock(const struct vprof_ring *ring);
+
 #endif

@@ -27,8 +27,10 @@
 #define PING_PERIOD_NS  (500 * VPROF_MS)
 #define PING_TIMEOUT_NS (300 * VPROF_US) /* a slower answer says little about the clock */
 #define HOST_TIMEOUT_NS (2 * VPROF_S)
-#define POLL_SLEEP_US   200
-#define CONTROL_DWORDS  64
+/* What the host's clock may gain without a pause: this, and a thousandth of the time. */
+#define MIN_PAUSE_MS   5
+#define POLL_SLEEP_US  200
+#define CONTROL_DWORDS 64
 
 /* A submit may take this many times as long as the quickest, and as much again for each so many
  * dwords, before it counts as stalled.
@@ -126,14 +128,18 @@ await_idle(struct vprof_link *link)
 
 /* Much quicker than a fence, which a VMM may look at only every few milliseconds. */
 static bool
-await_acknowledgement(const struct vprof_link *link)
+await_acknowledgement(const struct vprof_link *link, uint64_t timeout_ns)
 {
    vprof_guest_time start = now();
 
    while (vprof_ring_acknowledged(&link->source->ring) != link->control_count) {
-      if (now().ns - start.ns > PING_TIMEOUT_NS)
+      uint64_t waited_ns = now().ns - start.ns;
+      if (waited_ns > timeout_ns)
          return false;
-      sched_yield();
+      if (waited_ns > PING_TIMEOUT_NS)
+         os_time_sleep(POLL_SLEEP_US);
+      else
+         sched_yield();
    }
    return true;
 }
@@ -200,17 +206,19 @@ vprof_link_speak_up(struct vprof_link *link)
 
 /* Returns the round trip, or 0 if no answer came in time. */
 static uint64_t
-ping(struct vprof_context *ctx)
+ping(struct vprof_context *ctx, uint64_t timeout_ns)
 {
    struct vprof_link *link = &ctx->link;
    bool quick = vprof_link_host_answers(link);
 
    link->last_ping = now();
    send_control(link, VPROF_TAG_PING, false);
-   if (!(quick ? await_acknowledgement(link) : await_idle(link)))
+   if (!(quick ? await_acknowledgement(link, timeout_ns) : await_idle(link)))
       return 0;
 
    uint64_t took_ns = now().ns - link->last_ping.ns;
+   link->compared = link->last_ping;
+   link->compared_host_ms = vprof_ring_clock(&link->source->ring);
    vprof_put_ping(ctx->stream, link->last_ping,
                   (struct vprof_ping_record){link->control_count, took_ns});
    return took_ns;
@@ -223,7 +231,8 @@ vprof_link_compare_clocks(struct vprof_context *ctx)
    bool good = false;
 
    for (unsigned i = 1; i <= MAX_PINGS; i++) {
-      uint64_t took_ns = ping(ctx);
+      /* On a busy machine all may be slow, and a loose bound is better than none. */
+      uint64_t took_ns = ping(ctx, MAX_BURST_NS);
 
       if (!took_ns && !await_idle(&ctx->link))
          return;
@@ -332,6 +341,20 @@ vprof_link_stop(struct vprof_context *ctx)
    rewrite_tag(ctx);
 }
 
+/* A paused VM's clock stands still, and the host's runs on. */
+static bool
+was_paused(struct vprof_link *link)
+{
+   uint32_t host_ms = vprof_ring_clock(&link->source->ring);
+   int64_t elapsed_ms = (int64_t)((now().ns - link->compared.ns) / VPROF_MS);
+
+   if ((int32_t)(host_ms - link->compared_host_ms) <= elapsed_ms + elapsed_ms / 1000 + MIN_PAUSE_MS)
+      return false;
+   link->compared = now();
+   link->compared_host_ms = host_ms;
+   return true;
+}
+
 void
 vprof_link_next_frame(struct vprof_context *ctx)
 {
@@ -341,8 +364,14 @@ vprof_link_next_frame(struct vprof_context *ctx)
       return;
    rewrite_tag(ctx);
    mirror_ring(link);
-   if (vprof_link_host_answers(link) && now().ns - link->last_ping.ns >= PING_PERIOD_NS) {
-      ping(ctx);
+   if (!vprof_link_host_answers(link))
+      return;
+
+   /* A single ping goes unanswered whenever the host is busy, which a new stretch cannot afford. */
+   if (was_paused(link)) {
+      vprof_link_compare_clocks(ctx);
+   } else if (now().ns - link->last_ping.ns >= PING_PERIOD_NS) {
+      ping(ctx, PING_TIMEOUT_NS);
       ctx->session.overhead.total_ns += now().ns - link->last_ping.ns;
    }
 }

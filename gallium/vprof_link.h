@@ -32,6 +32,8 @@ struct vprof_link {
    struct vprof_source *source;
    uint32_t control_count;
    vprof_guest_time last_ping;
+   vprof_guest_time compared; /* the host's clock was then at most this: */
+   uint32_t compared_host_ms;
    uint64_t quickest_submit_ns; /* or 0 */
 };
 

@@ -193,8 +193,10 @@ vprof_recorder_acknowledge(struct vprof_recorder *recorder, uint32_t number)
 {
    struct vprof_ring ring;
 
-   if (vprof_sinks_find_ring(recorder, &ring))
+   if (vprof_sinks_find_ring(recorder, &ring)) {
+      vprof_ring_set_clock(&ring, (uint32_t)(vprof_host_now().ns / VPROF_MS));
       vprof_ring_acknowledge(&ring, number, recorder->gpu.timing);
+   }
 }
 
 void

@@ -7,6 +7,7 @@
 
 #include "common/vprof_writer.h"
 #include "control/vprof_roster.h"
+#include "vprof_host_clock.h"
 #include "vprof_recorder.h"
 
 /* Looked up each time, among this guest's own resources: it may free or replace it at will. */
@@ -28,8 +29,10 @@ send_to_guest(void *data, enum vprof_lane lane, const uint8_t *block, uint32_t s
    struct vprof_recorder *recorder = data;
    struct vprof_ring ring;
 
-   return !vprof_sinks_find_ring(recorder, &ring) ||
-          vprof_ring_push(&ring, &recorder->ring_head, lane, block, size);
+   if (!vprof_sinks_find_ring(recorder, &ring))
+      return true;
+   vprof_ring_set_clock(&ring, (uint32_t)(vprof_host_now().ns / VPROF_MS));
+   return vprof_ring_push(&ring, &recorder->ring_head, lane, block, size);
 }
 
 static bool

@@ -192,6 +192,16 @@ def test_a_host_clock_that_is_ahead_and_gaining(profiler):
     assert summary["limit_shares"]["sync_ns"] < summary["limit_shares"]["gpu_ns"] / 5
 
 
+def test_each_pause_is_found_though_no_ping_was_due(profiler):
+    """The fault moves the host's clock on by a second at every tenth frame."""
+    capture = profiler.scene("plain", "--frames", 45, options=fault("pauses"))
+    summary = capture.summary()
+    assert summary["pauses"] == 4
+    assert summary["paused_ns"] == approx(4000 * MS, abs=100 * MS)
+    for row in capture.rows("submit"):
+        assert row["early_ns"] <= summary["clock"]["error_ns"] and row["queue_ns"] < 900 * MS
+
+
 def test_transfers_without_a_tag_go_to_their_own_context(profiler):
     capture = profiler.scene("one-uploads", "--frames", 4, "--platform", "egl")
     moved = [
