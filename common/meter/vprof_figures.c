@@ -35,6 +35,10 @@ vprof_figures_set_host(struct vprof_figures *figures, const struct vprof_joined 
    figures->host_ns = joined->lost ? VPROF_NONE : vprof_host_cost_cpu_ns(&figures->host);
    figures->links = joined->lost ? VPROF_NONE : joined->links;
    figures->gpu_ns = vprof_joined_gpu_ns(joined, gpu_settled);
+   figures->gpu_gap = joined->lost              ? VPROF_GPU_GAP_LOST
+                      : joined->invalid_samples ? VPROF_GPU_GAP_REJECTED
+                      : gpu_settled             ? VPROF_GPU_GAP_MID_PASS
+                                                : VPROF_GPU_GAP_UNREAD;
    figures->counts = vprof_joined_counts(joined);
 }
 

@@ -36,21 +36,30 @@ struct vprof_kernel_cost {
    uint64_t submit_ns, wait_ns;
 };
 
+/* Why a frame whose GPU was being timed has no time. */
+enum vprof_gpu_gap {
+   VPROF_GPU_GAP_UNREAD,
+   VPROF_GPU_GAP_LOST,
+   VPROF_GPU_GAP_REJECTED,
+   VPROF_GPU_GAP_MID_PASS,
+};
+
 /* What was not measured is VPROF_NONE. */
-#define VPROF_FIGURES_MEMBERS                                                     \
-   uint64_t number;                                                               \
-   uint64_t calls;                                                                \
-   uint64_t draws;                                                                \
-   struct vprof_budget budget; /* only frame_ns, if the guest was not recorded */ \
-   uint64_t guest_ns;                                                             \
-   struct vprof_traffic traffic;                                                  \
-   uint64_t host_ns;                                                              \
-   struct vprof_host_cost host;                                                   \
-   uint64_t links;                                                                \
-   uint64_t gpu_ns;                                                               \
-   uint64_t lag_ns; /* from its end in the guest to its end on the host */        \
-   struct vprof_counts counts;                                                    \
-   struct vprof_kernel_cost kernel;                                               \
+#define VPROF_FIGURES_MEMBERS                                                         \
+   uint64_t number;                                                                   \
+   uint64_t calls;                                                                    \
+   uint64_t draws;                                                                    \
+   struct vprof_budget budget; /* only frame_ns, if the guest was not recorded */     \
+   uint64_t guest_ns;                                                                 \
+   struct vprof_traffic traffic;                                                      \
+   uint64_t host_ns;                                                                  \
+   struct vprof_host_cost host;                                                       \
+   uint64_t links;                                                                    \
+   uint64_t gpu_ns;                                                                   \
+   enum vprof_gpu_gap gpu_gap; /* if that is missing */                               \
+   uint64_t lag_ns;            /* from its end in the guest to its end on the host */ \
+   struct vprof_counts counts;                                                        \
+   struct vprof_kernel_cost kernel;                                                   \
    bool has_kernel, has_between;
 
 struct vprof_figures {

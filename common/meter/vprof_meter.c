@@ -51,6 +51,8 @@ advance(struct vprof_meter *meter, uint64_t position, bool gpu_work, struct vpro
    meter->awaits_sample |= gpu_work && meter->timing == VPROF_TIMING_PASS;
    if (joined->valid_samples || joined->invalid_samples) {
       joined->invalid_samples += meter->sample_shared;
+      if (meter->sample_shared)
+         meter->frame.gpu_gap = VPROF_GPU_GAP_MID_PASS;
       meter->awaits_sample = meter->sample_shared = false;
    }
 }
@@ -114,6 +116,9 @@ vprof_meter_frame(struct vprof_meter *meter, const struct vprof_record *record,
    vprof_figures_set_host(figures, &meter->frame_joined,
                           meter->timing != VPROF_TIMING_OFF && !meter->sample_shared &&
                              vprof_join_gpu_settled(&meter->join, record->position));
+   if (figures->host_ns != VPROF_NONE &&
+       (meter->sample_shared || meter->frame.gpu_gap == VPROF_GPU_GAP_MID_PASS))
+      figures->gpu_gap = VPROF_GPU_GAP_MID_PASS;
 
    bool aligned = clock->known && figures->host_ns != VPROF_NONE;
    figures->has_kernel = true;

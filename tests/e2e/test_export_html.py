@@ -64,9 +64,9 @@ def test_it_says_what_the_report_says(browser, capture, page):
     assert all(part in words for part in f"{facts['Guest']}, {facts['Host']}".split(", "))
 
     for row in browser.table("#programs")[:3]:
-        assert f"{row['Program']} {row['GPU']} {row['Draws']} draw" in words
+        assert f"{row['Program']} {row['Steady GPU']} {row['Draws']} draw" in words
     for row in browser.table("#passes"):
-        assert f"{row['Target']} {row['GPU']} {row['Draws']} draws" in words
+        assert f"{row['Target']} {row['Steady GPU']} {row['Draws']} draws" in words
     stall = browser.table("#stalls")[0]
     assert f"{stall['Call']} {stall['Wait']}" in words
     assert browser.facts("#trust")["Draws"] == "48 of 48 joined"
@@ -139,6 +139,20 @@ def test_it_works_by_keyboard(browser, capture, page):
 
     browser.open(page, f"#frame=9&call={second['call']}")
     assert browser.text("#call h3") == f"draw_vbo, call {second['call']}"
+
+
+def test_each_ranking_is_in_the_order_of_a_column(browser, profiler):
+    options = ["--gpu-timing", "serial"]
+    browser.open(profiler.scene("one-dear-frame", "--frames", 8, options=options).export("html"))
+    for within, heading in [
+        ("#programs", "Steady GPU"),
+        ("#passes", "Steady GPU"),
+        ("#stalls", "Wait"),
+        ("#functions", "Largest"),
+    ]:
+        shown = [row[heading] for row in browser.table(within)]
+        browser.press(within, heading)
+        assert shown == [row[heading] for row in browser.table(within)]
 
 
 def test_a_table_sorts(browser, capture, page):

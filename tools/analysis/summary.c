@@ -183,6 +183,8 @@ add_host(struct vprof_summary *summary, const struct vprof_frame *frame)
    if (frame->gpu_ns != VPROF_NONE) {
       summary->gpu_ns += frame->gpu_ns;
       summary->gpu_frames++;
+   } else if (!summary->gpu_missing) {
+      summary->gpu_missing = vprof_frame_gpu_missing(frame);
    }
    if (frame->lag_ns != VPROF_NONE) {
       summary->lag_ns += frame->lag_ns;
@@ -281,11 +283,13 @@ vprof_summary_init(struct vprof_summary *summary, const struct vprof_profile *pr
 
    if (context->apitrace)
       summary->draws_joined = VPROF_NONE;
+   if (!summary->frames_timed)
+      summary->gpu_missing = "no-timed-frames";
    summary->limit = vprof_budget_limit(&summary->typical);
-   vprof_tally_rank(&summary->passes);
-   vprof_tally_rank(&summary->programs);
-   vprof_tally_rank(&summary->stalls);
-   vprof_tally_rank(&summary->functions);
+   vprof_tally_rank(&summary->passes, summary->passes_by_gpu && summary->ranked_gpu_frames > 1);
+   vprof_tally_rank(&summary->programs, summary->programs_by_gpu && summary->ranked_frames > 1);
+   vprof_tally_rank(&summary->stalls, false);
+   vprof_tally_rank(&summary->functions, false);
 }
 
 void

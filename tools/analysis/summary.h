@@ -46,6 +46,7 @@ struct vprof_summary {
    struct vprof_host_cost host;
    uint64_t links, host_frames;
    uint64_t gpu_ns, gpu_frames;
+   const char *gpu_missing; /* why the first of the others has none, or that there are no frames */
    uint64_t between_frames;
    struct vprof_kernel_cost kernel;
    uint64_t kernel_frames;

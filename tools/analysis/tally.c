@@ -66,7 +66,7 @@ void
 vprof_tally_init(struct vprof_tally *tally)
 {
    *tally = (struct vprof_tally){g_hash_table_new(hash_key, same_key),
-                                 g_ptr_array_new_with_free_func(g_free), NULL};
+                                 g_ptr_array_new_with_free_func(g_free), NULL, false};
 }
 
 void
@@ -127,18 +127,34 @@ vprof_tally_add_program(struct vprof_tally *tally, const struct vprof_call *call
 
 /* VPROF_NONE wraps round to come last. */
 static int
-dearest_first(const void *a, const void *b)
+descending(uint64_t a, uint64_t b)
 {
+   return (a + 1 < b + 1) - (a + 1 > b + 1);
+}
+
+static int
+dearest_first(const void *a, const void *b, void *data)
+{
+   const struct vprof_tally *tally = data;
    const struct vprof_entry *x = *(struct vprof_entry *const *)a,
                             *y = *(struct vprof_entry *const *)b;
+   int order = tally->steady ? descending(x->steady_ns, y->steady_ns) : 0;
 
-   if (x->steady_ns != y->steady_ns)
-      return x->steady_ns + 1 > y->steady_ns + 1 ? -1 : 1;
-   return (x->cost_ns + 1 < y->cost_ns + 1) - (x->cost_ns + 1 > y->cost_ns + 1);
+   return order ? order : descending(x->cost_ns, y->cost_ns);
 }
 
 void
-vprof_tally_rank(struct vprof_tally *tally)
+vprof_tally_rank(struct vprof_tally *tally, bool steady)
 {
-   g_ptr_array_sort(tally->entries, dearest_first);
+   tally->steady = steady;
+   g_ptr_array_sort_with_data(tally->entries, dearest_first, tally);
+}
+
+uint64_t
+vprof_tally_mean_ns(const struct vprof_tally *tally, const struct vprof_entry *entry,
+                    uint64_t frames)
+{
+   if (!tally->steady || entry->cost_ns == VPROF_NONE)
+      return vprof_value_mean(entry->cost_ns, frames);
+   return vprof_value_mean(entry->cost_ns - entry->peak_ns, frames - 1);
 }

@@ -39,9 +39,8 @@ struct vprof_entry {
    const char *label; /* the last one seen */
    uint64_t program;  /* for a key that does not hold its name */
 
-   /* The cost that it is ranked by, without its dearest frame: so that one spike,
-    * too small to be rejected as impossible, cannot reorder a ranking. It is
-    * VPROF_NONE if there is no other frame.
+   /* The cost without its dearest frame, or VPROF_NONE if there is no other. GPU times are
+    * ranked by it, so that a spike that is too small to be rejected cannot reorder them.
     */
    uint64_t steady_ns;
    uint64_t cost_ns;
@@ -59,6 +58,7 @@ struct vprof_tally {
    GHashTable *by_key;
    GPtrArray *entries;
    struct vprof_entry *last;
+   bool steady; /* it is ranked by steady_ns */
 };
 
 void vprof_tally_init(struct vprof_tally *tally);
@@ -72,7 +72,10 @@ struct vprof_entry *vprof_tally_add(struct vprof_tally *tally, const struct vpro
 /* Sums by name and hash, because GL reuses the names of deleted programs. */
 void vprof_tally_add_program(struct vprof_tally *tally, const struct vprof_call *call,
                              const struct vprof_totals *totals, uint64_t cost_ns);
-/* Puts the entries in order of their steady cost, dearest first. */
-void vprof_tally_rank(struct vprof_tally *tally);
+/* Puts the dearest entries first. A steady ranking needs two frames or more. */
+void vprof_tally_rank(struct vprof_tally *tally, bool steady);
+/* The cost that the entry is ranked by, for one of so many frames. */
+uint64_t vprof_tally_mean_ns(const struct vprof_tally *tally, const struct vprof_entry *entry,
+                             uint64_t frames);
 
 #endif

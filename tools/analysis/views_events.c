@@ -72,7 +72,7 @@ struct frame_row {
    struct place place;
    struct vprof_frame frame;
    const char *limit;
-   const char *stubs, *contents;
+   const char *stubs, *contents, *gpu_missing;
    uint64_t slow, kept;
    struct vprof_between between;
 };
@@ -109,6 +109,7 @@ static const struct vprof_column frame_columns[] = {
    BETWEEN_COLUMNS,
    VPROF_COLUMN("kernel_submit_ns", NS, frame.kernel.submit_ns, DETAIL),
    VPROF_COLUMN("kernel_wait_ns", NS, frame.kernel.wait_ns, DETAIL),
+   VPROF_COLUMN("gpu_missing", TEXT, gpu_missing, OPTIONAL),
    {0},
 };
 #undef ROW
@@ -121,6 +122,7 @@ add_frame(void *data, const struct vprof_frame *frame)
       .place = place_of(frame->context),
       .frame = *frame,
       .limit = vprof_limit_word(vprof_budget_limit(&frame->budget)),
+      .gpu_missing = vprof_frame_gpu_missing(frame),
       .slow = chosen ? frame->slow : VPROF_NONE,
       .kept = chosen ? !frame->thinned : VPROF_NONE,
       .between = vprof_between_mean(frame->context, &frame->budget.between, frame->has_between),

@@ -102,7 +102,7 @@ TOTALS_VIEW(program, program_columns);
 struct context_row {
    uint64_t pid, context, frames, draws, draws_joined, unfinished_draws, frame_ns, guest_ns,
       host_ns, gpu_ns, dropped, invalid;
-   const char *limit, *api, *sides, *timing, *command;
+   const char *limit, *api, *sides, *timing, *command, *gpu_missing;
 };
 
 #define ROW struct context_row
@@ -124,6 +124,7 @@ static const struct vprof_column context_columns[] = {
    VPROF_COLUMN("records_dropped", COUNT, dropped, VPROF_COLUMN_DETAIL),
    VPROF_COLUMN("samples_invalid", COUNT, invalid, VPROF_COLUMN_DETAIL),
    VPROF_COLUMN("command", TEXT, command, VPROF_COLUMN_MATCHED),
+   VPROF_COLUMN("gpu_missing", TEXT, gpu_missing, VPROF_COLUMN_OPTIONAL),
    {0},
 };
 #undef ROW
@@ -156,6 +157,7 @@ fill_contexts(struct vprof_table *table, const struct vprof_selection *selection
             .sides = vprof_sides(context),
             .timing = vprof_context_timing_word(context),
             .command = vprof_context_program(context),
+            .gpu_missing = summary.gpu_frames ? NULL : summary.gpu_missing,
          });
       vprof_summary_finish(&summary);
    }

@@ -119,6 +119,10 @@ struct vprof_visitor {
 
 void vprof_replay(const struct vprof_context *context, const struct vprof_visitor *visitor);
 
+/* A word for why there is no GPU time, or NULL: in any of a context's frames, and in this one. */
+const char *vprof_context_gpu_missing(const struct vprof_context *context);
+const char *vprof_frame_gpu_missing(const struct vprof_frame *frame);
+
 const char *vprof_reason_word(uint64_t reason);
 void vprof_replay_submits(const struct vprof_context *context,
                           void (*visit)(void *data, const struct vprof_submit *submit), void *data);

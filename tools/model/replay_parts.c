@@ -34,3 +34,29 @@ vprof_call_set_host(struct vprof_call *call, const struct vprof_joined *joined)
    call->sample_lost = joined->invalid_samples;
    call->counts = vprof_joined_counts(joined);
 }
+
+const char *
+vprof_context_gpu_missing(const struct vprof_context *context)
+{
+   if (context->apitrace)
+      return context->apitrace->gpu.timed ? NULL : "off";
+   if (!context->host.present)
+      return "no-host";
+   return context->timing == VPROF_TIMING_OFF ? "off" : NULL;
+}
+
+const char *
+vprof_frame_gpu_missing(const struct vprof_frame *frame)
+{
+   static const char *const words[] = {
+      [VPROF_GPU_GAP_UNREAD] = "unread",
+      [VPROF_GPU_GAP_LOST] = "lost",
+      [VPROF_GPU_GAP_REJECTED] = "rejected",
+      [VPROF_GPU_GAP_MID_PASS] = "mid-pass",
+   };
+   const char *word = vprof_context_gpu_missing(frame->context);
+
+   if (frame->gpu_ns != VPROF_NONE)
+      return NULL;
+   return word ? word : frame->thinned ? "not-kept" : words[frame->gpu_gap];
+}

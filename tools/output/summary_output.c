@@ -157,6 +157,8 @@ put_dearest(json_t *root, const struct vprof_summary *summary, unsigned top)
       json_t *object = put_entry(passes, entry);
       vprof_json_put_text(object, "target", entry->key.texts[0]);
       vprof_json_put_text(object, "group", entry->key.texts[1]);
+      vprof_json_put_number(object, "steady_gpu_ns",
+                            summary->passes.steady ? entry->steady_ns : VPROF_NONE);
    }
    for (unsigned i = 0; i < MIN(summary->programs.entries->len, top); i++) {
       const struct vprof_entry *entry = summary->programs.entries->pdata[i];
@@ -164,6 +166,8 @@ put_dearest(json_t *root, const struct vprof_summary *summary, unsigned top)
       vprof_json_put_number(object, "program", entry->key.number);
       vprof_json_put_text(object, "program_hash", entry->key.texts[0]);
       vprof_json_put_text(object, "program_label", entry->label);
+      vprof_json_put_number(object, "steady_gpu_ns",
+                            summary->programs.steady ? entry->steady_ns : VPROF_NONE);
    }
    for (unsigned i = 0; i < MIN(summary->stalls.entries->len, top); i++) {
       const struct vprof_entry *entry = summary->stalls.entries->pdata[i];
@@ -267,6 +271,7 @@ vprof_summary_json(const struct vprof_summary *summary, unsigned top)
    vprof_json_put_text(root, "frame_on", vprof_context_frame_on_word(context));
    vprof_json_put_number(root, "run", context->run);
    vprof_json_put_number(root, "runs", summary->profile->runs);
+   vprof_json_put_text(root, "gpu_missing", summary->gpu_frames ? NULL : summary->gpu_missing);
    return root;
 }
 

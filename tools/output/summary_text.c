@@ -238,6 +238,24 @@ span_name(const struct vprof_summary *summary)
    return summary->ranked_frames < summary->frames_timed ? "a kept frame" : "a frame";
 }
 
+static const char *
+steady_note(const struct vprof_tally *tally)
+{
+   return tally->steady ? ", without each one's dearest frame" : "";
+}
+
+/* The frame that is left out is named where it would have changed the figure much. */
+static void
+write_entry(FILE *out, const char *name, const struct vprof_tally *tally,
+            const struct vprof_entry *entry, uint64_t frames, GString *detail)
+{
+   uint64_t shown_ns = vprof_tally_mean_ns(tally, entry, frames);
+
+   if (shown_ns < vprof_value_mean(entry->cost_ns, frames) / 5 * 4)
+      add(detail, "peak %s", DURATION(entry->peak_ns));
+   write_ranked_row(out, name, DURATION(shown_ns), detail->str);
+}
+
 static void
 write_passes(FILE *out, const struct vprof_summary *summary)
 {
@@ -248,8 +266,8 @@ write_passes(FILE *out, const struct vprof_summary *summary)
                         : divisor(summary);
 
    if (entries->len)
-      fprintf(out, "Passes, by %s %s\n", cost_name(summary, summary->passes_by_gpu),
-              span_name(summary));
+      fprintf(out, "Passes, by %s %s%s\n", cost_name(summary, summary->passes_by_gpu),
+              span_name(summary), steady_note(&summary->passes));
    for (unsigned i = 0; i < MIN(entries->len, VPROF_SUMMARY_TOP); i++) {
       const struct vprof_entry *entry = entries->pdata[i];
       const char *group = entry->key.texts[1];
@@ -260,7 +278,7 @@ write_passes(FILE *out, const struct vprof_summary *summary)
 
       add_counted(detail, entry->totals.draws ? entry->totals.draws : entry->totals.calls,
                   divisor(summary), entry->totals.draws ? "draw" : "call");
-      write_ranked_row(out, name, MEAN(entry->cost_ns, frames), detail->str);
+      write_entry(out, name, &summary->passes, entry, frames, detail);
    }
 }
 
@@ -281,7 +299,7 @@ write_programs(FILE *out, const struct vprof_summary *summary)
    if (entries->len) {
       fprintf(out, "Programs, by %s %s%s\n", cost_name(summary, summary->programs_by_gpu),
               span_name(summary),
-              summary->context->timing != VPROF_TIMING_PASS ? ""
+              summary->context->timing != VPROF_TIMING_PASS ? steady_note(&summary->programs)
               : summary->context->guest.present
                  ? " (for GPU time: 'shaders', or --gpu-timing serial)"
                  : " (for GPU time: --gpu-timing serial)");
@@ -292,7 +310,7 @@ write_programs(FILE *out, const struct vprof_summary *summary)
       g_autoptr(GString) detail = g_string_new(NULL);
 
       add_counted(detail, entry->totals.draws, divisor(summary), "draw");
-      write_ranked_row(out, name, MEAN(entry->cost_ns, divisor(summary)), detail->str);
+      write_entry(out, name, &summary->programs, entry, divisor(summary), detail);
    }
 }
 
@@ -479,6 +497,10 @@ write_trust(FILE *out, const struct vprof_summary *summary)
       add(text, "%s", modes[context->timing]);
    if (context->timing != VPROF_TIMING_OFF && !context->apitrace)
       add_samples(text, context);
+   if (summary->gpu_frames < summary->frames_timed && !vprof_context_gpu_missing(context))
+      add(text, "%s without GPU time (%s)",
+          vprof_text_counted(summary->frames_timed - summary->gpu_frames, "frame").text,
+          summary->gpu_missing);
    if (context->guest.present && context->host.present && summary->draws)
       add(text, "%s of %s draws joined", COUNT(summary->draws_joined), COUNT(summary->draws));
    if (!context->apitrace)

@@ -32,6 +32,10 @@ export interface Totals {
   gpu_ns: Measure;
 }
 
+export interface Ranked extends Totals {
+  steady_gpu_ns: Measure;
+}
+
 export interface Summary {
   pid: Measure;
   context: number;
@@ -63,8 +67,8 @@ export interface Summary {
   gpu_timing: Text;
   per_frame: Record<string, Measure>;
   worst_frame: { frame: Measure };
-  passes: (Totals & { target: Text; group: Text })[];
-  programs: (Totals & { program: number; program_hash: Text; program_label: Text })[];
+  passes: (Ranked & { target: Text; group: Text })[];
+  programs: (Ranked & { program: number; program_hash: Text; program_label: Text })[];
   stalls: (Totals & { name: string; object: Text; why: Text; backtrace: Text })[];
   clock: { error_ns: Measure };
   source: Source;

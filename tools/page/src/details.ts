@@ -36,11 +36,15 @@ function showItems(capture: Capture, wanted: (item: Item) => boolean): Child {
   );
 }
 
+function largestCost(capture: Capture): (row: number) => number {
+  const costs = COSTS.map(([, key]) => capture.calls.column(key));
+
+  return (row) => Math.max(costs[0][row], costs[1][row], costs[2][row], costs[3][row]);
+}
+
 function dearestCalls(capture: Capture): number[] {
   const [first, end] = capture.callsOfFrame();
-  const costs = COSTS.map(([, key]) => capture.calls.column(key));
-  const costOf = (row: number): number =>
-    Math.max(costs[0][row], costs[1][row], costs[2][row], costs[3][row]);
+  const costOf = largestCost(capture);
   const ours = capture.calls.column('ours');
   const dearest: number[] = [];
 
@@ -69,6 +73,7 @@ function frameCalls(capture: Capture): Child[] {
       cell: (row) => String(calls.number('program', row) ?? '-'),
     },
     ...COSTS.map(([title, key]) => nsColumn<number>(title, (row) => calls.number(key, row))),
+    nsColumn('Largest', largestCost(capture)),
   ];
 
   if (first === end) return [hint('No calls of this frame were kept.')];

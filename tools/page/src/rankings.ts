@@ -2,7 +2,7 @@
 
 // The report's tables of programs, passes, stalls and functions.
 
-import type { ReportData, Summary, Totals } from './data';
+import type { Ranked, ReportData, Summary, Totals } from './data';
 import { type Child, hint, section } from './dom';
 import { type Measure, bytes, joined, programName } from './format';
 import { type Column, nsColumn, numberColumn, table, textColumn } from './table';
@@ -26,6 +26,19 @@ function costColumns(frames: number, gpuFrames: number): Record<keyof Totals, Co
   };
 }
 
+function steadyColumn(frames: number): Column<Ranked> {
+  return nsColumn('Steady GPU', (row) =>
+    row.steady_gpu_ns === null ? null : row.steady_gpu_ns / (frames - 1),
+  );
+}
+
+function steadyHint(rows: Ranked[]): string | false {
+  return (
+    rows.some((row) => row.steady_gpu_ns !== null) &&
+    "In order of steady GPU time, which leaves out each row's dearest frame."
+  );
+}
+
 function ranking<Row>(title: string, about: string, columns: Column<Row>[], rows: Row[]): Child {
   return rows.length > 0 && section(title.toLowerCase(), title, hint(about), table(columns, rows));
 }
@@ -37,7 +50,7 @@ function functions(data: ReportData): Child {
 
   return ranking<ReportData['functions'][number]>(
     'Functions',
-    'Totals, the start-up included.',
+    'Totals, the start-up included, in order of the largest of their times.',
     [
       textColumn('Function', (row) => row.name),
       total.calls,
@@ -45,6 +58,7 @@ function functions(data: ReportData): Child {
       total.wait_ns,
       total.host_ns,
       total.gpu_ns,
+      nsColumn('Largest', costOf),
     ],
     [...data.functions].sort((a, b) => costOf(b) - costOf(a)),
   );
@@ -55,7 +69,8 @@ export function rankings(data: ReportData): Child[] {
   const frames = Math.max(data.ranked_frames, 1);
   const cost = costColumns(frames, frames);
   // Rejected samples must not make a pass look cheap.
-  const passGpu = costColumns(frames, data.ranked_gpu_frames || frames).gpu_ns;
+  const gpuFrames = data.ranked_gpu_frames || frames;
+  const passGpu = costColumns(frames, gpuFrames).gpu_ns;
   const span = !summary.frames_timed
     ? 'Totals.'
     : `For a mean ${data.ranked_frames < summary.frames_timed ? 'kept ' : ''}frame.`;
@@ -66,21 +81,21 @@ export function rankings(data: ReportData): Child[] {
   return [
     ranking<Summary['programs'][number]>(
       'Programs',
-      joined([span, byPass], ' '),
+      joined([span, byPass, steadyHint(summary.programs)], ' '),
       [
         textColumn('Program', (row) => programName(row.program, row.program_label)),
         textColumn('Source hash', (row) => row.program_hash),
-        ...[cost.draws, cost.guest_ns, cost.host_ns, cost.gpu_ns],
+        ...[cost.draws, cost.guest_ns, cost.host_ns, cost.gpu_ns, steadyColumn(frames)],
       ],
       summary.programs,
     ),
     ranking<Summary['passes'][number]>(
       'Passes',
-      span,
+      joined([span, steadyHint(summary.passes)], ' '),
       [
         textColumn('Target', (row) => row.target),
         textColumn('Group', (row) => row.group),
-        ...[cost.calls, cost.draws, cost.guest_ns, cost.host_ns, passGpu],
+        ...[cost.calls, cost.draws, cost.guest_ns, cost.host_ns, passGpu, steadyColumn(gpuFrames)],
       ],
       summary.passes,
     ),

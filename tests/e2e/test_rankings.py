@@ -1,0 +1,37 @@
+# SPDX-License-Identifier: MIT
+"""A ranking is in the order of the figure that it shows."""
+
+import re
+
+import pytest
+
+UNITS = {"ns": 1, "us": 10**3, "ms": 10**6, "s": 10**9}
+
+
+def rankings(capture):
+    """The rows under each heading of the summary, as names and nanoseconds."""
+    found = {}
+    for heading, rows in re.findall(r"^(\w+), by .*\n((?:  .*\n)+)", capture.report(), re.M):
+        found[heading] = [
+            (name.strip(), float(number) * UNITS[unit or "ns"])
+            for name, number, unit in re.findall(r"^  (.{44}) +([\d.]+) ?(\w*)  ", rows, re.M)
+        ]
+    return found
+
+
+@pytest.mark.parametrize("mode", ["pass", "serial", "off"])
+def test_the_summary_with_one_dear_frame(profiler, mode):
+    capture = profiler.scene("one-dear-frame", "--frames", 8, options=["--gpu-timing", mode])
+    found = rankings(capture)
+    assert (len(found["Passes"]), len(found["Programs"])) == (2, 2)
+    for rows in found.values():
+        assert [ns for _, ns in rows] == sorted((ns for _, ns in rows), reverse=True)
+
+    steady, spiking = capture.summary()["passes"]
+    if mode == "off":
+        assert steady["host_ns"] >= spiking["host_ns"] and steady["steady_gpu_ns"] is None
+    else:
+        assert found["Passes"][0][0] == steady["target"] == "window (256x256)"
+        assert steady["gpu_ns"] < spiking["gpu_ns"]
+        assert steady["steady_gpu_ns"] > spiking["steady_gpu_ns"]
+        assert re.search(r"framebuffer .* 1 draw, peak [\d.]+ m?s", capture.report())
