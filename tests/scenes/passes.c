@@ -92,7 +92,7 @@ set_up_compute(void)
    glLinkProgram(kernel);
    glGenBuffers(1, &buffer);
    glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, buffer);
-   glBufferData(GL_SHADER_STORAGE_BUFFER, 1024 * 2 * sizeof(float), NULL, GL_DYNAMIC_COPY);
+   glBufferData(GL_SHADER_STORAGE_BUFFER, 1024 * sizeof(float[2]), NULL, GL_DYNAMIC_COPY);
 }
 
 /* As much work as fill(). */
