@@ -1,10 +1,12 @@
 # SPDX-License-Identifier: MIT
 """Every draw is counted, and tied to the host's work for it."""
 
+import json
+
 import pytest
 from pytest import approx
 
-from harness import MS, OFFSCREEN, Capture, fault
+from harness import MS, OFFSCREEN, SCENE, Capture, fault
 
 
 def assert_all_joined(summary, frames, draws_per_frame):
@@ -220,6 +222,8 @@ def test_contexts_before_and_after_exec(profiler):
 
 
 def test_a_range_that_is_never_reached(profiler):
-    summary = profiler.scene("plain", options=["--frames", "100-200"]).summary()
+    options = ["--frames", "100-200", "--format", "json"]
+    process = profiler.run(*options, "--", SCENE, "plain", status=125).process
+    summary = json.loads(process.stderr[: process.stderr.rindex("}") + 1])
     assert (summary["frames"], summary["advice"]) == (0, None)
     assert "ended before frames 100-200" in summary["verdict"]
