@@ -24,7 +24,8 @@ struct vprof_journal_header {
    uint64_t stream;
    uint32_t version;
    uint32_t closed; /* the context has left the recording */
-   uint32_t whole;  /* the file takes every block: it has not failed, and nothing thins them */
+   uint32_t has_frames;
+   uint32_t whole; /* the file takes every block: it has not failed, and nothing thins them */
 
    /* Of the call in progress: its function + 1, or 0; and then its activity. */
    uint32_t function, activity;

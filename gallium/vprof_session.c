@@ -34,6 +34,7 @@ vprof_session_end_frame(struct vprof_context *ctx)
    uint64_t overhead_ns;
 
    vprof_stream_commit(ctx->stream);
+   session->journal->header.has_frames = true;
    vprof_recording_count(recording, ++session->frames);
    if (vprof_overhead_end_frame(&session->overhead, &overhead_ns))
       vprof_describe_overhead(recording, ctx, overhead_ns);

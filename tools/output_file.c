@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "capture/capture.h"
@@ -302,22 +303,4 @@ vprof_output_check_captures(const char *path, char *const *inputs, GError **erro
          return false;
    }
    return vprof_output_check_inputs(path, inputs, error);
-}
-
-struct stat
-vprof_output_status(const char *path)
-{
-   struct stat status;
-
-   return stat(path, &status) ? (struct stat){0} : status;
-}
-
-bool
-vprof_output_changed(const char *path, const struct stat *before)
-{
-   struct stat now = vprof_output_status(path);
-
-   return !is_same_file(&now, before) || now.st_size != before->st_size ||
-          now.st_mtim.tv_sec != before->st_mtim.tv_sec ||
-          now.st_mtim.tv_nsec != before->st_mtim.tv_nsec;
 }

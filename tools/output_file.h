@@ -13,7 +13,6 @@
 #define VPROF_OUTPUT_FILE_H
 
 #include <stdio.h>
-#include <sys/stat.h>
 
 #include "error.h"
 
@@ -48,10 +47,5 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(vprof_output_file, vprof_output_file_finish)
 bool vprof_output_check_inputs(const char *path, char *const *inputs, GError **error);
 /* The same, where a folder stands for the captures in it. */
 bool vprof_output_check_captures(const char *path, char *const *inputs, GError **error);
-
-/* What a path holds now; zeros if nothing. */
-struct stat vprof_output_status(const char *path);
-/* Whether it has been made, replaced, written or removed since. */
-bool vprof_output_changed(const char *path, const struct stat *before);
 
 #endif

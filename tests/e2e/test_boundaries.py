@@ -3,6 +3,8 @@
 
 import pytest
 
+from harness import SCENE
+
 PBUFFER = ["--platform", "offscreen"]
 
 
@@ -54,6 +56,16 @@ def test_a_worker_of_a_program_that_swaps_has_no_frames(profiler):
     capture = profiler.scene("early-worker")
     assert [row["frames"] for row in capture.rows("context")] == [0, 20]
     assert capture.summary()["context"] == 1
+
+
+def test_a_splash_screen_does_not_hide_the_work(profiler):
+    script = '"$0" plain --frames 1; "$0" plain --platform offscreen --end finish'
+    assert profiler.run("--", "sh", "-c", script, SCENE).summary()["frames"] == 20
+
+
+def test_a_program_that_never_waits_is_not_blamed(profiler):
+    summary = profiler.scene("fragment", "--amount", 80, *PBUFFER, "--end", "swap").summary()
+    assert summary["limit"] is None and "runs ahead of the host" in summary["verdict"]
 
 
 def test_an_experiment_on_a_program_that_never_waits(profiler):

@@ -66,6 +66,7 @@ def test_a_crash_leads_every_report(profiler):
 def test_a_crash_inside_the_driver_names_that_call(profiler):
     options = ["--record", "frames", "--keep-parts", "parts"]
     capture = profiler.run(*options, "--", SCENE, "crash-in-call", status=139)
+    assert "is not recorded" not in capture.process.stderr
     for each in (capture, Capture(profiler.folder / "parts")):
         assert "19 is the last one recorded, and it was inside glBufferSubData" in each.words()
 
@@ -88,17 +89,26 @@ def test_a_crash_of_a_lesser_process(profiler):
     assert (summary["frames"], summary["ending"]) == (30, SEGFAULT)
 
 
-def test_a_host_that_dies(profiler):
+@pytest.mark.unsanitized
+def test_a_crash_is_placed_in_the_context_that_was_in_use(profiler):
+    capture = profiler.run("--", SCENE, "crash-in-second-context", status=139)
+    assert capture.summary()["frames"] == 20
+    assert "Frame 2 is the last one recorded in context 1, and it was inside" in capture.words()
+
+
+@pytest.mark.parametrize("death", [signal.SIGKILL, signal.SIGSEGV])
+@pytest.mark.unsanitized
+def test_a_host_that_dies(profiler, death):
     run, _ = start(profiler, SCENE, "endless")
     (server,) = [
         pid for pid in children(run.pid) if "virgl_test" in Path(f"/proc/{pid}/comm").read_text()
     ]
     for renderer in children(server):
-        os.kill(renderer, signal.SIGKILL)
+        os.kill(renderer, death)
     run.communicate(timeout=60)
     capture = Capture(profiler.folder / "a.vprof")
     assert capture.summary()["ending"] == {"how": "host-lost", "status": None, "signal": None}
-    assert first_lines(capture).startswith("The program lost its host, which died of SIGKILL.")
+    assert first_lines(capture).startswith(f"The program lost its host, which died of {death.name}")
 
 
 @pytest.mark.parametrize("scene", ["quit", "destroy-and-quit", "exec-at-once"])
@@ -147,6 +157,31 @@ def test_a_daemon_is_left_running_and_not_waited_for(profiler, game):
     process = profiler.command("run", "--", "sh", "-c", script, SCENE, timeout=60)
     os.kill(int(process.stdout.split()[0]), signal.SIGKILL)
     assert process.returncode == 0 and "waiting for sleep" in process.stderr
+
+
+@pytest.mark.unsanitized
+def test_nor_is_a_helper_that_the_game_forked(profiler):
+    process = profiler.command("run", "--", SCENE, "fork-helper", timeout=60)
+    os.kill(json.loads(process.stdout)["helper"], signal.SIGKILL)
+    assert process.returncode == 0 and "did not use GL, and is left running" in process.stderr
+
+
+@pytest.mark.slow
+def test_a_launcher_that_probes_gl_first(profiler):
+    script = 'glxinfo -B >/dev/null; (sleep 4; "$0" plain) &'
+    assert profiler.run("--", "sh", "-c", script, SCENE).summary()["frames"] == 20
+
+
+def test_a_script_sees_its_orphan_go(profiler):
+    script = "(true & echo $! >pid); while kill -0 $(cat pid) 2>&-; do sleep 0.01; done"
+    assert profiler.command("run", "--", "sh", "-c", script, timeout=30).returncode == 0
+
+
+def test_a_repeat_that_crashes_before_it_uses_gl(profiler):
+    script = 'mkdir first 2>&- && exec "$0" plain; kill -SEGV $$'
+    capture = profiler.run("--repeat", 3, "--", "sh", "-c", script, SCENE, status=139)
+    assert capture.summary()["ending"] == SEGFAULT
+    assert first_lines(capture).startswith("In run 2, before it used GL, the program crashed")
 
 
 def test_repeated_runs_share_a_capture(profiler):

@@ -27,6 +27,16 @@ def test_a_script_that_replaces_the_library_path(profiler, platform, line):
     assert capture.summary()["draws_joined"] == 20
 
 
+@pytest.mark.unsanitized
+def test_a_library_with_much_static_tls(profiler):
+    """As jemalloc has. glibc cannot load it beside an audit library."""
+    source = "__thread char block[8192]; char *get(void) { return block; }"
+    build = "cc -shared -fPIC -ftls-model=initial-exec -x c - -o libtls.so".split()
+    assert execute(build, input=source, cwd=profiler.folder).returncode == 0
+    script = 'LD_LIBRARY_PATH=$PWD LD_PRELOAD=libtls.so exec "$0" plain --frames 7'
+    assert profiler.run("--", "sh", "-c", script, SCENE).summary()["draws_joined"] == 7
+
+
 def test_a_script_that_chooses_its_driver(profiler):
     process = profiler.command("run", "--", "env", "GALLIUM_DRIVER=softpipe", SCENE, "plain")
     assert "no capture: 'env' sets GALLIUM_DRIVER=softpipe" in process.stderr

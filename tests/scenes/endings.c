@@ -43,6 +43,30 @@ crash_in_call(void)
 }
 
 static void
+crash_in_second_context(void)
+{
+   surface_destroy(draw_frames());
+   options.frames = 3;
+   crash_in_call();
+}
+
+/* As a crash reporter does. */
+static void
+fork_helper(void)
+{
+   struct surface *surface = draw_frames();
+   pid_t helper = fork();
+
+   if (!helper) {
+      closefrom(0);
+      sleep(600);
+      _exit(0);
+   }
+   result("helper", (uint64_t)helper);
+   surface_destroy(surface);
+}
+
+static void
 quit(void)
 {
    draw_frames();
@@ -95,6 +119,8 @@ detach(void)
 const struct scene ending_scenes[] = {
    {.name = "crash-after-draw", .amount = 1, .run = crash_after_draw},
    {.name = "crash-in-call", .amount = 1, .run = crash_in_call},
+   {.name = "crash-in-second-context", .amount = 1, .run = crash_in_second_context},
+   {.name = "fork-helper", .amount = 1, .run = fork_helper},
    {.name = "quit", .amount = 1, .run = quit},
    {.name = "destroy-and-quit", .amount = 1, .run = destroy_and_quit},
    {.name = "exec-at-once", .amount = 1, .run = exec_at_once},

@@ -5,6 +5,8 @@
 #include "stalls.h"
 #include "timed_frames.h"
 
+#define MOST_FRAMES_AHEAD 3
+
 struct builder {
    struct vprof_summary *summary;
    uint64_t end_frame; /* one past the last whole one */
@@ -250,6 +252,22 @@ add_frame(void *data, const struct vprof_frame *frame)
    builder->dearest = (struct vprof_culprit){0};
 }
 
+/* Only a boundary that was found is doubted: it waits for nothing, and the user did not vouch for
+ * it. */
+static bool
+runs_ahead(const struct vprof_summary *summary)
+{
+   const struct vprof_context *context = summary->context;
+   uint64_t median_ns = summary->stats.median_ns;
+   bool waits = !context->off_screen && !(vprof_context_guesses_frames(context) &&
+                                          context->frame_on == VPROF_FRAME_ON_FLUSH);
+
+   return !waits && summary->frames_timed &&
+          (summary->lag_ns / MOST_FRAMES_AHEAD > summary->lag_frame_ns ||
+           (summary->gpu_frames &&
+            summary->gpu_ns / summary->gpu_frames > median_ns + median_ns / 2));
+}
+
 void
 vprof_summary_init(struct vprof_summary *summary, const struct vprof_profile *profile,
                    const struct vprof_context *context, struct vprof_frame_range range)
@@ -285,7 +303,9 @@ vprof_summary_init(struct vprof_summary *summary, const struct vprof_profile *pr
       summary->draws_joined = VPROF_NONE;
    if (!summary->frames_timed)
       summary->gpu_missing = "no-timed-frames";
-   summary->limit = vprof_budget_limit(&summary->typical);
+   summary->runs_ahead = runs_ahead(summary);
+   summary->limit =
+      summary->runs_ahead ? VPROF_LIMIT_UNKNOWN : vprof_budget_limit(&summary->typical);
    vprof_tally_rank(&summary->passes, summary->passes_by_gpu && summary->ranked_gpu_frames > 1);
    vprof_tally_rank(&summary->programs, summary->programs_by_gpu && summary->ranked_frames > 1);
    vprof_tally_rank(&summary->stalls, false);

@@ -57,6 +57,7 @@ struct vprof_summary {
    struct vprof_budget typical;
    uint64_t typical_frames;
    enum vprof_limit limit;
+   bool runs_ahead; /* of the host, so that its frames say only how fast it can issue them */
 
    struct vprof_frame worst;
    struct vprof_culprit worst_call;

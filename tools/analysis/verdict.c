@@ -96,7 +96,7 @@ explain_no_frames(const struct vprof_summary *summary)
 
    const char *frame_on = vprof_side_info(&context->guest, "frame_on");
    if (!g_strcmp0(frame_on, "auto"))
-      return g_strdup("This context ended no frame. These are totals.");
+      return g_strdup("The program ended no frame in this context. These are totals.");
    return g_strdup_printf("The program ended no frame: it made no %s.",
                           frame_on ? frame_on : "swap");
 }
@@ -164,6 +164,10 @@ vprof_verdict(const struct vprof_summary *summary)
       return sum_up_profile(summary);
    if (!summary->context->guest.present)
       return sum_up_host(summary);
+   if (summary->runs_ahead)
+      return g_strdup(
+         "The limit is not known: the program never waits for its frames and runs ahead "
+         "of the host, so their times are only those of issuing them.");
    if (summary->limit != VPROF_LIMIT_UNKNOWN)
       return vprof_limit_sentence(typical);
 
@@ -248,12 +252,16 @@ vprof_advice(const struct vprof_summary *summary)
 
    if (!context->frames->len && context->guest.present && context->level != VPROF_LEVEL_OFF &&
        recorded && !vprof_context_is_truncated(summary->profile, context))
-      return context->calls || context->boundaries_seen ? vprof_suggest_boundary(context) : NULL;
+      return summary->unfinished_draws || context->boundaries_seen ? vprof_suggest_boundary(context)
+                                                                   : NULL;
    if (context->apitrace && summary->frames_timed)
       return g_strdup("A profile has no swaps or waits, so it cannot say what limits the frame. "
                       "'virglprof run' on the trace can.");
    if (!context->guest.present && summary->frames_timed)
       return g_strdup("Only the host was recorded, so what limits the frame is not known.");
+   if (summary->runs_ahead)
+      return g_strdup("'virglprof diagnose' makes each frame wait, and names the stage. So does a "
+                      "glFinish at the end of each.");
    if (!summary->frames_timed || summary->limit == VPROF_LIMIT_UNKNOWN)
       return NULL;
 
@@ -353,7 +361,7 @@ add_timer(GPtrArray *caveats, const struct vprof_context *context)
                    "marker, or use --gpu-timing serial.");
 
    if (context->timing == VPROF_TIMING_PASS && context->off_screen)
-      add(caveats, "The swap of a pbuffer does not flush, so the program runs ahead of the host, "
+      add(caveats, "The swap of a pbuffer does not flush, "
                    "and a frame that ends in mid-pass has no GPU time. Call glFinish before it.");
 
    if (context->samples[VPROF_SAMPLE_ZERO] && !context->samples[VPROF_SAMPLE_VALID])

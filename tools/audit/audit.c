@@ -6,6 +6,11 @@
  * libgbm has no vendors at all. LD_PRELOAD would load Mesa into every shell, and
  * scripts replace it as freely. This goes in LD_AUDIT. It binds no symbols, so
  * it costs nothing once libraries are loaded.
+ *
+ * With an audit library glibc sizes static TLS before it has seen the program's
+ * libraries, and refuses one that needs much, as jemalloc and TSan do. More room
+ * would come out of every thread's stack. So such a program is started again
+ * without this, before any of its code has run.
  */
 
 #include "audit.h"
@@ -17,7 +22,15 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <unistd.h>
+
+/* glibc keeps about three times this spare, and libraries that are loaded later need some. */
+#define MOST_STATIC_TLS 512
+
+static char **arguments;
+static bool started;
+static size_t static_tls;
 
 /* Copied at the start, since a program may overwrite its environment with its title. */
 static char *libraries, *log_path;
@@ -28,6 +41,13 @@ copy_variable(const char *name)
    const char *value = secure_getenv(name);
 
    return value ? strdup(value) : NULL;
+}
+
+__attribute__((constructor)) static void
+keep_arguments(int count, char **given)
+{
+   (void)count;
+   arguments = given;
 }
 
 unsigned
@@ -92,11 +112,76 @@ la_objsearch(const char *name, uintptr_t *cookie, unsigned flag)
    return ours ? ours : (char *)name;
 }
 
+static bool
+has_static_tls(const struct link_map *map)
+{
+   for (const ElfW(Dyn) *entry = map->l_ld; entry && entry->d_tag != DT_NULL; entry++) {
+      if (entry->d_tag == DT_FLAGS)
+         return entry->d_un.d_val & DF_STATIC_TLS;
+   }
+   return false;
+}
+
+static size_t
+tls_size(const char *path)
+{
+   int fd = open(path, O_RDONLY | O_CLOEXEC);
+   ElfW(Ehdr) file = {0};
+   ElfW(Phdr) segment;
+   size_t size = 0;
+
+   if (fd < 0)
+      return 0;
+   for (size_t i = 0, count = pread(fd, &file, sizeof(file), 0) > 0 ? file.e_phnum : 0; i < count;
+        i++) {
+      if (pread(fd, &segment, sizeof(segment), (off_t)(file.e_phoff + i * sizeof(segment))) > 0 &&
+          segment.p_type == PT_TLS)
+         size = segment.p_memsz;
+   }
+   close(fd);
+   return size;
+}
+
+/* The command puts this library first in LD_AUDIT. A loader that was run by name is left alone. */
+static void
+start_again(void)
+{
+   const char *search = getenv("LD_LIBRARY_PATH"), *audit = getenv("LD_AUDIT");
+   const char *others = audit ? strchr(audit, ':') : NULL;
+   char program[PATH_MAX] = "", *path = NULL;
+
+   if (!audit || !getauxval(AT_BASE) || readlink("/proc/self/exe", program, PATH_MAX - 1) < 0)
+      return;
+
+   if (libraries && *libraries) {
+      const char *slash = memrchr(libraries, '/', strcspn(libraries, ":"));
+
+      if (slash && asprintf(&path, "%.*s%s%s", (int)(slash - libraries), libraries,
+                            search && *search ? ":" : "", search ? search : "") > 0)
+         setenv("LD_LIBRARY_PATH", path, true);
+      free(path);
+   }
+   if (others)
+      setenv("LD_AUDIT", others + 1, true);
+   else
+      unsetenv("LD_AUDIT");
+   execv(program, arguments);
+}
+
+void
+la_activity(uintptr_t *cookie, unsigned flag)
+{
+   (void)cookie;
+   started |= flag == LA_ACT_CONSISTENT;
+}
+
 unsigned
 la_objopen(struct link_map *map, Lmid_t lmid, uintptr_t *cookie)
 {
-   (void)lmid;
    (void)cookie;
+   if (!started && lmid == LM_ID_BASE && *map->l_name && has_static_tls(map) &&
+       (static_tls += tls_size(map->l_name)) > MOST_STATIC_TLS)
+      start_again();
    if (is_among(basename(map->l_name),
                 (const char *[]){"libGL", "libEGL", "libOSMesa", "libvulkan", NULL}))
       note(VPROF_AUDIT_LOADED, map->l_name);

@@ -16,8 +16,16 @@ vprof_signal_name(int number)
    return name ? g_strconcat("SIG", name, NULL) : g_strdup_printf("SIG%d", number);
 }
 
-static void
-note_status(struct vprof_appender *appender, int status)
+int
+vprof_wait_status(int shell_status)
+{
+   int number = shell_status - VPROF_SIGNAL_STATUS;
+
+   return number > 0 && number < NSIG ? W_EXITCODE(0, number) : W_EXITCODE(shell_status, 0);
+}
+
+void
+vprof_note_status(struct vprof_appender *appender, int status)
 {
    if (WIFSIGNALED(status)) {
       g_autofree char *name = vprof_signal_name(WTERMSIG(status));
@@ -37,16 +45,14 @@ static void
 note_ending(struct vprof_appender *appender, const struct vprof_recorded_process *process,
             bool sudden, int status)
 {
-   int number = WIFEXITED(status) ? WEXITSTATUS(status) - VPROF_SIGNAL_STATUS : 0;
-
    if (process && process->known)
-      note_status(appender, process->status ? process->status : status);
-   else if (appender->file->truncated && number > 0 && number < NSIG)
-      note_status(appender, W_EXITCODE(0, number));
-   else if (sudden && !status)
+      vprof_note_status(appender, process->status ? process->status : status);
+   else if (appender->file->truncated && status)
+      vprof_note_status(appender, vprof_wait_status(vprof_shell_status(status)));
+   else if (sudden)
       vprof_appender_note(appender, "ending", vprof_how_words[VPROF_HOW_UNKNOWN]);
    else
-      note_status(appender, status);
+      vprof_note_status(appender, status);
 }
 
 void

@@ -3,7 +3,6 @@
 #include "descendants.h"
 
 #include <signal.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -41,26 +40,33 @@ has_marker(pid_t pid, const char *marker)
           memmem(settings, size, marker, strlen(marker) + 1);
 }
 
+bool
+vprof_pids_have(const GArray *pids, pid_t pid)
+{
+   for (unsigned i = 0; i < pids->len; i++) {
+      if (g_array_index(pids, pid_t, i) == pid)
+         return true;
+   }
+   return false;
+}
+
 static bool
 is_founder(const struct vprof_family *family, pid_t pid)
 {
-   if (!family->strangers)
-      return pid == family->program || has_marker(pid, family->marker);
-
-   for (unsigned i = 0; i < family->strangers->len; i++) {
-      if (g_array_index(family->strangers, pid_t, i) == pid)
-         return false;
-   }
-   return true;
+   return family->strangers ? !vprof_pids_have(family->strangers, pid)
+                            : pid == family->program || has_marker(pid, family->marker);
 }
 
-char *
-vprof_process_name(pid_t pid, uint64_t *cpu_ticks)
+struct vprof_process_facts
+vprof_process_facts(pid_t pid)
 {
    enum {
+      FLAGS = 6,
       USER_TIME = 11,
       SYSTEM_TIME
    }; /* counting from the state */
+   const unsigned forked_without_exec = 0x40;
+   struct vprof_process_facts facts = {0};
    g_autofree char *path = g_strdup_printf("/proc/%ld/stat", (long)pid);
    g_autofree char *line = NULL;
    char *name = g_file_get_contents(path, &line, NULL, NULL) ? strchr(line, '(') : NULL;
@@ -68,9 +74,12 @@ vprof_process_name(pid_t pid, uint64_t *cpu_ticks)
    g_auto(GStrv) fields = end ? g_strsplit(g_strchug(end + 1), " ", -1) : NULL;
 
    if (!fields || g_strv_length(fields) <= SYSTEM_TIME)
-      return NULL;
-   *cpu_ticks = strtoull(fields[USER_TIME], NULL, 10) + strtoull(fields[SYSTEM_TIME], NULL, 10);
-   return g_strndup(name + 1, (size_t)(end - name - 1));
+      return facts;
+   g_snprintf(facts.name, sizeof(facts.name), "%.*s", (int)(end - name - 1), name + 1);
+   facts.cpu_ticks =
+      strtoull(fields[USER_TIME], NULL, 10) + strtoull(fields[SYSTEM_TIME], NULL, 10);
+   facts.only_forked = strtoull(fields[FLAGS], NULL, 10) & forked_without_exec;
+   return facts;
 }
 
 GArray *

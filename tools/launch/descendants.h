@@ -10,6 +10,7 @@
 #ifndef VPROF_DESCENDANTS_H
 #define VPROF_DESCENDANTS_H
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <sys/types.h>
 
@@ -22,10 +23,19 @@ struct vprof_family {
    const GArray *strangers;
 };
 
+struct vprof_process_facts {
+   char name[32];
+   uint64_t cpu_ticks;
+   bool only_forked; /* it has not called exec */
+};
+
+/* All zeros if it has gone. */
+struct vprof_process_facts vprof_process_facts(pid_t pid);
+
 /* The living members, as pid_t. */
 GArray *vprof_family_list(const struct vprof_family *family);
-/* A member's name, and its CPU time in clock ticks. Returns NULL if it has gone. */
-char *vprof_process_name(pid_t pid, uint64_t *cpu_ticks);
+/* Whether an array of pid_t has this one. */
+bool vprof_pids_have(const GArray *pids, pid_t pid);
 /* Signals each, and returns how many there were. */
 unsigned vprof_family_signal(const struct vprof_family *family, int number);
 

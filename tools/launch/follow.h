@@ -10,22 +10,22 @@
 #ifndef VPROF_FOLLOW_H
 #define VPROF_FOLLOW_H
 
-#include <stdbool.h>
-
 #include "descendants.h"
+#include "journals.h"
 
-/* Starts as zeros, but for the first two. */
+/* Starts as zeros, but for the first three. */
 struct vprof_follower {
    const struct vprof_family *family;
+   const struct vprof_journals *journals;
    bool patient; /* with those that have not loaded Mesa */
 
-   bool gl_seen;
+   bool game_seen;               /* and not just a probe of what GL can do */
    uint64_t since_ns, active_ns; /* when Mesa was last seen; when any sign of life was */
    uint64_t cpu_ticks;
 
    /* Of the last look. */
    bool uses_gl;
-   pid_t awaited;
+   pid_t awaited; /* or 0 if none is left */
 };
 
 /* Looks at the family, and returns true if there is any to wait for. */

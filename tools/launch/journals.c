@@ -8,7 +8,6 @@
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/un.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "recover.h"
@@ -136,13 +135,12 @@ set_status(struct vprof_recorded_process *process, int status)
    close_descriptor(&process->pidfd);
 }
 
-/* An orphan is our child. Any other is a zombie first, and has a status to give once reaped. */
+/* It is a zombie first, and has a status to give once its parent has reaped it. */
 static void
 update_process(struct vprof_recorded_process *process)
 {
    struct pollfd ended = {process->pidfd, POLLIN, 0};
    struct exit_info info = {.mask = EXIT_INFO_MASK};
-   int status;
 
    if (process->pidfd < 0 || poll(&ended, 1, 0) <= 0)
       return;
@@ -150,19 +148,18 @@ update_process(struct vprof_recorded_process *process)
       set_status(process, info.status);
    else if (syscall(SYS_pidfd_send_signal, process->pidfd, 0, NULL, 0))
       close_descriptor(&process->pidfd);
-   else if (waitpid(process->pid, &status, WNOHANG) > 0)
-      set_status(process, status);
 }
 
 /* Returns false if it is needed no more. A program may make contexts without end. */
 static bool
-update_journal(const struct vprof_journals *journals, struct vprof_held_journal *journal)
+update_journal(struct vprof_journals *journals, struct vprof_held_journal *journal)
 {
    struct vprof_journal_header header = {.closed = true};
    uint64_t now_ns = vprof_monotonic_ns();
 
    vprof_journal_read_header(journal->fd, &header);
    journal->whole = header.whole;
+   journals->has_frames |= header.has_frames;
    if (header.closed && !journal->closed_ns)
       journal->closed_ns = now_ns;
    return !header.closed || now_ns - journal->closed_ns < WRITTEN_WITHIN_NS ||
@@ -170,16 +167,12 @@ update_journal(const struct vprof_journals *journals, struct vprof_held_journal 
 }
 
 void
-vprof_journals_update(struct vprof_journals *journals, pid_t spared)
+vprof_journals_update(struct vprof_journals *journals)
 {
    while (receive(journals))
       ;
-   for (unsigned i = 0; i < journals->processes->len; i++) {
-      struct vprof_recorded_process *process = journals->processes->pdata[i];
-
-      if (process->pid != spared)
-         update_process(process);
-   }
+   for (unsigned i = 0; i < journals->processes->len; i++)
+      update_process(journals->processes->pdata[i]);
    for (unsigned i = journals->open->len; i--;) {
       struct vprof_held_journal *journal = journals->open->pdata[i];
 
@@ -191,7 +184,7 @@ vprof_journals_update(struct vprof_journals *journals, pid_t spared)
 }
 
 void
-vprof_journals_await(struct vprof_journals *journals)
+vprof_journals_await(const struct vprof_journals *journals)
 {
    uint64_t deadline_ns = vprof_monotonic_ns() + DYING_NS;
 
@@ -202,13 +195,19 @@ vprof_journals_await(struct vprof_journals *journals)
          poll(&(struct pollfd){process->pidfd, POLLIN, 0}, 1,
               (int)(vprof_minus(deadline_ns, vprof_monotonic_ns()) / VPROF_MS));
    }
-   vprof_journals_update(journals, 0);
+}
+
+bool
+vprof_journals_know(const struct vprof_journals *journals, pid_t pid)
+{
+   const struct vprof_recorded_process *process = find_process(journals, pid);
+
+   return process && process->pidfd >= 0;
 }
 
 void
 vprof_journals_mark_orphans(struct vprof_journals *journals)
 {
-   vprof_journals_update(journals, 0);
    for (unsigned i = 0; i < journals->processes->len; i++) {
       struct vprof_recorded_process *process = journals->processes->pdata[i];
 
@@ -233,7 +232,7 @@ vprof_journals_set_status(struct vprof_journals *journals, pid_t pid, int status
 {
    struct vprof_recorded_process *process = find_process(journals, pid);
 
-   if (process)
+   if (process && !process->known)
       set_status(process, status);
 }
 

@@ -32,17 +32,18 @@ struct vprof_journals {
    GPtrArray *processes;
    GHashTable *by_stream; /* the latest of each */
    GPtrArray *open;
+   bool has_frames; /* any of them */
 };
 typedef struct vprof_journals vprof_journals;
 
 /* vprof_journals_finish() must follow, even on failure. */
 bool vprof_journals_init(struct vprof_journals *journals, GError **error);
-/* Takes those that have come, and reaps the processes that have ended, but for one that is the
- * caller's to reap, or 0. Never waits.
- */
-void vprof_journals_update(struct vprof_journals *journals, pid_t spared);
-/* The same, with a moment for any that is on its way out: it has no libraries by then. */
-void vprof_journals_await(struct vprof_journals *journals);
+/* Takes those that have come, and learns what it can of processes that have ended. Never waits. */
+void vprof_journals_update(struct vprof_journals *journals);
+/* Gives a moment to any process that is on its way out: it has no libraries by then. */
+void vprof_journals_await(const struct vprof_journals *journals);
+/* Whether a process that has not ended has recorded. */
+bool vprof_journals_know(const struct vprof_journals *journals, pid_t pid);
 /* Says that the command has ended, and that all who run from now on have outlived it. */
 void vprof_journals_mark_orphans(struct vprof_journals *journals);
 /* The last status of those that is not 0, or 0. */

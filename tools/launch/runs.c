@@ -100,6 +100,25 @@ play(struct vprof_runs *runs, const struct vprof_target *target, bool quiet)
    return paths[0];
 }
 
+/* It has no context to carry its ending, so those of the run before do. */
+static void
+note_empty_run(struct vprof_runs *runs)
+{
+   g_auto(GStrv) paths = vprof_session_captures(runs->sessions->pdata[runs->sessions->len - 2]);
+
+   vprof_say("run %u made no GL context", runs->sessions->len);
+   for (char **path = paths; runs->status && *path; path++) {
+      g_auto(vprof_appender) appender;
+
+      if (vprof_appender_init(&appender, *path, NULL) && appender.file->has_guest) {
+         vprof_note_status(&appender, vprof_wait_status(runs->status));
+         vprof_appender_note(&appender, "next_run_empty", "1");
+         vprof_appender_commit(&appender, NULL);
+      }
+   }
+   runs->status = runs->status ? runs->status : VPROF_EXIT_RUN_FAILED;
+}
+
 static void
 destroy_session(void *session)
 {
@@ -117,8 +136,11 @@ vprof_runs_play(struct vprof_runs *runs, const struct vprof_target *target, uint
    while (goes_on && runs->sessions->len < count) {
       if (count > 1 && !quiet)
          vprof_say("run %u of %" PRIu64, runs->sessions->len + 1, count);
-      goes_on = (play(runs, target, quiet) || target->plan.bare) && !runs->status &&
-                !vprof_children_stop_signal();
+
+      bool recorded = play(runs, target, quiet) || target->plan.bare;
+      if (!recorded && runs->sessions->len > 1 && !vprof_children_stop_signal())
+         note_empty_run(runs);
+      goes_on = recorded && !runs->status && !vprof_children_stop_signal();
    }
    if (runs->sessions->len < count)
       vprof_say("stopped after run %u of %" PRIu64, runs->sessions->len, count);

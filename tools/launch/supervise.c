@@ -3,6 +3,7 @@
 #include "supervise.h"
 
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include "children.h"
 #include "cli.h"
@@ -23,34 +24,55 @@ struct supervisor {
    int status; /* the command's, as from waitpid() */
 };
 
-/* The program is reaped here alone, so that its status cannot go astray. */
+/* A script may wait for an orphan to be gone. Helpers and their forks are left to their owner. */
 static void
-await_command(struct supervisor *supervisor, GPid pid)
+update(struct supervisor *supervisor)
 {
-   struct vprof_journals *journals = supervisor->journals;
+   const GArray *strangers = supervisor->family.strangers;
 
-   while (!vprof_helper_has_exited(pid)) {
+   for (;;) {
+      siginfo_t ended = {0};
+      int status = 0;
+
+      waitid(P_ALL, 0, &ended, WEXITED | WNOHANG | WNOWAIT);
+      vprof_journals_update(supervisor->journals);
+      if (!ended.si_pid)
+         return;
+
+      bool is_strangers = vprof_pids_have(strangers, ended.si_pid) ||
+                          vprof_pids_have(strangers, getpgid(ended.si_pid));
+      pid_t pid = is_strangers ? supervisor->family.program : ended.si_pid;
+      if (!pid || waitpid(pid, &status, WNOHANG) <= 0)
+         return;
+
+      vprof_journals_set_status(supervisor->journals, pid, status);
+      if (pid == supervisor->family.program) {
+         supervisor->status = status;
+         supervisor->family.program = 0;
+      }
+   }
+}
+
+static void
+await_command(struct supervisor *supervisor)
+{
+   while (supervisor->family.program) {
       siginfo_t info;
 
-      if (vprof_children_sleep(journals->socket, -1, &info) && ++supervisor->stops &&
+      if (vprof_children_sleep(supervisor->journals->socket, -1, &info) && ++supervisor->stops &&
           !supervisor->plan->in_vm)
-         vprof_program_pass_on(pid, &info, supervisor->stops);
-      vprof_journals_update(journals, pid);
+         vprof_program_pass_on(supervisor->family.program, &info, supervisor->stops);
+      update(supervisor);
    }
-   vprof_journals_update(journals, pid);
-   waitpid(pid, &supervisor->status, 0);
-   vprof_journals_set_status(journals, pid, supervisor->status);
 }
 
 static void
 say_what_is_awaited(const struct supervisor *supervisor, const struct vprof_follower *follower)
 {
-   g_autofree char *name = vprof_process_name(follower->awaited, &(uint64_t){0});
-
-   if (name && !supervisor->plan->quiet)
+   if (!supervisor->plan->quiet)
       vprof_say("'%s' has ended; waiting for %s (%ld), which it left running%s. Ctrl-C stops",
-                supervisor->plan->command[0], name, (long)follower->awaited,
-                follower->uses_gl ? "" : " and which has not used GL yet");
+                supervisor->plan->command[0], vprof_process_facts(follower->awaited).name,
+                (long)follower->awaited, follower->uses_gl ? "" : " and which has not used GL yet");
 }
 
 /* A shell has its background jobs ignore SIGINT, and one in a new session never gets it. */
@@ -60,8 +82,8 @@ await_descendants(struct supervisor *supervisor)
    struct vprof_journals *journals = supervisor->journals;
    struct vprof_follower follower = {
       .family = &supervisor->family,
+      .journals = journals,
       .patient = !supervisor->status && !supervisor->stops,
-      .gl_seen = journals->processes->len,
    };
    uint64_t start_ns = vprof_monotonic_ns(), stop_ns = 0;
    bool said = false;
@@ -86,9 +108,11 @@ await_descendants(struct supervisor *supervisor)
       int timeout_ms = follower.uses_gl && said && !stop_ns ? 10 * LOOK_MS : LOOK_MS;
       supervisor->stops += vprof_children_sleep(journals->socket, timeout_ms, &info);
       follower.patient &= !supervisor->stops;
-      vprof_journals_update(journals, 0);
-      follower.gl_seen |= journals->processes->len > 0;
+      update(supervisor);
    }
+   if (follower.awaited && follower.patient && !supervisor->plan->quiet)
+      vprof_say("%s (%ld) did not use GL, and is left running",
+                vprof_process_facts(follower.awaited).name, (long)follower.awaited);
 }
 
 static void
@@ -98,7 +122,7 @@ complete_file(const struct supervisor *supervisor, const char *path,
    g_auto(vprof_appender) appender;
    g_autoptr(GError) error = NULL;
 
-   if (vprof_appender_init(&appender, path, &error) && appender.file->has_guest) {
+   if (vprof_appender_init(&appender, path, &error)) {
       vprof_complete(&appender, supervisor->journals, supervisor->status);
       vprof_appender_note_number(&appender, "wall_ns", after->wall_ns - before->wall_ns);
       vprof_appender_note_number(&appender, "program_cpu_ns",
@@ -125,19 +149,22 @@ vprof_supervise(const struct vprof_supervision *plan, GError **error)
    g_auto(GStrv) env =
       g_environ_setenv(g_strdupv(plan->env), VPROF_JOURNAL_VARIABLE, journals.name, true);
    struct vprof_load before = vprof_load_now();
-   GPid pid = vprof_program_spawn(plan->command, env, NULL, &status, error);
-   if (!pid)
+   supervisor.family.program = vprof_program_spawn(plan->command, env, NULL, &status, error);
+   if (!supervisor.family.program)
       return status;
-   await_command(&supervisor, pid);
+   await_command(&supervisor);
 
    vprof_journals_mark_orphans(&journals);
    await_descendants(&supervisor);
    vprof_journals_await(&journals);
+   update(&supervisor);
 
    struct vprof_load after = vprof_load_now();
    g_auto(GStrv) paths = vprof_captures_in(plan->folder);
    for (char **path = paths; *path; path++) {
-      if (!g_strv_contains((const char *const *)older, *path))
+      g_autofree char *name = g_path_get_basename(*path);
+
+      if (g_str_has_prefix(name, "guest-") && !g_strv_contains((const char *const *)older, *path))
          complete_file(&supervisor, *path, &before, &after);
    }
    return vprof_shell_status(supervisor.status ? supervisor.status

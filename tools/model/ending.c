@@ -34,7 +34,9 @@ vprof_ending_is_failure(const struct vprof_ending *ending)
 const struct vprof_context *
 vprof_ending_context(const struct vprof_profile *profile, const struct vprof_context *context)
 {
-   return vprof_ending_is_failure(&context->ending) || !profile->failed ? context : profile->failed;
+   return vprof_ending_is_failure(&context->ending) || !profile->failed
+             ? context->last_used
+             : profile->failed->last_used;
 }
 
 const char *
@@ -51,8 +53,8 @@ vprof_call_title(const struct vprof_context *context, uint64_t function, uint64_
              : vprof_side_name(&context->guest, function).text;
 }
 
-static bool
-ended_in_call(const struct vprof_context *context)
+bool
+vprof_ended_in_call(const struct vprof_context *context)
 {
    return vprof_side_number(&context->launch, "in_function") != VPROF_NONE;
 }
@@ -60,7 +62,7 @@ ended_in_call(const struct vprof_context *context)
 const char *
 vprof_ending_last_call(const struct vprof_context *context)
 {
-   if (ended_in_call(context))
+   if (vprof_ended_in_call(context))
       return vprof_call_title(context, vprof_side_number(&context->launch, "in_function"),
                               vprof_side_number(&context->launch, "in_activity"));
    return context->guest.present && context->calls
@@ -108,6 +110,8 @@ static char *
 name_subject(const struct vprof_profile *profile, const struct vprof_context *reported,
              const struct vprof_context *ended)
 {
+   if (vprof_side_info(&ended->launch, "next_run_empty"))
+      return g_strdup_printf("In run %" PRIu64 ", before it used GL, the program", ended->run + 2);
    if (profile->runs > 1)
       return g_strdup_printf("In run %" PRIu64 " of %" PRIu64 ", the program", ended->run + 1,
                              profile->runs);
@@ -127,13 +131,18 @@ vprof_ending_sentence(const struct vprof_profile *profile, const struct vprof_co
 
    if (!append_event(text, subject, ended))
       return NULL;
+   if (vprof_side_info(&ended->launch, "next_run_empty"))
+      return g_strdup(text->str);
 
    if (frame != VPROF_NONE)
       g_string_append_printf(text, " Frame %" PRIu64 " is the last one recorded", frame);
    else
       g_string_append(text, " No whole frame was recorded");
+   if (ended != context && ended->pid == context->pid)
+      g_string_append_printf(text, " in context %" PRIu64, ended->index);
    if (call)
       g_string_append_printf(
-         text, ended_in_call(ended) ? ", and it was inside %s" : ", and the last call is %s", call);
+         text, vprof_ended_in_call(ended) ? ", and it was inside %s" : ", and the last call is %s",
+         call);
    return g_strconcat(text->str, ".", NULL);
 }

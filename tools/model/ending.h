@@ -34,13 +34,18 @@ struct vprof_ending vprof_ending_read(const struct vprof_context *context);
  */
 bool vprof_ending_is_failure(const struct vprof_ending *ending);
 
-/* The context whose ending a report on this one gives: itself, unless only another one failed. */
+/* The context whose ending a report on this one gives: the last that its process used, unless only
+ * another process failed.
+ */
 const struct vprof_context *vprof_ending_context(const struct vprof_profile *profile,
                                                  const struct vprof_context *context);
 
 /* Says how that one ended, with its last frame and call. NULL if there is nothing to tell. */
 char *vprof_ending_sentence(const struct vprof_profile *profile,
                             const struct vprof_context *context);
+
+/* Whether its process died inside one of its calls. */
+bool vprof_ended_in_call(const struct vprof_context *context);
 
 /* Each is of the context itself. NULL or VPROF_NONE if there was none. */
 const char *vprof_ending_last_call(const struct vprof_context *context);

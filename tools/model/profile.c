@@ -125,6 +125,7 @@ static void
 drop_false_frames(struct vprof_context *context)
 {
    context->restarts++;
+   context->framed_ns = 0;
    g_array_set_size(context->frames, 0);
    context->frame_on = VPROF_FRAME_ON_AUTO;
 }
@@ -141,7 +142,7 @@ scan_restart(struct scan *scan)
 }
 
 static void
-scan_frame(struct scan *scan, const struct vprof_frame_record *record)
+scan_frame(struct scan *scan, uint64_t time_ns, const struct vprof_frame_record *record)
 {
    struct vprof_context *context = scan->context;
    enum vprof_frame_on kind = (enum vprof_frame_on)(scan->frame_on.kind % VPROF_FRAME_ON_AUTO);
@@ -150,6 +151,8 @@ scan_frame(struct scan *scan, const struct vprof_frame_record *record)
    scan->frame.duration_ns = record->duration_ns + (record->number ? 0 : scan->false_frames_ns);
    g_array_append_val(context->frames, scan->frame);
    scan->frame = (struct vprof_frame_time){0};
+   context->last_ns = MAX(context->last_ns, time_ns);
+   context->framed_ns += record->number ? record->duration_ns : 0;
    context->width = record->width;
    context->height = record->height;
 
@@ -169,13 +172,14 @@ scan_guest(struct scan *scan, const struct vprof_record *record)
    switch (record->type) {
    case VPROF_RECORD_CALL:
       context->calls++;
+      context->last_ns = record->time_ns;
       context->last_function = record->call.function;
       context->last_activity = record->call.activity;
       context->has_hud |=
          vprof_side_name(&context->guest, record->call.function).kind == VPROF_KIND_HUD;
       break;
    case VPROF_RECORD_FRAME:
-      scan_frame(scan, &record->frame);
+      scan_frame(scan, record->time_ns, &record->frame);
       break;
    case VPROF_RECORD_FRAME_REST:
       context->unseen_uploads |= record->frame_rest.unseen_uploads != 0;
@@ -472,8 +476,10 @@ says_more(const struct vprof_context *a, const struct vprof_context *b)
 
    if (a_wrapped != b_wrapped)
       return a_wrapped;
+   /* A helper that flushes is not the game, and a splash screen is not either. */
    if (a_wrapped && vprof_context_guesses_frames(a) != vprof_context_guesses_frames(b))
-      return vprof_context_guesses_frames(b);
+      return vprof_context_guesses_frames(a) ? a->framed_ns > 2 * b->framed_ns
+                                             : b->framed_ns <= 2 * a->framed_ns;
    return a->frames->len != b->frames->len ? a->frames->len > b->frames->len : a->calls > b->calls;
 }
 
@@ -483,21 +489,40 @@ is_same_process(const struct vprof_context *a, const struct vprof_context *b)
    return a->pid == b->pid && a->run == b->run;
 }
 
+static bool
+was_used_later(const struct vprof_context *a, const struct vprof_context *b)
+{
+   return vprof_ended_in_call(a) != vprof_ended_in_call(b) ? vprof_ended_in_call(a)
+                                                           : a->last_ns > b->last_ns;
+}
+
 /* A process guesses no more once it has swapped, but a worker may have been at work before that. */
 static void
-drop_workers_frames(const GPtrArray *sorted)
+settle_process(struct vprof_context *const *contexts, unsigned count)
+{
+   const struct vprof_context *last_used = contexts[0];
+   bool swaps = false;
+
+   for (unsigned i = 0; i < count; i++) {
+      swaps |= contexts[i]->frame_on == VPROF_FRAME_ON_SWAP;
+      last_used = was_used_later(contexts[i], last_used) ? contexts[i] : last_used;
+   }
+   for (unsigned i = 0; i < count; i++) {
+      contexts[i]->last_used = contexts[i]->guest.present ? last_used : contexts[i];
+      if (swaps && vprof_context_guesses_frames(contexts[i]))
+         drop_false_frames(contexts[i]);
+   }
+}
+
+static void
+settle_processes(const GPtrArray *sorted)
 {
    struct vprof_context *const *contexts = (struct vprof_context *const *)sorted->pdata;
 
    for (unsigned first = 0, end = 0; first < sorted->len; first = end) {
-      bool swaps = false;
-
-      for (; end < sorted->len && is_same_process(contexts[first], contexts[end]); end++)
-         swaps |= contexts[end]->frame_on == VPROF_FRAME_ON_SWAP;
-      for (unsigned i = first; swaps && i < end; i++) {
-         if (vprof_context_guesses_frames(contexts[i]))
-            drop_false_frames(contexts[i]);
-      }
+      while (end < sorted->len && is_same_process(contexts[first], contexts[end]))
+         end++;
+      settle_process(contexts + first, end - first);
    }
 }
 
@@ -545,7 +570,7 @@ vprof_profile_open(char *const *paths, GError **error)
       if (context->pid == before->pid)
          context->index = MAX(context->index, before->index + 1);
    }
-   drop_workers_frames(profile->contexts);
+   settle_processes(profile->contexts);
    find_runs(profile);
    return profile;
 }

@@ -76,6 +76,9 @@ struct vprof_context {
    GArray *frames; /* of struct vprof_frame_time: the whole ones */
    uint64_t calls;
    uint64_t last_function, last_activity;
+   uint64_t last_ns;                      /* of its last call or frame, on the guest's clock */
+   uint64_t framed_ns;                    /* the length of its frames but the first */
+   const struct vprof_context *last_used; /* of its process's */
    uint64_t records_dropped;
    uint64_t damaged_stretches;
    uint64_t samples[VPROF_SAMPLE_STATUS_COUNT];

@@ -84,7 +84,7 @@ write_frames(FILE *out, const struct vprof_summary *summary)
    vprof_text_field(out, "Frames", text->str);
 
    vprof_budget_add_shares(g_string_truncate(text, 0), &summary->typical, LIMITS_LISTED);
-   if (text->len)
+   if (text->len && !summary->runs_ahead)
       vprof_text_field(out, "Limits", g_string_append(text, " of the middle half of frames")->str);
 }
 
