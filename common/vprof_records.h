@@ -26,7 +26,8 @@
      upload_ns, readback_ns, compile_ns, uploads, upload_bytes, readbacks, readback_bytes, width,  \
      height)                                                                                       \
    X(PING, ping, 20, guest, number, duration_ns)                                                   \
-   X(HOST_SUBMIT, host_submit, 48, host, dwords, frame, tagged, held_ns)                           \
+   X(HOST_SUBMIT, host_submit, 48, host, dwords, frame, tagged, held_ns, process_cpu_ns,           \
+     reference_ns)                                                                                 \
    X(COMMAND, command, 49, host, opcode, duration_ns, gl_ns, draws, flags, blocked_ns, upload_ns,  \
      readback_ns, bytes, compile_ns, estimated_ns, links)                                          \
    X(PONG, pong, 50, host, number)                                                                 \

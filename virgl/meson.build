@@ -22,6 +22,7 @@ libvirglprof = static_library(
     'vprof_gpu.c',
     'vprof_host.c',
     'vprof_host_settings.c',
+    'vprof_machine.c',
     'vprof_occupancy.c',
     'vprof_outline.c',
     'vprof_query_pool.c',

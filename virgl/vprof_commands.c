@@ -15,6 +15,7 @@
 #include "control/vprof_roster.h"
 #include "stubs/vprof_host_stubs.h"
 #include "vprof_host_clock.h"
+#include "vprof_machine.h"
 
 /* A record this long may have waited, which is worth a system call to find out. */
 #define LONG_RECORD_NS (100 * VPROF_US)
@@ -153,6 +154,7 @@ vprof_recorder_begin_submit(struct vprof_recorder *recorder, const struct vprof_
                             uint32_t dwords, uint32_t head_end)
 {
    vprof_host_time arrived = vprof_host_now();
+   uint32_t frame_before = recorder->frame;
 
    follow_frames(recorder, tag);
 
@@ -167,11 +169,18 @@ vprof_recorder_begin_submit(struct vprof_recorder *recorder, const struct vprof_
    recorder->end_position =
       vprof_position(number, recorder->transfers_only ? VPROF_OFFSET_HEAD : VPROF_OFFSET_END);
 
+   struct vprof_host_submit_record record = {
+      .dwords = dwords,
+      .frame = recorder->frame,
+      .tagged = tag != NULL,
+      .held_ns = vprof_occupancy_held_ns(&recorder->tenant),
+   };
+   if (recorder->frame != frame_before) {
+      record.process_cpu_ns = vprof_machine_process_cpu_ns();
+      record.reference_ns = vprof_machine_reference_ns();
+   }
    recorder->commands.position = vprof_position(number, VPROF_OFFSET_HEAD);
-   vprof_put_host_submit(
-      &recorder->commands, arrived,
-      (struct vprof_host_submit_record){dwords, recorder->frame, tag != NULL,
-                                        vprof_occupancy_held_ns(&recorder->tenant)});
+   vprof_put_host_submit(&recorder->commands, arrived, record);
    recorder->overhead.total_ns += vprof_host_now().ns - arrived.ns;
    notice_context(recorder);
    restart(recorder);

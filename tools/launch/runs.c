@@ -4,6 +4,7 @@
 
 #include <inttypes.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include "children.h"
 #include "common/vprof_clock.h"
@@ -40,6 +41,9 @@ note_load(struct vprof_appender *appender, const struct run *run)
    if (before->steal_ns == VPROF_NONE || after->steal_ns == VPROF_NONE)
       return;
    vprof_appender_note_number(appender, "steal_ns", vprof_minus(after->steal_ns, before->steal_ns));
+   vprof_appender_note_number(appender, "machine_ns",
+                              (after->wall_ns - before->wall_ns) *
+                                 (uint64_t)sysconf(_SC_NPROCESSORS_ONLN));
    vprof_appender_note_number(appender, "others_cpu_ns",
                               vprof_minus(after->machine_cpu_ns, before->machine_cpu_ns + ours_ns));
 }
