@@ -4,6 +4,7 @@
 
 #include "export/page.h"
 #include "output/diff_output.h"
+#include "output/diff_words.h"
 #include "output_file.h"
 #include "table_options.h"
 
@@ -17,7 +18,7 @@ static char *by, *fail_above, *html;
 static const GOptionEntry entries[] = {
    VPROF_TEXT_OPTION("by", 0, &by, "KEY", "Compare each function, program, pass, frame or draw"),
    VPROF_TEXT_OPTION("fail-above", 0, &fail_above, "PERCENT",
-                     "Exit with 3 if the mean frame is longer by more than this, beyond noise"),
+                     "Exit with 3 if frames are slower by more than this, or a run crashed"),
    VPROF_HTML_OPTION(&html),
    VPROF_ROW_OPTIONS(rows),
    {0},
@@ -25,7 +26,8 @@ static const GOptionEntry entries[] = {
 
 static const struct vprof_usage usage = {
    "OLD NEW",
-   "Compares two captures or apitrace profiles, and says which changes are beyond noise.",
+   "Compares two captures or apitrace profiles, and says where the frame's change went.\n"
+   "To tell a change from the noise between runs, record both with 'run --repeat 5'.",
    "Examples:\n"
    "  virglprof diff before.vprof after.vprof --by program\n"
    "  virglprof diff main.vprof branch.vprof --fail-above 10\n",
@@ -63,13 +65,6 @@ parse_request(struct request *request, char **files, GError **error)
    return true;
 }
 
-static void
-keep_frame_time(void *data, const struct vprof_change *change)
-{
-   if (!strcmp(change->metric, "frame"))
-      *(struct vprof_change *)data = *change;
-}
-
 struct page {
    struct vprof_diff_report report;
    struct vprof_table_options table;
@@ -81,7 +76,6 @@ write_json(FILE *out, const void *data)
    struct page page = *(const struct page *)data;
 
    page.report.for_page = true;
-   page.report.comparison->unmatched = 0;
    page.table.format = VPROF_FORMAT_JSON;
    page.table.top = page.table.top ? MIN(page.table.top, VPROF_PAGE_ROWS) : VPROF_PAGE_ROWS;
    if (by && !page.table.sort)
@@ -89,42 +83,53 @@ write_json(FILE *out, const void *data)
    vprof_diff_write(out, &page.report, page.table);
 }
 
-static int
-compare(const struct request *request, struct vprof_diff_report *report)
+/* Says why not. */
+static bool
+can_compare(const struct vprof_comparison *comparison)
 {
-   g_autoptr(GError) error = NULL;
-   struct vprof_change frame = {0};
+   const struct vprof_runs *runs = comparison->runs;
 
    for (enum vprof_age age = 0; by && strcmp(by, "frame") != 0 && age < VPROF_AGES; age++) {
-      if (report->comparison->contexts[age]->slow_ns != VPROF_NONE) {
+      if (vprof_comparison_context(comparison, age)->slow_ns != VPROF_NONE) {
          vprof_say("%s has the calls of only its slow frames, so only frames can be compared",
-                   report->profiles[age]->name);
-         return VPROF_EXIT_FAILURE;
+                   runs[age].profile->name);
+         return false;
       }
    }
 
-   vprof_diff_whole(report->comparison, keep_frame_time, &frame);
-   if (!frame.metric && (fail_above || !by)) {
-      vprof_say("%s has no timed frame, so there is no frame time to compare%s",
-                report->profiles[report->comparison->timed[VPROF_OLD].numbers->len > 0]->name,
-                fail_above ? "" : "; --by function compares totals");
-      return VPROF_EXIT_FAILURE;
-   }
+   /* A crash is a result, even one that left no frame. */
+   if (!comparison->in_totals || (by && !fail_above) || runs[VPROF_OLD].profile->failed ||
+       runs[VPROF_NEW].profile->failed)
+      return true;
+   vprof_say("%s has no timed frame, so there is no frame time to compare%s",
+             runs[runs[VPROF_OLD].frames_timed > 0].profile->name,
+             fail_above ? "" : "; --by function compares totals");
+   return false;
+}
 
-   double percent = 100 * (frame.ratio - 1);
-   bool above = percent > request->percent;
-   report->frame_time = frame.metric ? &frame : NULL;
-   report->regression = above && frame.significant;
-   vprof_diff_write(stdout, report, request->table);
+static int
+compare(const struct request *request, struct vprof_comparison *comparison)
+{
+   g_autoptr(GError) error = NULL;
+   struct vprof_judgement judgement = vprof_judge(comparison, request->percent);
+   struct vprof_diff_report report = {
+      .comparison = comparison,
+      .judgement = &judgement,
+      .key = by,
+      .differ = by ? differs[request->key] : vprof_diff_whole,
+   };
+   g_autofree char *verdict = vprof_diff_verdict(comparison, &judgement);
+
+   vprof_diff_write(stdout, &report, request->table);
    if (html &&
-       !vprof_page_save(html, "diff", write_json, &(struct page){*report, request->table}, &error))
+       !vprof_page_save(html, "diff", write_json, &(struct page){report, request->table}, &error))
       return vprof_cli_failed(error, VPROF_EXIT_FAILURE);
 
-   if (above) {
-      vprof_say("the mean frame is %.1f%% longer, which is above %g%%%s", percent, request->percent,
-                report->regression ? "" : " but within the noise; run both again to be sure");
-   }
-   return report->regression ? VPROF_EXIT_REGRESSION : VPROF_EXIT_SUCCESS;
+   if (verdict)
+      vprof_say("%s", verdict);
+   if (vprof_judgement_fails(&judgement))
+      return VPROF_EXIT_REGRESSION;
+   return judgement.frame.metric || by ? VPROF_EXIT_SUCCESS : VPROF_EXIT_FAILURE;
 }
 
 int
@@ -142,22 +147,11 @@ vprof_diff_main(char **argv)
    g_autoptr(vprof_profile) old = vprof_profile_open((char *[]){files[0], NULL}, &error);
    g_autoptr(vprof_profile) new =
       old ? vprof_profile_open((char *[]){files[1], NULL}, &error) : NULL;
-   const struct vprof_context *before =
-      new ? vprof_profile_choose(old, rows.context, &error) : NULL;
-   const struct vprof_context *after =
-      before ? vprof_profile_choose(new, rows.context, &error) : NULL;
-   if (!after)
+   struct vprof_comparison comparison;
+   if (!new || !vprof_comparison_init(&comparison, old, new, rows.context, request.frames, &error))
       return vprof_cli_failed(error, VPROF_EXIT_FAILURE);
 
-   struct vprof_comparison comparison;
-   struct vprof_diff_report report = {
-      .comparison = &comparison,
-      .profiles = {old, new},
-      .key = by,
-      .differ = by ? differs[request.key] : vprof_diff_whole,
-   };
-   vprof_comparison_init(&comparison, before, after, request.frames);
-   int status = compare(&request, &report);
+   int status = can_compare(&comparison) ? compare(&request, &comparison) : VPROF_EXIT_FAILURE;
    vprof_comparison_finish(&comparison);
    return status;
 }

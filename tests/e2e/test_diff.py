@@ -5,8 +5,9 @@ import json
 import random
 
 import pytest
+from pytest import approx
 
-from harness import SCENE
+from harness import MS, SCENE
 from profiles import FRAME_NS, make, save
 
 SERIAL = ["--gpu-timing", "serial"]
@@ -34,23 +35,34 @@ def result(profiler, old, new, *options):
     return json.loads(diff(profiler, old, new, "--format", "json", *options).stdout)
 
 
-def significant(rows, key):
-    return [(row[key], row["metric"]) for row in rows if row["significant"]]
+def outliers(rows, key):
+    return [(row[key], row["metric"]) for row in rows if row["outlier"]]
+
+
+def words(process):
+    return " ".join(process.stdout.split())
 
 
 def test_exact_figures(profiler):
     found = result(profiler, make(), make(pace=lambda frame: 1.5))
     row = found["frame_time"]
     assert (row["old_ns"], row["new_ns"], row["ratio"]) == (FRAME_NS, 1.5 * FRAME_NS, 1.5)
-    assert (row["difference_ns"], row["significant"]) == (FRAME_NS / 2, True)
-    assert significant(found["rows"], "name") == [(None, "frame")]
+    assert [row["difference_ns"] for row in found["rows"]] == [FRAME_NS / 2, 0, 0]
     assert [row["metric"] for row in found["rows"]] == ["frame", "guest", "gpu"]
 
 
 def test_noise_alone_is_not_a_change(profiler):
     process = diff(profiler, noisy(1), noisy(2), "--by", "function", "--fail-above", 0)
-    assert process.returncode == 0 and "within the noise" in process.stdout
-    assert " yes" not in process.stdout and " no\n" in process.stdout
+    assert process.returncode == 0 and " yes" not in process.stdout
+
+
+@pytest.mark.parametrize("key", ["function", "program", "pass", "frame", "draw"])
+def test_one_run_a_side_does_not_claim_to_know_the_noise(profiler, key):
+    found = result(profiler, noisy(1), noisy(2, 2), "--by", key, "--fail-above", 10)
+    for row in [found["frame_time"], *found["rows"]]:
+        assert (row["significant"], row["low_ns"], row["high_ns"]) == (None, None, None)
+    assert "cannot tell" in found["sentence"]
+    assert found["regression"] and "rests on a single run" in found["verdict"]
 
 
 @pytest.mark.parametrize(
@@ -60,9 +72,9 @@ def test_noise_alone_is_not_a_change(profiler):
 @pytest.mark.parametrize("frames", [201, 150], ids=["paired", "unpaired"])
 def test_one_dearer_draw(profiler, key, column, value, frames):
     new = noisy(2, dearer=lambda frame, name: 2 if name == "glDrawArrays" else 1, frames=frames)
-    rows = result(profiler, noisy(1), new, "--by", key)["rows"]
-    assert (rows[0][column], rows[0]["metric"], rows[0]["significant"]) == (value, "gpu", True)
-    assert rows[0]["low_ns"] < 200_000 < rows[0]["high_ns"]
+    rows = result(profiler, noisy(1), new, "--by", key, "--match", "guest|gpu")["rows"]
+    assert (rows[0][column], rows[0]["metric"]) == (value, "gpu")
+    assert rows[0]["difference_ns"] == approx(200_000, rel=0.1)
 
 
 def test_a_traces_own_ups_and_downs_are_not_noise(profiler):
@@ -76,7 +88,7 @@ def test_by_draw_finds_the_very_draw(profiler):
     new = noisy(2, dearer=lambda frame, name: 4 if (frame, name) == (70, "glDrawElements") else 1)
     rows = result(profiler, noisy(1), new, "--by", "draw")["rows"]
     assert len(rows) == 201 * 2 * 2
-    assert significant(rows, "gl_call") == [(24 + 70 * 14, "gpu")]
+    assert outliers(rows, "gl_call") == [(24 + 70 * 14, "gpu")]
 
 
 def test_by_frame_finds_the_very_frame(profiler):
@@ -84,7 +96,7 @@ def test_by_frame_finds_the_very_frame(profiler):
     process = diff(
         profiler, make(frames=32), new, "--by", "frame", "--format", "json", "--frames", "1-"
     )
-    assert significant(json.loads(process.stdout)["rows"], "frame") == [(17, "frame")]
+    assert outliers(json.loads(process.stdout)["rows"], "frame") == [(17, "frame")]
     assert "2 frames in only one of the two" in process.stderr
 
 
@@ -116,12 +128,12 @@ def test_one_hitch_does_not_fail_but_is_mentioned(profiler):
         "--fail-above",
         10,
     )
-    assert process.returncode == 0 and "above 10% but within the noise" in process.stderr
+    assert process.returncode == 0 and "above 10% but within the scatter" in process.stderr
 
 
 def test_too_few_frames_to_know_the_noise_still_fail(profiler):
     process = diff(profiler, make(frames=3), make(frames=3, pace=lambda n: 2), "--fail-above", 10)
-    assert process.returncode == 3 and "too few frames" in " ".join(process.stdout.split())
+    assert process.returncode == 3 and "cannot tell" in words(process)
 
 
 def test_a_single_frame_is_compared_in_totals(profiler):
@@ -147,9 +159,10 @@ def test_programs_are_matched_by_source_and_then_by_name(profiler):
         profiler.scene(scene, "--amount", 5, options=SERIAL).path
         for scene in ("fragment", "swelling", "raster")
     )
-    rows = result(profiler, fragment, swelling, "--by", "program")["rows"]
+    options = ["--by", "program", "--match", "^[0-9a-f]{8,}$"]
+    rows = result(profiler, fragment, swelling, *options)["rows"]
     assert {(row["old_program"], row["program"], row["note"]) for row in rows} == {(4, 1, None)}
-    rows = result(profiler, swelling, raster, "--by", "program")["rows"]
+    rows = result(profiler, swelling, raster, *options)["rows"]
     assert {(row["program"], row["note"]) for row in rows} == {(1, "its source changed")}
 
 
@@ -200,3 +213,61 @@ def test_passes_of_a_profile_and_a_capture_match_by_place(profiler):
 def test_a_filtered_profile_is_warned_of(profiler):
     long_calls = make("cpu", change=lambda frame, *call: (*call[:2], call[2] + 1000, 0))
     assert "without --min-cpu-time=0" in diff(profiler, make("cpu"), long_calls).stderr
+
+
+@pytest.mark.parametrize(
+    "scene, amounts, key, names, metric",
+    [
+        ("readback", (1, 100), "function", ["texture_map"], "wait"),
+        ("sleep", (1, 60), "function", ["(outside the driver)"], "idle"),
+        ("sleep", (1, 60), "pass", ["(outside the driver)"], "idle"),
+        ("fragment", (5, 200), "program", ["(whole passes)"], "gpu"),
+    ],
+)
+def test_the_top_row_is_where_the_change_went(profiler, scene, amounts, key, names, metric):
+    old, new = (profiler.scene(scene, "--amount", n, "--frames", 12).path for n in amounts)
+    found = result(profiler, old, new, "--by", key)
+    assert found["rows"][0]["name"] in names and found["rows"][0]["metric"] == metric
+    if key == "function":
+        parts = [row for row in found["rows"] if row["metric"] in ("guest", "wait", "idle")]
+        assert sum(row["difference_ns"] for row in parts) == approx(
+            found["frame_time"]["difference_ns"], rel=0.02
+        )
+
+
+@pytest.mark.parametrize("key", ["function", "program", "pass", "draw"])
+def test_a_profiles_time_between_calls_has_a_row(profiler, key):
+    top = result(profiler, make(), make(pace=lambda frame: 2), "--by", key, "--top", 1)["rows"][0]
+    assert (top["name"], top["difference_ns"]) == ("(between calls)", FRAME_NS)
+
+
+def test_different_programs_are_named_first(profiler):
+    other = profiler.folder / "other"
+    other.symlink_to(SCENE)
+    old, new = (profiler.run("--", program, "plain").path for program in (SCENE, other))
+    assert words(diff(profiler, old, new)).startswith("These are different programs")
+    finish = profiler.scene("finish", "--amount", 1).path
+    assert "different arguments" in result(profiler, old, finish)["warnings"][0]
+    assert "different traces" in diff(profiler, make(), make(frames=20)).stdout
+
+
+@pytest.mark.parametrize("frames", [1, 10])
+def test_a_crash_fails_the_gate(profiler, frames):
+    old = profiler.scene("plain").path
+    new = profiler.run("--", SCENE, "crash-after-draw", "--frames", frames, status=139).path
+    process = diff(profiler, old, new, "--fail-above", 1e6)
+    assert process.returncode == 3 and "crashed (SIGSEGV)" in process.stdout.splitlines()[0]
+    found = result(profiler, old, new, "--fail-above", 1e6)
+    assert (found["regression"], found["new"]["ending"]["signal"]) == (True, "SIGSEGV")
+
+
+def test_the_spread_between_runs_is_the_noise(profiler):
+    """Each run's frames are steady, and the runs take turns between two lengths."""
+    script = 'echo >>runs; exec "$0" sleep --frames 5 --amount $(($1 + $(wc -l <runs) % 2 * $2))'
+
+    def capture(base, step):
+        return profiler.run("--repeat", 3, "--", "sh", "-c", script, SCENE, base, step).path
+
+    uneven = result(profiler, capture(1, 100), capture(1, 100))
+    assert (uneven["old"]["runs"], uneven["frame_time"]["significant"]) == (3, False)
+    assert uneven["frame_time"]["high_ns"] - uneven["frame_time"]["low_ns"] > 200 * MS

@@ -287,13 +287,10 @@ def test_diff(browser, profiler):
 
     browser.open(profiler.folder / "page.html")
     assert browser.text("h1") == json.loads(process.stdout)["sentence"]
-    first = browser.table("#changes")[0]
-    assert [first[name] for name in ("What", "Old", "Ratio", "Beyond noise")] == [
-        "glDrawElements",
-        "600 us",
-        "2.00",
-        "yes",
-    ]
+    rest, first = browser.table("#changes")[:2]
+    assert rest["What"] == "(between calls)" and first.get("Beyond noise") not in ("yes", "no")
+    assert [first["What"], first["Old"], first["Ratio"]] == ["glDrawElements", "600 us", "2.00"]
+    assert "rests on a single run" in browser.text("#verdict")
     assert "<b>old.prof" in browser.facts("#verdict")["Old"]
 
 

@@ -91,14 +91,12 @@ compare(const struct job *job)
 {
    const struct vprof_profile *profile = job->selection.profile;
    struct vprof_comparison comparison;
-   struct vprof_diff_report report = {&comparison,
-                                      {profile, profile},
-                                      "key",
-                                      differs[job->variant % G_N_ELEMENTS(differs)],
-                                      .for_page = true};
 
-   vprof_comparison_init(&comparison, job->selection.contexts[0], profile->contexts->pdata[0],
-                         VPROF_ALL_FRAMES);
+   vprof_comparison_init(&comparison, profile, profile, NULL, VPROF_ALL_FRAMES, NULL);
+
+   struct vprof_judgement judgement = vprof_judge(&comparison, 0);
+   struct vprof_diff_report report = {&comparison, &judgement, "key",
+                                      differs[job->variant % G_N_ELEMENTS(differs)], true};
    vprof_diff_write(nowhere(), &report, (struct vprof_table_options){.format = job->table.format});
    vprof_comparison_finish(&comparison);
 }

@@ -70,15 +70,51 @@ vprof_mean_margin(double *figures, size_t count)
 }
 
 double
-vprof_median_deviation(double *figures, size_t count)
+vprof_quantile(double *figures, size_t count, double share)
 {
    qsort(figures, count, sizeof(*figures), ascending);
+   return figures[(size_t)(share * (double)count)];
+}
 
-   double median = figures[count / 2];
+double
+vprof_median_deviation(double *figures, size_t count)
+{
+   double median = vprof_quantile(figures, count, 0.5);
+
    for (size_t i = 0; i < count; i++)
       figures[i] = fabs(figures[i] - median);
-   qsort(figures, count, sizeof(*figures), ascending);
-   return figures[count / 2];
+   return vprof_quantile(figures, count, 0.5);
+}
+
+void
+vprof_spread_add(struct vprof_spread *spread, double figure)
+{
+   double distance = figure - spread->mean;
+
+   if (isnan(figure))
+      return;
+   spread->mean += distance / ++spread->count;
+   spread->squares += distance * (figure - spread->mean);
+}
+
+struct vprof_estimate
+vprof_estimate_difference(struct vprof_spread a, struct vprof_spread b)
+{
+   double value = b.mean - a.mean, freedom = a.count + b.count - 2;
+
+   if (!a.count || !b.count || !freedom)
+      return (struct vprof_estimate){a.count && b.count ? value : NAN, NAN, NAN};
+
+   double variance = (a.squares + b.squares) / freedom * (1 / a.count + 1 / b.count);
+   if (a.count > 1 && b.count > 1 && variance > 0) {
+      double x = a.squares / (a.count - 1) / a.count, y = b.squares / (b.count - 1) / b.count;
+
+      variance = x + y;
+      freedom = variance * variance / (x * x / (a.count - 1) + y * y / (b.count - 1));
+   }
+
+   double margin = critical_t((size_t)fmax(1, round(freedom))) * sqrt(variance);
+   return (struct vprof_estimate){value, value - margin, value + margin};
 }
 
 struct vprof_estimate

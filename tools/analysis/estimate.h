@@ -25,8 +25,22 @@ struct vprof_estimate {
 struct vprof_estimate vprof_estimate(double *figures, size_t count);
 /* Half the interval of the plain mean, or NAN for too few figures. */
 double vprof_mean_margin(double *figures, size_t count);
+/* The figure that this share of them are below, of at least one. Sorts the array. */
+double vprof_quantile(double *figures, size_t count, double share);
 /* The median distance from the median, of at least one figure. Overwrites the array. */
 double vprof_median_deviation(double *figures, size_t count);
+
+/* Figures that are added one by one. Starts as zeros. */
+struct vprof_spread {
+   double count, mean, squares;
+};
+
+/* Leaves out NAN. */
+void vprof_spread_add(struct vprof_spread *spread, double figure);
+/* The second's mean less the first's, with Welch's interval. A single figure is taken to spread as
+ * the others do. If both are single, the bounds are NAN.
+ */
+struct vprof_estimate vprof_estimate_difference(struct vprof_spread a, struct vprof_spread b);
 
 /* Their errors are taken to be independent. */
 struct vprof_estimate vprof_estimate_product(struct vprof_estimate a, struct vprof_estimate b);

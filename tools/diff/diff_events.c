@@ -2,75 +2,74 @@
 
 /* Compares single frames, or single draws.
  *
- * Each was measured once, so its noise is taken from its like: how far the
- * ratios of all frames, or of all draws of its program, stray from their median.
+ * One is an outlier if its ratio is far from those of its like: all frames, or
+ * all draws of its program. That needs no second run, since a machine that is
+ * slower throughout moves them all.
  */
 
 #include "change.h"
 
-#include <math.h>
-
-#include "analysis/estimate.h"
-
 #define MIN_ALIKE 8
 /* For a normal distribution, three standard deviations in median deviations. */
-#define NOISE_IN_DEVIATIONS (3 * 1.4826)
+#define OUTLYING_DEVIATIONS (3 * 1.4826)
 
 struct event {
    uint64_t frame;
    uint64_t place; /* apitrace's number, or the draw's in its frame */
    uint64_t gl_call, program;
    const char *name;
-   uint64_t ns[VPROF_METRIC_COUNT];
+   struct vprof_costs costs;
 };
 
-struct run {
+struct side {
    struct vprof_frame_range range;
    bool by_gl_call;
    GArray *events;
+   unsigned first; /* of the run being read */
 };
 
+/* On each side, one event from each run that has it. */
 struct pair {
-   const struct event *old, *new;
+   const struct event *events[VPROF_AGES];
+   unsigned counts[VPROF_AGES];
 };
 
 static void
 add_frame(void *data, const struct vprof_frame *frame)
 {
-   struct run *run = data;
-   struct event event = {
-      frame->number, 0,
-      VPROF_NONE,    VPROF_NONE,
-      NULL,          {frame->budget.frame_ns, frame->guest_ns, frame->host_ns, frame->gpu_ns}};
+   struct side *side = data;
+   struct event event = {frame->number, 0,    VPROF_NONE,
+                         VPROF_NONE,    NULL, vprof_costs_of_frame(frame)};
 
-   if (vprof_frame_range_has(run->range, frame->number))
-      g_array_append_val(run->events, event);
+   if (vprof_frame_range_has(side->range, frame->number))
+      g_array_append_val(side->events, event);
 }
 
 static void
 add_draw(void *data, const struct vprof_call *call)
 {
-   struct run *run = data;
+   struct side *side = data;
 
-   if (!call->draws || !vprof_frame_range_has(run->range, call->frame))
+   if (!call->draws || !vprof_frame_range_has(side->range, call->frame))
       return;
 
-   struct event *last =
-      run->events->len ? &g_array_index(run->events, struct event, run->events->len - 1) : NULL;
-   struct event event = {call->frame,   run->by_gl_call ? call->gl_call : 0,
+   struct event *last = side->events->len > side->first
+                           ? &g_array_index(side->events, struct event, side->events->len - 1)
+                           : NULL;
+   struct event event = {call->frame,   side->by_gl_call ? call->gl_call : 0,
                          call->gl_call, call->program.name,
-                         call->name,    {VPROF_NONE, call->guest_ns, call->host_ns, call->gpu_ns}};
+                         call->name,    vprof_costs_of_call(call)};
    bool same_frame = last && last->frame == call->frame;
 
    /* One GL call may be several of the driver's draws. */
-   if (same_frame && run->by_gl_call && last->place == event.place) {
+   if (same_frame && side->by_gl_call && last->place == event.place) {
       for (enum vprof_metric metric = 0; metric < VPROF_METRIC_COUNT; metric++)
-         vprof_value_add(&last->ns[metric], event.ns[metric]);
+         vprof_value_add(&last->costs.ns[metric], event.costs.ns[metric]);
       return;
    }
-   if (same_frame && !run->by_gl_call)
+   if (same_frame && !side->by_gl_call)
       event.place = last->place + 1;
-   g_array_append_val(run->events, event);
+   g_array_append_val(side->events, event);
 }
 
 static int
@@ -82,59 +81,85 @@ by_place(const void *a, const void *b)
                                : vprof_value_compare(&x->place, &y->place);
 }
 
+/* How many from this one on are in the given place. */
+static unsigned
+count_at(const GArray *events, unsigned first, const struct event *place)
+{
+   unsigned end = first;
+
+   while (end < events->len && !by_place(&g_array_index(events, struct event, end), place))
+      end++;
+   return end - first;
+}
+
 static GArray *
 pair_up(struct vprof_comparison *comparison, const GArray *old, const GArray *new)
 {
    GArray *pairs = g_array_new(false, false, sizeof(struct pair));
 
-   for (unsigned i = 0, j = 0; i < old->len && j < new->len;) {
-      struct pair pair = {&g_array_index(old, struct event, i),
-                          &g_array_index(new, struct event, j)};
-      int order = by_place(pair.old, pair.new);
+   comparison->unmatched = 0;
+   for (unsigned i = 0, j = 0; i < old->len || j < new->len;) {
+      const struct event *before = i < old->len ? &g_array_index(old, struct event, i) : NULL;
+      const struct event *after = j < new->len ? &g_array_index(new, struct event, j) : NULL;
+      const struct event *next = !after || (before && by_place(before, after) < 0) ? before : after;
+      struct pair pair = {{before, after}, {count_at(old, i, next), count_at(new, j, next)}};
 
-      if (!order)
+      if (pair.counts[VPROF_OLD] && pair.counts[VPROF_NEW])
          g_array_append_val(pairs, pair);
-      i += order <= 0;
-      j += order >= 0;
+      else
+         comparison->unmatched++;
+      i += pair.counts[VPROF_OLD];
+      j += pair.counts[VPROF_NEW];
    }
-   comparison->unmatched = (uint64_t)old->len + new->len - 2 * (uint64_t)pairs->len;
    return pairs;
 }
 
+/* Returns whether there is anything to compare. Most draws never wait. */
 static bool
-is_measured(const struct pair *pair, enum vprof_metric metric)
+measure(const struct pair *pair, enum vprof_metric metric, struct vprof_spread runs_ns[VPROF_AGES])
 {
-   return pair->old->ns[metric] != VPROF_NONE && pair->new->ns[metric] != VPROF_NONE;
+   for (enum vprof_age age = 0; age < VPROF_AGES; age++) {
+      runs_ns[age] = (struct vprof_spread){0};
+      for (unsigned i = 0; i < pair->counts[age]; i++)
+         vprof_spread_add(&runs_ns[age], vprof_figure(pair->events[age][i].costs.ns[metric]));
+      if (!runs_ns[age].count)
+         return false;
+   }
+   return metric != VPROF_METRIC_WAIT || runs_ns[VPROF_OLD].mean || runs_ns[VPROF_NEW].mean;
 }
 
-/* The ratios, and then the noise, of one program's draws. */
+/* The logarithms of the ratios of one program's draws; and then which of those are usual. */
 struct kind {
    uint64_t program;
    GArray *logs[VPROF_METRIC_COUNT];
-   double factors[VPROF_METRIC_COUNT];
+   double middles[VPROF_METRIC_COUNT], reaches[VPROF_METRIC_COUNT];
 };
 
 static void
 add_ratios(GHashTable *kinds, const struct pair *pair)
 {
-   struct kind *kind = g_hash_table_lookup(kinds, &pair->new->program);
+   struct kind *kind = g_hash_table_lookup(kinds, &pair->events[VPROF_NEW]->program);
 
    if (!kind) {
       kind = g_new0(struct kind, 1);
-      kind->program = pair->new->program;
+      kind->program = pair->events[VPROF_NEW]->program;
       for (enum vprof_metric metric = 0; metric < VPROF_METRIC_COUNT; metric++)
          kind->logs[metric] = g_array_new(false, false, sizeof(double));
       g_hash_table_add(kinds, kind);
    }
    for (enum vprof_metric metric = 0; metric < VPROF_METRIC_COUNT; metric++) {
-      double ratio = log((double)pair->new->ns[metric] / (double)pair->old->ns[metric]);
-      if (is_measured(pair, metric) && isfinite(ratio))
+      struct vprof_spread runs_ns[VPROF_AGES];
+      double ratio = measure(pair, metric, runs_ns)
+                        ? log(runs_ns[VPROF_NEW].mean / runs_ns[VPROF_OLD].mean)
+                        : NAN;
+
+      if (isfinite(ratio))
          g_array_append_val(kind->logs[metric], ratio);
    }
 }
 
 static void
-find_noise(void *key, void *value, void *data)
+find_usual(void *key, void *value, void *data)
 {
    struct kind *kind = key;
 
@@ -142,61 +167,78 @@ find_noise(void *key, void *value, void *data)
    (void)data;
    for (enum vprof_metric metric = 0; metric < VPROF_METRIC_COUNT; metric++) {
       g_autoptr(GArray) logs = kind->logs[metric];
-      kind->factors[metric] =
-         logs->len < MIN_ALIKE
-            ? NAN
-            : exp(NOISE_IN_DEVIATIONS * vprof_median_deviation((double *)logs->data, logs->len));
+
+      kind->reaches[metric] = NAN;
+      if (logs->len >= MIN_ALIKE) {
+         kind->middles[metric] = vprof_quantile((double *)logs->data, logs->len, 0.5);
+         kind->reaches[metric] =
+            OUTLYING_DEVIATIONS * vprof_median_deviation((double *)logs->data, logs->len);
+      }
    }
 }
 
 static void
 compare(const struct pair *pair, const struct kind *kind, vprof_change_visit visit, void *data)
 {
-   for (enum vprof_metric metric = 0; metric < VPROF_METRIC_COUNT; metric++) {
-      struct vprof_change change = vprof_change_of(metric);
+   const struct event *old = pair->events[VPROF_OLD], *new = pair->events[VPROF_NEW];
 
-      if (!is_measured(pair, metric))
+   for (enum vprof_metric metric = 0; metric < VPROF_METRIC_COUNT; metric++) {
+      struct vprof_spread runs_ns[VPROF_AGES];
+
+      if (!measure(pair, metric, runs_ns))
          continue;
-      change.name = pair->new->name;
-      change.frame = pair->new->frame;
-      change.gl_call = pair->new->gl_call;
-      change.program = pair->new->program;
-      if (pair->old->program != pair->new->program)
-         change.old_program = pair->old->program;
-      vprof_change_from_pair(&change, pair->old->ns[metric], pair->new->ns[metric],
-                             kind->factors[metric]);
+
+      struct vprof_change change = vprof_change_of(metric);
+      change.name = new->name;
+      change.frame = new->frame;
+      change.gl_call = new->gl_call;
+      change.program = new->program;
+      if (old->program != new->program)
+         change.old_program = old->program;
+      vprof_change_set(&change, runs_ns, (bool[VPROF_AGES]){0});
+      if (change.ratio > 0 && !isnan(kind->reaches[metric]))
+         change.outlier = fabs(log(change.ratio) - kind->middles[metric]) > kind->reaches[metric];
       visit(data, &change);
    }
+}
+
+static GArray *
+read_events(const struct vprof_comparison *comparison, enum vprof_age age,
+            struct vprof_visitor visitor)
+{
+   struct side side = {
+      .range = comparison->range,
+      .by_gl_call = vprof_comparison_context(comparison, VPROF_OLD)->has_markers &&
+                    vprof_comparison_context(comparison, VPROF_NEW)->has_markers,
+      .events = g_array_new(false, false, sizeof(struct event)),
+   };
+
+   visitor.data = &side;
+   for (unsigned i = 0; i < comparison->runs[age].count; i++) {
+      side.first = side.events->len;
+      vprof_replay(comparison->runs[age].of[i].context, &visitor);
+   }
+   g_array_sort(side.events, by_place);
+   return side.events;
 }
 
 static void
 diff(struct vprof_comparison *comparison, struct vprof_visitor visitor, vprof_change_visit visit,
      void *data)
 {
-   const struct vprof_context *const *contexts = comparison->contexts;
    g_autoptr(GHashTable) kinds = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
-   struct run runs[VPROF_AGES];
+   g_autoptr(GArray) old = read_events(comparison, VPROF_OLD, visitor);
+   g_autoptr(GArray) new = read_events(comparison, VPROF_NEW, visitor);
+   g_autoptr(GArray) pairs = pair_up(comparison, old, new);
 
-   for (enum vprof_age age = 0; age < VPROF_AGES; age++) {
-      runs[age] = (struct run){comparison->range,
-                               contexts[VPROF_OLD]->has_markers && contexts[VPROF_NEW]->has_markers,
-                               g_array_new(false, false, sizeof(struct event))};
-      visitor.data = &runs[age];
-      vprof_replay(contexts[age], &visitor);
-      g_array_sort(runs[age].events, by_place);
-   }
-
-   g_autoptr(GArray) pairs = pair_up(comparison, runs[VPROF_OLD].events, runs[VPROF_NEW].events);
    for (unsigned i = 0; i < pairs->len; i++)
       add_ratios(kinds, &g_array_index(pairs, struct pair, i));
-   g_hash_table_foreach(kinds, find_noise, NULL);
+   g_hash_table_foreach(kinds, find_usual, NULL);
 
    for (unsigned i = 0; i < pairs->len; i++) {
       const struct pair *pair = &g_array_index(pairs, struct pair, i);
-      compare(pair, g_hash_table_lookup(kinds, &pair->new->program), visit, data);
+      compare(pair, g_hash_table_lookup(kinds, &pair->events[VPROF_NEW]->program), visit, data);
    }
-   for (enum vprof_age age = 0; age < VPROF_AGES; age++)
-      g_array_unref(runs[age].events);
 }
 
 void
@@ -208,5 +250,6 @@ vprof_diff_frames(struct vprof_comparison *comparison, vprof_change_visit visit,
 void
 vprof_diff_draws(struct vprof_comparison *comparison, vprof_change_visit visit, void *data)
 {
+   vprof_diff_outside_draws(comparison, visit, data);
    diff(comparison, (struct vprof_visitor){.call = add_draw}, visit, data);
 }

@@ -8,71 +8,90 @@
 
 #include "analysis/passes.h"
 #include "intern.h"
+#include "rest.h"
+#include "stretches.h"
+
+/* Of the frame's change, for a part of the rest to be shown among programs, passes or draws. */
+#define TELLING_SHARE 0.1
+
+enum key {
+   BY_FUNCTION,
+   BY_PROGRAM,
+   BY_PASS,
+   BY_DRAW, /* for the rest only */
+};
 
 struct costs {
-   struct vprof_batches of[VPROF_METRIC_COUNT];
+   /* In the run being read. */
+   double sums_ns[VPROF_METRIC_COUNT];
+   uint64_t terms[VPROF_METRIC_COUNT];
+
+   struct vprof_spread runs_ns[VPROF_METRIC_COUNT];
+   bool measured[VPROF_METRIC_COUNT];
    bool matched;
 };
 
-struct run {
-   struct vprof_comparison *comparison;
-   enum vprof_age age;
+struct side {
+   const struct vprof_comparison *comparison;
+   enum key key;
+   struct vprof_run *run; /* that is being read */
+   struct vprof_pass_builder passes;
+   struct vprof_rest frame_rest;
+
    struct vprof_tally tally;
    GArray *costs;                /* one for each entry */
+   struct costs nothing;         /* what an entry has cost in the runs before its first */
    bool has[VPROF_METRIC_COUNT]; /* in any entry */
-   struct vprof_pass_builder passes;
-   struct vprof_batch_sizes sizes[VPROF_METRIC_COUNT]; /* for the whole */
+   struct costs rest[VPROF_REST_PARTS];
 };
 
 static struct costs *
-costs_of(struct run *run, const struct vprof_entry *entry)
+costs_of(struct side *side, const struct vprof_entry *entry)
 {
-   if (entry->index >= run->costs->len)
-      g_array_set_size(run->costs, entry->index + 1);
-   return &g_array_index(run->costs, struct costs, entry->index);
+   if (entry->index == side->costs->len)
+      g_array_append_val(side->costs, side->nothing);
+   return &g_array_index(side->costs, struct costs, entry->index);
+}
+
+static void
+add_costs(struct costs *sum, const struct vprof_costs *costs)
+{
+   for (enum vprof_metric metric = 0; metric < VPROF_METRIC_COUNT; metric++) {
+      if (costs->ns[metric] != VPROF_NONE) {
+         sum->sums_ns[metric] += (double)costs->ns[metric];
+         sum->terms[metric]++;
+      }
+   }
+}
+
+static bool
+counts(struct side *side, uint64_t frame)
+{
+   return side->comparison->in_totals
+             ? vprof_frame_range_has(side->comparison->range, frame)
+             : vprof_timed_frames_find(&side->run->timed, frame) != VPROF_NONE;
 }
 
 static struct vprof_entry *
-add(struct run *run, struct vprof_key key, uint64_t frame, const uint64_t ns[VPROF_METRIC_COUNT])
+add(struct side *side, struct vprof_key key, struct vprof_costs costs)
 {
-   int batch = vprof_comparison_batch(run->comparison, run->age, frame);
-   struct vprof_entry *entry = batch < 0 ? NULL : vprof_tally_find(&run->tally, &key);
+   struct vprof_entry *entry = vprof_tally_find(&side->tally, &key);
 
-   for (enum vprof_metric metric = 0; entry && metric < VPROF_METRIC_COUNT; metric++) {
-      vprof_batches_add(&costs_of(run, entry)->of[metric], batch, ns[metric]);
-      run->sizes[metric].frames[batch] += ns[metric] != VPROF_NONE;
-      run->has[metric] |= ns[metric] != VPROF_NONE;
-   }
+   add_costs(costs_of(side, entry), &costs);
    return entry;
-}
-
-#define COSTS(from, frame_ns) \
-   ((const uint64_t[]){frame_ns, (from)->guest_ns, (from)->host_ns, (from)->gpu_ns})
-
-static void
-add_frame(void *data, const struct vprof_frame *frame)
-{
-   add(data, (struct vprof_key){0}, frame->number, COSTS(frame, frame->budget.frame_ns));
-}
-
-static void
-add_function(void *data, const struct vprof_call *call)
-{
-   add(data, (struct vprof_key){0, {call->name}}, call->frame, COSTS(call, VPROF_NONE));
 }
 
 /* Programs of one source count as one, under the name of the first. */
 static void
-add_program(void *data, const struct vprof_call *call)
+add_program(struct side *side, const struct vprof_call *call)
 {
    const struct vprof_program *program = &call->program;
    struct vprof_key key = {program->hash ? 0 : program->name, {program->hash}};
-   struct vprof_entry *entry =
-      program->name == VPROF_NONE ? NULL : add(data, key, call->frame, COSTS(call, VPROF_NONE));
+   struct vprof_entry *entry = add(side, key, vprof_costs_of_call(call));
 
-   if (entry && !entry->totals.calls++)
+   if (!entry->totals.calls++)
       entry->program = program->name;
-   if (entry && program->label)
+   if (program->label)
       entry->label = program->label;
 }
 
@@ -80,46 +99,93 @@ add_program(void *data, const struct vprof_call *call)
 static void
 add_pass(void *data, const struct vprof_pass *pass)
 {
-   const struct vprof_context *const *contexts = ((struct run *)data)->comparison->contexts;
+   struct side *side = data;
    const char *target = pass->target ? pass->target : "unknown";
    const char *size = g_str_has_suffix(target, ")") ? g_strrstr(target, " (") : NULL;
    g_autofree char *name =
-      contexts[VPROF_OLD]->guest.present && contexts[VPROF_NEW]->guest.present
+      vprof_comparison_context(side->comparison, VPROF_OLD)->guest.present &&
+            vprof_comparison_context(side->comparison, VPROF_NEW)->guest.present
          ? g_strdup_printf("%s%s%.*s", pass->group ? pass->group : "", pass->group ? ": " : "",
                            size ? (int)(size - target) : INT_MAX, target)
          : g_strdup_printf("pass %" PRIu64, pass->index);
 
-   add(data, (struct vprof_key){0, {vprof_intern_string(name)}}, pass->frame,
-       COSTS(&pass->totals, VPROF_NONE));
+   add(side, (struct vprof_key){0, {vprof_intern_string(name)}},
+       vprof_costs_of_calls(&pass->totals));
 }
 
 static void
-add_call_to_pass(void *data, const struct vprof_call *call)
+add_call(void *data, const struct vprof_call *call)
 {
-   vprof_pass_builder_add(&((struct run *)data)->passes, call);
+   struct side *side = data;
+   const bool has_row[] = {[BY_FUNCTION] = true,
+                           [BY_PROGRAM] = call->program.name != VPROF_NONE,
+                           [BY_PASS] = call->pass,
+                           [BY_DRAW] = call->draws};
+
+   if (!counts(side, call->frame))
+      return;
+   vprof_rest_add_call(&side->frame_rest, call, has_row[side->key], side->key == BY_PASS);
+   if (side->key == BY_FUNCTION)
+      add(side, (struct vprof_key){0, {call->name}}, vprof_costs_of_call(call));
+   else if (side->key == BY_PROGRAM && has_row[BY_PROGRAM])
+      add_program(side, call);
+   else if (side->key == BY_PASS)
+      vprof_pass_builder_add(&side->passes, call);
 }
 
 static void
-read_run(struct run *run, struct vprof_comparison *comparison, enum vprof_age age,
-         struct vprof_visitor visitor)
+add_frame(void *data, const struct vprof_frame *frame)
 {
-   *run = (struct run){.comparison = comparison,
-                       .age = age,
-                       .costs = g_array_new(false, true, sizeof(struct costs)),
-                       .passes = {.visit = add_pass, .data = run}};
-   vprof_tally_init(&run->tally);
-   visitor.data = run;
-   vprof_replay(comparison->contexts[age], &visitor);
-   vprof_pass_builder_flush(&run->passes);
+   struct side *side = data;
+   struct vprof_costs parts[VPROF_REST_PARTS];
 
-   /* A frame with no figure says nothing of the whole, but one without some function spent 0 on it.
-    */
-   for (enum vprof_metric metric = 0; visitor.call && metric < VPROF_METRIC_COUNT; metric++)
-      run->sizes[metric] = metric ? run->sizes[0] : vprof_comparison_sizes(comparison, age);
+   vprof_rest_end_frame(&side->frame_rest, frame, parts);
+   if (side->comparison->in_totals || !counts(side, frame->number))
+      return;
+   for (enum vprof_rest_part part = 0; part < VPROF_REST_PARTS; part++)
+      add_costs(&side->rest[part], &parts[part]);
+}
+
+/* With no number of frames, the mean is over those that have a figure. */
+static void
+end_run(struct costs *costs, uint64_t frames)
+{
+   for (enum vprof_metric metric = 0; metric < VPROF_METRIC_COUNT; metric++) {
+      vprof_spread_add(&costs->runs_ns[metric],
+                       costs->sums_ns[metric] / (double)(frames ? frames : costs->terms[metric]));
+      costs->measured[metric] |= costs->terms[metric] > 0;
+      costs->sums_ns[metric] = 0;
+      costs->terms[metric] = 0;
+   }
+}
+
+/* A frame with no figure says nothing of the rest, but one without some function spent 0 on it. */
+static void
+read_run(struct side *side, struct vprof_run *run)
+{
+   uint64_t frames = side->comparison->in_totals ? 1 : run->timed.numbers->len;
+
+   side->run = run;
+   side->passes = (struct vprof_pass_builder){.visit = add_pass, .data = side};
+   side->frame_rest = (struct vprof_rest){0};
+   vprof_replay(run->context,
+                &(struct vprof_visitor){.call = add_call, .frame = add_frame, .data = side});
+   vprof_pass_builder_flush(&side->passes);
+
+   for (unsigned i = 0; i < side->costs->len; i++) {
+      struct costs *costs = &g_array_index(side->costs, struct costs, i);
+
+      end_run(costs, frames);
+      for (enum vprof_metric metric = 0; metric < VPROF_METRIC_COUNT; metric++)
+         side->has[metric] |= costs->measured[metric];
+   }
+   end_run(&side->nothing, frames);
+   for (enum vprof_rest_part part = 0; part < VPROF_REST_PARTS; part++)
+      end_run(&side->rest[part], 0);
 }
 
 struct differ {
-   struct run runs[VPROF_AGES];
+   struct side sides[VPROF_AGES];
    bool of_programs;
    vprof_change_visit visit;
    void *data;
@@ -146,27 +212,71 @@ describe(struct vprof_change *change, const struct differ *differ, const struct 
       change->note = "its source changed";
 }
 
-/* Either entry may be NULL. A cost that one run did not measure at all is not compared. */
+/* Either entry may be NULL. A cost that one side did not measure at all is not compared, and
+ * most calls never wait.
+ */
 static void
 compare(struct differ *differ, const struct vprof_entry *old, const struct vprof_entry *new)
 {
-   static const struct costs nothing;
-   struct run *runs = differ->runs;
-   const struct costs *costs[] = {old ? costs_of(&runs[VPROF_OLD], old) : &nothing,
-                                  new ? costs_of(&runs[VPROF_NEW], new) : &nothing};
+   struct side *sides = differ->sides;
+   const struct costs *before = old ? costs_of(&sides[VPROF_OLD], old) : &sides[VPROF_OLD].nothing;
+   const struct costs *after = new ? costs_of(&sides[VPROF_NEW], new) : &sides[VPROF_NEW].nothing;
 
    for (enum vprof_metric metric = 0; metric < VPROF_METRIC_COUNT; metric++) {
-      const struct vprof_batches *batches[] = {&costs[0]->of[metric], &costs[1]->of[metric]};
+      const struct vprof_spread runs_ns[] = {before->runs_ns[metric], after->runs_ns[metric]};
       struct vprof_change change = vprof_change_of(metric);
 
-      if (!runs[VPROF_OLD].has[metric] || !runs[VPROF_NEW].has[metric] ||
-          (old && !batches[VPROF_OLD]->measured) || (new && !batches[VPROF_NEW]->measured))
+      if (!sides[VPROF_OLD].has[metric] || !sides[VPROF_NEW].has[metric] ||
+          (old && !before->measured[metric]) || (new && !after->measured[metric]) ||
+          (metric == VPROF_METRIC_WAIT && !runs_ns[VPROF_OLD].mean && !runs_ns[VPROF_NEW].mean))
          continue;
       describe(&change, differ, old, new);
-      vprof_change_from_batches(&change, runs->comparison->paired, batches,
-                                (struct vprof_batch_sizes[]){runs[VPROF_OLD].sizes[metric],
-                                                             runs[VPROF_NEW].sizes[metric]});
+      vprof_change_set(&change, runs_ns, (bool[]){!old, !new});
       differ->visit(differ->data, &change);
+   }
+}
+
+static double
+difference_ns(const struct vprof_comparison *comparison, enum vprof_metric metric)
+{
+   double ns =
+      comparison->runs[VPROF_NEW].means.ns[metric] - comparison->runs[VPROF_OLD].means.ns[metric];
+
+   return isnan(ns) ? 0 : ns;
+}
+
+/* A wait that grew with the host's or the GPU's own time would only repeat their rows. */
+static bool
+is_telling(const struct vprof_comparison *comparison, enum vprof_rest_part part, double ns)
+{
+   double work_ns =
+      difference_ns(comparison, VPROF_METRIC_HOST) + difference_ns(comparison, VPROF_METRIC_GPU);
+
+   return ns / difference_ns(comparison, VPROF_METRIC_FRAME) >= TELLING_SHARE &&
+          (part != VPROF_REST_BUSY_HOST || work_ns / ns < 0.5);
+}
+
+static void
+compare_rest(struct differ *differ, const struct vprof_comparison *comparison, bool all)
+{
+   if (!all && (comparison->in_totals || !vprof_frames_moved(comparison)))
+      return;
+
+   for (enum vprof_rest_part part = 0; part < VPROF_REST_PARTS; part++) {
+      for (enum vprof_metric metric = 0; metric < VPROF_METRIC_COUNT; metric++) {
+         struct vprof_spread old = differ->sides[VPROF_OLD].rest[part].runs_ns[metric];
+         struct vprof_spread new = differ->sides[VPROF_NEW].rest[part].runs_ns[metric];
+         struct vprof_change change = vprof_change_of(metric);
+
+         if (!old.count || !new.count || (!old.mean && !new.mean) ||
+             (!all && !is_telling(comparison, part, new.mean - old.mean)))
+            continue;
+         change.name = vprof_rest_words[part].name;
+         change.note = !all && part == VPROF_REST_OTHER_CALLS ? "--by function says which"
+                                                              : vprof_rest_words[part].note;
+         vprof_change_set(&change, (struct vprof_spread[]){old, new}, (bool[VPROF_AGES]){0});
+         differ->visit(differ->data, &change);
+      }
    }
 }
 
@@ -184,7 +294,7 @@ is_alike(const struct vprof_entry *old, const struct vprof_entry *new, enum like
 }
 
 static const struct vprof_entry *
-find_old(struct run *old, const struct vprof_entry *new, enum likeness likeness)
+find_old(struct side *old, const struct vprof_entry *new, enum likeness likeness)
 {
    if (likeness == SAME_KEY)
       return g_hash_table_lookup(old->tally.by_key, &new->key);
@@ -201,7 +311,7 @@ find_old(struct run *old, const struct vprof_entry *new, enum likeness likeness)
 static void
 match(struct differ *differ, enum likeness likeness)
 {
-   struct run *old = &differ->runs[VPROF_OLD], *new = &differ->runs[VPROF_NEW];
+   struct side *old = &differ->sides[VPROF_OLD], *new = &differ->sides[VPROF_NEW];
 
    for (unsigned i = 0; i < new->tally.entries->len; i++) {
       const struct vprof_entry *entry = new->tally.entries->pdata[i];
@@ -216,53 +326,71 @@ match(struct differ *differ, enum likeness likeness)
 }
 
 static void
-diff(struct vprof_comparison *comparison, struct vprof_visitor visitor, vprof_change_visit visit,
-     void *data)
+diff(struct vprof_comparison *comparison, enum key key, vprof_change_visit visit, void *data)
 {
-   struct differ differ = {
-      .of_programs = visitor.call == add_program, .visit = visit, .data = data};
+   struct differ differ = {.of_programs = key == BY_PROGRAM, .visit = visit, .data = data};
 
-   for (enum vprof_age age = 0; age < VPROF_AGES; age++)
-      read_run(&differ.runs[age], comparison, age, visitor);
+   for (enum vprof_age age = 0; age < VPROF_AGES; age++) {
+      struct side *side = &differ.sides[age];
+
+      side->comparison = comparison;
+      side->key = key;
+      side->costs = g_array_new(false, false, sizeof(struct costs));
+      vprof_tally_init(&side->tally);
+      for (unsigned i = 0; i < comparison->runs[age].count; i++)
+         read_run(side, &comparison->runs[age].of[i]);
+   }
    for (enum likeness like = 0; like <= (differ.of_programs ? SAME_PROGRAM : SAME_KEY); like++)
       match(&differ, like);
 
    for (enum vprof_age age = 0; age < VPROF_AGES; age++) {
-      struct run *run = &differ.runs[age];
+      struct side *side = &differ.sides[age];
 
-      for (unsigned i = 0; i < run->tally.entries->len; i++) {
-         const struct vprof_entry *entry = run->tally.entries->pdata[i];
-         if (!costs_of(run, entry)->matched)
+      for (unsigned i = 0; i < side->tally.entries->len; i++) {
+         const struct vprof_entry *entry = side->tally.entries->pdata[i];
+         if (!costs_of(side, entry)->matched)
             compare(&differ, age == VPROF_OLD ? entry : NULL, age == VPROF_NEW ? entry : NULL);
       }
    }
+   compare_rest(&differ, comparison, key == BY_FUNCTION);
+
    for (enum vprof_age age = 0; age < VPROF_AGES; age++) {
-      vprof_tally_finish(&differ.runs[age].tally);
-      g_array_unref(differ.runs[age].costs);
+      vprof_tally_finish(&differ.sides[age].tally);
+      g_array_unref(differ.sides[age].costs);
    }
 }
 
 void
 vprof_diff_whole(struct vprof_comparison *comparison, vprof_change_visit visit, void *data)
 {
-   if (!comparison->in_totals)
-      diff(comparison, (struct vprof_visitor){.frame = add_frame}, visit, data);
+   for (enum vprof_metric metric = 0; metric < VPROF_METRIC_COUNT; metric++) {
+      struct vprof_change change = vprof_change_in_whole(comparison, metric);
+
+      if (change.metric)
+         visit(data, &change);
+   }
 }
 
 void
 vprof_diff_functions(struct vprof_comparison *comparison, vprof_change_visit visit, void *data)
 {
-   diff(comparison, (struct vprof_visitor){.call = add_function}, visit, data);
+   diff(comparison, BY_FUNCTION, visit, data);
 }
 
 void
 vprof_diff_programs(struct vprof_comparison *comparison, vprof_change_visit visit, void *data)
 {
-   diff(comparison, (struct vprof_visitor){.call = add_program}, visit, data);
+   diff(comparison, BY_PROGRAM, visit, data);
 }
 
 void
 vprof_diff_passes(struct vprof_comparison *comparison, vprof_change_visit visit, void *data)
 {
-   diff(comparison, (struct vprof_visitor){.call = add_call_to_pass}, visit, data);
+   diff(comparison, BY_PASS, visit, data);
+}
+
+void
+vprof_diff_outside_draws(struct vprof_comparison *comparison, vprof_change_visit visit, void *data)
+{
+   diff(comparison, BY_DRAW, visit, data);
 }

@@ -2,9 +2,8 @@
 
 #include "diff_output.h"
 
-#include <math.h>
-
-#include "analysis/verdict.h"
+#include "diff_warnings.h"
+#include "diff_words.h"
 #include "source.h"
 #include "text.h"
 
@@ -26,183 +25,189 @@ const struct vprof_column vprof_change_columns[] = {
    COLUMN("difference_ns", SIGNED_NS, difference_ns, 0),
    COLUMN("low_ns", SIGNED_NS, low_ns, OPTIONAL),
    COLUMN("high_ns", SIGNED_NS, high_ns, OPTIONAL),
-   COLUMN("significant", FLAG, significant, 0),
+   COLUMN("significant", FLAG, significant, OPTIONAL),
    COLUMN("size_ns", NS, size_ns, VPROF_COLUMN_HIDDEN),
    COLUMN("old_program", ID, old_program, OPTIONAL),
    COLUMN("program_hash", TEXT, program_hash, VPROF_COLUMN_DETAIL | VPROF_COLUMN_MATCHED),
    COLUMN("note", TEXT, note, OPTIONAL),
+   COLUMN("outlier", FLAG, outlier, OPTIONAL),
    {0},
 };
 
-static char *
-readable(const json_t *value)
+/* What a reader must know before any figure. */
+static GPtrArray *
+find_alerts(const struct vprof_comparison *comparison)
 {
-   if (json_is_string(value))
-      return g_strdup(json_string_value(value));
-   if (json_is_integer(value))
-      return g_strdup_printf("%" JSON_INTEGER_FORMAT, json_integer_value(value));
-   if (json_is_boolean(value))
-      return g_strdup(json_is_true(value) ? "on" : "off");
-   return g_strdup("none");
-}
+   GPtrArray *alerts = g_ptr_array_new_with_free_func(g_free);
+   char *texts[] = {vprof_diff_failure(comparison, VPROF_OLD),
+                    vprof_diff_failure(comparison, VPROF_NEW), vprof_diff_mismatch(comparison)};
 
-static void
-warn_if_unequal(GPtrArray *warnings, const char *what, const char *old, const char *new)
-{
-   if (strcmp(old, new) != 0)
-      g_ptr_array_add(warnings, g_strdup_printf("The %s differs: %s, then %s.", what, old, new));
-}
-
-static void
-warn_if_member_differs(GPtrArray *warnings, const char *what, json_t *const objects[VPROF_AGES],
-                       const char *key)
-{
-   g_autofree char *old = readable(json_object_get(objects[VPROF_OLD], key));
-   g_autofree char *new = readable(json_object_get(objects[VPROF_NEW], key));
-
-   warn_if_unequal(warnings, what, old, new);
+   for (unsigned i = 0; i < G_N_ELEMENTS(texts); i++) {
+      if (texts[i])
+         g_ptr_array_add(alerts, texts[i]);
+   }
+   return alerts;
 }
 
 static char *
-resolution_of(const struct vprof_context *context)
+describe_runs(const struct vprof_comparison *comparison, enum vprof_age age)
 {
-   return g_strdup_printf("%" G_GUINT64_FORMAT "x%" G_GUINT64_FORMAT, context->width,
-                          context->height);
+   const struct vprof_runs *runs = &comparison->runs[age];
+   const struct vprof_context *context = vprof_comparison_context(comparison, age),
+                              *other = vprof_comparison_context(comparison, !age);
+   GString *text = g_string_new(NULL);
+
+   g_string_printf(text, "%s: %s", runs->profile->name,
+                   vprof_text_counted(runs->frames_timed, "timed frame").text);
+   if (runs->count > 1)
+      g_string_append_printf(text, " in %u runs", runs->count);
+   if (!context->apitrace &&
+       strcmp(vprof_context_program(context), vprof_context_program(other)) != 0)
+      g_string_append_printf(text, " of %s", vprof_context_program(context));
+   return g_string_free(text, false);
 }
 
-static void
-warn_of_setups(GPtrArray *warnings, const struct vprof_context *const contexts[VPROF_AGES],
-               json_t *const sources[VPROF_AGES])
-{
-   json_t *options[] = {json_object_get(sources[VPROF_OLD], "options"),
-                        json_object_get(sources[VPROF_NEW], "options")};
-   g_autofree char *old_size = resolution_of(contexts[VPROF_OLD]);
-   g_autofree char *new_size = resolution_of(contexts[VPROF_NEW]);
-   const char *key;
-   json_t *value;
-
-   if (!contexts[VPROF_OLD]->apitrace != !contexts[VPROF_NEW]->apitrace) {
-      g_ptr_array_add(warnings,
-                      g_strdup("One is an apitrace profile and one a capture. A profile "
-                               "times GL calls, and a capture the driver's part of them."));
-      return;
-   }
-
-   const struct vprof_imported_trace *old = contexts[VPROF_OLD]->apitrace,
-                                     *new = contexts[VPROF_NEW]->apitrace;
-   if (old && old->cpu.timed &&
-       new->cpu.timed &&vprof_trace_is_filtered(old) != vprof_trace_is_filtered(new))
-      g_ptr_array_add(
-         warnings, g_strdup_printf("The %s has no call under 1 us, so it seems to have been made "
-                                   "without --min-cpu-time=0, and its sums are too low.",
-                                   vprof_trace_is_filtered(old) ? "old" : "new"));
-
-   warn_if_member_differs(warnings, "host's renderer", sources, "host_renderer");
-   warn_if_member_differs(warnings, "guest's renderer", sources, "guest_renderer");
-   warn_if_member_differs(warnings, "transport", sources, "transport");
-   warn_if_unequal(warnings, "resolution", old_size, new_size);
-   json_object_foreach (options[VPROF_NEW], key, value) {
-      g_autofree char *what = g_strdelimit(g_strdup_printf("option %s", key), "_", '-');
-      warn_if_member_differs(warnings, what, options, key);
-   }
-}
-
-static void
-add_warnings(GPtrArray *warnings, const struct vprof_diff_report *report,
-             json_t *const sources[VPROF_AGES])
+/* Pairs of a heading and a text. */
+static json_t *
+find_facts(const struct vprof_diff_report *report)
 {
    const struct vprof_comparison *comparison = report->comparison;
+   struct {
+      const char *heading;
+      char *text;
+   } all[] = {
+      {"Old", describe_runs(comparison, VPROF_OLD)},
+      {"New", describe_runs(comparison, VPROF_NEW)},
+      {"Where", vprof_diff_where(comparison)},
+      {"Work", vprof_diff_work(comparison)},
+      {"CPU", vprof_diff_cpu(report->judgement)},
+      {"Machine", vprof_diff_machine(report->judgement)},
+   };
+   json_t *facts = json_array();
 
-   warn_of_setups(warnings, comparison->contexts, sources);
-   for (enum vprof_age age = 0; age < VPROF_AGES; age++) {
-      g_autoptr(GPtrArray) losses = vprof_losses(report->profiles[age], comparison->contexts[age]);
-
-      for (unsigned i = 0; i < losses->len; i++)
-         g_ptr_array_add(warnings,
-                         g_strdup_printf("In the %s: %s", age == VPROF_OLD ? "old" : "new",
-                                         (const char *)losses->pdata[i]));
+   for (unsigned i = 0; i < G_N_ELEMENTS(all); i++) {
+      if (all[i].text)
+         vprof_json_put(facts, NULL,
+                        json_pack("[so]", all[i].heading, vprof_json_text(all[i].text)));
+      g_free(all[i].text);
    }
-   if (comparison->in_totals)
-      g_ptr_array_add(warnings, g_strdup("One has no timed frame, so the figures are totals, and "
-                                         "their noise is not known."));
-}
-
-static char *
-headline_of(const struct vprof_change *frame)
-{
-   const char *noise = frame->significant == VPROF_NONE
-                          ? "There are too few frames to know the noise."
-                       : frame->significant ? "That is beyond the noise."
-                                            : "That is within the noise.";
-
-   if (!frame->difference_ns)
-      return g_strdup_printf("The mean frame takes %s in both.",
-                             vprof_text_duration(frame->new_ns).text);
-   return g_strdup_printf("The mean frame is %.1f%% %s: from %s to %s. %s",
-                          100 * fabs(frame->ratio - 1), frame->ratio > 1 ? "longer" : "shorter",
-                          vprof_text_duration(frame->old_ns).text,
-                          vprof_text_duration(frame->new_ns).text, noise);
+   return facts;
 }
 
 static void
-write_head(FILE *out, const struct vprof_diff_report *report)
+write_head(FILE *out, const struct vprof_diff_report *report, const GPtrArray *alerts)
 {
-   const struct vprof_comparison *comparison = report->comparison;
+   g_autofree char *headline = vprof_diff_headline(report->judgement);
+   json_auto_t *facts = find_facts(report);
 
-   if (report->frame_time) {
-      g_autofree char *headline = headline_of(report->frame_time);
+   for (unsigned i = 0; i < alerts->len; i++)
+      vprof_text_headline(out, alerts->pdata[i], NULL);
+   if (headline)
       vprof_text_headline(out, headline, NULL);
+   if (headline || alerts->len)
       fputc('\n', out);
-   }
-   for (enum vprof_age age = 0; age < VPROF_AGES; age++) {
-      g_autofree char *text = g_strdup_printf(
-         "%s: %s", report->profiles[age]->name,
-         vprof_text_counted(comparison->timed[age].numbers->len, "timed frame").text);
-      vprof_text_field(out, age == VPROF_OLD ? "Old" : "New", text);
+   for (size_t i = 0; i < json_array_size(facts); i++) {
+      const json_t *fact = json_array_get(facts, i);
+
+      vprof_text_field(out, json_string_value(json_array_get(fact, 0)),
+                       json_string_value(json_array_get(fact, 1)));
    }
    fputc('\n', out);
 }
 
 static json_t *
-about_json(const struct vprof_diff_report *report, json_t *const sources[VPROF_AGES],
-           const GPtrArray *warnings)
+json_real_or_null(double figure)
 {
+   return isfinite(figure) ? json_real(figure) : json_null();
+}
+
+static json_t *
+json_ns(double ns)
+{
+   return vprof_json_number(ns >= 0 && ns < (double)INT64_MAX ? (uint64_t)ns : VPROF_NONE);
+}
+
+static void
+put_side(json_t *about, const struct vprof_diff_report *report, enum vprof_age age)
+{
+   const struct vprof_runs *runs = &report->comparison->runs[age];
+   const struct vprof_context *context = vprof_comparison_context(report->comparison, age);
+   json_t *side = vprof_json_put(about, age == VPROF_OLD ? "old" : "new", json_object());
+
+   vprof_json_put_text(side, "file", runs->profile->name);
+   vprof_json_put_number(side, "frames_timed", runs->frames_timed);
+   vprof_json_put_number(side, "runs", runs->count);
+   vprof_ending_put(side, runs->profile, context);
+   vprof_json_put(side, "source", vprof_source_json(context));
+   vprof_json_put(side, "cpu_ns", json_ns(report->judgement->cpu_ns[age]));
+   vprof_json_put(side, "others_share", json_real_or_null(report->judgement->taken[age]));
+
+   json_t *work = vprof_json_put(side, "per_frame", json_object());
+   for (enum vprof_work i = 0; i < VPROF_WORK_COUNT; i++)
+      vprof_json_put(work, vprof_work_keys[i], json_real_or_null(runs->means.work[i]));
+
+   json_t *shares = vprof_json_put(side, "limits_ns", json_object());
+   for (enum vprof_limit i = 0; i < VPROF_LIMIT_COUNT; i++)
+      vprof_json_put(shares, vprof_limit_word(i) ? vprof_limit_word(i) : "unknown",
+                     json_ns(runs->means.shares_ns[i]));
+}
+
+static json_t *
+about_json(const struct vprof_diff_report *report, const GPtrArray *alerts)
+{
+   const struct vprof_comparison *comparison = report->comparison;
+   const struct vprof_judgement *judgement = report->judgement;
+   g_autofree char *headline = vprof_diff_headline(judgement);
+   g_autofree char *verdict = vprof_diff_verdict(comparison, judgement);
    json_t *about = json_object();
 
    vprof_json_put_text(about, "by", report->key);
    vprof_json_put(about, "frame_time",
-                  report->frame_time ? vprof_row_json(vprof_change_columns, report->frame_time)
-                                     : json_null());
-   vprof_json_put(about, "regression", json_boolean(report->regression));
-   vprof_json_put(about, "paired", json_boolean(report->comparison->paired));
+                  judgement->frame.metric ? vprof_row_json(vprof_change_columns, &judgement->frame)
+                                          : json_null());
+   vprof_json_put(about, "regression", json_boolean(vprof_judgement_fails(judgement)));
+   vprof_json_put_text(about, "basis", vprof_basis_words[judgement->basis]);
+   vprof_json_put_text(about, "verdict", verdict);
+   vprof_json_put(about, "paired", json_boolean(comparison->paired));
    vprof_json_put_text(about, "gpu_timing",
-                       vprof_context_timing_word(report->comparison->contexts[VPROF_NEW]));
-   for (enum vprof_age age = 0; age < VPROF_AGES; age++) {
-      json_t *run = vprof_json_put(about, age == VPROF_OLD ? "old" : "new", json_object());
-
-      vprof_json_put_text(run, "file", report->profiles[age]->name);
-      vprof_json_put_number(run, "frames_timed", report->comparison->timed[age].numbers->len);
-      json_object_set(run, "source", sources[age]);
-   }
-   vprof_json_put(about, "warnings", vprof_json_texts(warnings));
-
-   g_autofree char *headline = report->frame_time ? headline_of(report->frame_time) : NULL;
+                       vprof_context_timing_word(vprof_comparison_context(comparison, VPROF_NEW)));
+   put_side(about, report, VPROF_OLD);
+   put_side(about, report, VPROF_NEW);
+   vprof_json_put(about, "processor_ratio", json_real_or_null(judgement->slowness));
    vprof_json_put_text(about, "sentence", headline);
+   if (report->for_page) {
+      vprof_json_put(about, "alerts", vprof_json_texts(alerts));
+      vprof_json_put(about, "facts", find_facts(report));
+   }
    return about;
 }
 
 struct rows {
    struct vprof_table *table;
+   bool machine_explains;
    uint64_t count;
 };
 
+/* A machine that was busier throughout one side moves every row. */
 static void
 add_row(void *data, const struct vprof_change *change)
 {
    struct rows *rows = data;
+   struct vprof_change row = *change;
 
-   vprof_table_add(rows->table, change);
+   if (rows->machine_explains && row.significant)
+      row.significant = VPROF_NONE;
+   vprof_table_add(rows->table, &row);
    rows->count++;
+}
+
+static void
+put_warnings(json_t *about, const GPtrArray *alerts, const GPtrArray *warnings)
+{
+   json_t *all = vprof_json_put(about, "warnings", vprof_json_texts(alerts));
+   json_auto_t *rest = vprof_json_texts(warnings);
+
+   json_array_extend(all, rest);
 }
 
 void
@@ -210,17 +215,17 @@ vprof_diff_write(FILE *out, const struct vprof_diff_report *report,
                  struct vprof_table_options options)
 {
    struct vprof_comparison *comparison = report->comparison;
-   g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
-   json_t *sources[] = {vprof_source_json(comparison->contexts[VPROF_OLD]),
-                        vprof_source_json(comparison->contexts[VPROF_NEW])};
+   g_autoptr(GPtrArray) alerts = find_alerts(comparison);
+   g_autoptr(GPtrArray) warnings = vprof_diff_warnings(comparison);
+   json_auto_t *about = options.about = about_json(report, alerts);
 
-   add_warnings(warnings, report, sources);
-   options.about = about_json(report, sources, warnings);
+   put_warnings(about, alerts, warnings);
    if (options.format == VPROF_FORMAT_TABLE)
-      write_head(out, report);
+      write_head(out, report, alerts);
 
    struct rows rows = {
-      vprof_table_begin(out, vprof_change_columns, sizeof(struct vprof_change), &options), 0};
+      vprof_table_begin(out, vprof_change_columns, sizeof(struct vprof_change), &options),
+      report->judgement->machine_explains, 0};
    report->differ(comparison, add_row, &rows);
    if (!rows.count)
       g_ptr_array_add(warnings, g_strdup("The two have no cost of this kind in common."));
@@ -233,14 +238,13 @@ vprof_diff_write(FILE *out, const struct vprof_diff_report *report,
                                                 vprof_text_counted(options.top, "row").text));
 
    /* In time for a table that is sorted or short, which has not begun. */
-   vprof_json_put(options.about, "warnings", vprof_json_texts(warnings));
+   put_warnings(about, alerts, warnings);
    if (!vprof_table_end(rows.table) && rows.count)
       g_ptr_array_add(warnings, g_strdup("No row is left after --match."));
    fflush(out);
-   if (!report->for_page)
-      vprof_say_each(warnings);
-
-   json_decref(options.about);
-   json_decref(sources[VPROF_OLD]);
-   json_decref(sources[VPROF_NEW]);
+   if (report->for_page)
+      return;
+   if (options.format != VPROF_FORMAT_TABLE)
+      vprof_say_each(alerts);
+   vprof_say_each(warnings);
 }

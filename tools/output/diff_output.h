@@ -1,22 +1,20 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Writes a comparison of two runs. */
+/* Writes a comparison of two captures or profiles. */
 
 #ifndef VPROF_DIFF_OUTPUT_H
 #define VPROF_DIFF_OUTPUT_H
 
-#include "diff/change.h"
+#include "diff/judgement.h"
 #include "table.h"
 
 extern const struct vprof_column vprof_change_columns[];
 
 struct vprof_diff_report {
    struct vprof_comparison *comparison;
-   const struct vprof_profile *profiles[VPROF_AGES];
+   const struct vprof_judgement *judgement;
    const char *key; /* NULL for the whole */
    vprof_differ differ;
-   const struct vprof_change *frame_time; /* or NULL */
-   bool regression;
    bool for_page; /* the warnings have been said already */
 };
 

@@ -151,13 +151,16 @@ export interface Change extends Interval {
   ratio: Measure;
   difference_ns: Measure;
   significant: boolean | null;
+  outlier: boolean | null;
   note: Text;
 }
 
 export interface Comparison {
   by: Text;
   sentence: Text;
-  regression: boolean;
+  verdict: Text;
+  alerts: string[];
+  facts: [heading: string, text: string][];
   old: { file: string; frames_timed: number; source: Source };
   new: { file: string; frames_timed: number; source: Source };
   warnings: string[];

@@ -2,8 +2,8 @@
 
 // The pages of `diagnose`, `shaders` and `diff`.
 
-import type { Change, Comparison, Diagnosis, Interval, ShaderCosts, Trial } from './data';
-import { facts, hint, notes, section } from './dom';
+import type { Change, Comparison, Diagnosis, Interval, ShaderCosts, Source, Trial } from './data';
+import { type Fact, el, facts, hint, notes, section } from './dom';
 import { type Measure, counted, duration, fps, joined } from './format';
 import { type Estimate, addIntervals } from './intervals';
 import { type Column, nsColumn, numberColumn, table, textColumn } from './table';
@@ -135,20 +135,15 @@ function nameOf(row: Change): string | null {
 }
 
 export function showComparison(main: HTMLElement, data: Comparison): void {
-  const describe = (run: Comparison['old']): string =>
-    joined([
-      `${run.file}: ${counted(run.frames_timed, 'timed frame')}`,
-      describeSource(run.source),
-    ]);
-  const runs = facts([
-    ['Old', describe(data.old)],
-    ['New', describe(data.new)],
-  ]);
-  const regression = data.regression ? 'That is a regression, by --fail-above.' : null;
-
-  main.append(
-    headline(data.sentence ?? 'There is no frame time to compare.', regression, null, runs),
+  const sources: Record<string, Source> = { Old: data.old.source, New: data.new.source };
+  const described = data.facts.map(
+    ([name, text]): Fact => [name, joined([text, name in sources && describeSource(sources[name])])],
   );
+  const sentence = data.sentence ?? 'There is no frame time to compare.';
+  const top = headline(sentence, data.verdict, null, facts(described));
+
+  top.prepend(...data.alerts.map((text) => el('p', { class: 'ending' }, text)));
+  main.append(top);
   addResult<Change>(main, 'changes', {
     title: data.by ? `What changed, by ${data.by}` : 'What changed',
     about: 'New minus old, so slower is to the right.',
@@ -168,12 +163,13 @@ export function showComparison(main: HTMLElement, data: Comparison): void {
       textColumn('Beyond noise', (row) =>
         row.significant === null ? null : row.significant ? 'yes' : 'no',
       ),
+      textColumn('Outlier', (row) => (row.outlier ? 'yes' : null)),
       textColumn('Note', (row) => row.note),
     ],
     estimate: (row) => ({
       name: joined([nameOf(row), row.metric], ': '),
       ns: row.difference_ns,
-      clear: row.significant,
+      clear: row.significant ?? false,
     }),
   });
   if (data.warnings.length)

@@ -1,0 +1,79 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "least.h"
+
+#include "analysis/estimate.h"
+
+/* Of a run's frames. The very cheapest may owe that to how its time was booked. */
+#define CHEAPEST_SHARE 0.05
+
+/* Each figure is divided by the shape at its place, if there is one. */
+static double
+quantile_of(const struct vprof_run *run, enum vprof_series series, const double *shape,
+            size_t places, double share)
+{
+   size_t length = run->timed.numbers->len, count = 0;
+   g_autofree double *figures = g_new(double, length);
+
+   for (size_t i = 0; i < length; i++) {
+      figures[count] = run->series[series][i] / (shape ? shape[i * places / length] : 1);
+      count += isfinite(figures[count]) != 0;
+   }
+   return 2 * count > length ? vprof_quantile(figures, count, share) : NAN;
+}
+
+double
+vprof_least_quantile(const struct vprof_run *runs, unsigned count, enum vprof_series series,
+                     double share)
+{
+   double least = NAN;
+
+   for (unsigned i = 0; i < count; i++)
+      least = fmin(least, quantile_of(&runs[i], series, NULL, 0, share));
+   return least;
+}
+
+/* At each place in a run, as much of the frame's distance from its run's median as all runs have.
+ */
+static double *
+find_shape(const struct vprof_run *runs, unsigned count, enum vprof_series series, size_t places)
+{
+   g_autofree double *medians = g_new(double, count);
+   double *shape = g_new(double, places);
+
+   for (unsigned i = 0; i < count; i++)
+      medians[i] = quantile_of(&runs[i], series, NULL, 0, 0.5);
+   for (size_t place = 0; place < places; place++) {
+      double low = NAN, high = NAN;
+
+      for (unsigned i = 0; i < count; i++) {
+         double ratio =
+            runs[i].series[series][place * runs[i].timed.numbers->len / places] / medians[i];
+
+         low = fmin(low, ratio);
+         high = fmax(high, ratio);
+      }
+      shape[place] = low > 1 ? low : high < 1 ? high : 1;
+   }
+   return shape;
+}
+
+struct vprof_least
+vprof_least_of(const struct vprof_run *runs, unsigned count, enum vprof_series series)
+{
+   size_t places = runs->timed.numbers->len;
+   g_autofree double *shape = find_shape(runs, count, series, places);
+   double mean = 0, best = INFINITY, second = INFINITY;
+
+   for (size_t place = 0; place < places; place++)
+      mean += shape[place] / (double)places;
+   for (unsigned i = 0; i < count; i++) {
+      double ns = mean * quantile_of(&runs[i], series, shape, places, CHEAPEST_SHARE);
+
+      if (isnan(ns))
+         return (struct vprof_least){NAN, NAN};
+      second = fmin(second, fmax(best, ns));
+      best = fmin(best, ns);
+   }
+   return (struct vprof_least){best, count > 1 ? second / best - 1 : NAN};
+}
