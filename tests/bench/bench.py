@@ -16,6 +16,7 @@ from statistics import median
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 from exports import exports  # noqa: E402
+from gate import gate  # noqa: E402
 from measure import time_and_memory  # noqa: E402
 from old_tools import apitrace_profiles  # noqa: E402
 from overhead import DRAWS, draw_overhead, glmark2, tiny_draws, traces  # noqa: E402
@@ -96,6 +97,7 @@ PARTS = {
     "exports": exports,
     "diagnose": verdicts,
     "profiles": apitrace_profiles,
+    "gate": gate,
 }
 
 

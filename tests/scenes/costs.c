@@ -50,6 +50,17 @@ app(int frame)
    draw_tiny();
 }
 
+/* A fixed amount of work, which unlike `app` takes longer on a slower processor. */
+static void
+arithmetic(int frame)
+{
+   volatile uint64_t state = (uint64_t)frame;
+
+   for (int i = 0; i < options.amount * 1000; i++)
+      state = state * 6364136223846793005u + 1;
+   draw_tiny();
+}
+
 static void
 sleeping(int frame)
 {
@@ -254,6 +265,7 @@ outlier(int frame)
 const struct scene cost_scenes[] = {
    {"plain", 0, set_up_flat, plain, NULL},
    {"app", 20, set_up_flat, app, NULL},
+   {"arithmetic", 1000, set_up_flat, arithmetic, NULL},
    {"sleep", 20, set_up_flat, sleeping, NULL},
    {"spike", 150, set_up_flat, spike, NULL},
    {"fragment", 200, set_up_heavy, fragment, NULL},

@@ -1,0 +1,130 @@
+# SPDX-License-Identifier: MIT
+"""How often `diff --fail-above` is wrong, beside a neighbour that comes and goes.
+
+Each program is captured several times as it is, and as often with frames 15% longer. Every two
+captures are then compared, so the comparisons share captures and are not independent.
+"""
+
+import contextlib
+import itertools
+import os
+import random
+import signal
+import subprocess
+import sys
+import threading
+
+from harness import SCENE, Capture
+from turns import take_turns
+
+REPEAT = 5
+FRAMES = 80
+REGRESSION = 0.15
+THRESHOLD = 10
+SHORTEST_SPELL, LONGEST_SPELL = 0.3, 6
+
+
+def scene(name, *options):
+    return lambda amount, frames: [SCENE, name, *options, "--amount", amount, "--frames", frames]
+
+
+def glmark2(steps, frames):
+    loop = f"loop:fragment-steps={steps}:nframes={frames}:duration=999"
+    return ["glmark2", "--size", "160x120", "-b", loop]
+
+
+# A command whose frame grows in step with an amount, and the amount for the old side.
+PROGRAMS = {
+    "guest CPU": (scene("arithmetic"), 1200),
+    "host CPU": (scene("draws"), 3000),
+    "GPU": (scene("fragment", "--size", 128), 50),
+    "glmark2 loop": (glmark2, 100),
+}
+
+
+@contextlib.contextmanager
+def neighbour():
+    """In half of its spells it is away. In the others it keeps some or all of the cores busy."""
+    loops = [subprocess.Popen(["sh", "-c", "while :; do :; done"]) for _ in range(os.cpu_count())]
+    done = threading.Event()
+
+    def come_and_go():
+        while not done.is_set():
+            busy = random.choice([0, random.randint(1, len(loops))])
+            for place, loop in enumerate(loops):
+                loop.send_signal(signal.SIGCONT if place < busy else signal.SIGSTOP)
+            done.wait(SHORTEST_SPELL * (LONGEST_SPELL / SHORTEST_SPELL) ** random.random())
+
+    thread = threading.Thread(target=come_and_go)
+    thread.start()
+    try:
+        yield
+    finally:
+        done.set()
+        thread.join()
+        for loop in loops:
+            loop.kill()
+            loop.wait()
+
+
+def slower_amount(profiler, command, amount):
+    """The part of a frame that does not grow is what a frame takes with an amount of 1."""
+    variants = {each: ([], command(each, 3 * FRAMES)) for each in (1, amount)}
+    fixed, whole = (
+        min(row["frame_ns"] for row in Capture(run.capture).rows("frame"))
+        for run in take_turns(profiler.folder, variants, 0).values()
+    )
+    return round(amount + REGRESSION * whole * (amount - 1) / (whole - fixed))
+
+
+def collect(profiler, count):
+    """Returns, for each program and number of runs, its usual captures and then the slower."""
+    amounts = {
+        name: [amount, slower_amount(profiler, command, amount)]
+        for name, (command, amount) in PROGRAMS.items()
+    }
+    print("\nThe amounts:", "; ".join(f"{name} {a} and {b}" for name, (a, b) in amounts.items()))
+    captures = {name: {runs: ([], []) for runs in (REPEAT, 1)} for name in PROGRAMS}
+    jobs = list(itertools.product(PROGRAMS, (REPEAT, 1), (0, 1)))
+    with neighbour():
+        for number in range(count):
+            print(f"  round {number + 1} of {count}", end="\r", file=sys.stderr)
+            for name, runs, slower in random.sample(jobs, len(jobs)):
+                command = PROGRAMS[name][0](amounts[name][slower], FRAMES)
+                made = profiler.run("--repeat", runs, "--", *command)
+                captures[name][runs][slower].append(made.path)
+    return captures
+
+
+def failures(profiler, pairs):
+    statuses = [
+        profiler.command("diff", *pair, "--fail-above", THRESHOLD).returncode for pair in pairs
+    ]
+    assert set(statuses) <= {0, 3}
+    return statuses.count(3), len(statuses)
+
+
+def rate(count, total):
+    return f"{count} of {total}, {100 * count / total:.1f}%"
+
+
+def judge(profiler, captures, runs):
+    title = f"--fail-above {THRESHOLD}, --repeat {runs}"
+    print(f"{title:30}{'false alarms':24}{REGRESSION:.0%} caught")
+    totals = [0] * 4
+    for name, by_runs in captures.items():
+        usual, slower = by_runs[runs]
+        same = [*itertools.permutations(usual, 2), *itertools.permutations(slower, 2)]
+        counts = [*failures(profiler, same), *failures(profiler, itertools.product(usual, slower))]
+        totals = [total + count for total, count in zip(totals, counts)]
+        print(f"  {name:28}{rate(*counts[:2]):24}{rate(*counts[2:])}")
+    print(f"  {'all':28}{rate(*totals[:2]):24}{rate(*totals[2:])}")
+
+
+def gate(profiler, rounds):
+    count = rounds + 1
+    captures = collect(profiler, count)
+    for runs in (REPEAT, 1):
+        judge(profiler, captures, runs)
+    print(f"  each line is from {count} captures of each amount, with {FRAMES} frames in a run")
+    print(f"  (the aims with --repeat {REPEAT}: at most 2%, and at least 90%)")
