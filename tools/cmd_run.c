@@ -7,7 +7,7 @@
 #include "launch/install.h"
 #include "launch/leftovers.h"
 #include "launch/loader_log.h"
-#include "launch/runs.h"
+#include "launch/repeats.h"
 #include "output/summary_output.h"
 #include "output/text.h"
 #include "output_file.h"
@@ -135,7 +135,7 @@ explain_no_room(const struct vprof_session *session)
 }
 
 static bool
-save(struct vprof_runs *runs, const struct vprof_profile *profile, const char *output)
+save(struct vprof_repeats *runs, const struct vprof_profile *profile, const char *output)
 {
    g_autoptr(GError) error = NULL;
    struct stat status;
@@ -144,7 +144,7 @@ save(struct vprof_runs *runs, const struct vprof_profile *profile, const char *o
       return true;
    if (!vprof_pack(profile->capture, VPROF_PACK_ALL, output, shared.format, &error)) {
       vprof_say("%s", error->message);
-      vprof_runs_keep(runs);
+      vprof_repeats_keep(runs);
       return false;
    }
 
@@ -161,7 +161,7 @@ save(struct vprof_runs *runs, const struct vprof_profile *profile, const char *o
  * they would take the place of an earlier capture.
  */
 static bool
-save_frameless(struct vprof_runs *runs, const struct vprof_profile *profile,
+save_frameless(struct vprof_repeats *runs, const struct vprof_profile *profile,
                const struct vprof_context *context, const char *output)
 {
    bool exists = strcmp(output, NO_OUTPUT) != 0 && g_file_test(output, G_FILE_TEST_EXISTS);
@@ -198,10 +198,10 @@ summarise(const struct vprof_profile *profile, const struct vprof_context *conte
 
 /* Returns false if the failure is ours. */
 static bool
-conclude(struct vprof_runs *runs, const struct vprof_target *target, const char *output)
+conclude(struct vprof_repeats *runs, const struct vprof_target *target, const char *output)
 {
-   const struct vprof_session *last = vprof_runs_last(runs);
-   g_auto(GStrv) paths = vprof_runs_captures(runs);
+   const struct vprof_session *last = vprof_repeats_last(runs);
+   g_auto(GStrv) paths = vprof_repeats_captures(runs);
    g_autoptr(GError) error = NULL;
 
    if (!paths[0]) {
@@ -225,7 +225,7 @@ conclude(struct vprof_runs *runs, const struct vprof_target *target, const char 
    else
       vprof_say("%s", error->message);
    if (!profile)
-      vprof_runs_keep(runs);
+      vprof_repeats_keep(runs);
 
    return fullest &&
           (fullest->frames->len ? save(runs, profile, output)
@@ -238,7 +238,7 @@ vprof_run_main(char **argv)
 {
    g_autoptr(GError) error = NULL;
    g_auto(vprof_target) target = {0};
-   g_auto(vprof_runs) runs = {0};
+   g_auto(vprof_repeats) runs = {0};
    uint64_t count = 1;
 
    if (!vprof_target_parse(&target, argv, &usage, entries, &shared, true, &error) ||
@@ -253,6 +253,6 @@ vprof_run_main(char **argv)
    if (leftovers)
       vprof_say_each(leftovers);
 
-   vprof_runs_play(&runs, &target, count, shared.format);
+   vprof_repeats_play(&runs, &target, count, shared.format);
    return given.bare || conclude(&runs, &target, output) ? runs.status : VPROF_EXIT_RUN_FAILED;
 }

@@ -102,7 +102,7 @@ libtools = static_library(
     'launch/loader_log.c',
     'launch/recover.c',
     'launch/renderer_watch.c',
-    'launch/runs.c',
+    'launch/repeats.c',
     'launch/session.c',
     'launch/supervise.c',
     'launch/trace.c',

@@ -136,9 +136,10 @@ function nameOf(row: Change): string | null {
 
 export function showComparison(main: HTMLElement, data: Comparison): void {
   const sources: Record<string, Source> = { Old: data.old.source, New: data.new.source };
-  const described = data.facts.map(
-    ([name, text]): Fact => [name, joined([text, name in sources && describeSource(sources[name])])],
-  );
+  const described = data.facts.map(([name, text]): Fact => [
+    name,
+    joined([text, name in sources && describeSource(sources[name])]),
+  ]);
   const sentence = data.sentence ?? 'There is no frame time to compare.';
   const top = headline(sentence, data.verdict, null, facts(described));
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-#include "runs.h"
+#include "repeats.h"
 
 #include <inttypes.h>
 #include <sys/wait.h>
@@ -68,7 +68,7 @@ note_run(const struct run *run, const char *path)
 
 /* Returns false if it left no capture. */
 static bool
-play(struct vprof_runs *runs, const struct vprof_target *target, bool quiet)
+play(struct vprof_repeats *runs, const struct vprof_target *target, bool quiet)
 {
    g_autoptr(GError) error = NULL;
    struct vprof_session *session = g_new(struct vprof_session, 1);
@@ -106,7 +106,7 @@ play(struct vprof_runs *runs, const struct vprof_target *target, bool quiet)
 
 /* It has no context to carry its ending, so those of the run before do. */
 static void
-note_empty_run(struct vprof_runs *runs)
+note_empty_run(struct vprof_repeats *runs)
 {
    g_auto(GStrv) paths = vprof_session_captures(runs->sessions->pdata[runs->sessions->len - 2]);
 
@@ -131,12 +131,12 @@ destroy_session(void *session)
 }
 
 void
-vprof_runs_play(struct vprof_runs *runs, const struct vprof_target *target, uint64_t count,
-                bool quiet)
+vprof_repeats_play(struct vprof_repeats *runs, const struct vprof_target *target, uint64_t count,
+                   bool quiet)
 {
    bool goes_on = true;
 
-   *runs = (struct vprof_runs){.sessions = g_ptr_array_new_with_free_func(destroy_session)};
+   *runs = (struct vprof_repeats){.sessions = g_ptr_array_new_with_free_func(destroy_session)};
    while (goes_on && runs->sessions->len < count) {
       if (count > 1 && !quiet)
          vprof_say("run %u of %" PRIu64, runs->sessions->len + 1, count);
@@ -151,7 +151,7 @@ vprof_runs_play(struct vprof_runs *runs, const struct vprof_target *target, uint
 }
 
 char **
-vprof_runs_captures(const struct vprof_runs *runs)
+vprof_repeats_captures(const struct vprof_repeats *runs)
 {
    g_autoptr(GStrvBuilder) all = g_strv_builder_new();
    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -170,7 +170,7 @@ vprof_runs_captures(const struct vprof_runs *runs)
 }
 
 void
-vprof_runs_keep(struct vprof_runs *runs)
+vprof_repeats_keep(struct vprof_repeats *runs)
 {
    for (unsigned i = 0; i < runs->sessions->len; i++) {
       struct vprof_session *session = runs->sessions->pdata[i];
@@ -183,7 +183,7 @@ vprof_runs_keep(struct vprof_runs *runs)
 }
 
 void
-vprof_runs_finish(struct vprof_runs *runs)
+vprof_repeats_finish(struct vprof_repeats *runs)
 {
    g_clear_pointer(&runs->sessions, g_ptr_array_unref);
 }
