@@ -3,7 +3,7 @@
 #include "vprof_boundary.h"
 
 /* Waits that are further apart than this many flushes are screenshots, or the like. */
-#define MOST_FLUSHES 32
+#define MOST_FLUSHES UINT64_C(32)
 
 static enum vprof_boundary
 start_afresh(struct vprof_boundary_finder *finder)

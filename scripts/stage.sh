@@ -54,7 +54,7 @@ place_all "$private/vm" "$built"/vm/{kernel,initramfs,origin}
 place_all "$prefix/share/man/man1" "$built"/docs/*.1
 place_all "$prefix/share/man/man5" "$built"/docs/*.5
 place "$source/tools/completion.bash" "$prefix/share/bash-completion/completions/virglprof"
-place_all "$prefix/share/doc/virglprof" "$source"/{README.md,LICENSE}
+place_all "$prefix/share/doc/virglprof" "$source"/{README.md,CHANGELOG.md,LICENSE}
 place_all "$prefix/share/doc/virglprof/docs" "$source"/docs/*.{md,png}
 place "$source/subprojects/mesa-$version/docs/license.rst" "$prefix/share/doc/virglprof/LICENSE.mesa"
 place "$source/subprojects/${virgl##*/}/COPYING" "$prefix/share/doc/virglprof/LICENSE.virglrenderer"

@@ -8,6 +8,8 @@
 #include "common/vprof_options.h"
 #include "common/vprof_stubs.h"
 #include "compat/check.h"
+#include "compat/needs.h"
+#include "compat/script.h"
 #include "launch/children.h"
 #include "launch/install.h"
 #include "launch/renderer_watch.h"
@@ -90,6 +92,16 @@ environment_for(const char *folder, const char *run)
    return env;
 }
 
+/* A script that only asks for the version may start the VM under a condition. */
+static bool
+is_known(const struct vprof_vmm *vmm)
+{
+   g_autofree char *words = g_strjoinv(" ", vmm->argv);
+
+   return vmm->kind != VPROF_VMM_OTHER && !strstr(words, VPROF_UNKNOWN) &&
+          (!vmm->in_script || vprof_needs_of(vmm).starts_renderer);
+}
+
 static bool
 check_command(char **command, GError **error)
 {
@@ -109,7 +121,7 @@ check_command(char **command, GError **error)
                            reason);
       if (doubt)
          vprof_say("%s", doubt);
-      known &= vmm->kind != VPROF_VMM_OTHER;
+      known &= is_known(vmm);
    }
 
    g_autofree char *system = NULL;

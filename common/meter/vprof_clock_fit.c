@@ -94,6 +94,26 @@ vprof_clock_stretch(const struct vprof_ping *pings, size_t count)
    return count;
 }
 
+/* Where the pings at either end rule a level line out, its error reaches to them. */
+static struct vprof_clock_fit
+level_over(const struct vprof_ping *pings, size_t count, uint64_t first_ns, uint64_t last_ns)
+{
+   struct vprof_clock_fit level = through_quickest(pings, count, 0, UINT64_MAX);
+   uint64_t quarter_ns = vprof_minus(last_ns, first_ns) / 4, own_ns = level.error_ns;
+   const struct vprof_clock_fit ends[] = {
+      through_quickest(pings, count, first_ns, first_ns + quarter_ns),
+      through_quickest(pings, count, last_ns - quarter_ns, last_ns),
+   };
+
+   for (unsigned i = 0; i < 2; i++) {
+      uint64_t apart_ns = distance((uint64_t)ends[i].offset_ns, (uint64_t)level.offset_ns);
+
+      if (apart_ns > own_ns + ends[i].error_ns)
+         level.error_ns = vprof_max(level.error_ns, apart_ns + ends[i].error_ns);
+   }
+   return level;
+}
+
 struct vprof_clock_fit
 vprof_clock_fit(const struct vprof_ping *pings, size_t count)
 {
@@ -103,7 +123,7 @@ vprof_clock_fit(const struct vprof_ping *pings, size_t count)
    uint64_t first_ns = pings[0].sent.ns, last_ns = pings[count - 1].sent.ns;
    uint64_t span_ns = vprof_minus(last_ns, first_ns);
    if (span_ns < MIN_DRIFT_SPAN_NS)
-      return through_quickest(pings, count, 0, UINT64_MAX);
+      return level_over(pings, count, first_ns, last_ns);
 
    struct vprof_clock_fit fit = through_quickest(pings, count, first_ns, first_ns + span_ns / 4);
    struct vprof_clock_fit late = through_quickest(pings, count, last_ns - span_ns / 4, last_ns);

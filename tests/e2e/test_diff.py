@@ -7,7 +7,7 @@ import random
 import pytest
 from pytest import approx
 
-from harness import MS, SCENE
+from harness import MS, OFFSCREEN, SCENE, execute, guest_environment, vtest_server
 from profiles import FRAME_NS, make, save
 
 SERIAL = ["--gpu-timing", "serial"]
@@ -259,6 +259,24 @@ def test_a_crash_fails_the_gate(profiler, frames):
     assert process.returncode == 3 and "crashed (SIGSEGV)" in process.stdout.splitlines()[0]
     found = result(profiler, old, new, "--fail-above", 1e6)
     assert (found["regression"], found["new"]["ending"]["signal"]) == (True, "SIGSEGV")
+
+
+def test_a_new_exit_status_fails_the_gate(profiler):
+    old = profiler.scene("plain").path
+    new = profiler.run("--", "sh", "-c", '"$0" plain; exit 1', SCENE, status=1).path
+    process = diff(profiler, old, new, "--fail-above", 1e6)
+    assert process.returncode == 3 and "exited with status 1" in process.stdout.splitlines()[0]
+    assert diff(profiler, new, new, "--fail-above", 1e6).returncode == 0
+
+
+@pytest.mark.unsanitized
+def test_a_crash_that_run_did_not_see_fails_the_gate(profiler):
+    with vtest_server({"VIRGLPROF_HOST": "1"}) as socket:
+        for name in ("plain", "crash-after-draw"):
+            env = {**guest_environment(socket), "VIRGLPROF_OUTPUT": str(profiler.folder / name)}
+            execute([SCENE, name, *OFFSCREEN, "--frames", 2000, "--size", 16], env=env)
+    process = profiler.command("diff", "plain", "crash-after-draw", "--fail-above", 1e6)
+    assert process.returncode == 3 and "ends early" in process.stdout.splitlines()[0]
 
 
 def test_the_spread_between_runs_is_the_noise(profiler):

@@ -140,6 +140,7 @@ SCRIPTS = {
     "variables": (True, f'V=${{V:-on}}\nG="-device virtio-vga-gl,venus=$V"\n{QEMU} $G -m $(nproc)'),
     "array": (True, f'a=(\n -m 1G # size\n)\na+=(-device {VENUS})\n{QEMU} "${{a[@]}}"'),
     "checks": (True, f'[ -e / ] || exit 1\nif false; then\nexit 2\nfi\n{QEMU} -device "$1"'),
+    "or-exit": (True, f"cd / || exit\n{QEMU} -device {VENUS}"),
     "comment": (False, f"# {QEMU} -device {VENUS}\n{QEMU} -device virtio-vga-gl # ,venus=on"),
     "echo": (False, f"echo {QEMU} -device {VENUS}\n{QEMU}"),
     "branch": (False, f"if false; then\n{QEMU} -device {VENUS}\nelse\n{QEMU}\nfi"),
@@ -158,6 +159,18 @@ def test_a_script(host, profiler, name):
     (profiler.folder / "vm").write_text(f"#!/usr/bin/env bash\n{text}\n")
     (profiler.folder / "vm").chmod(0o755)
     (assert_refused if refused else assert_started)(host(f"./vm {VENUS}"))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"if true; then V=,venus=on; fi; {QEMU} -device virtio-vga-gl$V",
+        f"{QEMU} --version; if true; then {QEMU} -device {VENUS}; fi",
+    ],
+)
+def test_a_script_that_cannot_be_read_is_warned_of(host, profiler, root, text):
+    (profiler.folder / "vm").write_text(text)
+    assert "cannot tell what" in host("sh vm", LD_LIBRARY_PATH=str(root / "lib")).stderr
 
 
 def test_what_a_script_hid_is_said_once_the_vmm_runs(profiler, root):

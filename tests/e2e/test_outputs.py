@@ -133,6 +133,12 @@ os._exit(0)"""
     ] == [["old", "logged"], ["new"], ["newer"]]
 
 
+def test_appending_to_a_file_of_one_byte(profiler, capture):
+    (profiler.folder / "one").write_text("x")
+    process = profiler.command("export", capture, "--to", "sqlite", "--append", "-o", "one")
+    assert process.returncode == 1 and (profiler.folder / "one").read_text() == "x"
+
+
 def test_another_programs_database_is_left_alone(profiler, capture):
     column(profiler.folder / "shop.db", "CREATE TABLE orders (x)")
     before = contents(profiler.folder)

@@ -88,6 +88,19 @@ TEST(a_sample_that_is_read_many_wraps_later_keeps_its_length)
    assert_int_equal(sample.duration_ns, 4 * MS);
 }
 
+TEST(a_short_run_owns_up_to_drift)
+{
+   /* The host gains 400 us in half a second. */
+   const struct vprof_ping pings[] = {
+      {{VPROF_S}, 20000, {VPROF_S + 10000}},
+      {{VPROF_S + 500 * VPROF_MS}, 10000, {VPROF_S + 500 * VPROF_MS + 405000}},
+   };
+   struct vprof_clock_fit fit = vprof_clock_fit(pings, 2);
+
+   assert_int_equal(fit.offset_ns, 400000);
+   assert_int_equal(fit.error_ns, 410000);
+}
+
 TEST(the_clock_fit_holds_its_stated_error)
 {
    struct vprof_ping pings[100];
@@ -222,6 +235,7 @@ main(void)
       cmocka_unit_test(the_fast_clock_stays_between_two_reads_of_the_real_one),
       cmocka_unit_test(samples_are_judged_by_the_cpus_clock),
       cmocka_unit_test(a_sample_that_is_read_many_wraps_later_keeps_its_length),
+      cmocka_unit_test(a_short_run_owns_up_to_drift),
       cmocka_unit_test(the_clock_fit_holds_its_stated_error),
       cmocka_unit_test(a_burst_of_pings_is_tighter_than_any_one),
       cmocka_unit_test(a_slow_last_ping_does_not_tilt_the_line),

@@ -224,7 +224,7 @@ follow(struct reader *reader, char **words, bool sure)
 
    /* A failure under a condition is a check, which the run that the user means will pass. */
    if (!strcmp(name, "exit"))
-      return !sure && words[1] && strspn(words[1], "123456789") > 0;
+      return !sure && (!words[1] || strspn(words[1], "123456789") > 0);
    if (!strcmp(name, "exec"))
       return !words[1] || strpbrk(words[1], "<>");
    return !IS_ONE_OF(name, ".", "source", "eval");

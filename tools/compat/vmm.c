@@ -169,8 +169,12 @@ search_program(struct search *search, char **words, char **env)
    if (is_vmm && search->found->len == before) {
       struct vprof_vmm *vmm = g_new(struct vprof_vmm, 1);
 
-      *vmm = (struct vprof_vmm){kind, g_path_get_basename(*words), g_steal_pointer(&path),
-                                g_strdupv(words), g_strdupv(env)};
+      *vmm = (struct vprof_vmm){kind,
+                                g_path_get_basename(*words),
+                                g_steal_pointer(&path),
+                                g_strdupv(words),
+                                g_strdupv(env),
+                                search->scripts};
       g_ptr_array_add(search->found, vmm);
    }
 }

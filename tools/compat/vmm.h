@@ -19,6 +19,7 @@ struct vprof_vmm {
    char *name;
    char *path; /* with links followed; NULL if a script works it out as it runs */
    char **argv, **env;
+   bool in_script;
 };
 
 /* Returns an array of struct vprof_vmm. */

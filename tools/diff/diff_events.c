@@ -102,6 +102,7 @@ pair_up(struct vprof_comparison *comparison, const GArray *old, const GArray *ne
       const struct event *before = i < old->len ? &g_array_index(old, struct event, i) : NULL;
       const struct event *after = j < new->len ? &g_array_index(new, struct event, j) : NULL;
       const struct event *next = !after || (before && by_place(before, after) < 0) ? before : after;
+      g_assert(next);
       struct pair pair = {{before, after}, {count_at(old, i, next), count_at(new, j, next)}};
 
       if (pair.counts[VPROF_OLD] && pair.counts[VPROF_NEW])

@@ -7,7 +7,6 @@
 
 /* Shares of the machine. The X server counts as other work, so there is always some. */
 #define QUIET      0.15
-#define MOST_USUAL 0.3
 #define MOST_TAKEN 0.99
 /* Some code loses more to a shared core than the host's reference loop does. */
 #define SENSITIVITY 1.25
@@ -23,6 +22,7 @@ struct side {
    const struct vprof_run *runs;
    unsigned count;
    double least_taken;
+   double parts_ns[VPROF_PART_COUNT];
    double frame_ns, cpu_ns, spare_ns, gap;
 };
 
@@ -47,30 +47,43 @@ mean_taken(const struct vprof_runs *runs)
    return sum / runs->count;
 }
 
-/* A thread that waits for a processor counts as idle too, in step with its CPU time. */
+/* A thread that waits for a processor counts as idle too, in step with its CPU time. Both sides
+ * are allowed the busier one's wait, or a mere difference in load would show as sleep.
+ */
 static double
-voluntary_ns(const struct side *side, enum vprof_series series, double guest_ns)
+voluntary_ns(const struct side *side, enum vprof_series series, double guest_ns, double taken)
 {
    double off_ns = vprof_least_quantile(side->runs, side->count, series, FEW_FRAMES);
 
-   return fmax(0, off_ns - 2 * guest_ns * side->least_taken / (1 - side->least_taken));
+   return fmax(0, off_ns - 2 * guest_ns * taken / (1 - taken));
+}
+
+static double
+least_taken_in(const struct vprof_run *runs, unsigned count)
+{
+   double least = NAN;
+
+   for (unsigned i = 0; i < count; i++)
+      least = fmin(least, taken_in(&runs[i]));
+   return least;
 }
 
 static struct side
-measure(const struct vprof_run *runs, unsigned count)
+measure(const struct vprof_run *runs, unsigned count, double taken)
 {
-   struct side side = {runs, count, NAN,
+   struct side side = {runs, count, least_taken_in(runs, count),
                        .frame_ns = vprof_least_of(runs, count, VPROF_SERIES_FRAME).ns};
    struct vprof_least guest = vprof_least_of(runs, count, VPROF_SERIES_GUEST);
    struct vprof_least host = vprof_least_of(runs, count, VPROF_SERIES_HOST_PROCESS);
 
-   for (unsigned i = 0; i < count; i++)
-      side.least_taken = fmin(side.least_taken, taken_in(&runs[i]));
-   side.cpu_ns = isnan(side.least_taken)
-                    ? NAN
-                    : guest.ns + host.ns + voluntary_ns(&side, VPROF_SERIES_IDLE, guest.ns) +
-                         fmax(0, vprof_least_of(runs, count, VPROF_SERIES_REAL_GPU).ns);
-   side.spare_ns = voluntary_ns(&side, VPROF_SERIES_SPARE, guest.ns);
+   side.parts_ns[VPROF_PART_GUEST] = guest.ns;
+   side.parts_ns[VPROF_PART_HOST] = host.ns;
+   side.parts_ns[VPROF_PART_SLEEP] = voluntary_ns(&side, VPROF_SERIES_IDLE, guest.ns, taken);
+   side.parts_ns[VPROF_PART_GPU] = fmax(0, vprof_least_of(runs, count, VPROF_SERIES_REAL_GPU).ns);
+   side.cpu_ns = isnan(side.least_taken) ? NAN : 0;
+   for (enum vprof_part part = 0; part < VPROF_PART_COUNT; part++)
+      side.cpu_ns += side.parts_ns[part];
+   side.spare_ns = voluntary_ns(&side, VPROF_SERIES_SPARE, guest.ns, side.least_taken);
    side.gap = (guest.gap * guest.ns + host.gap * host.ns) / side.cpu_ns;
    return side;
 }
@@ -107,7 +120,7 @@ reference_ns(const struct side *side)
 static double
 most_stretch(const struct vprof_run *run, const struct vprof_runs *others)
 {
-   double usual = fmin(mean_taken(others), MOST_USUAL);
+   double usual = mean_taken(others);
    double slowness = mean_reference_ns(run, 1) / mean_reference_ns(others->of, others->count);
 
    return fmax(1, (1 - usual) / (1 - taken_in(run))) * allowance(slowness);
@@ -213,6 +226,52 @@ weigh(const struct vprof_comparison *comparison, const struct side sides[VPROF_A
    return judgement->frame.ratio * allowed > 1 + limit ? VPROF_BASIS_NOISE : VPROF_BASIS_MACHINE;
 }
 
+static enum vprof_part
+part_that_grew(const struct side *old, const struct side *new)
+{
+   enum vprof_part most = 0;
+
+   for (enum vprof_part part = 0; part < VPROF_PART_COUNT; part++) {
+      if (new->parts_ns[part] - old->parts_ns[part] > new->parts_ns[most] - old->parts_ns[most])
+         most = part;
+   }
+   return most;
+}
+
+/* An exit status, or a capture that just stops, may be how the program always ends. */
+static bool
+ended_oddly(const struct vprof_context *context)
+{
+   const struct vprof_ending *ending = &context->ending;
+
+   return ending->how == VPROF_HOW_EXIT
+             ? ending->status != 0
+             : ending->how == VPROF_HOW_UNKNOWN && context->last_used->cut_short;
+}
+
+const struct vprof_context *
+vprof_runs_worst(const struct vprof_runs *runs)
+{
+   const GPtrArray *contexts = runs->profile->contexts;
+
+   for (unsigned i = 0; !runs->profile->failed && i < contexts->len; i++) {
+      const struct vprof_context *context = contexts->pdata[i];
+
+      if (context->ending.how == VPROF_HOW_EXIT && context->ending.status)
+         return context;
+   }
+   return runs->profile->failed ? runs->profile->failed : runs->of[0].context;
+}
+
+static bool
+ended_badly(const struct vprof_runs *old, const struct vprof_runs *new)
+{
+   const struct vprof_context *before = vprof_runs_worst(old);
+
+   return old->profile->failed || new->profile->failed ||
+          (ended_oddly(vprof_runs_worst(new)) && !ended_oddly(before) && !before->truncated);
+}
+
 struct vprof_judgement
 vprof_judge(const struct vprof_comparison *comparison, double percent)
 {
@@ -228,9 +287,11 @@ vprof_judge(const struct vprof_comparison *comparison, double percent)
    };
 
    if (judgement.frame.metric) {
-      const struct side sides[] = {measure(old->of + old->count - count, count),
-                                   measure(new->of, count)};
+      const struct vprof_run *latest = old->of + old->count - count;
+      double taken = fmax(least_taken_in(latest, count), least_taken_in(new->of, count));
+      const struct side sides[] = {measure(latest, count, taken), measure(new->of, count, taken)};
 
+      judgement.part = part_that_grew(&sides[VPROF_OLD], &sides[VPROF_NEW]);
       judgement.slowness = reference_ns(&sides[VPROF_NEW]) / reference_ns(&sides[VPROF_OLD]);
       judgement.cpu_ns[VPROF_OLD] = sides[VPROF_OLD].cpu_ns;
       judgement.cpu_ns[VPROF_NEW] = sides[VPROF_NEW].cpu_ns;
@@ -240,7 +301,7 @@ vprof_judge(const struct vprof_comparison *comparison, double percent)
    }
    if (judgement.machine_explains && judgement.frame.significant == true)
       judgement.frame.significant = VPROF_NONE;
-   if (!isnan(percent) && (old->profile->failed || new->profile->failed))
+   if (!isnan(percent) && ended_badly(old, new))
       judgement.basis = VPROF_BASIS_ENDING;
    return judgement;
 }

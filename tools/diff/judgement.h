@@ -27,6 +27,15 @@ enum vprof_basis {
    VPROF_BASIS_COUNT,
 };
 
+/* Of what a frame needs. */
+enum vprof_part {
+   VPROF_PART_GUEST,
+   VPROF_PART_HOST,
+   VPROF_PART_SLEEP,
+   VPROF_PART_GPU,
+   VPROF_PART_COUNT,
+};
+
 /* Figures that are not known are NAN. */
 struct vprof_judgement {
    struct vprof_change frame; /* its `metric` is NULL if a side has no timed frame */
@@ -38,8 +47,12 @@ struct vprof_judgement {
 
    double percent; /* the limit */
    enum vprof_basis basis;
+   enum vprof_part part;  /* that grew most */
    enum vprof_work grown; /* for VPROF_BASIS_COUNTS */
 };
+
+/* A context of the run that ended worst. */
+const struct vprof_context *vprof_runs_worst(const struct vprof_runs *runs);
 
 /* The limit may be NAN. */
 struct vprof_judgement vprof_judge(const struct vprof_comparison *comparison, double percent);

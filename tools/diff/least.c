@@ -7,13 +7,20 @@
 /* Of a run's frames. The very cheapest may owe that to how its time was booked. */
 #define CHEAPEST_SHARE 0.05
 
+static GArray *
+make_figures(size_t count)
+{
+   return g_array_set_size(g_array_new(false, true, sizeof(double)), (unsigned)count);
+}
+
 /* Each figure is divided by the shape at its place, if there is one. */
 static double
 quantile_of(const struct vprof_run *run, enum vprof_series series, const double *shape,
             size_t places, double share)
 {
    size_t length = run->timed.numbers->len, count = 0;
-   g_autofree double *figures = g_new(double, length);
+   g_autoptr(GArray) room = make_figures(length);
+   double *figures = (double *)room->data;
 
    for (size_t i = 0; i < length; i++) {
       figures[count] = run->series[series][i] / (shape ? shape[i * places / length] : 1);
@@ -35,11 +42,12 @@ vprof_least_quantile(const struct vprof_run *runs, unsigned count, enum vprof_se
 
 /* At each place in a run, as much of the frame's distance from its run's median as all runs have.
  */
-static double *
+static GArray *
 find_shape(const struct vprof_run *runs, unsigned count, enum vprof_series series, size_t places)
 {
-   g_autofree double *medians = g_new(double, count);
-   double *shape = g_new(double, places);
+   g_autoptr(GArray) room = make_figures(count);
+   GArray *result = make_figures(places);
+   double *medians = (double *)room->data, *shape = (double *)result->data;
 
    for (unsigned i = 0; i < count; i++)
       medians[i] = quantile_of(&runs[i], series, NULL, 0, 0.5);
@@ -55,14 +63,15 @@ find_shape(const struct vprof_run *runs, unsigned count, enum vprof_series serie
       }
       shape[place] = low > 1 ? low : high < 1 ? high : 1;
    }
-   return shape;
+   return result;
 }
 
 struct vprof_least
 vprof_least_of(const struct vprof_run *runs, unsigned count, enum vprof_series series)
 {
    size_t places = runs->timed.numbers->len;
-   g_autofree double *shape = find_shape(runs, count, series, places);
+   g_autoptr(GArray) found = find_shape(runs, count, series, places);
+   const double *shape = (const double *)found->data;
    double mean = 0, best = INFINITY, second = INFINITY;
 
    for (size_t place = 0; place < places; place++)

@@ -5,6 +5,8 @@
 
 #include "export.h"
 
+#include <sys/stat.h>
+
 #include <sqlite3.h>
 
 #include "output/summary_output.h"
@@ -312,6 +314,11 @@ vprof_sqlite_write(const char *temporary, const char *path, const char *run_name
    /* So that no name is taken for ":memory:" or a URI. */
    g_autofree char *absolute = g_canonicalize_filename(temporary ? temporary : path, NULL);
    struct database database = {0};
+
+   /* SQLite takes a file of one byte for an empty database. */
+   struct stat status;
+   if (!stat(absolute, &status) && status.st_size == 1)
+      return vprof_fail(error, "cannot write %s: file is not a database", path);
 
    check(&database, sqlite3_open(absolute, &database.db));
    sqlite3_busy_timeout(database.db, BUSY_MS);

@@ -116,9 +116,12 @@ note(struct vprof_appender *appender, uint64_t stream, const char *key, uint32_t
 void
 vprof_recover(struct vprof_appender *appender, const struct vprof_lanes *lanes, int fd)
 {
-   g_autofree uint8_t *journal = g_malloc0(VPROF_JOURNAL_MAX_SIZE);
+   g_autoptr(GByteArray) memory = g_byte_array_new();
+   uint8_t *journal = g_byte_array_set_size(memory, VPROF_JOURNAL_MAX_SIZE)->data;
    struct vprof_journal_header header;
 
+   /* A 32-bit program's is a little smaller. */
+   memset(journal, 0, memory->len);
    if (!vprof_journal_read_header(fd, &header) || pread(fd, journal, VPROF_JOURNAL_MAX_SIZE, 0) < 0)
       return;
 

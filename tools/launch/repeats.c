@@ -76,8 +76,7 @@ play(struct vprof_repeats *runs, const struct vprof_target *target, bool quiet)
                      .status = VPROF_EXIT_RUN_FAILED};
 
    g_ptr_array_add(runs->sessions, session);
-   bool ready = vprof_target_start(target, session, &error);
-   if (ready)
+   if (vprof_target_start(target, session, &error))
       run.status = vprof_session_supervise(session, target->command, quiet, &error);
    if (error)
       vprof_say("%s", error->message);
@@ -86,7 +85,7 @@ play(struct vprof_repeats *runs, const struct vprof_target *target, bool quiet)
 
    /* A VM that fails may have recorded much by then. */
    bool in_vm = session->transport == VPROF_TRANSPORT_QEMU;
-   g_auto(GStrv) paths = ready ? vprof_session_captures(session) : g_new0(char *, 1);
+   g_auto(GStrv) paths = vprof_session_captures(session);
    runs->status = run.status;
    runs->started = paths[0] || !(error || (in_vm && (run.status == VPROF_EXIT_NOT_FOUND ||
                                                      run.status == VPROF_EXIT_CANNOT_EXECUTE)));
@@ -159,7 +158,7 @@ vprof_repeats_captures(const struct vprof_repeats *runs)
    /* With --keep-parts, each session also sees the files of those after it. */
    for (unsigned i = 0; i < runs->sessions->len; i++) {
       const struct vprof_session *session = runs->sessions->pdata[i];
-      g_auto(GStrv) paths = session->parts ? vprof_session_captures(session) : g_new0(char *, 1);
+      g_auto(GStrv) paths = vprof_session_captures(session);
 
       for (char **path = paths; *path; path++) {
          if (g_hash_table_add(seen, g_strdup(*path)))

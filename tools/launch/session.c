@@ -348,10 +348,10 @@ vprof_session_explain(const struct vprof_session *session, bool failed)
 char **
 vprof_session_captures(const struct vprof_session *session)
 {
-   g_auto(GStrv) all = vprof_captures_in(session->parts);
+   g_auto(GStrv) all = session->parts ? vprof_captures_in(session->parts) : NULL;
    g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
 
-   for (char **path = all; *path; path++) {
+   for (char **path = all; path && *path; path++) {
       g_autofree char *name = g_path_get_basename(*path);
 
       if ((g_str_has_prefix(name, "guest-") || g_str_has_prefix(name, "host-")) &&

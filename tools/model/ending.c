@@ -101,6 +101,8 @@ append_event(GString *text, const char *subject, const struct vprof_context *con
                              "%s ended abruptly, by a signal or _exit(). Only the process that "
                              "started it was told which.",
                              subject);
+   else if (ending->how == VPROF_HOW_UNKNOWN && context->cut_short)
+      g_string_append(text, "The capture ends early, as when the program or its host dies.");
    else
       return false;
    return true;

@@ -319,6 +319,8 @@ scan_lanes(struct vprof_context *context)
       context->truncated |= index->file && !index->closed;
    }
    context->truncated |= context->damaged_stretches > 0;
+   context->cut_short = context->guest.present && !context->damaged_stretches &&
+                        !context->lanes->of[VPROF_LANE_GUEST].closed;
    count_undrained(&scan);
    vprof_context_align(context, pings);
 }

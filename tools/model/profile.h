@@ -83,6 +83,7 @@ struct vprof_context {
    uint64_t damaged_stretches;
    uint64_t samples[VPROF_SAMPLE_STATUS_COUNT];
    bool truncated;
+   bool cut_short; /* its guest did not close its file */
 };
 
 struct vprof_profile {

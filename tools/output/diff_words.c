@@ -30,7 +30,7 @@ vprof_diff_failure(const struct vprof_comparison *comparison, enum vprof_age age
 {
    const struct vprof_profile *profile = comparison->runs[age].profile;
    g_autofree char *sentence =
-      profile->failed ? vprof_ending_sentence(profile, profile->failed) : NULL;
+      vprof_ending_sentence(profile, vprof_runs_worst(&comparison->runs[age]));
 
    return sentence ? g_strdup_printf("In the %s: %s", age == VPROF_OLD ? "old" : "new", sentence)
                    : NULL;
@@ -82,6 +82,8 @@ char *
 vprof_diff_verdict(const struct vprof_comparison *comparison,
                    const struct vprof_judgement *judgement)
 {
+   static const char *const parts[VPROF_PART_COUNT] = {"the guest's CPU time",
+                                                       "the host's CPU time", "sleep", "GPU time"};
    const double *cpu_ns = judgement->cpu_ns;
    const char *caveat =
       judgement->repeated ? "" : ". That rests on a single run, which may be slow by chance";
@@ -103,14 +105,15 @@ vprof_diff_verdict(const struct vprof_comparison *comparison,
                              "frame's CPU time does not bear it out. Run both again to be sure.",
                              above);
    case VPROF_BASIS_ENDING:
-      return g_strdup("Fails: a run crashed or lost its host.");
+      return g_strdup("Fails: a run crashed, lost its host, or ended as the old ones did not.");
    case VPROF_BASIS_FRAME_TIME:
       return g_strdup_printf("Fails: %s%s.", above, caveat);
    case VPROF_BASIS_CPU_TIME:
-      return g_strdup_printf(
-         "Fails: a frame's CPU time, which other work does not add to, is %.1f%% "
-         "more, and that is above %g%%%s.",
-         100 * (cpu_ns[VPROF_NEW] / cpu_ns[VPROF_OLD] - 1), judgement->percent, caveat);
+      return g_strdup_printf("Fails: with other work taken out, a frame needs %.1f%% more, which "
+                             "is above %g%%. Most of "
+                             "that is %s%s.",
+                             100 * (cpu_ns[VPROF_NEW] / cpu_ns[VPROF_OLD] - 1), judgement->percent,
+                             parts[judgement->part], caveat);
    case VPROF_BASIS_COUNTS:
       return g_strdup_printf(
          "Fails: %s, and the machine is not all that changed: a frame has %s%s.", above, work,
@@ -175,6 +178,10 @@ vprof_diff_machine(const struct vprof_judgement *judgement)
    GString *text = g_string_new(NULL);
    g_string_printf(text, "Other work took %.0f%% of it, then %.0f%%", 100 * taken[VPROF_OLD],
                    100 * taken[VPROF_NEW]);
+   if (isnan(judgement->cpu_ns[VPROF_OLD] + judgement->cpu_ns[VPROF_NEW]))
+      g_string_append(text,
+                      "; that is not allowed for without the host's CPU time, which needs 'others' "
+                      "in its VIRGLPROF_HOST_ALLOW");
    if (fabs(slowness - 1) > NOTABLE_SLOWNESS)
       g_string_append_printf(text, "; its processor needed %.0f%% more time in the %s",
                              100 * (fmax(slowness, 1 / slowness) - 1),
