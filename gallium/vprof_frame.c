@@ -208,6 +208,9 @@ reach_boundary(struct vprof_context *ctx, enum vprof_frame_on kind, bool off_scr
       vprof_switch_pace(ctx, off_screen || kind == VPROF_FRAME_ON_FLUSH);
       note_frame_on(ctx, (struct vprof_frame_on_record){kind, off_screen});
       record_frame(ctx);
+   } else if (found == VPROF_BOUNDARY_FIRST_FRAME && ctx->obeys) {
+      /* It joined for a wrong guess, and must begin afresh if frame 1 is wanted. */
+      vprof_session_leave(ctx);
    }
    vprof_context_next_frame(ctx);
 }

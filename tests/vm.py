@@ -92,6 +92,8 @@ class Guest(Profiler):
                     os.sched_setscheduler(int(thread.name), os.SCHED_BATCH, os.sched_param(0))
 
     def power_off(self):
+        """`run` would wait for the shell's jobs if that simply ended."""
+        self.shell.terminate()
         self.shell.stdin.close()
         return self.shell.wait(TIMEOUT)
 

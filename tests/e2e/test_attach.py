@@ -20,6 +20,7 @@ def assert_whole(capture, frames=None):
     assert summary["gpu_ns"] > 0 and summary["samples_invalid"] == 0
 
 
+@pytest.mark.slow
 def test_a_hundred_times_over(profiler):
     with running(profiler) as program:
         for number in range(100):

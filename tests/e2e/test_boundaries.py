@@ -39,7 +39,7 @@ def test_what_comes_before_the_first_swap_is_frame_0(profiler, options):
     assert capture.summary()["frame_on"] == "swap" and "each ends at" not in capture.words()
 
 
-@pytest.mark.parametrize("first, last", [(0, 1), (1, 2), (3, 9), (12, 13)])
+@pytest.mark.parametrize("first, last", [(0, 1), (1, 2), (1, 12), (3, 9), (12, 13)])
 def test_a_range_is_of_swaps(profiler, first, last):
     capture = profiler.scene("loading", options=["--frames", f"{first}-{last}"])
     assert [(row["frame"], row["draws"]) for row in capture.rows("frame")] == [
@@ -68,6 +68,7 @@ def test_a_program_that_never_waits_is_not_blamed(profiler):
     assert summary["limit"] is None and "runs ahead of the host" in summary["verdict"]
 
 
+@pytest.mark.slow
 def test_an_experiment_on_a_program_that_never_waits(profiler):
     arguments = ["fragment", "--amount", 80, *PBUFFER, "--end", "swap"]
     result = profiler.experiment("diagnose", *arguments)

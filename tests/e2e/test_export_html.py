@@ -235,7 +235,7 @@ def test_older_thinned_and_one_sided_captures(browser, tmp_path, name):
 
 
 def test_a_capture_with_no_frame(browser, profiler):
-    capture = profiler.scene("plain", "--frames", 3, "--platform", "offscreen", "--end", "finish")
+    capture = profiler.scene("plain", "--frames", 3, "--platform", "offscreen", "--end", "marker")
     browser.open(capture.export("html"))
     browser.press("#frame-calls", "draw_vbo")
     assert browser.text("h1").startswith("The program ended no frame") and browser.all("#call h3")

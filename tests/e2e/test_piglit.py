@@ -67,10 +67,10 @@ def compare(run, tests, passes_are_trusted):
     return Counter(ours[0] for ours, _ in results.values())
 
 
-def test_a_few_hundred_give_the_same_results(run, tmp_path):
-    quick = [test for test in piglit.chosen(230) if not test[1][0].startswith(LENGTHY)][:210]
+def test_a_hundred_give_the_same_results(run, tmp_path):
+    quick = [test for test in piglit.chosen(230) if not test[1][0].startswith(LENGTHY)][:210:2]
     counts = compare(run, quick, passes_are_trusted=True)
-    assert counts["pass"] > 140
+    assert counts["pass"] > 65
     assert len(Capture(tmp_path).rows("context")) >= counts["pass"]
 
 

@@ -261,11 +261,12 @@ def test_a_capture_of_format_1_2_still_opens(profiler):
         assert [{key: row[key] for key in wanted[0]} for row in rows] == wanted
 
 
-def test_a_capture_of_format_1_3_still_opens():
-    """It is from a VM, and has an unmodified program beside a wrapped one."""
-    fixture = Capture(ROOT / "tests/fixtures/format-1.3")
-    for context, expected in json.loads(
-        fixture.path.with_name("format-1.3.json").read_text()
-    ).items():
+@pytest.mark.parametrize("name", ["format-1.3", "format-1.4.vprof"])
+def test_a_capture_of_a_later_format_still_opens(name):
+    """The first is from a VM, and has an unmodified program beside a wrapped one. The second has
+    two runs: one whose start-up was taken for frames, and one that crashed."""
+    fixture = Capture(ROOT / "tests/fixtures" / name)
+    answers = fixture.path.with_name(name.removesuffix(".vprof") + ".json")
+    for context, expected in json.loads(answers.read_text()).items():
         summary = fixture.summary("--context", context)
         assert {key: summary[key] for key in expected} == expected

@@ -142,7 +142,8 @@ def test_switching_off_restores_the_image_bit_for_bit(profiler, place, scene):
     """And each frame has just the stubs that the capture says it has."""
     options, env = GUESTS.get(place, ([], {"VIRGLPROF_STUB_ON_HOST": "1"}))
     env = {**env, **alternate(profiler, "", "", "", *STUBS, "geometry,viewport,textures,fragment")}
-    capture, images = draw(profiler, scene, options, env, frames=90)
+    # Until the first swap, the scene's readback would step the schedule too.
+    capture, images = draw(profiler, scene, [*options, "--frame-on", "swap"], env, frames=90)
     stubs = [row["stubs"] for row in capture.rows("frame")]
 
     first = {}
