@@ -119,6 +119,7 @@ libtools = static_library(
     'model/replay_host.c',
     'model/replay_parts.c',
     'model/replay_submits.c',
+    'model/scan.c',
     'model/spans.c',
     'model/symbols.c',
     'output/apitrace_output.c',

@@ -18,7 +18,7 @@ from harness import SCENE, Capture
 from turns import take_turns
 
 REPEAT = 5
-FRAMES = 80
+FRAMES = 300
 REGRESSION = 0.15
 THRESHOLD = 10
 SHORTEST_SPELL, LONGEST_SPELL = 0.3, 6
@@ -68,13 +68,13 @@ def neighbour():
 
 
 def slower_amount(profiler, command, amount):
-    """The part of a frame that does not grow is what a frame takes with an amount of 1."""
-    variants = {each: ([], command(each, 3 * FRAMES)) for each in (1, amount)}
-    fixed, whole = (
-        min(row["frame_ns"] for row in Capture(run.capture).rows("frame"))
+    """From how much longer the quickest frames are with twice the amount."""
+    variants = {each: ([], command(each, 2 * FRAMES)) for each in (amount, 2 * amount)}
+    once, twice = (
+        sorted(row["frame_ns"] for row in Capture(run.capture).rows("frame"))[FRAMES // 20]
         for run in take_turns(profiler.folder, variants, 0).values()
     )
-    return round(amount + REGRESSION * whole * (amount - 1) / (whole - fixed))
+    return round(amount + REGRESSION * once * amount / (twice - once))
 
 
 def collect(profiler, count):

@@ -167,6 +167,7 @@ def test_nor_is_a_helper_that_the_game_forked(profiler):
 
 
 @pytest.mark.slow
+@pytest.mark.unsanitized
 def test_a_launcher_that_probes_gl_first(profiler):
     script = 'glxinfo -B >/dev/null; (sleep 4; "$0" plain) &'
     assert profiler.run("--", "sh", "-c", script, SCENE).summary()["frames"] == 20

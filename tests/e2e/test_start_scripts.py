@@ -42,6 +42,7 @@ def test_a_script_that_chooses_its_driver(profiler):
     assert "no capture: 'env' sets GALLIUM_DRIVER=softpipe" in process.stderr
 
 
+@pytest.mark.unsanitized
 def test_a_game_with_its_own_gl(profiler):
     own = profiler.folder / "libGL.so.1"
     shutil.copy(libraries()["libz.so.1"], own)
@@ -49,6 +50,7 @@ def test_a_game_with_its_own_gl(profiler):
     assert f"brings its own GL, {own}" in process.stderr
 
 
+@pytest.mark.unsanitized
 def test_a_game_with_a_library_that_is_too_old_for_mesa(profiler):
     own = profiler.folder / "libstdc++.so.6"
     shutil.copy(libraries()["libz.so.1"], own)
@@ -58,6 +60,7 @@ def test_a_game_with_a_library_that_is_too_old_for_mesa(profiler):
 
 
 @needs_root
+@pytest.mark.unsanitized
 def test_the_systems_drirc_holds(profiler):
     for name in ("upper", "work"):
         os.mkdir(profiler.folder / name)

@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: MIT
 """Time asleep is not CPU time, and what the driver is not told of is not zero."""
 
+import pytest
+
 from harness import MS
 
 # Over vtest nothing is mapped coherently.
@@ -17,6 +19,7 @@ wait
 """
 
 
+@pytest.mark.unsanitized
 def test_waiting_for_the_compositor_is_not_cpu_time(profiler):
     capture = profiler.run("--", "sh", "-c", WAYLAND)
     summary = capture.summary()

@@ -367,7 +367,8 @@ add_timer(GPtrArray *caveats, const struct vprof_context *context)
    if (context->samples[VPROF_SAMPLE_ZERO] && !context->samples[VPROF_SAMPLE_VALID])
       add(caveats,
           "GPU time is unavailable: the host's timer returns only zeros. Try --gpu-timing serial.");
-   else if (vprof_context_invalid_samples(context) && !context->samples[VPROF_SAMPLE_VALID])
+   else if (vprof_context_invalid_samples(context) > context->samples[VPROF_SAMPLE_UNFINISHED] &&
+            !context->samples[VPROF_SAMPLE_VALID])
       add(caveats, "GPU time is unavailable: no sample could be used. Try --gpu-timing serial.");
    else if (context->timing == VPROF_TIMING_DRAW &&
             vprof_side_number(&context->host, "immediate") == 0)
