@@ -1,7 +1,9 @@
 # SPDX-License-Identifier: MIT
 """Fixtures and options that all tests share."""
 
+import contextlib
 import os
+import tempfile
 
 import pytest
 
@@ -30,9 +32,19 @@ def pytest_unconfigure(config):
         print(f"{passed} passed, {failed + errors} failed")
 
 
+@contextlib.contextmanager
+def private_temporary_folder():
+    """Its path is short enough for sockets, and other users can write there, as in /tmp."""
+    with tempfile.TemporaryDirectory(prefix="test-", dir="/tmp") as folder:
+        os.chmod(folder, 0o1777)
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv("TMPDIR", folder)
+            yield
+
+
 @pytest.fixture(scope="session", autouse=True)
 def clean_environment(tmp_path_factory):
-    """Keeps the developer's display, settings and shader cache out of the tests."""
+    """Keeps the developer's display, settings, shader cache and recordings out of the tests."""
     for name in list(os.environ):
         if name.startswith(("VIRGLPROF_", "GALLIUM_", "MESA_", "LIBGL_", "VTEST_")):
             del os.environ[name]
@@ -40,6 +52,15 @@ def clean_environment(tmp_path_factory):
     os.environ["HOME"] = str(tmp_path_factory.mktemp("home"))
     os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
     os.environ["LC_ALL"] = "C.UTF-8"
+    with private_temporary_folder():
+        yield
+
+
+@pytest.fixture(autouse=True)
+def no_recording_left_over():
+    """`run` mentions what a killed run has left, which would show in the next test."""
+    with private_temporary_folder():
+        yield
 
 
 @pytest.fixture(autouse=bool(SANITIZER))
