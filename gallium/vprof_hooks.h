@@ -13,7 +13,7 @@
 
 #include "pipe/p_context.h"
 
-#include "../common/vprof_activity.h"
+#include "../common/format/vprof_activity.h"
 
 #ifdef __cplusplus
 extern "C" {

@@ -7,7 +7,7 @@
  * It passes through none of the guest's stubs, and the host's are switched off for it.
  */
 
-#include "gallium/vprof_call.h"
+#include "gallium/core/vprof_call.h"
 #include "gallium/vprof_hooks.h"
 #include "vprof_hud_counters.h"
 

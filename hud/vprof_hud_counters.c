@@ -4,12 +4,12 @@
 
 #include <math.h>
 
-#include "common/meter/vprof_board.h"
-#include "common/vprof_log.h"
-#include "gallium/vprof_context.h"
-#include "gallium/vprof_frame.h"
+#include "common/base/vprof_log.h"
+#include "common/meter/vprof_live_stats.h"
+#include "gallium/core/vprof_context.h"
+#include "gallium/core/vprof_frame.h"
+#include "gallium/driver/vprof_screen.h"
 #include "gallium/vprof_hooks.h"
-#include "gallium/vprof_screen.h"
 
 /* Far from any driver's own. */
 #define FIRST_TYPE  (PIPE_QUERY_DRIVER_SPECIFIC + 0x5000)
@@ -66,7 +66,7 @@ struct vprof_hud {
 };
 
 static uint64_t
-value_in(const struct vprof_figures *frame, enum counter counter)
+value_in(const struct vprof_frame_metrics *frame, enum counter counter)
 {
    const uint64_t values[] = {
 #define X(name, unit, of_host, value) (value),
@@ -78,9 +78,9 @@ value_in(const struct vprof_figures *frame, enum counter counter)
 }
 
 static bool
-find_frame(const struct vprof_context *ctx, uint64_t number, struct vprof_figures *frame)
+find_frame(const struct vprof_context *ctx, uint64_t number, struct vprof_frame_metrics *frame)
 {
-   return ctx->facts.board && vprof_board_find(ctx->facts.board, number, frame);
+   return ctx->facts.board && vprof_live_stats_find(ctx->facts.board, number, frame);
 }
 
 static bool
@@ -153,7 +153,7 @@ get_query_result(struct pipe_context *pipe, struct pipe_query *query, bool wait,
 {
    struct vprof_hud *hud = pipe->vprof->hud;
    const struct query *ours = as_ours(hud, query);
-   struct vprof_figures frame;
+   struct vprof_frame_metrics frame;
 
    if (!ours)
       return hud->driver.get_query_result(pipe, query, wait, result);
@@ -227,7 +227,7 @@ explain_missing(const struct vprof_context *ctx, enum counter counter)
 {
    if (!counters[counter].of_host || ctx->level == VPROF_LEVEL_OFF)
       return;
-   if (!vprof_link_host_answers(&ctx->link))
+   if (!vprof_host_channel_host_answers(&ctx->link))
       VPROF_WARN_ONCE("the HUD's host, gpu and compiles counters are unavailable: %s",
                       ctx->link.virgl ? "the host is stock, or lacks VIRGLPROF_HOST=1"
                                       : "the driver is not virgl, so there is no host");
@@ -241,7 +241,7 @@ vprof_hud_hook_unavailable(struct pipe_context *pipe, unsigned type, double *sho
    const struct vprof_context *ctx = pipe->vprof;
    struct vprof_hud *hud = ctx ? ctx->hud : NULL;
    enum counter counter = type - FIRST_TYPE;
-   struct vprof_figures frame;
+   struct vprof_frame_metrics frame;
 
    if (!is_counter(type))
       return false;

@@ -25,7 +25,7 @@ lint_all() {
    (
       cd "$ROOT" || exit
       check_format
-      shellcheck -x dev .ci/run scripts/*.sh tools/completion.bash
+      shellcheck -x dev .ci/run scripts/*.sh tools/cli/completion.bash
       python3 -m flake8 scripts tests
       python3 -m mypy scripts/*.py
       lint_page

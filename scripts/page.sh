@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: MIT
 # Fetches what the HTML pages are made of, and what checks them. Only the checks need Node.js.
 
-PAGE=$ROOT/tools/page
+PAGE=$ROOT/tools/render/page
 
 unpack_uplot() {
    local tree=$ROOT/subprojects/uplot tarball

@@ -48,12 +48,12 @@ place "$built/tools/probe" "$private/probe"
 place "$built/tools/audit.so" "$private/audit.so"
 place "$built/tools/supervise" "$private/vm/supervise"
 place "$built/tools/virglprof" "$prefix/bin/virglprof"
-place_all "$private/page" "$built"/tools/page/page.{js,css}
+place_all "$private/page" "$built"/tools/render/page/page.{js,css}
 place_all "$private/vm" "$built"/vm/{kernel,initramfs,origin}
 
 place_all "$prefix/share/man/man1" "$built"/docs/*.1
 place_all "$prefix/share/man/man5" "$built"/docs/*.5
-place "$source/tools/completion.bash" "$prefix/share/bash-completion/completions/virglprof"
+place "$source/tools/cli/completion.bash" "$prefix/share/bash-completion/completions/virglprof"
 place_all "$prefix/share/doc/virglprof" "$source"/{README.md,CHANGELOG.md,LICENSE}
 place_all "$prefix/share/doc/virglprof/docs" "$source"/docs/*.{md,png}
 place "$source/subprojects/mesa-$version/docs/license.rst" "$prefix/share/doc/virglprof/LICENSE.mesa"

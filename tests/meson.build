@@ -34,7 +34,7 @@ shared_module('shims', 'shims.c', c_args : vprof_c_args)
 foreach name : ['boundary', 'experiment', 'records', 'ring', 'timing']
   executable(
     'unit-' + name,
-    files('unit' / name + '.c', '../virgl/vprof_sample.c'),
+    files('unit' / name + '.c', '../virgl/core/vprof_sample.c'),
     dependencies : [tools_dep, dependency('cmocka')],
   )
 endforeach

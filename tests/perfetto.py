@@ -9,7 +9,7 @@ import pytest
 
 from harness import BUILD, ROOT, TRACES, execute
 
-PROTO = ROOT / "tools/export/perfetto.proto"
+PROTO = ROOT / "tools/render/export/perfetto.proto"
 UI = BUILD / "perfetto-ui"
 QUERY = TRACES.parents[1] / "tools/perfetto-query"
 needs_processor = pytest.mark.skipif(

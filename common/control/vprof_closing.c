@@ -4,7 +4,7 @@
 
 #include <errno.h>
 
-#include "common/vprof_clock.h"
+#include "common/base/vprof_clock.h"
 #include "vprof_control.h"
 
 /* For the writer's thread to notice that it has been given up on. */

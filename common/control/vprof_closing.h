@@ -5,7 +5,7 @@
 #ifndef VPROF_CLOSING_H
 #define VPROF_CLOSING_H
 
-#include "common/vprof_writer.h"
+#include "common/record/vprof_writer.h"
 
 /* Starts as zeros. */
 struct vprof_closing {

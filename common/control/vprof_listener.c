@@ -9,9 +9,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "common/vprof_descriptor.h"
-#include "common/vprof_log.h"
-#include "common/vprof_threads.h"
+#include "common/base/vprof_descriptor.h"
+#include "common/base/vprof_log.h"
+#include "common/base/vprof_threads.h"
 
 #define MAX_CLIENTS  16
 #define BUSY_POLL_MS 2

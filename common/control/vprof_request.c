@@ -114,18 +114,18 @@ vprof_reply_error(struct vprof_message *reply, const char *format, ...)
 }
 
 void
-vprof_reply_board(struct vprof_message *reply, const struct vprof_board *board)
+vprof_reply_board(struct vprof_message *reply, const struct vprof_live_stats *board)
 {
    vprof_message_add(reply, "gpu_timing=%s", vprof_timing_words[board->timing]);
 #define X(key, member) vprof_message_add_number(reply, "sum_" key, board->sums.member);
-   VPROF_BOARD_SUMS(X)
+   VPROF_LIVE_STATS_SUMS(X)
 #undef X
    for (enum vprof_limit limit = 0; limit < VPROF_LIMIT_COUNT; limit++)
       vprof_message_add(reply, "share=%" PRIu64, board->sums.budget.shares_ns[limit]);
 
    vprof_message_add_number(reply, "clearings", board->clearings);
    for (unsigned i = 0; i < board->program_count; i++) {
-      const struct vprof_board_program *program = &board->programs[i];
+      const struct vprof_live_stats_program *program = &board->programs[i];
 
       vprof_message_add(reply,
                         "program=%" PRIu64 " %" PRIu64 " %" PRIu64 " %" PRIu64 " %" PRIu64

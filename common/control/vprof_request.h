@@ -5,7 +5,7 @@
 #ifndef VPROF_REQUEST_H
 #define VPROF_REQUEST_H
 
-#include "common/meter/vprof_board.h"
+#include "common/meter/vprof_live_stats.h"
 #include "vprof_control.h"
 
 /* One client. It starts as zeros. */
@@ -60,6 +60,6 @@ const void *vprof_request_holder(struct vprof_request *request);
 
 void vprof_reply_error(struct vprof_message *reply, const char *format, ...)
    __attribute__((format(printf, 2, 3)));
-void vprof_reply_board(struct vprof_message *reply, const struct vprof_board *board);
+void vprof_reply_board(struct vprof_message *reply, const struct vprof_live_stats *board);
 
 #endif

@@ -16,7 +16,7 @@
 
 #include <stddef.h>
 
-#include "common/vprof_clock.h"
+#include "common/base/vprof_clock.h"
 
 struct vprof_ping {
    vprof_guest_time sent;

@@ -9,8 +9,8 @@
 #ifndef VPROF_JOIN_H
 #define VPROF_JOIN_H
 
-#include "common/vprof_budget.h"
-#include "common/vprof_clock.h"
+#include "common/base/vprof_clock.h"
+#include "vprof_budget.h"
 #include "vprof_cursor.h"
 
 /* Past this, the transfers of one submit are no longer matched to their calls. */

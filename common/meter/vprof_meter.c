@@ -5,7 +5,7 @@
 static void
 begin_frame(struct vprof_meter *meter)
 {
-   meter->frame = (struct vprof_figures){0};
+   meter->frame = (struct vprof_frame_metrics){0};
    meter->frame_joined = (struct vprof_joined){0};
    meter->rest = (struct vprof_frame_rest_record){0};
    meter->present_wait_ns = meter->hud_bytes = 0;
@@ -95,7 +95,7 @@ vprof_meter_call(struct vprof_meter *meter, const struct vprof_record *record, e
 
 void
 vprof_meter_frame(struct vprof_meter *meter, const struct vprof_record *record,
-                  struct vprof_figures *figures)
+                  struct vprof_frame_metrics *figures)
 {
    const struct vprof_clock_fit *clock = meter->timeline.clock;
    const struct vprof_guest_cost *guest = &figures->budget.guest;
@@ -113,9 +113,9 @@ vprof_meter_frame(struct vprof_meter *meter, const struct vprof_record *record,
    *figures = meter->frame;
    figures->traffic.command_bytes = vprof_minus(figures->traffic.command_bytes, meter->hud_bytes);
    vprof_host_cost_subtract(&meter->frame_joined.queued, &meter->hud_cost);
-   vprof_figures_set_host(figures, &meter->frame_joined,
-                          meter->timing != VPROF_TIMING_OFF && !meter->sample_shared &&
-                             vprof_join_gpu_settled(&meter->join, record->position));
+   vprof_frame_metrics_set_host(figures, &meter->frame_joined,
+                                meter->timing != VPROF_TIMING_OFF && !meter->sample_shared &&
+                                   vprof_join_gpu_settled(&meter->join, record->position));
    if (figures->host_ns != VPROF_NONE &&
        (meter->sample_shared || meter->frame.gpu_gap == VPROF_GPU_GAP_MID_PASS))
       figures->gpu_gap = VPROF_GPU_GAP_MID_PASS;

@@ -9,8 +9,8 @@
 #ifndef VPROF_METER_H
 #define VPROF_METER_H
 
-#include "common/vprof_options.h"
-#include "vprof_figures.h"
+#include "common/base/vprof_options.h"
+#include "vprof_frame_metrics.h"
 #include "vprof_timeline.h"
 
 /* The caller sets the timing, the timeline's clock and the four cursors. The rest starts as 0. */
@@ -19,7 +19,7 @@ struct vprof_meter {
    struct vprof_join join;
    struct vprof_timeline timeline;
 
-   struct vprof_figures frame; /* so far */
+   struct vprof_frame_metrics frame; /* so far */
    struct vprof_joined frame_joined;
    struct vprof_frame_rest_record rest; /* the caller sets it, when one comes */
    uint64_t present_wait_ns;
@@ -40,7 +40,7 @@ void vprof_meter_submit(struct vprof_meter *meter, const struct vprof_record *re
 void vprof_meter_call(struct vprof_meter *meter, const struct vprof_record *record,
                       enum vprof_kind kind, struct vprof_joined *joined);
 void vprof_meter_frame(struct vprof_meter *meter, const struct vprof_record *record,
-                       struct vprof_figures *figures);
+                       struct vprof_frame_metrics *figures);
 /* Passes over the host's records up to here, whose calls are not known. Starts the frame afresh. */
 void vprof_meter_skip(struct vprof_meter *meter, uint64_t position);
 

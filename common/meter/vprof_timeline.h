@@ -5,7 +5,7 @@
 #ifndef VPROF_TIMELINE_H
 #define VPROF_TIMELINE_H
 
-#include "common/vprof_budget.h"
+#include "vprof_budget.h"
 #include "vprof_clock_fit.h"
 #include "vprof_cursor.h"
 

@@ -8,8 +8,8 @@
 #include "state_tracker/st_context.h"
 #include "util/u_draw.h"
 
-#include "common/vprof_log.h"
-#include "gallium/vprof_call.h"
+#include "common/base/vprof_log.h"
+#include "gallium/core/vprof_call.h"
 #include "gallium/vprof_hooks.h"
 #include "vprof_store.h"
 

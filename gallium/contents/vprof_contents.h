@@ -11,8 +11,8 @@
 
 #include "pipe/p_state.h"
 
-#include "common/vprof_contents.h"
-#include "common/vprof_records.h"
+#include "common/format/vprof_contents.h"
+#include "common/format/vprof_records.h"
 
 struct gl_framebuffer;
 struct gl_texture_image;

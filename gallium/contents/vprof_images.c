@@ -11,7 +11,7 @@
 #include "util/format/u_format.h"
 #include "util/u_inlines.h"
 
-#include "gallium/vprof_context.h"
+#include "gallium/core/vprof_context.h"
 #include "vprof_store.h"
 
 struct picture {

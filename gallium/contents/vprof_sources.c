@@ -6,7 +6,7 @@
 #include "main/shader_types.h"
 #include "util/ralloc.h"
 
-#include "gallium/vprof_context.h"
+#include "gallium/core/vprof_context.h"
 #include "gallium/vprof_hooks.h"
 #include "vprof_store.h"
 
@@ -112,8 +112,8 @@ vprof_hook_link(struct vprof_context *ctx, const struct gl_shader_program *linke
    vprof_sources_unlock();
 
    /* The newest orders count, since the list may already have been stored under them. */
-   struct vprof_orders orders = {0};
-   vprof_orders_refresh(&orders);
+   struct vprof_desired_state orders = {0};
+   vprof_desired_state_refresh(&orders);
 
    struct vprof_recording *capture = orders.recordings[VPROF_ROLE_CAPTURE];
    struct vprof_store *store = ctx->obeys && orders.contents & VPROF_CONTENT_SHADERS && capture &&
@@ -123,7 +123,7 @@ vprof_hook_link(struct vprof_context *ctx, const struct gl_shader_program *linke
    for (unsigned i = 0; store && i < program->count; i++)
       store_source(store, program, i, ctx->frame.record.number, source_of(linked->Shaders[i]));
    vprof_store_destroy(store);
-   vprof_orders_finish(&orders);
+   vprof_desired_state_finish(&orders);
 }
 
 void

@@ -9,8 +9,8 @@
 #ifndef VPROF_SOURCES_H
 #define VPROF_SOURCES_H
 
-#include "common/vprof_stream.h"
-#include "gallium/vprof_recording.h"
+#include "common/record/vprof_stream.h"
+#include "gallium/core/vprof_recording.h"
 
 struct vprof_context;
 

@@ -9,9 +9,9 @@
 #ifndef VPROF_STORE_H
 #define VPROF_STORE_H
 
-#include "common/vprof_contents.h"
-#include "common/vprof_stream.h"
-#include "gallium/vprof_recording.h"
+#include "common/format/vprof_contents.h"
+#include "common/record/vprof_stream.h"
+#include "gallium/core/vprof_recording.h"
 
 /* For one thread. Returns NULL if there is no memory. */
 struct vprof_store *vprof_store_create(struct vprof_recording *recording, uint64_t stream);

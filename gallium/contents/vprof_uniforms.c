@@ -15,7 +15,7 @@
 #include "util/u_dynarray.h"
 #include "util/u_inlines.h"
 
-#include "gallium/vprof_context.h"
+#include "gallium/core/vprof_context.h"
 #include "vprof_store.h"
 
 /* Where a variable's values are. Strides are in bytes. */

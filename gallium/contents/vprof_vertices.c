@@ -10,7 +10,7 @@
 #include "util/u_inlines.h"
 #include "vbo/vbo.h"
 
-#include "gallium/vprof_context.h"
+#include "gallium/core/vprof_context.h"
 #include "vprof_store.h"
 
 struct span {

@@ -8,11 +8,11 @@
 
 #include "util/u_process.h"
 
-#include "common/vprof_contents.h"
-#include "common/vprof_output.h"
-#include "common/vprof_version.h"
-#include "gallium/vprof_process.h"
-#include "vprof_director.h"
+#include "common/base/vprof_version.h"
+#include "common/format/vprof_contents.h"
+#include "common/record/vprof_capture_file.h"
+#include "gallium/driver/vprof_process.h"
+#include "vprof_controller.h"
 
 /* A context counts as running if it ended a frame this soon before the newest. */
 #define RUNNING_NS (1 * VPROF_S)
@@ -52,15 +52,15 @@ add_context(struct vprof_message *reply, const struct vprof_context *ctx)
 static void
 add_capture(struct vprof_message *reply)
 {
-   const struct vprof_recording *capture = vprof_director_recording(VPROF_ROLE_CAPTURE);
-   const struct vprof_outcome *outcome = vprof_director_outcome();
+   const struct vprof_recording *capture = vprof_controller_recording(VPROF_ROLE_CAPTURE);
+   const struct vprof_outcome *outcome = vprof_controller_outcome();
 
    vprof_message_add(reply, "state=%s",
-                     vprof_director_orders()->experiment ? "experiment"
-                     : capture                           ? "recording"
-                                                         : "idle");
-   if (vprof_director_own_path())
-      vprof_message_add(reply, "own_output=%s", vprof_director_own_path());
+                     vprof_controller_orders()->experiment ? "experiment"
+                     : capture                             ? "recording"
+                                                           : "idle");
+   if (vprof_controller_own_path())
+      vprof_message_add(reply, "own_output=%s", vprof_controller_own_path());
 
    if (capture) {
       vprof_message_add(reply, "output=%s", capture->path);
@@ -71,14 +71,14 @@ add_capture(struct vprof_message *reply)
       vprof_message_add_number(reply, "last_frames", outcome->frames);
       vprof_message_add_number(reply, "last_undrained", outcome->undrained);
       if (outcome->error)
-         vprof_message_add(reply, "last_error=%s", vprof_output_strerror(outcome->error));
+         vprof_message_add(reply, "last_error=%s", vprof_capture_file_strerror(outcome->error));
    }
 }
 
 void
 vprof_reply_status(struct vprof_message *reply)
 {
-   const struct vprof_orders *orders = vprof_director_orders();
+   const struct vprof_desired_state *orders = vprof_controller_orders();
    const struct vprof_context *busiest = busiest_context();
    const char *name = util_get_process_name();
    char command[VPROF_MAX_COMMAND_LINE];
@@ -98,7 +98,7 @@ vprof_reply_status(struct vprof_message *reply)
       vprof_message_add_number(reply, "only_program", orders->only_program);
    vprof_message_add(reply, "contents=%s",
                      vprof_word_list(vprof_content_words, orders->contents).text);
-   vprof_message_add(reply, "frame_on=%s", vprof_frame_on_words[vprof_orders_frame_on()]);
+   vprof_message_add(reply, "frame_on=%s", vprof_frame_on_words[vprof_desired_state_frame_on()]);
 }
 
 void
@@ -109,7 +109,7 @@ vprof_reply_figures(struct vprof_message *reply, uint64_t context)
    vprof_for_each_context (ctx)
       chosen = ctx->facts.index == context ? ctx : chosen;
 
-   struct vprof_board *board = chosen ? chosen->facts.board : NULL;
+   struct vprof_live_stats *board = chosen ? chosen->facts.board : NULL;
    if (chosen)
       vprof_message_add_number(reply, "watched", chosen->facts.index);
    if (board) {

@@ -8,17 +8,17 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "common/vprof_clock.h"
-#include "common/vprof_contents.h"
-#include "common/vprof_experiment.h"
-#include "common/vprof_output.h"
-#include "common/vprof_value.h"
-#include "gallium/vprof_process.h"
-#include "vprof_director.h"
+#include "common/base/vprof_clock.h"
+#include "common/base/vprof_value.h"
+#include "common/format/vprof_contents.h"
+#include "common/format/vprof_experiment.h"
+#include "common/record/vprof_capture_file.h"
+#include "gallium/driver/vprof_process.h"
+#include "vprof_controller.h"
 
 /* A command's arguments. What it does not give has its default. */
 struct arguments {
-   struct vprof_terms terms;
+   struct vprof_record_options terms;
    enum vprof_frame_on frame_on;
    uint32_t stubs, contents;
    uint64_t only_program;
@@ -29,7 +29,7 @@ read_terms(struct vprof_request *request, struct arguments *given)
 {
    const char *frames = vprof_request_value(request, "frames"),
               *slow = vprof_request_value(request, "keep-slower-than");
-   struct vprof_terms *terms = &given->terms;
+   struct vprof_record_options *terms = &given->terms;
 
    *terms = vprof_settings()->terms;
    terms->level =
@@ -51,10 +51,10 @@ read_arguments(struct vprof_request *request, struct arguments *given)
 {
    read_terms(request, given);
    given->frame_on =
-      vprof_request_word(request, "frame-on", vprof_frame_on_words, vprof_orders_frame_on());
+      vprof_request_word(request, "frame-on", vprof_frame_on_words, vprof_desired_state_frame_on());
    given->stubs = vprof_request_set(request, "stubs", vprof_stub_words, 0);
    given->contents = vprof_request_set(request, "contents", vprof_content_words,
-                                       vprof_director_orders()->contents);
+                                       vprof_controller_orders()->contents);
    given->only_program = vprof_request_count(request, "only-program", VPROF_EVERY_PROGRAM);
 }
 
@@ -63,11 +63,12 @@ set_frame_on(struct vprof_request *request, const struct arguments *given)
 {
    struct vprof_peer *peer = request->peer;
 
-   if (request->lease && !peer->leases_frame_on && given->frame_on != vprof_orders_frame_on()) {
+   if (request->lease && !peer->leases_frame_on &&
+       given->frame_on != vprof_desired_state_frame_on()) {
       peer->leases_frame_on = true;
-      peer->frame_on_before = vprof_orders_frame_on();
+      peer->frame_on_before = vprof_desired_state_frame_on();
    }
-   vprof_orders_set_frame_on(given->frame_on);
+   vprof_desired_state_set_frame_on(given->frame_on);
 }
 
 static void
@@ -75,7 +76,7 @@ await_frame(struct vprof_request *request, const struct arguments *given)
 {
    set_frame_on(request, given);
    request->peer->awaited = VPROF_AWAITS_FRAME;
-   request->peer->generation = vprof_director_orders()->generation;
+   request->peer->generation = vprof_controller_orders()->generation;
    request->peer->deadline_ns = vprof_monotonic_ns() + request->patience_ns;
 }
 
@@ -88,14 +89,15 @@ open_named(struct vprof_request *request, const char *name, char path[PATH_MAX])
    const struct vprof_peer *peer = request->peer;
 
    vprof_process_unlock();
-   int fd = !peer->fd_count                    ? vprof_output_open(name, false, path)
-            : vprof_output_claim(peer->fds[0]) ? fcntl(peer->fds[0], F_DUPFD_CLOEXEC, 0)
-                                               : -1;
+   int fd = !peer->fd_count                          ? vprof_capture_file_open(name, false, path)
+            : vprof_capture_file_claim(peer->fds[0]) ? fcntl(peer->fds[0], F_DUPFD_CLOEXEC, 0)
+                                                     : -1;
    if (fd < 0)
-      vprof_request_fail(request, "it cannot write %.160s: %s", path, vprof_output_strerror(errno));
+      vprof_request_fail(request, "it cannot write %.160s: %s", path,
+                         vprof_capture_file_strerror(errno));
    vprof_process_lock();
 
-   if (fd < 0 || !vprof_director_has_finished())
+   if (fd < 0 || !vprof_controller_has_finished())
       return fd;
    vprof_request_fail(request, "it is exiting");
    close(fd);
@@ -112,10 +114,10 @@ open_capture(struct vprof_request *request, const struct arguments *given, char 
    if (request->peer->fd_count || name)
       return open_named(request, name, path);
 
-   if (!vprof_director_own_path())
+   if (!vprof_controller_own_path())
       vprof_request_fail(request,
                          "it was not started with VIRGLPROF_OUTPUT, so a file must be named");
-   else if (!vprof_director_own_file_takes(&given->terms))
+   else if (!vprof_controller_own_file_takes(&given->terms))
       vprof_request_fail(
          request, "its own capture was recorded with other options, so a file must be named");
    return -1;
@@ -145,7 +147,7 @@ begin(struct vprof_request *request, const struct arguments *given, enum vprof_r
 
    start.holder = vprof_request_holder(request);
    set_frame_on(request, given);
-   if (vprof_request_succeeds(request, vprof_director_start(&start))) {
+   if (vprof_request_succeeds(request, vprof_controller_start(&start))) {
       request->peer->experiments = role == VPROF_ROLE_EXPERIMENT;
       await_frame(request, given);
    }
@@ -154,7 +156,7 @@ begin(struct vprof_request *request, const struct arguments *given, enum vprof_r
 static void
 run_start(struct vprof_request *request, const struct arguments *given)
 {
-   if (vprof_request_succeeds(request, vprof_director_may_start(VPROF_ROLE_CAPTURE)))
+   if (vprof_request_succeeds(request, vprof_controller_may_start(VPROF_ROLE_CAPTURE)))
       begin(request, given, VPROF_ROLE_CAPTURE, NULL);
 }
 
@@ -165,7 +167,7 @@ run_experiment(struct vprof_request *request, const struct arguments *given)
    const struct vprof_peer *peer = request->peer;
    int seals = peer->fd_count == 2 ? fcntl(peer->fds[1], F_GET_SEALS) : -1;
 
-   if (!vprof_request_succeeds(request, vprof_director_may_start(VPROF_ROLE_EXPERIMENT)))
+   if (!vprof_request_succeeds(request, vprof_controller_may_start(VPROF_ROLE_EXPERIMENT)))
       return;
 
    struct vprof_experiment *experiment =
@@ -188,8 +190,8 @@ role_of(const struct vprof_peer *peer)
 static void
 run_stop(struct vprof_request *request, UNUSED const struct arguments *given)
 {
-   if (vprof_director_recording(role_of(request->peer))) {
-      vprof_director_stop(role_of(request->peer), request->patience_ns);
+   if (vprof_controller_recording(role_of(request->peer))) {
+      vprof_controller_stop(role_of(request->peer), request->patience_ns);
       request->peer->awaited = VPROF_AWAITS_FILE;
       request->peer->deadline_ns = UINT64_MAX;
    } else {
@@ -210,8 +212,8 @@ run_stub(struct vprof_request *request, const struct arguments *given)
    if (!vprof_request_value(request, "stubs"))
       vprof_request_fail(request, "stub needs stubs=LIST");
    else if (vprof_request_succeeds(request,
-                                   vprof_director_set_stubs(given->stubs, given->only_program,
-                                                            vprof_request_holder(request))))
+                                   vprof_controller_set_stubs(given->stubs, given->only_program,
+                                                              vprof_request_holder(request))))
       await_frame(request, given);
 }
 
@@ -219,7 +221,7 @@ static void
 run_contents(struct vprof_request *request, const struct arguments *given)
 {
    if (vprof_request_value(request, "contents")) {
-      vprof_director_set_contents(given->contents);
+      vprof_controller_set_contents(given->contents);
       await_frame(request, given);
    } else {
       vprof_request_fail(request, "contents needs contents=LIST");
@@ -283,15 +285,16 @@ static bool
 resume(struct vprof_peer *peer, struct vprof_message *reply)
 {
    bool awaits_frame = peer->awaited == VPROF_AWAITS_FRAME;
-   bool done = awaits_frame ? vprof_director_is_obeyed(peer->generation)
-                            : !vprof_director_recording(role_of(peer));
+   bool done = awaits_frame ? vprof_controller_is_obeyed(peer->generation)
+                            : !vprof_controller_recording(role_of(peer));
 
    if (!done && vprof_monotonic_ns() < peer->deadline_ns)
       return false;
 
    vprof_reply_status(reply);
    if (awaits_frame)
-      vprof_message_add_number(reply, "in_effect", vprof_orders_obeyed() >= peer->generation);
+      vprof_message_add_number(reply, "in_effect",
+                               vprof_desired_state_obeyed() >= peer->generation);
    peer->awaited = VPROF_AWAITS_NOTHING;
    return true;
 }
@@ -299,13 +302,13 @@ resume(struct vprof_peer *peer, struct vprof_message *reply)
 static void
 release(struct vprof_peer *peer)
 {
-   vprof_director_release(peer);
+   vprof_controller_release(peer);
    if (!peer->leases_frame_on)
       return;
 
    /* No frame may ever end again, so the contexts are not to wait for one. */
-   vprof_orders_set_frame_on(peer->frame_on_before);
-   vprof_orders_obey(vprof_director_orders()->generation);
+   vprof_desired_state_set_frame_on(peer->frame_on_before);
+   vprof_desired_state_obey(vprof_controller_orders()->generation);
 }
 
 const struct vprof_service vprof_guest_service = {
@@ -314,6 +317,6 @@ const struct vprof_service vprof_guest_service = {
    .run = run,
    .resume = resume,
    .release = release,
-   .set_watched = vprof_director_set_watched,
-   .tick = vprof_director_tick,
+   .set_watched = vprof_controller_set_watched,
+   .tick = vprof_controller_tick,
 };

@@ -8,14 +8,14 @@
 
 #include "util/u_inlines.h"
 
-#include "gallium/vprof_context.h"
+#include "gallium/core/vprof_context.h"
 #include "gallium/vprof_hooks.h"
 
 bool
 vprof_stub_hook_pixels(struct vprof_context *ctx)
 {
    if (vprof_stubs_apply(&ctx->stubs, VPROF_STUB_DRAWS)) {
-      vprof_switch_saw(ctx, VPROF_SEEN_SELECTED);
+      vprof_stub_state_saw(ctx, VPROF_SEEN_SELECTED);
       return true;
    }
    vprof_stub_host_set(ctx, ctx->stubs.active & VPROF_STUB_HOST_DRAWS);
@@ -30,9 +30,9 @@ vprof_stub_hook_draw(struct vprof_context *ctx, const struct pipe_draw_info *inf
    const struct vprof_stubs *stubs = &ctx->stubs;
 
    if (stubs->active & VPROF_STUB_DRAWS)
-      vprof_switch_saw(ctx,
-                       VPROF_SEEN_SELECTED |
-                          (stubs->draw_flags & VPROF_CALL_AMPLIFIED ? VPROF_SEEN_AMPLIFIED : 0));
+      vprof_stub_state_saw(
+         ctx, VPROF_SEEN_SELECTED |
+                 (stubs->draw_flags & VPROF_CALL_AMPLIFIED ? VPROF_SEEN_AMPLIFIED : 0));
    if (!vprof_stubs_apply(stubs, VPROF_STUB_DRAWS)) {
       vprof_stub_host_set(ctx, stubs->active & stubs->for_host);
       if (vprof_stubs_apply(stubs, VPROF_STUB_GEOMETRY))

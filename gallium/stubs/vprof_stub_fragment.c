@@ -12,7 +12,7 @@
 #include "main/mtypes.h"
 #include "state_tracker/st_atom.h"
 
-#include "gallium/vprof_context.h"
+#include "gallium/core/vprof_context.h"
 #include "gallium/vprof_hooks.h"
 
 /* It has two bits in the variant's key. */
@@ -53,8 +53,8 @@ vprof_stub_hook_fragment(struct vprof_context *ctx)
       gl->Color.AlphaEnabled || info->fs.uses_discard || info->outputs_written & COVERAGE_OUTPUTS;
    if (covers || info->writes_memory) {
       ctx->stubs.draw_flags |= VPROF_CALL_PARTLY_STUBBED;
-      vprof_switch_saw(ctx, (covers ? VPROF_STUB_COVERAGE : 0) |
-                               (info->writes_memory ? VPROF_SEEN_WRITES : 0));
+      vprof_stub_state_saw(ctx, (covers ? VPROF_STUB_COVERAGE : 0) |
+                                   (info->writes_memory ? VPROF_SEEN_WRITES : 0));
    }
    /* A discard may be all that keeps a write to memory in bounds. */
    if (covers && !info->writes_memory && vprof_stubs_apply(&ctx->stubs, VPROF_STUB_COVERAGE))

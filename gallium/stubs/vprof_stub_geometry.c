@@ -9,7 +9,7 @@
 #include "main/mtypes.h"
 #include "state_tracker/st_context.h"
 
-#include "gallium/vprof_context.h"
+#include "gallium/core/vprof_context.h"
 
 /* Fetching the real range from the GPU would stall, so the start of the buffers stands in. */
 static struct pipe_draw_start_count_bias

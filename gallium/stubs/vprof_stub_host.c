@@ -6,13 +6,13 @@
  * another. So it is told, in the command stream, each time that the set changes.
  */
 
-#include "gallium/vprof_context.h"
+#include "gallium/core/vprof_context.h"
 
 void
 vprof_stub_host_set(struct vprof_context *ctx, uint32_t stubs)
 {
    if (stubs != ctx->stubs.on_host) {
       ctx->stubs.on_host = stubs;
-      vprof_link_send_stubs(ctx, stubs);
+      vprof_host_channel_send_stubs(ctx, stubs);
    }
 }

@@ -7,7 +7,7 @@
 
 #include "main/mtypes.h"
 
-#include "gallium/vprof_context.h"
+#include "gallium/core/vprof_context.h"
 #include "gallium/vprof_hooks.h"
 
 bool
@@ -15,9 +15,9 @@ vprof_stub_hook_lights(struct vprof_context *ctx)
 {
    /* The programs are still being chosen. With this stage fixed, the name is the other's. */
    if (!ctx->gl->Light._EnabledLights ||
-       !vprof_switch_selects(ctx, ctx->gl->FragmentProgram._Current))
+       !vprof_stub_state_selects(ctx, ctx->gl->FragmentProgram._Current))
       return false;
 
-   vprof_switch_saw(ctx, VPROF_STUB_LIGHTS);
+   vprof_stub_state_saw(ctx, VPROF_STUB_LIGHTS);
    return ctx->stubs.chosen & VPROF_STUB_LIGHTS;
 }

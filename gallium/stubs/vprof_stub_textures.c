@@ -12,7 +12,7 @@
 #include "util/u_inlines.h"
 #include "util/u_sampler.h"
 
-#include "gallium/vprof_context.h"
+#include "gallium/core/vprof_context.h"
 #include "gallium/vprof_hooks.h"
 
 static enum vprof_texel_class
@@ -87,13 +87,13 @@ vprof_stub_hook_textures(struct vprof_context *ctx, unsigned stage,
 {
    const struct gl_program *program = vprof_labels_naming_stage(ctx->gl);
 
-   if (stage == MESA_SHADER_COMPUTE || !program || !vprof_switch_selects(ctx, program))
+   if (stage == MESA_SHADER_COMPUTE || !program || !vprof_stub_state_selects(ctx, program))
       return false;
 
    for (unsigned i = 0; i < count; i++) {
       if (!views[i] || views[i]->target == PIPE_BUFFER || views[i]->texture->nr_samples)
          continue;
-      vprof_switch_saw(ctx, VPROF_STUB_TEXTURES);
+      vprof_stub_state_saw(ctx, VPROF_STUB_TEXTURES);
       if (!vprof_stubs_apply(&ctx->stubs, VPROF_STUB_TEXTURES))
          break;
 

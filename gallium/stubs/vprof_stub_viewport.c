@@ -11,7 +11,7 @@
 #include "main/mtypes.h"
 #include "state_tracker/st_context.h"
 
-#include "gallium/vprof_context.h"
+#include "gallium/core/vprof_context.h"
 #include "gallium/vprof_hooks.h"
 
 /* The sign of the scale says which way up the image is. */

@@ -92,7 +92,7 @@ def test_costs_that_the_plain_ladder_would_misplace(profiler, scene, verdict):
 
 
 @pytest.mark.slow
-def test_a_few_dear_draws_are_not_blamed_on_their_number(profiler):
+def test_a_few_expensive_draws_are_not_blamed_on_their_number(profiler):
     assert "too few for that to be their fixed cost" in diagnose(profiler, "zoomed-pixel")["reason"]
 
 
@@ -105,7 +105,7 @@ def test_what_keeps_the_stubs_from_meaning_much_is_noted(profiler):
 @pytest.mark.slow
 def test_only_one_program(profiler):
     names = profiler.scene("pair", "--frames", 1).scene
-    result = diagnose(profiler, "pair", options=["--only-program", names["dear_program"]])
+    result = diagnose(profiler, "pair", options=["--only-program", names["expensive_program"]])
     assert 0.55 < share(result, "draws") < 0.88
 
 

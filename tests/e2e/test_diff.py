@@ -13,12 +13,12 @@ from profiles import FRAME_NS, make, save
 SERIAL = ["--gpu-timing", "serial"]
 
 
-def noisy(seed, slower=1, dearer=lambda frame, name: 1, frames=201):
+def noisy(seed, slower=1, costlier=lambda frame, name: 1, frames=201):
     chance = random.Random(seed)
 
     def change(frame, name, program, cpu_ns, gpu_ns):
         factor = chance.uniform(0.8, 1.2)
-        return name, program, int(cpu_ns * factor), int(gpu_ns * factor * dearer(frame, name))
+        return name, program, int(cpu_ns * factor), int(gpu_ns * factor * costlier(frame, name))
 
     return make(frames=frames, change=change, pace=lambda frame: slower * chance.uniform(0.7, 1.3))
 
@@ -70,8 +70,8 @@ def test_one_run_a_side_does_not_claim_to_know_the_noise(profiler, key):
     [("function", "name", "glDrawArrays"), ("program", "program", 3), ("pass", "name", "pass 0")],
 )
 @pytest.mark.parametrize("frames", [201, 150], ids=["paired", "unpaired"])
-def test_one_dearer_draw(profiler, key, column, value, frames):
-    new = noisy(2, dearer=lambda frame, name: 2 if name == "glDrawArrays" else 1, frames=frames)
+def test_one_costlier_draw(profiler, key, column, value, frames):
+    new = noisy(2, costlier=lambda frame, name: 2 if name == "glDrawArrays" else 1, frames=frames)
     rows = result(profiler, noisy(1), new, "--by", key, "--match", "guest|gpu")["rows"]
     assert (rows[0][column], rows[0]["metric"]) == (value, "gpu")
     assert rows[0]["difference_ns"] == approx(200_000, rel=0.1)
@@ -85,7 +85,7 @@ def test_a_traces_own_ups_and_downs_are_not_noise(profiler):
 
 
 def test_by_draw_finds_the_very_draw(profiler):
-    new = noisy(2, dearer=lambda frame, name: 4 if (frame, name) == (70, "glDrawElements") else 1)
+    new = noisy(2, costlier=lambda frame, name: 4 if (frame, name) == (70, "glDrawElements") else 1)
     rows = result(profiler, noisy(1), new, "--by", "draw")["rows"]
     assert len(rows) == 201 * 2 * 2
     assert outliers(rows, "gl_call") == [(24 + 70 * 14, "gpu")]
@@ -154,7 +154,7 @@ def test_captures_with_a_planted_regression(profiler):
 
 
 def test_programs_are_matched_by_source_and_then_by_name(profiler):
-    """The same dear source has another name in each scene, and `raster` has another source."""
+    """The same expensive source has another name in each scene, and `raster` has another source."""
     fragment, swelling, raster = (
         profiler.scene(scene, "--amount", 5, options=SERIAL).path
         for scene in ("fragment", "swelling", "raster")

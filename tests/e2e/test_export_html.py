@@ -143,7 +143,7 @@ def test_it_works_by_keyboard(browser, capture, page):
 
 def test_each_ranking_is_in_the_order_of_a_column(browser, profiler):
     options = ["--gpu-timing", "serial"]
-    browser.open(profiler.scene("one-dear-frame", "--frames", 8, options=options).export("html"))
+    browser.open(profiler.scene("one-slow-frame", "--frames", 8, options=options).export("html"))
     for within, heading in [
         ("#programs", "Steady GPU"),
         ("#passes", "Steady GPU"),
@@ -274,12 +274,12 @@ def test_shaders(browser, profiler):
 
 
 def test_diff(browser, profiler):
-    def dearer(frame, name, program, cpu_ns, gpu_ns):
+    def costlier(frame, name, program, cpu_ns, gpu_ns):
         return name, program, cpu_ns, (1 + (program == 7)) * gpu_ns + frame % 3 * bool(gpu_ns)
 
     old = profiles.save(profiler, "<b>old.prof", profiles.make(frames=60))
     new = profiles.save(
-        profiler, "new.prof", profiles.make(frames=60, change=dearer, pace=lambda _: 1.5)
+        profiler, "new.prof", profiles.make(frames=60, change=costlier, pace=lambda _: 1.5)
     )
     options = ["--by", "function", "--fail-above", 10, "--format", "json", "--html", "page.html"]
     process = profiler.command("diff", old, new, *options)

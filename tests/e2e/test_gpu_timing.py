@@ -90,7 +90,7 @@ def test_pass_mode_times_passes_and_never_draws(profiler, host, size):
         if row["draws"]:
             times.setdefault(row["target"].split()[0], []).append(row["gpu_ns"])
     # Within each frame, since the machine's speed can double from one frame to the next.
-    ratios = [dear / cheap for dear, cheap in zip(times["framebuffer"], times["window"])]
+    ratios = [expensive / cheap for expensive, cheap in zip(times["framebuffer"], times["window"])]
     assert median(ratios) == approx(4, rel=0.3)
 
     assert all(row["gpu_ns"] is None for row in capture.rows("draw") + capture.rows("program"))

@@ -69,9 +69,9 @@ def test_the_hud_is_not_the_programs_work(profiler):
 def test_a_cost_lands_on_the_draw_that_has_it(profiler):
     """In the same submit as a clear and a flush, which must get none of it."""
     calls = profiler.scene("vertex", "--frames", 3).rows("call", "--frames", "2")
-    dearest = max(calls, key=lambda row: row["host_ns"])
-    assert dearest["name"] == "draw_vbo"
-    assert dearest["host_ns"] > 0.8 * sum(row["host_ns"] for row in calls)
+    most_expensive = max(calls, key=lambda row: row["host_ns"])
+    assert most_expensive["name"] == "draw_vbo"
+    assert most_expensive["host_ns"] > 0.8 * sum(row["host_ns"] for row in calls)
 
 
 def test_two_contexts_on_two_threads(profiler):

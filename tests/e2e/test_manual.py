@@ -8,7 +8,7 @@ import pytest
 
 from harness import BUILD, ROOT, VIRGLPROF, execute
 
-COMMANDS = [path.stem.removeprefix("cmd_") for path in sorted(ROOT.glob("tools/cmd_*.c"))]
+COMMANDS = [path.stem.removeprefix("cmd_") for path in sorted(ROOT.glob("tools/cli/cmd_*.c"))]
 DOCS = {path.name: path.read_text() for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]}
 COMPLETION = BUILD / "share/bash-completion/completions/virglprof"
 OPTION = r"(?<![\w-])--[a-z][\w-]*"

@@ -49,7 +49,7 @@ def test_a_point_is_not_charged_for_the_work_around_it(profiler, mode):
     assert_points_are_free(passes)
 
 
-def test_dear_draws_and_the_work_between_them_each_keep_their_time(profiler):
+def test_expensive_draws_and_the_work_between_them_each_keep_their_time(profiler):
     passes, alone = measure(profiler, among("fill", WORK), "--gpu-timing", "pass")
     assert_found(passes, alone, ["fill", *WORK])
 

@@ -20,8 +20,8 @@ def rankings(capture):
 
 
 @pytest.mark.parametrize("mode", ["pass", "serial", "off"])
-def test_the_summary_with_one_dear_frame(profiler, mode):
-    capture = profiler.scene("one-dear-frame", "--frames", 8, options=["--gpu-timing", mode])
+def test_the_summary_with_one_slow_frame(profiler, mode):
+    capture = profiler.scene("one-slow-frame", "--frames", 8, options=["--gpu-timing", mode])
     found = rankings(capture)
     assert (len(found["Passes"]), len(found["Programs"])) == (2, 2)
     for rows in found.values():

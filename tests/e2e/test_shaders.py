@@ -50,10 +50,10 @@ def test_two_fragment_shaders_in_a_known_ratio(profiler, side):
     names = profiler.scene("pair", "--frames", 1).scene
     env = {"VIRGLPROF_STUB_ON_HOST": str(int(side == "host"))}
     rows = by_name(profiler.experiment("shaders", "pair", options=QUICK, env=env))
-    dear, cheap = rows[f"{names['dear_program']}.fs"], rows[f"{names['cheap_program']}.fs"]
-    assert list(rows.values())[:2] == [dear, cheap]
-    assert cheap["draws"] == 2 * dear["draws"]
-    assert 2.5 < dear["total_ns"] / cheap["total_ns"] < 5.5
+    heavy, cheap = rows[f"{names['expensive_program']}.fs"], rows[f"{names['cheap_program']}.fs"]
+    assert list(rows.values())[:2] == [heavy, cheap]
+    assert cheap["draws"] == 2 * heavy["draws"]
+    assert 2.5 < heavy["total_ns"] / cheap["total_ns"] < 5.5
 
 
 @pytest.mark.parametrize(
@@ -78,8 +78,8 @@ def test_an_impossible_sample_enters_no_sum(profiler):
     options = [*QUICK, "--gpu-timing", "draw", *SOFTPIPE_HOST, *fault("huge")]
     result = profiler.experiment("shaders", "fragment", "--size", 16, options=options)
     assert result["samples_invalid"] > 0
-    dearest = list(by_name(result).values())[0]
-    assert dearest["stage"] == "fs" and dearest["per_draw_ns"] < result["elapsed_ns"] / 20
+    first = list(by_name(result).values())[0]
+    assert first["stage"] == "fs" and first["per_draw_ns"] < result["elapsed_ns"] / 20
 
 
 @pytest.mark.slow
@@ -88,8 +88,8 @@ def test_a_trace_gives_one_replays_draws(profiler):
         "--bare", "--", "apitrace", "trace", "-o", "a.trace", SCENE, "jumping", "--frames", 50
     )
     result = json.loads(profiler.command("shaders", *QUICK, "--format", "json", "a.trace").stdout)
-    dearest = list(by_name(result).values())[0]
-    assert (dearest["stage"], dearest["draws"], result["frames"]) == ("fs", 49, 49)
+    first = list(by_name(result).values())[0]
+    assert (first["stage"], first["draws"], result["frames"]) == ("fs", 49, 49)
     assert result["paired"]
 
 

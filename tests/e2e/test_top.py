@@ -102,13 +102,13 @@ def test_it_watches_a_recording_without_disturbing_it(profiler, terminal):
     assert capture.rows("frame")[-1]["frame"] == summary["frames"] - 1
 
 
-def test_one_reading_finds_the_dearest_program(profiler):
+def test_one_reading_finds_the_most_expensive_program(profiler):
     serial = ["--record", "off", "--gpu-timing", "serial"]
     with running(profiler, "pair", "--size", 256, options=serial) as program:
         reading = json.loads(profiler.command("top", program.pid, "--format", "json").stdout)
         assert "Programs, by GPU time" in profiler.command("top", program.pid).stdout
 
-    dear, cheap = reading["rows"]
+    heavy, cheap = reading["rows"]
     assert (reading["limit"], reading["gpu_timing"]) == ("gpu", "serial")
-    assert (dear["draws"], cheap["draws"]) == (1, 2) and dear["gpu_ns"] > 2 * cheap["gpu_ns"]
-    assert dear["gpu_ns"] + cheap["gpu_ns"] == approx(reading["gpu_ns"], rel=0.2)
+    assert (heavy["draws"], cheap["draws"]) == (1, 2) and heavy["gpu_ns"] > 2 * cheap["gpu_ns"]
+    assert heavy["gpu_ns"] + cheap["gpu_ns"] == approx(reading["gpu_ns"], rel=0.2)

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-#include "common/vprof_container.h"
+#include "common/format/vprof_container.h"
 #include "fuzz.h"
 
 static void

@@ -5,11 +5,11 @@
 
 #include <inttypes.h>
 
-#include "cli.h"
-#include "common/vprof_contents.h"
-#include "common/vprof_stubs.h"
+#include "cli/cli.h"
+#include "common/format/vprof_contents.h"
+#include "common/format/vprof_stubs.h"
 #include "fuzz.h"
-#include "live/client.h"
+#include "run/live/client.h"
 
 static void
 check_set(const char *text, const char *const *words)

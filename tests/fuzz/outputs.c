@@ -3,13 +3,13 @@
 /* Takes whatever a reader has made of its input through every analysis and writer. */
 
 #include "analysis/verdict.h"
-#include "export/export.h"
 #include "fuzz.h"
-#include "output/apitrace_output.h"
-#include "output/contents_output.h"
-#include "output/diff_output.h"
-#include "output/plot.h"
-#include "output/summary_output.h"
+#include "render/apitrace_output.h"
+#include "render/contents_output.h"
+#include "render/diff_output.h"
+#include "render/export/export.h"
+#include "render/plot.h"
+#include "render/summary_output.h"
 
 static const struct vprof_view *const views[] = {
    &vprof_view_frame,  &vprof_view_call,    &vprof_view_draw,     &vprof_view_pass,
@@ -108,7 +108,7 @@ write_output(char *path, unsigned choice)
                                                          convert, inspect, compare};
    g_autoptr(GError) error = NULL;
    g_autoptr(vprof_profile) profile = vprof_profile_open((char *[]){path, NULL}, &error);
-   const struct vprof_context *context =
+   const struct vprof_recorded_context *context =
       profile ? vprof_profile_choose(profile, NULL, &error) : NULL;
 
    require(context || (error && strlen(error->message) > 10), "a refusal gives its reason");

@@ -6,8 +6,8 @@
 
 #include <string.h>
 
-#include "apitrace/merge.h"
 #include "fuzz.h"
+#include "sources/apitrace/merge.h"
 
 static char *
 save(unsigned which, struct input text)

@@ -8,7 +8,7 @@
 #include <string.h>
 #include <sys/uio.h>
 
-#include "common/vprof_tag.h"
+#include "common/format/vprof_tag.h"
 #include "fuzz.h"
 #include "virgl_hw.h"
 #include "virgl_protocol.h"

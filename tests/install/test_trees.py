@@ -37,7 +37,7 @@ def edit(path, old, new):
 def test_adding_twice_and_removing_gives_the_tree_back(tree, stock):
     assert "Added virglprof to virglrenderer 1.1.0" in dev("add-to", tree).stdout
     added = contents(tree)
-    assert b"VPROF" in added[DECODER][0] and "src/virglprof/virgl/vprof_host.c" in added
+    assert b"VPROF" in added[DECODER][0] and "src/virglprof/virgl/vrend/vprof_host.c" in added
 
     written = (tree / DECODER).stat().st_mtime_ns
     assert dev("add-to", tree).returncode == 0
@@ -85,7 +85,7 @@ def test_partial_leaves_the_rest_to_be_done_by_hand(tree):
 
 
 @pytest.mark.parametrize("command", ["add-to", "remove-from"])
-@pytest.mark.parametrize("name", ["virgl/vprof_host.c", "notes.txt"])
+@pytest.mark.parametrize("name", ["virgl/vrend/vprof_host.c", "notes.txt"])
 def test_an_edit_to_the_module_is_never_lost(tree, command, name):
     dev("add-to", tree)
     (tree / "src/virglprof" / name).write_text("mine")

@@ -230,7 +230,7 @@ ratio(int frame)
    }
 }
 
-/* A dear pass off screen, then one a quarter of that in the window. */
+/* An expensive pass off screen, then one a quarter of that in the window. */
 static void
 passes(int frame)
 {
@@ -243,7 +243,8 @@ passes(int frame)
    draw_full();
 }
 
-/* One program is steadily the dearer. The other costs more in all, through a single frame. */
+/* One program is steadily the more expensive. The other costs more in all, through a single frame.
+ */
 static void
 set_up_outlier(void)
 {

@@ -303,16 +303,17 @@ run_steps(int frame)
 }
 
 static void
-set_up_one_dear_frame(void)
+set_up_one_slow_frame(void)
 {
    heavy = make_heavy_program();
    flat = make_heavy_program();
    set_up_offscreen();
 }
 
-/* The window's pass is steadily the dearer. The other costs more in all, through a single frame. */
+/* The window's pass is steadily the more expensive. The other costs more in all, through a single
+ * frame. */
 static void
-one_dear_frame(int frame)
+one_slow_frame(int frame)
 {
    fill();
    glBindFramebuffer(GL_FRAMEBUFFER, offscreen);
@@ -344,7 +345,7 @@ splash(void)
 
 const struct scene pass_scenes[] = {
    {"steps", 200, set_up_steps, run_steps, NULL},
-   {"one-dear-frame", 60, set_up_one_dear_frame, one_dear_frame, NULL},
+   {"one-slow-frame", 60, set_up_one_slow_frame, one_slow_frame, NULL},
    {"splash", 200, NULL, NULL, splash},
    {0},
 };

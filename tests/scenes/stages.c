@@ -70,7 +70,7 @@ fill_with_zeros(size_t bytes)
    free(zeros);
 }
 
-/* The dear vertex work feeds a varying, and not the position. */
+/* The expensive vertex work feeds a varying, and not the position. */
 static void
 set_up_varying(void)
 {
@@ -120,7 +120,7 @@ set_up_pair(void)
    flat = make_heavy_program();
    heavy = make_heavy_program();
    result("cheap_program", flat);
-   result("dear_program", heavy);
+   result("expensive_program", heavy);
 }
 
 /* One program costs four times what the other does, in half as many draws. */
@@ -225,7 +225,7 @@ compute(int frame)
    draw_tiny();
 }
 
-/* All of the dear work decides whether a fragment is kept. */
+/* All of the expensive work decides whether a fragment is kept. */
 static void
 set_up_discard(void)
 {
@@ -274,7 +274,7 @@ zoomed_pixel(int frame)
    glDrawPixels(1, 1, GL_RGBA, GL_UNSIGNED_BYTE, (uint8_t[4]){0});
 }
 
-/* One context does the dear drawing. It swaps once, and then leaves the frames to another. */
+/* One context does the expensive drawing. It swaps once, and then leaves the frames to another. */
 static void
 worker(void)
 {

@@ -4,7 +4,7 @@
 
 #include "unit.h"
 
-#include "common/vprof_boundary.h"
+#include "common/record/vprof_boundary.h"
 
 /* d draws, s swaps, f flushes, w finishes and r reads back. Returns the frames that stand. */
 static unsigned

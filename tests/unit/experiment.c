@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#include "experiment/series.h"
+#include "analysis/experiment/series.h"
 #include "unit.h"
 
 #define ARMS 5
@@ -27,7 +27,8 @@ running_experiment(void)
 
 /* Returns how many frames of this length the block in progress lasts. */
 static unsigned
-finish_block(struct vprof_experiment *experiment, struct vprof_player *player, uint32_t frame_ms)
+finish_block(struct vprof_experiment *experiment, struct vprof_participant *player,
+             uint32_t frame_ms)
 {
    unsigned frames = 0;
 
@@ -40,7 +41,7 @@ finish_block(struct vprof_experiment *experiment, struct vprof_player *player, u
 TEST(each_round_has_every_arm_once_and_in_any_place)
 {
    struct vprof_experiment experiment = running_experiment();
-   struct vprof_player player = {.id = 1};
+   struct vprof_participant player = {.id = 1};
    unsigned times[ARMS][ARMS] = {{0}};
 
    for (unsigned round = 1; round <= 5000; round++) {
@@ -63,7 +64,7 @@ TEST(each_round_has_every_arm_once_and_in_any_place)
 TEST(an_arm_with_nothing_to_remove_is_passed_over)
 {
    struct vprof_experiment experiment = running_experiment();
-   struct vprof_player player = {.id = 1};
+   struct vprof_participant player = {.id = 1};
    unsigned arms = 0;
 
    experiment.seen = 0;
@@ -77,7 +78,7 @@ TEST(an_arm_with_nothing_to_remove_is_passed_over)
 TEST(slower_frames_make_shorter_blocks)
 {
    struct vprof_experiment experiment = running_experiment();
-   struct vprof_player player = {.id = 1};
+   struct vprof_participant player = {.id = 1};
 
    finish_block(&experiment, &player, 1);
    assert_int_equal(finish_block(&experiment, &player, 1), 5);
@@ -88,7 +89,7 @@ TEST(slower_frames_make_shorter_blocks)
 TEST(one_context_leads_until_it_resigns_or_falls_silent)
 {
    struct vprof_experiment experiment = running_experiment();
-   struct vprof_player first = {.id = 1}, second = {.id = 3};
+   struct vprof_participant first = {.id = 1}, second = {.id = 3};
 
    vprof_experiment_step(&experiment, &first, 0);
    vprof_experiment_step(&experiment, &second, 900);
@@ -112,7 +113,7 @@ TEST(a_much_quicker_context_takes_the_lead_unless_one_was_chosen)
 
    for (unsigned i = 0; i < G_N_ELEMENTS(cases); i++) {
       struct vprof_experiment experiment = running_experiment();
-      struct vprof_player first = {.id = 1}, second = {.id = 3, .context = 1};
+      struct vprof_participant first = {.id = 1}, second = {.id = 3, .context = 1};
 
       experiment.plan.context = cases[i].chosen;
       for (uint32_t ms = 0; ms < 200; ms++) {
@@ -167,7 +168,7 @@ TEST(intervals_hold_at_all_looks_together)
 static void
 add_frame(struct vprof_series *series, uint64_t number, struct vprof_stubbing stubbing, double ns)
 {
-   struct vprof_context context = {0};
+   struct vprof_recorded_context context = {0};
 
    vprof_series_add(series, &(struct vprof_evidence){.settling_frames = 1, .paired = true},
                     &(struct vprof_frame){&context, .number = number, .stubbing = stubbing}, 1,

@@ -4,10 +4,10 @@
 
 #include "unit.h"
 
-#include "common/vprof_container.h"
-#include "common/vprof_decode.h"
-#include "common/vprof_stream.h"
-#include "common/vprof_tag.h"
+#include "common/format/vprof_container.h"
+#include "common/format/vprof_decode.h"
+#include "common/format/vprof_tag.h"
+#include "common/record/vprof_stream.h"
 
 static struct vprof_stream stream;
 static uint8_t sunk[1 << 20];

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-#include "common/vprof_ring.h"
+#include "common/record/vprof_ring.h"
 
 #define CAPACITY 65536
 #define SIZE     (VPROF_RING_HEADER_SIZE + CAPACITY)

@@ -4,9 +4,9 @@
 
 #include "unit.h"
 
+#include "common/meter/vprof_budget.h"
 #include "common/meter/vprof_clock_fit.h"
-#include "common/vprof_budget.h"
-#include "virgl/vprof_sample.h"
+#include "virgl/core/vprof_sample.h"
 
 #define MS      VPROF_MS
 #define WRAP    (UINT64_C(1) << 36)

@@ -12,7 +12,7 @@
 
 #include <glib.h>
 
-#include "common/vprof_value.h"
+#include "common/base/vprof_value.h"
 
 /* Starts as zeros. */
 struct vprof_distribution {

@@ -58,7 +58,7 @@ add_frame(void *data, const struct vprof_frame *frame)
 }
 
 GArray *
-vprof_frame_series(const struct vprof_context *context, enum vprof_plotted plotted,
+vprof_frame_series(const struct vprof_recorded_context *context, enum vprof_plotted plotted,
                    struct vprof_frame_range range, const GRegex *match)
 {
    g_autoptr(GHashTable) verdicts = g_hash_table_new(NULL, NULL);
@@ -66,7 +66,6 @@ vprof_frame_series(const struct vprof_context *context, enum vprof_plotted plott
       plotted, range,     match, verdicts, g_array_new(false, false, sizeof(struct vprof_point)),
       false,   VPROF_NONE};
 
-   vprof_replay(context,
-                &(struct vprof_visitor){match ? add_call : NULL, add_frame, &builder, NULL});
+   vprof_walk(context, &(struct vprof_visitor){match ? add_call : NULL, add_frame, &builder, NULL});
    return builder.points;
 }

@@ -5,7 +5,7 @@
 #ifndef VPROF_FRAME_SERIES_H
 #define VPROF_FRAME_SERIES_H
 
-#include "model/replay.h"
+#include "model/walk.h"
 
 enum vprof_plotted {
    VPROF_PLOTTED_TIME,
@@ -24,7 +24,7 @@ struct vprof_point {
 };
 
 /* With a pattern, only the calls whose name matches it count. That cannot be for the time. */
-GArray *vprof_frame_series(const struct vprof_context *context, enum vprof_plotted plotted,
+GArray *vprof_frame_series(const struct vprof_recorded_context *context, enum vprof_plotted plotted,
                            struct vprof_frame_range range, const GRegex *match);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include "passes.h"
 
-#include "intern.h"
+#include "util/intern.h"
 
 static const char *
 common_group(const char *a, const char *b)

@@ -8,7 +8,7 @@
 #include "tally.h"
 
 struct vprof_pass {
-   const struct vprof_context *context;
+   const struct vprof_recorded_context *context;
    uint64_t frame;
    uint64_t index; /* in the frame */
    const char *target;

@@ -3,8 +3,8 @@
 #include "stalls.h"
 
 enum vprof_limit
-vprof_stall_limit(const struct vprof_context *context, enum vprof_cause cause, uint64_t wait_ns,
-                  const struct vprof_overlap *during)
+vprof_stall_limit(const struct vprof_recorded_context *context, enum vprof_cause cause,
+                  uint64_t wait_ns, const struct vprof_overlap *during)
 {
    bool presenting = cause == VPROF_CAUSE_PRESENT;
    bool measured = context->clock.known && context->samples[VPROF_SAMPLE_VALID];
@@ -23,7 +23,7 @@ vprof_stall_limit(const struct vprof_context *context, enum vprof_cause cause, u
 }
 
 struct vprof_between
-vprof_between_mean(const struct vprof_context *context, const struct vprof_between *sum,
+vprof_between_mean(const struct vprof_recorded_context *context, const struct vprof_between *sum,
                    uint64_t count)
 {
    uint64_t waits = context->guest.present ? count : 0;

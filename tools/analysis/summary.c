@@ -16,7 +16,7 @@ struct builder {
 
    /* In the frame being read. */
    uint64_t draws, draws_joined;
-   struct vprof_culprit dearest;
+   struct vprof_culprit most_expensive;
 };
 
 static bool
@@ -62,7 +62,8 @@ find_frame_stats(struct builder *builder)
 
 /* The GPU's time if there is any to rank by, else the host's, else the guest's. */
 static uint64_t
-ranked_cost(const struct vprof_context *context, bool by_gpu, const struct vprof_totals *totals)
+ranked_cost(const struct vprof_recorded_context *context, bool by_gpu,
+            const struct vprof_totals *totals)
 {
    if (by_gpu)
       return totals->gpu_ns;
@@ -134,9 +135,9 @@ consider_culprit(struct builder *builder, const struct vprof_call *call)
    };
 
    for (unsigned i = 0; i < G_N_ELEMENTS(costs); i++) {
-      if (costs[i] != VPROF_NONE && costs[i] > builder->dearest.cost_ns)
-         builder->dearest = (struct vprof_culprit){vprof_stall_name(call), call->object,
-                                                   call->program.name, costs[i], i};
+      if (costs[i] != VPROF_NONE && costs[i] > builder->most_expensive.cost_ns)
+         builder->most_expensive = (struct vprof_culprit){vprof_stall_name(call), call->object,
+                                                          call->program.name, costs[i], i};
    }
 }
 
@@ -227,7 +228,7 @@ add_timed_frame(struct builder *builder, const struct vprof_frame *frame)
    }
    if (frame_ns >= summary->worst.budget.frame_ns) {
       summary->worst = *frame;
-      summary->worst_call = builder->dearest;
+      summary->worst_call = builder->most_expensive;
    }
 }
 
@@ -249,7 +250,7 @@ add_frame(void *data, const struct vprof_frame *frame)
       add_timed_frame(builder, frame);
 
    builder->draws = builder->draws_joined = 0;
-   builder->dearest = (struct vprof_culprit){0};
+   builder->most_expensive = (struct vprof_culprit){0};
 }
 
 /* Only a boundary that was found is doubted: it waits for nothing, and the user did not vouch for
@@ -257,7 +258,7 @@ add_frame(void *data, const struct vprof_frame *frame)
 static bool
 runs_ahead(const struct vprof_summary *summary)
 {
-   const struct vprof_context *context = summary->context;
+   const struct vprof_recorded_context *context = summary->context;
    uint64_t median_ns = summary->stats.median_ns;
    bool waits = !context->off_screen && !(vprof_context_guesses_frames(context) &&
                                           context->frame_on == VPROF_FRAME_ON_FLUSH);
@@ -270,7 +271,7 @@ runs_ahead(const struct vprof_summary *summary)
 
 void
 vprof_summary_init(struct vprof_summary *summary, const struct vprof_profile *profile,
-                   const struct vprof_context *context, struct vprof_frame_range range)
+                   const struct vprof_recorded_context *context, struct vprof_frame_range range)
 {
    struct builder builder = {.summary = summary, .passes = {.visit = add_pass, .data = summary}};
 
@@ -293,7 +294,7 @@ vprof_summary_init(struct vprof_summary *summary, const struct vprof_profile *pr
 
    vprof_timed_frames_init(&builder.timed, context, range);
    find_frame_stats(&builder);
-   vprof_replay(context, &(struct vprof_visitor){add_call, add_frame, &builder, NULL});
+   vprof_walk(context, &(struct vprof_visitor){add_call, add_frame, &builder, NULL});
    vprof_pass_builder_flush(&builder.passes);
    vprof_timed_frames_finish(&builder.timed);
    if (vprof_frame_range_has(range, builder.end_frame))

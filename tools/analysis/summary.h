@@ -27,7 +27,7 @@ struct vprof_culprit {
 
 struct vprof_summary {
    const struct vprof_profile *profile;
-   const struct vprof_context *context;
+   const struct vprof_recorded_context *context;
    struct vprof_frame_range range;
 
    uint64_t frames, frames_timed;
@@ -69,7 +69,8 @@ struct vprof_summary {
 };
 
 void vprof_summary_init(struct vprof_summary *summary, const struct vprof_profile *profile,
-                        const struct vprof_context *context, struct vprof_frame_range range);
+                        const struct vprof_recorded_context *context,
+                        struct vprof_frame_range range);
 void vprof_summary_finish(struct vprof_summary *summary);
 
 #endif

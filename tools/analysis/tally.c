@@ -133,7 +133,7 @@ descending(uint64_t a, uint64_t b)
 }
 
 static int
-dearest_first(const void *a, const void *b, void *data)
+most_expensive_first(const void *a, const void *b, void *data)
 {
    const struct vprof_tally *tally = data;
    const struct vprof_entry *x = *(struct vprof_entry *const *)a,
@@ -147,7 +147,7 @@ void
 vprof_tally_rank(struct vprof_tally *tally, bool steady)
 {
    tally->steady = steady;
-   g_ptr_array_sort_with_data(tally->entries, dearest_first, tally);
+   g_ptr_array_sort_with_data(tally->entries, most_expensive_first, tally);
 }
 
 uint64_t

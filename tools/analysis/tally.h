@@ -5,7 +5,7 @@
 #ifndef VPROF_TALLY_H
 #define VPROF_TALLY_H
 
-#include "model/replay.h"
+#include "model/walk.h"
 
 struct vprof_totals {
    uint64_t calls, draws, bytes;
@@ -39,7 +39,7 @@ struct vprof_entry {
    const char *label; /* the last one seen */
    uint64_t program;  /* for a key that does not hold its name */
 
-   /* The cost without its dearest frame, or VPROF_NONE if there is no other. GPU times are
+   /* The cost without its most expensive frame, or VPROF_NONE if there is no other. GPU times are
     * ranked by it, so that a spike that is too small to be rejected cannot reorder them.
     */
    uint64_t steady_ns;
@@ -72,7 +72,7 @@ struct vprof_entry *vprof_tally_add(struct vprof_tally *tally, const struct vpro
 /* Sums by name and hash, because GL reuses the names of deleted programs. */
 void vprof_tally_add_program(struct vprof_tally *tally, const struct vprof_call *call,
                              const struct vprof_totals *totals, uint64_t cost_ns);
-/* Puts the dearest entries first. A steady ranking needs two frames or more. */
+/* Puts the most expensive entries first. A steady ranking needs two frames or more. */
 void vprof_tally_rank(struct vprof_tally *tally, bool steady);
 /* The cost that the entry is ranked by, for one of so many frames. */
 uint64_t vprof_tally_mean_ns(const struct vprof_tally *tally, const struct vprof_entry *entry,

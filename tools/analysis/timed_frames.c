@@ -3,7 +3,8 @@
 #include "timed_frames.h"
 
 void
-vprof_timed_frames_init(struct vprof_timed_frames *timed, const struct vprof_context *context,
+vprof_timed_frames_init(struct vprof_timed_frames *timed,
+                        const struct vprof_recorded_context *context,
                         struct vprof_frame_range range)
 {
    *timed = (struct vprof_timed_frames){g_array_new(false, false, sizeof(uint64_t)),

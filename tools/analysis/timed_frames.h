@@ -18,7 +18,8 @@ struct vprof_timed_frames {
    uint64_t last_asked, last_place;
 };
 
-void vprof_timed_frames_init(struct vprof_timed_frames *timed, const struct vprof_context *context,
+void vprof_timed_frames_init(struct vprof_timed_frames *timed,
+                             const struct vprof_recorded_context *context,
                              struct vprof_frame_range range);
 void vprof_timed_frames_finish(struct vprof_timed_frames *timed);
 

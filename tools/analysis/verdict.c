@@ -4,8 +4,8 @@
 
 #include <inttypes.h>
 
-#include "common/vprof_contents.h"
-#include "output/text.h"
+#include "common/format/vprof_contents.h"
+#include "util/text.h"
 
 #define SLOW_CLOCK_NS 300
 #define SLOW_FENCE_NS (500 * VPROF_US)
@@ -27,8 +27,9 @@ static const struct {
                                  "'report --by function' shows which."},
    [VPROF_LIMIT_HOST_CPU] = {"The host's CPU", "a wait for decoding and the GL driver",
                              "'report --by function' shows which calls cost the host most."},
-   [VPROF_LIMIT_GPU] = {"The GPU", "a wait for rendering",
-                        "Start with the dearest pass below. 'virglprof diagnose' names the stage."},
+   [VPROF_LIMIT_GPU] =
+      {"The GPU", "a wait for rendering",
+       "Start with the most expensive pass below. 'virglprof diagnose' names the stage."},
    [VPROF_LIMIT_COMPILE] =
       {"Compiling", "spent on new shaders",
        "Make programs ahead of time. 'report --by program' shows which are new."},
@@ -46,7 +47,7 @@ static const struct {
 };
 
 const char *
-vprof_sides(const struct vprof_context *context)
+vprof_sides(const struct vprof_recorded_context *context)
 {
    if (!context->guest.present)
       return context->apitrace ? "apitrace" : "host";
@@ -54,7 +55,7 @@ vprof_sides(const struct vprof_context *context)
 }
 
 static bool
-has_transport(const struct vprof_context *context, const char *name)
+has_transport(const struct vprof_recorded_context *context, const char *name)
 {
    return !g_strcmp0(vprof_side_info(&context->guest, "transport"), name);
 }
@@ -62,7 +63,7 @@ has_transport(const struct vprof_context *context, const char *name)
 static char *
 explain_no_frames(const struct vprof_summary *summary)
 {
-   const struct vprof_context *context = summary->context;
+   const struct vprof_recorded_context *context = summary->context;
    const char *wanted = vprof_side_info(&context->guest, "frames");
 
    if (context->apitrace && !context->apitrace->cpu.timed && !context->apitrace->gpu.timed)
@@ -182,7 +183,7 @@ vprof_verdict(const struct vprof_summary *summary)
 }
 
 char *
-vprof_suggest_boundary(const struct vprof_context *context)
+vprof_suggest_boundary(const struct vprof_recorded_context *context)
 {
    static const char *const events[] = {"swaps buffers", "calls glFlush", "calls glFinish",
                                         "inserts debug markers", "reads back"};
@@ -247,7 +248,7 @@ explain_sync(const struct vprof_summary *summary)
 char *
 vprof_advice(const struct vprof_summary *summary)
 {
-   const struct vprof_context *context = summary->context;
+   const struct vprof_recorded_context *context = summary->context;
    bool recorded = context->calls || !vprof_side_info(&context->guest, "frames");
 
    if (!context->frames->len && context->guest.present && context->level != VPROF_LEVEL_OFF &&
@@ -307,7 +308,7 @@ add(GPtrArray *caveats, const char *format, ...)
 
 static void
 add_sides(GPtrArray *caveats, const struct vprof_profile *profile,
-          const struct vprof_context *context)
+          const struct vprof_recorded_context *context)
 {
    bool tagged = vprof_side_number(&context->host, "tagged") == 1;
 
@@ -346,7 +347,7 @@ add_sides(GPtrArray *caveats, const struct vprof_profile *profile,
 }
 
 static void
-add_timer(GPtrArray *caveats, const struct vprof_context *context)
+add_timer(GPtrArray *caveats, const struct vprof_recorded_context *context)
 {
    const char *note = vprof_side_info(&context->host, "gpu_timing_note");
 
@@ -377,7 +378,7 @@ add_timer(GPtrArray *caveats, const struct vprof_context *context)
 }
 
 static void
-add_stubs(GPtrArray *caveats, const struct vprof_context *context)
+add_stubs(GPtrArray *caveats, const struct vprof_recorded_context *context)
 {
    struct vprof_word_list list = vprof_stub_list(context->stubs);
 
@@ -400,7 +401,7 @@ add_stubs(GPtrArray *caveats, const struct vprof_context *context)
 }
 
 static void
-add_choices(GPtrArray *caveats, const struct vprof_context *context)
+add_choices(GPtrArray *caveats, const struct vprof_recorded_context *context)
 {
    uint64_t slowed = 0, kept = 0;
 
@@ -428,7 +429,7 @@ add_choices(GPtrArray *caveats, const struct vprof_context *context)
 }
 
 static void
-add_profile(GPtrArray *caveats, const struct vprof_context *context)
+add_profile(GPtrArray *caveats, const struct vprof_recorded_context *context)
 {
    const struct vprof_imported_trace *trace = context->apitrace;
    uint64_t without_cpu = trace->calls - trace->cpu.timed;
@@ -440,7 +441,7 @@ add_profile(GPtrArray *caveats, const struct vprof_context *context)
 }
 
 GPtrArray *
-vprof_losses(const struct vprof_profile *profile, const struct vprof_context *context)
+vprof_losses(const struct vprof_profile *profile, const struct vprof_recorded_context *context)
 {
    GPtrArray *caveats = g_ptr_array_new_with_free_func(g_free);
 
@@ -471,7 +472,7 @@ vprof_losses(const struct vprof_profile *profile, const struct vprof_context *co
 }
 
 GPtrArray *
-vprof_caveats(const struct vprof_profile *profile, const struct vprof_context *context)
+vprof_caveats(const struct vprof_profile *profile, const struct vprof_recorded_context *context)
 {
    GPtrArray *caveats = g_ptr_array_new_with_free_func(g_free);
    const struct vprof_side *sides[] = {&context->guest, &context->host};

@@ -5,12 +5,12 @@
 #ifndef VPROF_VIEWS_H
 #define VPROF_VIEWS_H
 
-#include "output/table.h"
 #include "tally.h"
+#include "util/table.h"
 
 struct vprof_selection {
    const struct vprof_profile *profile;
-   const struct vprof_context *const *contexts;
+   const struct vprof_recorded_context *const *contexts;
    unsigned context_count;
    struct vprof_frame_range frames;
 };
@@ -19,7 +19,7 @@ static inline void
 vprof_selection_replay(const struct vprof_selection *selection, const struct vprof_visitor *visitor)
 {
    for (unsigned i = 0; i < selection->context_count; i++)
-      vprof_replay(selection->contexts[i], visitor);
+      vprof_walk(selection->contexts[i], visitor);
 }
 
 struct vprof_view {

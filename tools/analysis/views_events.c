@@ -2,10 +2,10 @@
 
 /* The tables whose rows are things that happened. */
 
-#include "intern.h"
+#include "util/intern.h"
 #include "views.h"
 
-#include "common/vprof_contents.h"
+#include "common/format/vprof_contents.h"
 #include "model/symbols.h"
 #include "passes.h"
 #include "stalls.h"
@@ -44,7 +44,7 @@ struct filler {
 };
 
 static struct place
-place_of(const struct vprof_context *context)
+place_of(const struct vprof_recorded_context *context)
 {
    return (struct place){context->pid, context->index};
 }
@@ -275,8 +275,8 @@ fill_passes(struct vprof_table *table, const struct vprof_selection *selection)
    struct vprof_pass_builder builder = {.visit = add_pass, .data = &filler};
 
    for (unsigned i = 0; i < selection->context_count; i++) {
-      vprof_replay(selection->contexts[i],
-                   &(struct vprof_visitor){.call = add_call_to_pass, .data = &builder});
+      vprof_walk(selection->contexts[i],
+                 &(struct vprof_visitor){.call = add_call_to_pass, .data = &builder});
       vprof_pass_builder_flush(&builder);
    }
 }
@@ -325,7 +325,7 @@ fill_submits(struct vprof_table *table, const struct vprof_selection *selection)
    struct filler filler = {table, selection->frames};
 
    for (unsigned i = 0; i < selection->context_count; i++)
-      vprof_replay_submits(selection->contexts[i], add_submit, &filler);
+      vprof_walk_submits(selection->contexts[i], add_submit, &filler);
 }
 
 const struct vprof_view vprof_view_submit = {
@@ -368,7 +368,7 @@ static const struct vprof_column stall_columns[] = {
 static void
 add_stall(void *data, const struct vprof_call *call)
 {
-   const struct vprof_context *context = call->context;
+   const struct vprof_recorded_context *context = call->context;
    const struct vprof_overlap *during = &call->during_wait;
 
    if (!vprof_call_stalled(call))

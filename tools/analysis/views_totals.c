@@ -2,7 +2,7 @@
 
 /* The tables whose rows are sums. */
 
-#include "intern.h"
+#include "util/intern.h"
 #include "views.h"
 
 #include "verdict.h"
@@ -54,7 +54,7 @@ add_by_program(void *data, const struct vprof_call *call)
 
 /* In a capture that began late, these have no calls unless they are used. */
 static void
-add_earlier_programs(struct vprof_tally *tally, const struct vprof_context *context)
+add_earlier_programs(struct vprof_tally *tally, const struct vprof_recorded_context *context)
 {
    for (unsigned i = 0; i < context->linked->len; i++) {
       const struct vprof_linked_record *program =
@@ -133,7 +133,7 @@ static void
 fill_contexts(struct vprof_table *table, const struct vprof_selection *selection)
 {
    for (unsigned i = 0; i < selection->context_count; i++) {
-      const struct vprof_context *context = selection->contexts[i];
+      const struct vprof_recorded_context *context = selection->contexts[i];
       struct vprof_summary summary;
 
       vprof_summary_init(&summary, selection->profile, context, selection->frames);

@@ -7,7 +7,7 @@
 
 #include "clocks.h"
 
-#include "replay.h"
+#include "walk.h"
 
 /* Between the last ping of one stretch and the first of the next. */
 struct seam {
@@ -54,7 +54,7 @@ place_seam(void *data, const struct vprof_submit *submit)
 }
 
 static void
-sew(struct vprof_context *context, GArray *seams)
+sew(struct vprof_recorded_context *context, GArray *seams)
 {
    for (unsigned i = 0; i < seams->len; i++) {
       struct seam *seam = &g_array_index(seams, struct seam, i);
@@ -65,7 +65,7 @@ sew(struct vprof_context *context, GArray *seams)
       context->paused_ns += vprof_minus(vprof_clock_to_host(seam->after, seam->to).ns,
                                         vprof_clock_to_host(seam->before, seam->to).ns);
    }
-   vprof_replay_submits(context, place_seam, &(struct sewing){seams, 0});
+   vprof_walk_submits(context, place_seam, &(struct sewing){seams, 0});
 
    for (unsigned i = 0; i < seams->len; i++) {
       struct seam *seam = &g_array_index(seams, struct seam, i);
@@ -77,7 +77,7 @@ sew(struct vprof_context *context, GArray *seams)
 }
 
 void
-vprof_context_align(struct vprof_context *context, GArray *pings)
+vprof_context_align(struct vprof_recorded_context *context, GArray *pings)
 {
    g_autoptr(GArray) seams = g_array_new(false, false, sizeof(struct seam));
    struct vprof_ping *all = (struct vprof_ping *)pings->data;

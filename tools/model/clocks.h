@@ -8,6 +8,6 @@
 #include "profile.h"
 
 /* Takes the guest's pings, of struct vprof_ping, which it rearranges. */
-void vprof_context_align(struct vprof_context *context, GArray *pings);
+void vprof_context_align(struct vprof_recorded_context *context, GArray *pings);
 
 #endif

@@ -11,7 +11,7 @@ const char *const vprof_how_words[] = {"unknown", "exit", "signal", "host-lost",
 static const char *const stop_signals[] = {"SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", NULL};
 
 struct vprof_ending
-vprof_ending_read(const struct vprof_context *context)
+vprof_ending_read(const struct vprof_recorded_context *context)
 {
    const struct vprof_side *launch = &context->launch;
    const char *word = vprof_side_info(launch, "ending");
@@ -31,8 +31,9 @@ vprof_ending_is_failure(const struct vprof_ending *ending)
           (ending->signal && vprof_find_word(stop_signals, ending->signal) < 0);
 }
 
-const struct vprof_context *
-vprof_ending_context(const struct vprof_profile *profile, const struct vprof_context *context)
+const struct vprof_recorded_context *
+vprof_ending_context(const struct vprof_profile *profile,
+                     const struct vprof_recorded_context *context)
 {
    return vprof_ending_is_failure(&context->ending) || !profile->failed
              ? context->last_used
@@ -40,7 +41,7 @@ vprof_ending_context(const struct vprof_profile *profile, const struct vprof_con
 }
 
 const char *
-vprof_call_title(const struct vprof_context *context, uint64_t function, uint64_t activity)
+vprof_call_title(const struct vprof_recorded_context *context, uint64_t function, uint64_t activity)
 {
    static const char *const gl_names[VPROF_ACTIVITY_COUNT] = {
 #define X(name, gl_name, ...) gl_name,
@@ -54,13 +55,13 @@ vprof_call_title(const struct vprof_context *context, uint64_t function, uint64_
 }
 
 bool
-vprof_ended_in_call(const struct vprof_context *context)
+vprof_ended_in_call(const struct vprof_recorded_context *context)
 {
    return vprof_side_number(&context->launch, "in_function") != VPROF_NONE;
 }
 
 const char *
-vprof_ending_last_call(const struct vprof_context *context)
+vprof_ending_last_call(const struct vprof_recorded_context *context)
 {
    if (vprof_ended_in_call(context))
       return vprof_call_title(context, vprof_side_number(&context->launch, "in_function"),
@@ -71,7 +72,7 @@ vprof_ending_last_call(const struct vprof_context *context)
 }
 
 uint64_t
-vprof_ending_last_frame(const struct vprof_context *context)
+vprof_ending_last_frame(const struct vprof_recorded_context *context)
 {
    const GArray *frames = context->frames;
 
@@ -81,7 +82,7 @@ vprof_ending_last_frame(const struct vprof_context *context)
 
 /* Returns false for an ending that needs no mention. */
 static bool
-append_event(GString *text, const char *subject, const struct vprof_context *context)
+append_event(GString *text, const char *subject, const struct vprof_recorded_context *context)
 {
    const struct vprof_ending *ending = &context->ending;
    const char *host = vprof_side_info(&context->launch, "host_ending");
@@ -109,8 +110,8 @@ append_event(GString *text, const char *subject, const struct vprof_context *con
 }
 
 static char *
-name_subject(const struct vprof_profile *profile, const struct vprof_context *reported,
-             const struct vprof_context *ended)
+name_subject(const struct vprof_profile *profile, const struct vprof_recorded_context *reported,
+             const struct vprof_recorded_context *ended)
 {
    if (vprof_side_info(&ended->launch, "next_run_empty"))
       return g_strdup_printf("In run %" PRIu64 ", before it used GL, the program", ended->run + 2);
@@ -123,9 +124,10 @@ name_subject(const struct vprof_profile *profile, const struct vprof_context *re
 }
 
 char *
-vprof_ending_sentence(const struct vprof_profile *profile, const struct vprof_context *context)
+vprof_ending_sentence(const struct vprof_profile *profile,
+                      const struct vprof_recorded_context *context)
 {
-   const struct vprof_context *ended = vprof_ending_context(profile, context);
+   const struct vprof_recorded_context *ended = vprof_ending_context(profile, context);
    g_autofree char *subject = name_subject(profile, context, ended);
    g_autoptr(GString) text = g_string_new(NULL);
    const char *call = vprof_ending_last_call(ended);

@@ -8,7 +8,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-struct vprof_context;
+struct vprof_recorded_context;
 struct vprof_profile;
 
 enum vprof_how {
@@ -27,7 +27,7 @@ struct vprof_ending {
 };
 
 /* From the context's launch lane. */
-struct vprof_ending vprof_ending_read(const struct vprof_context *context);
+struct vprof_ending vprof_ending_read(const struct vprof_recorded_context *context);
 
 /* A crash, or a lost host. Ctrl-C and its like are how an endless program is meant to end, and an
  * exit status is the program's own business.
@@ -37,22 +37,23 @@ bool vprof_ending_is_failure(const struct vprof_ending *ending);
 /* The context whose ending a report on this one gives: the last that its process used, unless only
  * another process failed.
  */
-const struct vprof_context *vprof_ending_context(const struct vprof_profile *profile,
-                                                 const struct vprof_context *context);
+const struct vprof_recorded_context *
+vprof_ending_context(const struct vprof_profile *profile,
+                     const struct vprof_recorded_context *context);
 
 /* Says how that one ended, with its last frame and call. NULL if there is nothing to tell. */
 char *vprof_ending_sentence(const struct vprof_profile *profile,
-                            const struct vprof_context *context);
+                            const struct vprof_recorded_context *context);
 
 /* Whether its process died inside one of its calls. */
-bool vprof_ended_in_call(const struct vprof_context *context);
+bool vprof_ended_in_call(const struct vprof_recorded_context *context);
 
 /* Each is of the context itself. NULL or VPROF_NONE if there was none. */
-const char *vprof_ending_last_call(const struct vprof_context *context);
-uint64_t vprof_ending_last_frame(const struct vprof_context *context);
+const char *vprof_ending_last_call(const struct vprof_recorded_context *context);
+uint64_t vprof_ending_last_frame(const struct vprof_recorded_context *context);
 
 /* The GL call that a function served, where that is known, and otherwise the function. */
-const char *vprof_call_title(const struct vprof_context *context, uint64_t function,
+const char *vprof_call_title(const struct vprof_recorded_context *context, uint64_t function,
                              uint64_t activity);
 
 #endif

@@ -4,8 +4,8 @@
 
 #include <inttypes.h>
 
-#include "intern.h"
-#include "output/text.h"
+#include "util/intern.h"
+#include "util/text.h"
 
 /* Stands in for an object's kind in the cache, for a program's hash. */
 #define HASH_KEY UINT64_MAX

@@ -5,8 +5,8 @@
 #ifndef VPROF_NAMES_H
 #define VPROF_NAMES_H
 
-#include "capture/cursor.h"
-#include "replay.h"
+#include "sources/capture/cursor.h"
+#include "walk.h"
 
 struct vprof_names {
    const char *strings[VPROF_STRING_SLOTS];

@@ -4,8 +4,8 @@
 
 #include <inttypes.h>
 
-#include "intern.h"
 #include "scan.h"
+#include "util/intern.h"
 
 const char *const vprof_sample_words[VPROF_SAMPLE_STATUS_COUNT] = {
 #define X(name, word) word,
@@ -37,7 +37,7 @@ vprof_side_name(const struct vprof_side *side, uint64_t number)
 }
 
 uint32_t
-vprof_context_host_stubs(const struct vprof_context *context)
+vprof_context_host_stubs(const struct vprof_recorded_context *context)
 {
    uint64_t stubs = vprof_side_number(&context->host, "stubs");
 
@@ -45,7 +45,7 @@ vprof_context_host_stubs(const struct vprof_context *context)
 }
 
 const char *
-vprof_context_program(const struct vprof_context *context)
+vprof_context_program(const struct vprof_recorded_context *context)
 {
    const char *command = vprof_side_info(&context->guest, "command");
 
@@ -58,7 +58,7 @@ vprof_context_program(const struct vprof_context *context)
 }
 
 uint64_t
-vprof_context_invalid_samples(const struct vprof_context *context)
+vprof_context_invalid_samples(const struct vprof_recorded_context *context)
 {
    uint64_t count = 0;
 
@@ -70,8 +70,8 @@ vprof_context_invalid_samples(const struct vprof_context *context)
 static int
 by_process(const void *a, const void *b)
 {
-   const struct vprof_context *x = *(struct vprof_context *const *)a,
-                              *y = *(struct vprof_context *const *)b;
+   const struct vprof_recorded_context *x = *(struct vprof_recorded_context *const *)a,
+                                       *y = *(struct vprof_recorded_context *const *)b;
 
    if (x->pid != y->pid)
       return x->pid < y->pid ? -1 : 1;
@@ -82,7 +82,7 @@ by_process(const void *a, const void *b)
 
 /* A host's file may hold the guest's whole desktop, beside the program that was wrapped. */
 static bool
-says_more(const struct vprof_context *a, const struct vprof_context *b)
+says_more(const struct vprof_recorded_context *a, const struct vprof_recorded_context *b)
 {
    bool a_wrapped = a->guest.present && a->frames->len,
         b_wrapped = b->guest.present && b->frames->len;
@@ -97,13 +97,13 @@ says_more(const struct vprof_context *a, const struct vprof_context *b)
 }
 
 static bool
-is_same_process(const struct vprof_context *a, const struct vprof_context *b)
+is_same_process(const struct vprof_recorded_context *a, const struct vprof_recorded_context *b)
 {
    return a->pid == b->pid && a->run == b->run;
 }
 
 static bool
-was_used_later(const struct vprof_context *a, const struct vprof_context *b)
+was_used_later(const struct vprof_recorded_context *a, const struct vprof_recorded_context *b)
 {
    return vprof_ended_in_call(a) != vprof_ended_in_call(b) ? vprof_ended_in_call(a)
                                                            : a->last_ns > b->last_ns;
@@ -111,9 +111,9 @@ was_used_later(const struct vprof_context *a, const struct vprof_context *b)
 
 /* A process guesses no more once it has swapped, but a worker may have been at work before that. */
 static void
-settle_process(struct vprof_context *const *contexts, unsigned count)
+settle_process(struct vprof_recorded_context *const *contexts, unsigned count)
 {
-   const struct vprof_context *last_used = contexts[0];
+   const struct vprof_recorded_context *last_used = contexts[0];
    bool swaps = false;
 
    for (unsigned i = 0; i < count; i++) {
@@ -130,7 +130,8 @@ settle_process(struct vprof_context *const *contexts, unsigned count)
 static void
 settle_processes(const GPtrArray *sorted)
 {
-   struct vprof_context *const *contexts = (struct vprof_context *const *)sorted->pdata;
+   struct vprof_recorded_context *const *contexts =
+      (struct vprof_recorded_context *const *)sorted->pdata;
 
    for (unsigned first = 0, end = 0; first < sorted->len; first = end) {
       while (end < sorted->len && is_same_process(contexts[first], contexts[end]))
@@ -144,7 +145,7 @@ find_runs(struct vprof_profile *profile)
 {
    profile->runs = 1;
    for (unsigned i = 0; i < profile->contexts->len; i++) {
-      const struct vprof_context *context = profile->contexts->pdata[i];
+      const struct vprof_recorded_context *context = profile->contexts->pdata[i];
 
       profile->runs = MAX(profile->runs, context->run + 1);
       if (vprof_ending_is_failure(&context->ending) &&
@@ -178,8 +179,8 @@ vprof_profile_open(char *const *paths, GError **error)
 
    /* After exec a process counts its contexts from 0 again, and each VM has the same ids. */
    for (unsigned i = 1; i < profile->contexts->len; i++) {
-      struct vprof_context *before = profile->contexts->pdata[i - 1],
-                           *context = profile->contexts->pdata[i];
+      struct vprof_recorded_context *before = profile->contexts->pdata[i - 1],
+                                    *context = profile->contexts->pdata[i];
       if (context->pid == before->pid)
          context->index = MAX(context->index, before->index + 1);
    }
@@ -200,7 +201,7 @@ vprof_profile_destroy(struct vprof_profile *profile)
 }
 
 static char *
-full_selector(const struct vprof_context *context)
+full_selector(const struct vprof_recorded_context *context)
 {
    return context->pid == VPROF_NONE
              ? g_strdup_printf("host:%" PRIu64, context->index)
@@ -208,10 +209,11 @@ full_selector(const struct vprof_context *context)
 }
 
 char *
-vprof_context_selector(const struct vprof_profile *profile, const struct vprof_context *context)
+vprof_context_selector(const struct vprof_profile *profile,
+                       const struct vprof_recorded_context *context)
 {
-   const struct vprof_context *first = profile->contexts->pdata[0],
-                              *last = profile->contexts->pdata[profile->contexts->len - 1];
+   const struct vprof_recorded_context *first = profile->contexts->pdata[0],
+                                       *last = profile->contexts->pdata[profile->contexts->len - 1];
 
    /* They are in order of process. */
    return first->pid != last->pid ? full_selector(context)
@@ -219,27 +221,27 @@ vprof_context_selector(const struct vprof_profile *profile, const struct vprof_c
 }
 
 static bool
-is_selected(const struct vprof_context *context, const char *selector)
+is_selected(const struct vprof_recorded_context *context, const char *selector)
 {
    g_autofree char *full = full_selector(context);
 
    return !selector || !strcmp(selector, full) || !strcmp(selector, strchr(full, ':') + 1);
 }
 
-const struct vprof_context *
+const struct vprof_recorded_context *
 vprof_profile_choose(const struct vprof_profile *profile, const char *selector, GError **error)
 {
    return vprof_profile_choose_in_run(profile, VPROF_NONE, selector, error);
 }
 
-const struct vprof_context *
+const struct vprof_recorded_context *
 vprof_profile_choose_in_run(const struct vprof_profile *profile, uint64_t run, const char *selector,
                             GError **error)
 {
-   const struct vprof_context *best = NULL;
+   const struct vprof_recorded_context *best = NULL;
 
    for (unsigned i = 0; i < profile->contexts->len; i++) {
-      const struct vprof_context *context = profile->contexts->pdata[i];
+      const struct vprof_recorded_context *context = profile->contexts->pdata[i];
 
       if ((run == VPROF_NONE || context->run == run) && is_selected(context, selector) &&
           (!best || says_more(context, best)))

@@ -6,14 +6,14 @@
 #ifndef VPROF_PROFILE_H
 #define VPROF_PROFILE_H
 
-#include "apitrace/import.h"
-#include "capture/capture.h"
+#include "common/base/vprof_options.h"
+#include "common/base/vprof_value.h"
+#include "common/format/vprof_stubs.h"
 #include "common/meter/vprof_clock_fit.h"
-#include "common/vprof_options.h"
-#include "common/vprof_overhead.h"
-#include "common/vprof_stubs.h"
-#include "common/vprof_value.h"
+#include "common/record/vprof_overhead.h"
 #include "ending.h"
+#include "sources/apitrace/import.h"
+#include "sources/capture/capture.h"
 
 #define VPROF_MAX_RUNS 200
 
@@ -36,7 +36,7 @@ struct vprof_frame_time {
    bool thinned, slow; /* by --keep-slower-than */
 };
 
-struct vprof_context {
+struct vprof_recorded_context {
    /* A trace of an apitrace profile has empty lanes, and neither side is present. */
    const struct vprof_lanes *lanes;
    const struct vprof_imported_trace *apitrace;
@@ -76,9 +76,9 @@ struct vprof_context {
    GArray *frames; /* of struct vprof_frame_time: the whole ones */
    uint64_t calls;
    uint64_t last_function, last_activity;
-   uint64_t last_ns;                      /* of its last call or frame, on the guest's clock */
-   uint64_t framed_ns;                    /* the length of its frames but the first */
-   const struct vprof_context *last_used; /* of its process's */
+   uint64_t last_ns;   /* of its last call or frame, on the guest's clock */
+   uint64_t framed_ns; /* the length of its frames but the first */
+   const struct vprof_recorded_context *last_used; /* of its process's */
    uint64_t records_dropped;
    uint64_t damaged_stretches;
    uint64_t samples[VPROF_SAMPLE_STATUS_COUNT];
@@ -91,8 +91,9 @@ struct vprof_profile {
    struct vprof_capture *capture; /* has no files if there is an import */
    struct vprof_import *import;
    GPtrArray *contexts;
-   uint64_t runs;                      /* 1 without `run --repeat` */
-   const struct vprof_context *failed; /* the one that says most of those that did, or NULL */
+   uint64_t runs; /* 1 without `run --repeat` */
+   const struct vprof_recorded_context
+      *failed; /* the one that says most of those that did, or NULL */
 };
 typedef struct vprof_profile vprof_profile;
 
@@ -102,17 +103,17 @@ void vprof_profile_destroy(struct vprof_profile *profile);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(vprof_profile, vprof_profile_destroy)
 
 /* The context with the most frames. With a selector, "N" or "PID:N", only among those it names. */
-const struct vprof_context *vprof_profile_choose(const struct vprof_profile *profile,
-                                                 const char *selector, GError **error);
+const struct vprof_recorded_context *vprof_profile_choose(const struct vprof_profile *profile,
+                                                          const char *selector, GError **error);
 
 /* The same among the contexts of one run. */
-const struct vprof_context *vprof_profile_choose_in_run(const struct vprof_profile *profile,
-                                                        uint64_t run, const char *selector,
-                                                        GError **error);
+const struct vprof_recorded_context *
+vprof_profile_choose_in_run(const struct vprof_profile *profile, uint64_t run, const char *selector,
+                            GError **error);
 
 /* The shortest selector that names the context and no other. */
 char *vprof_context_selector(const struct vprof_profile *profile,
-                             const struct vprof_context *context);
+                             const struct vprof_recorded_context *context);
 
 /* NULL if the side did not say. */
 const char *vprof_side_info(const struct vprof_side *side, const char *key);
@@ -120,22 +121,23 @@ uint64_t vprof_side_number(const struct vprof_side *side, const char *key);
 struct vprof_name vprof_side_name(const struct vprof_side *side, uint64_t number);
 
 /* What the host's owner stubs for every guest. */
-uint32_t vprof_context_host_stubs(const struct vprof_context *context);
+uint32_t vprof_context_host_stubs(const struct vprof_recorded_context *context);
 
 /* The command, or failing that, what the host knew the program as. */
-const char *vprof_context_program(const struct vprof_context *context);
+const char *vprof_context_program(const struct vprof_recorded_context *context);
 extern const char *const vprof_sample_words[VPROF_SAMPLE_STATUS_COUNT];
-uint64_t vprof_context_invalid_samples(const struct vprof_context *context);
+uint64_t vprof_context_invalid_samples(const struct vprof_recorded_context *context);
 
 static inline bool
-vprof_context_is_truncated(const struct vprof_profile *profile, const struct vprof_context *context)
+vprof_context_is_truncated(const struct vprof_profile *profile,
+                           const struct vprof_recorded_context *context)
 {
    return context->truncated || vprof_capture_is_truncated(profile->capture);
 }
 
 /* The mode that the host used, or NULL if it was not recorded. */
 static inline const char *
-vprof_context_timing_word(const struct vprof_context *context)
+vprof_context_timing_word(const struct vprof_recorded_context *context)
 {
    return context->host.present || context->apitrace ? vprof_timing_words[context->timing] : NULL;
 }
@@ -149,7 +151,7 @@ vprof_side_overhead_ns(const struct vprof_side *side)
 
 /* Whether its frames end at something other than a swap, without the user having said so. */
 static inline bool
-vprof_context_guesses_frames(const struct vprof_context *context)
+vprof_context_guesses_frames(const struct vprof_recorded_context *context)
 {
    return context->frame_on != VPROF_FRAME_ON_SWAP && context->frame_on != VPROF_FRAME_ON_AUTO &&
           !g_strcmp0(vprof_side_info(&context->guest, "frame_on"), "auto");
@@ -157,20 +159,20 @@ vprof_context_guesses_frames(const struct vprof_context *context)
 
 /* What ended its frames, or if there are none what was to. NULL if the guest was not recorded. */
 static inline const char *
-vprof_context_frame_on_word(const struct vprof_context *context)
+vprof_context_frame_on_word(const struct vprof_recorded_context *context)
 {
    return context->frame_on == VPROF_FRAME_ON_AUTO ? vprof_side_info(&context->guest, "frame_on")
                                                    : vprof_frame_on_words[context->frame_on];
 }
 
 static inline bool
-vprof_context_sees_others(const struct vprof_context *context)
+vprof_context_sees_others(const struct vprof_recorded_context *context)
 {
    return vprof_side_number(&context->host, "shows_others") == 1;
 }
 
 static inline bool
-vprof_context_times_draws(const struct vprof_context *context)
+vprof_context_times_draws(const struct vprof_recorded_context *context)
 {
    return context->timing == VPROF_TIMING_DRAW || context->timing == VPROF_TIMING_SERIAL;
 }

@@ -2,16 +2,16 @@
 
 #include "scan.h"
 
-#include "capture/cursor.h"
 #include "clocks.h"
-#include "intern.h"
-#include "replay.h"
+#include "sources/capture/cursor.h"
+#include "util/intern.h"
+#include "walk.h"
 
 /* More than a guest is ever ahead of the GPU. */
 #define DRAWN_SUBMITS 64
 
 struct scan {
-   struct vprof_context *context;
+   struct vprof_recorded_context *context;
    GArray *pings;        /* of struct vprof_ping */
    GArray *ping_numbers; /* of uint64_t, ascending */
    unsigned next_ping;
@@ -28,7 +28,8 @@ struct scan {
 };
 
 static void
-scan_note(struct vprof_context *context, struct vprof_side *side, const struct vprof_record *record)
+scan_note(struct vprof_recorded_context *context, struct vprof_side *side,
+          const struct vprof_record *record)
 {
    if (record->type == VPROF_RECORD_INFO && record->info.key_length <= record->text_length) {
       size_t split = record->info.key_length;
@@ -47,7 +48,7 @@ scan_note(struct vprof_context *context, struct vprof_side *side, const struct v
 static void
 scan_stubs(struct scan *scan, const struct vprof_stubs_record *record)
 {
-   struct vprof_context *context = scan->context;
+   struct vprof_recorded_context *context = scan->context;
    GArray *frames = context->frames;
 
    if (record->stubs != scan->stubs && frames->len)
@@ -60,7 +61,7 @@ scan_stubs(struct scan *scan, const struct vprof_stubs_record *record)
 }
 
 void
-vprof_context_drop_frames(struct vprof_context *context)
+vprof_context_drop_frames(struct vprof_recorded_context *context)
 {
    context->restarts++;
    context->framed_ns = 0;
@@ -82,7 +83,7 @@ scan_restart(struct scan *scan)
 static void
 scan_frame(struct scan *scan, uint64_t time_ns, const struct vprof_frame_record *record)
 {
-   struct vprof_context *context = scan->context;
+   struct vprof_recorded_context *context = scan->context;
    enum vprof_frame_on kind = (enum vprof_frame_on)(scan->frame_on.kind % VPROF_FRAME_ON_AUTO);
 
    scan->frame.number = record->number;
@@ -105,7 +106,7 @@ scan_frame(struct scan *scan, uint64_t time_ns, const struct vprof_frame_record 
 static void
 scan_guest(struct scan *scan, const struct vprof_record *record)
 {
-   struct vprof_context *context = scan->context;
+   struct vprof_recorded_context *context = scan->context;
 
    switch (record->type) {
    case VPROF_RECORD_CALL:
@@ -195,7 +196,7 @@ scan_command(struct scan *scan, const struct vprof_record *record)
 }
 
 static void
-scan_host_target(struct vprof_context *context, const struct vprof_target_record *target)
+scan_host_target(struct vprof_recorded_context *context, const struct vprof_target_record *target)
 {
    if (!context->guest.present && (!target->name || !context->width)) {
       context->width = target->width;
@@ -230,7 +231,7 @@ scan_host(struct scan *scan, const struct vprof_record *record)
 static void
 count_undrained(const struct scan *scan)
 {
-   struct vprof_context *context = scan->context;
+   struct vprof_recorded_context *context = scan->context;
    const char *timing = vprof_side_info(&context->host, "gpu_timing");
 
    if (!vprof_side_info(&context->guest, "undrained") || !timing || !strcmp(timing, "off"))
@@ -240,7 +241,7 @@ count_undrained(const struct scan *scan)
 }
 
 static void
-scan_lanes(struct vprof_context *context)
+scan_lanes(struct vprof_recorded_context *context)
 {
    g_autoptr(GArray) pings = g_array_new(false, false, sizeof(struct vprof_ping));
    g_autoptr(GArray) ping_numbers = g_array_new(false, false, sizeof(uint64_t));
@@ -264,7 +265,7 @@ scan_lanes(struct vprof_context *context)
 }
 
 static void
-scan_launch(struct vprof_context *context)
+scan_launch(struct vprof_recorded_context *context)
 {
    struct vprof_cursor cursor;
 
@@ -302,10 +303,10 @@ add_host_frame(void *data, const struct vprof_frame *frame)
       &(struct vprof_frame_time){frame->number, frame->budget.frame_ns, .by_switch = switched}, 1);
 }
 
-struct vprof_context *
+struct vprof_recorded_context *
 vprof_context_create(const struct vprof_lanes *lanes, unsigned ordinal)
 {
-   struct vprof_context *context = g_new0(struct vprof_context, 1);
+   struct vprof_recorded_context *context = g_new0(struct vprof_recorded_context, 1);
 
    context->lanes = lanes;
    context->only_program = VPROF_NONE;
@@ -340,16 +341,16 @@ vprof_context_create(const struct vprof_lanes *lanes, unsigned ordinal)
    context->has_counters = vprof_side_number(&context->host, "counters") == 1;
 
    if (!context->guest.present && context->host.present)
-      vprof_replay(context, &(struct vprof_visitor){.frame = add_host_frame,
-                                                    .data = &(struct scan){.context = context}});
+      vprof_walk(context, &(struct vprof_visitor){.frame = add_host_frame,
+                                                  .data = &(struct scan){.context = context}});
    return context;
 }
 
-struct vprof_context *
+struct vprof_recorded_context *
 vprof_context_import(const struct vprof_imported_trace *trace, unsigned ordinal)
 {
    static const struct vprof_lanes no_lanes;
-   struct vprof_context *context = vprof_context_create(&no_lanes, ordinal);
+   struct vprof_recorded_context *context = vprof_context_create(&no_lanes, ordinal);
    const GArray *lengths = vprof_trace_frames(trace);
    bool has_gpu = vprof_trace_has_gpu_times(trace);
 
@@ -383,7 +384,7 @@ finish_side(struct vprof_side *side)
 void
 vprof_context_destroy(void *data)
 {
-   struct vprof_context *context = data;
+   struct vprof_recorded_context *context = data;
 
    finish_side(&context->guest);
    finish_side(&context->host);

@@ -2,10 +2,10 @@
 
 #include "spans.h"
 
-#include "replay_parts.h"
+#include "walk_parts.h"
 
 struct player {
-   const struct vprof_context *context;
+   const struct vprof_recorded_context *context;
    const struct vprof_clock_fit *clock;
    struct vprof_frame_range frames;
    void (*visit)(void *data, const struct vprof_span *span);
@@ -236,7 +236,7 @@ const struct vprof_clock_fit *
 vprof_spans_clock(const struct vprof_profile *profile)
 {
    for (unsigned i = 0; i < profile->contexts->len; i++) {
-      const struct vprof_context *context = profile->contexts->pdata[i];
+      const struct vprof_recorded_context *context = profile->contexts->pdata[i];
 
       if (context->clock.known)
          return &context->clock;
@@ -245,8 +245,8 @@ vprof_spans_clock(const struct vprof_profile *profile)
 }
 
 void
-vprof_spans_visit(const struct vprof_context *context, const struct vprof_clock_fit *shared_clock,
-                  struct vprof_frame_range frames,
+vprof_spans_visit(const struct vprof_recorded_context *context,
+                  const struct vprof_clock_fit *shared_clock, struct vprof_frame_range frames,
                   void (*visit)(void *data, const struct vprof_span *span), void *data)
 {
    g_autoptr(GArray) parts = g_array_new(false, false, sizeof(struct vprof_span));
@@ -261,7 +261,7 @@ vprof_spans_visit(const struct vprof_context *context, const struct vprof_clock_
 
    vprof_cursor_init(&player.host, context->lanes, VPROF_LANE_HOST);
    vprof_cursor_init(&player.gpu, context->lanes, VPROF_LANE_GPU);
-   vprof_replay(context, &(struct vprof_visitor){read_call, read_frame, &player, read_part});
+   vprof_walk(context, &(struct vprof_visitor){read_call, read_frame, &player, read_part});
 
    emit_parts(&player, NULL);
    advance_host(&player, UINT64_MAX, NULL);

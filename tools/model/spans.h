@@ -9,7 +9,7 @@
 #ifndef VPROF_SPANS_H
 #define VPROF_SPANS_H
 
-#include "replay.h"
+#include "walk.h"
 
 /* X(NAME, word) */
 #define VPROF_TRACKS(X)           \
@@ -49,7 +49,7 @@ struct vprof_span {
 const struct vprof_clock_fit *vprof_spans_clock(const struct vprof_profile *profile);
 
 /* Each track's spans come in order, and those of one call together. */
-void vprof_spans_visit(const struct vprof_context *context,
+void vprof_spans_visit(const struct vprof_recorded_context *context,
                        const struct vprof_clock_fit *shared_clock, struct vprof_frame_range frames,
                        void (*visit)(void *data, const struct vprof_span *span), void *data);
 

@@ -9,7 +9,7 @@
 #include <elfutils/libdwfl.h>
 #include <glib.h>
 
-#include "intern.h"
+#include "util/intern.h"
 
 /* From libstdc++, whose header is for C++ only. */
 char *cxa_demangle(const char *name, char *buffer, size_t *length,

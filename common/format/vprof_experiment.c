@@ -1,0 +1,174 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "vprof_experiment.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define LEADER_TIMEOUT_MS 1000
+#define RACE_FRAMES       12
+#define SLOW_BLOCK        10
+
+static bool
+is_sound(const struct vprof_plan *plan)
+{
+   return plan->arm_count && plan->arm_count <= VPROF_MAX_ARMS;
+}
+
+struct vprof_experiment *
+vprof_experiment_map(const char *path)
+{
+   int fd = open(path, O_RDWR | O_CLOEXEC | O_NONBLOCK);
+
+   if (fd < 0)
+      return NULL;
+
+   struct vprof_experiment *experiment = vprof_experiment_map_fd(fd);
+   close(fd);
+   return experiment;
+}
+
+struct vprof_experiment *
+vprof_experiment_map_fd(int fd)
+{
+   struct vprof_experiment *experiment = MAP_FAILED;
+   struct stat status;
+
+   if (!fstat(fd, &status) && status.st_size == sizeof(*experiment))
+      experiment = mmap(NULL, sizeof(*experiment), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+   if (experiment != MAP_FAILED && experiment->magic == VPROF_EXPERIMENT_MAGIC &&
+       is_sound(&experiment->plan))
+      return experiment;
+   if (experiment != MAP_FAILED)
+      vprof_experiment_unmap(experiment);
+   errno = EINVAL;
+   return NULL;
+}
+
+void
+vprof_experiment_unmap(struct vprof_experiment *experiment)
+{
+   if (experiment)
+      munmap(experiment, sizeof(*experiment));
+}
+
+/* A linear congruential step with its halves mixed, which is good enough to shuffle with. */
+static uint32_t
+next_random(uint64_t *state)
+{
+   *state = *state * UINT64_C(6364136223846793005) + 1;
+   *state ^= *state >> 29;
+   return (uint32_t)(*state >> 32);
+}
+
+/* Needs no state but the seed, so that any context can take up the lead. */
+static uint32_t
+arm_of_block(const struct vprof_plan *plan, uint32_t number)
+{
+   uint64_t state = (uint64_t)plan->seed << 32 | number / plan->arm_count;
+   uint32_t order[VPROF_MAX_ARMS] = {0};
+
+   next_random(&state);
+   for (uint32_t i = 1; i < plan->arm_count; i++) {
+      uint32_t place = next_random(&state) % (i + 1);
+      order[i] = order[place];
+      order[place] = i;
+   }
+   return order[number % plan->arm_count];
+}
+
+struct vprof_block
+vprof_experiment_block(const struct vprof_experiment *experiment)
+{
+   uint32_t block = experiment->block, arm = block % VPROF_MAX_ARMS;
+
+   return (struct vprof_block){block / VPROF_MAX_ARMS, arm, block ? experiment->plan.arms[arm] : 0};
+}
+
+/* An arm that would be the same as another is passed over. */
+static bool
+is_worth_running(uint32_t stubs, uint32_t seen)
+{
+   return !stubs || (vprof_stubs_that_apply(stubs, seen) && !(stubs & VPROF_STUB_COVERAGE & ~seen));
+}
+
+static void
+begin_block(struct vprof_experiment *experiment)
+{
+   const struct vprof_plan plan = experiment->plan;
+
+   if (!is_sound(&plan))
+      return;
+
+   /* Two rounds' worth of blocks include every arm. */
+   for (uint32_t i = 0; i < 2 * plan.arm_count; i++) {
+      uint32_t number = experiment->next_block++;
+      uint32_t arm = arm_of_block(&plan, number);
+
+      if (is_worth_running(plan.arms[arm], experiment->seen)) {
+         experiment->block = (number / plan.arm_count + 1) * VPROF_MAX_ARMS + arm;
+         return;
+      }
+   }
+}
+
+/* Twice the leader's rate is needed, so that two alike do not take the lead in turns. */
+static bool
+outruns_leader(const struct vprof_experiment *experiment, struct vprof_participant *player)
+{
+   if (!player->own_frames++)
+      player->leader_frames = experiment->leader_frames;
+   if (player->own_frames <= RACE_FRAMES)
+      return false;
+   player->own_frames = 0;
+   return experiment->leader_frames - player->leader_frames < RACE_FRAMES / 2;
+}
+
+static bool
+take_lead(struct vprof_experiment *experiment, struct vprof_participant *player, uint32_t now_ms)
+{
+   uint32_t leader = experiment->leader;
+   bool silent = (int32_t)(now_ms - experiment->leader_seen_ms) > LEADER_TIMEOUT_MS;
+
+   if (experiment->plan.context && experiment->plan.context != player->context + 1)
+      return false;
+   if (leader && !silent)
+      experiment->seen |= VPROF_SEEN_FOLLOWER;
+   return (!leader || silent || outruns_leader(experiment, player)) &&
+          atomic_compare_exchange_strong(&experiment->leader, &leader, player->id);
+}
+
+void
+vprof_experiment_step(struct vprof_experiment *experiment, struct vprof_participant *player,
+                      uint32_t now_ms)
+{
+   const struct vprof_plan *plan = &experiment->plan;
+   bool led = experiment->leader == player->id;
+
+   if (!experiment->running || (!led && !take_lead(experiment, player, now_ms))) {
+      vprof_experiment_resign(experiment, player);
+      return;
+   }
+   experiment->leader_seen_ms = now_ms;
+   experiment->leader_frames++;
+
+   uint32_t due_ms = plan->block_ms * (++player->frames > plan->min_frames ? 1 : SLOW_BLOCK);
+   if (!led || player->frames >= plan->max_frames ||
+       (player->frames >= plan->min_frames && now_ms - player->start_ms >= due_ms)) {
+      begin_block(experiment);
+      player->frames = 0;
+      player->start_ms = now_ms;
+   }
+}
+
+void
+vprof_experiment_resign(struct vprof_experiment *experiment, const struct vprof_participant *player)
+{
+   if (experiment->leader == player->id) {
+      experiment->block = 0;
+      experiment->leader = 0;
+   }
+}

@@ -1,0 +1,103 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Switches stubs in short shuffled blocks of frames, for `diagnose` and `shaders`.
+ *
+ * A round is one block of each arm, in an order drawn afresh. The schedule runs
+ * inside the program, so a switch lands on its very frame at any frame rate.
+ * It lives in a small file that the command and the program both map. Unlike a
+ * message, what is written there is not lost if the program crashes the moment
+ * after, and every process and context of the program sees the same stubs.
+ */
+
+#ifndef VPROF_EXPERIMENT_H
+#define VPROF_EXPERIMENT_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+
+#include "vprof_stubs.h"
+
+#define VPROF_EXPERIMENT_MAGIC UINT32_C(0x31585056) /* "VPX1" */
+#define VPROF_MAX_ARMS         12
+
+/* What the program has been seen to do. The low bits are stubs that have had something to remove.
+ */
+#define VPROF_SEEN_AMPLIFIED (1u << 8)  /* a draw had tessellation or a geometry shader */
+#define VPROF_SEEN_SELECTED  (1u << 9)  /* the stubs were meant for a draw */
+#define VPROF_SEEN_FOLLOWER  (1u << 10) /* a context ended frames while another led */
+#define VPROF_SEEN_WRITES    (1u << 11) /* a fragment shader wrote memory, which no stub removes */
+
+_Static_assert((VPROF_ALL_STUBS | VPROF_STUB_COVERAGE) < VPROF_SEEN_AMPLIFIED,
+               "the stubs' bits must lie below these");
+
+#define VPROF_OPTIONAL_STUBS \
+   (VPROF_STUB_HOST_DRAWS | VPROF_STUB_TEXTURES | VPROF_STUB_LIGHTS | VPROF_STUB_COVERAGE)
+
+/* Without those that have had nothing to remove. */
+static inline uint32_t
+vprof_stubs_that_apply(uint32_t stubs, uint32_t seen)
+{
+   return stubs & (~VPROF_OPTIONAL_STUBS | seen);
+}
+
+/* Every field has 32 bits, so that 32-bit programs lay it out the same. */
+struct vprof_plan {
+   uint32_t seed;
+   /* A block lasts at least this long, within these numbers of frames. It has
+    * the least number only if that takes ten times as long.
+    */
+   uint32_t block_ms, min_frames, max_frames;
+   /* For a program that nothing else keeps from running many blocks ahead of the host. */
+   uint32_t finish_each_frame;
+   uint32_t context; /* the only one that may lead, plus one; or 0 */
+   uint32_t arm_count;
+   uint32_t arms[VPROF_MAX_ARMS]; /* sets of stubs */
+};
+
+struct vprof_experiment {
+   /* Written by the command. */
+   uint32_t magic;
+   struct vprof_plan plan;
+   _Atomic uint32_t running;
+
+   /* Written by the program. */
+   _Atomic uint32_t block; /* in force: its round times VPROF_MAX_ARMS, plus its arm; or 0 */
+   _Atomic uint32_t seen;
+   _Atomic uint32_t next_block;
+   _Atomic uint32_t leader; /* the context whose frames are counted, or 0 */
+   _Atomic uint32_t leader_seen_ms;
+   _Atomic uint32_t leader_frames;
+};
+
+struct vprof_block {
+   uint32_t round; /* counts from 1, and is 0 while there is no block */
+   uint32_t arm;
+   uint32_t stubs;
+};
+
+/* One context's part in the schedule. The caller sets the first two, and the rest start as 0. */
+struct vprof_participant {
+   uint32_t id; /* not 0 */
+   uint32_t context;
+
+   uint32_t frames, start_ms;          /* of its block, while it leads */
+   uint32_t own_frames, leader_frames; /* for comparing their rates, while it does not */
+};
+
+/* Returns NULL, with errno set, unless the file holds a sound plan. */
+struct vprof_experiment *vprof_experiment_map(const char *path);
+struct vprof_experiment *vprof_experiment_map_fd(int fd);
+void vprof_experiment_unmap(struct vprof_experiment *experiment);
+
+struct vprof_block vprof_experiment_block(const struct vprof_experiment *experiment);
+
+/* Says that a context has ended a frame. If it leads, the next block begins when that is due.
+ * The first to end a frame leads, until it resigns, falls silent, or another is much quicker.
+ */
+void vprof_experiment_step(struct vprof_experiment *experiment, struct vprof_participant *player,
+                           uint32_t now_ms);
+/* Switches the stubs off, if this context leads. */
+void vprof_experiment_resign(struct vprof_experiment *experiment,
+                             const struct vprof_participant *player);
+
+#endif

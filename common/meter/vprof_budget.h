@@ -1,0 +1,100 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Where a frame's time goes, and what limits it.
+ *
+ * The guest's own budget seldom names the cause, because mostly it waits. So
+ * each wait is charged to what the host was doing meanwhile, and the shares
+ * that result add up to the frame time. This file has no state and no I/O.
+ */
+
+#ifndef VPROF_BUDGET_H
+#define VPROF_BUDGET_H
+
+#include <stdbool.h>
+
+#include "common/format/vprof_records.h"
+
+/* X(NAME, word) */
+#define VPROF_LIMITS(X)            \
+   X(APP, "app")                   \
+   X(IDLE, "idle")                 \
+   X(GUEST_DRIVER, "guest-driver") \
+   X(HOST_CPU, "host-cpu")         \
+   X(GPU, "gpu")                   \
+   X(COMPILE, "compile")           \
+   X(UPLOAD, "upload")             \
+   X(READBACK, "readback")         \
+   X(SYNC, "sync")                 \
+   X(PRESENT, "present")           \
+   X(UNKNOWN, NULL) /* waits for a side that was not measured */
+
+enum vprof_limit {
+#define X(name, word) VPROF_LIMIT_##name,
+   VPROF_LIMITS(X)
+#undef X
+   VPROF_LIMIT_COUNT
+};
+
+/* NULL for VPROF_LIMIT_UNKNOWN. */
+const char *vprof_limit_word(enum vprof_limit limit);
+
+struct vprof_guest_cost {
+   uint64_t app_ns, idle_ns, driver_ns, wait_ns, present_ns;
+};
+
+struct vprof_host_cost {
+   uint64_t decode_ns, gl_driver_ns, compile_ns, upload_ns, readback_ns; /* on the CPU; disjoint */
+   uint64_t estimated_ns; /* the part of compile_ns that is first draws */
+   uint64_t blocked_ns;   /* inside commands, but off the CPU */
+};
+
+/* The parts of waiting in which neither the host nor the GPU had work from this context. */
+struct vprof_between {
+   uint64_t queue_ns;  /* a submit or request was on its way */
+   uint64_t others_ns; /* the renderer was busy with other contexts */
+   uint64_t fence_ns;  /* the work was done, and the guest had not woken */
+   uint64_t poll_ns;   /* the part of that before the VMM found the fence signalled */
+   uint64_t fences;    /* how many waits that was */
+};
+
+void vprof_between_add(struct vprof_between *sum, const struct vprof_between *part);
+
+/* What the host did during one wait. The parts are disjoint. */
+struct vprof_overlap {
+   uint64_t cpu_ns, compile_ns, upload_ns, readback_ns, gpu_ns;
+   struct vprof_between between;
+};
+
+void vprof_overlap_add(struct vprof_overlap *sum, const struct vprof_overlap *part);
+
+struct vprof_budget {
+   uint64_t frame_ns;
+   struct vprof_guest_cost guest;
+   uint64_t shares_ns[VPROF_LIMIT_COUNT];
+   struct vprof_between between; /* whichever shares those waits went to */
+   uint64_t charged_wait_ns, charged_present_ns;
+};
+
+/* Splits a host command into its parts. */
+struct vprof_host_cost vprof_host_cost_of(const struct vprof_command_record *command);
+void vprof_host_cost_add(struct vprof_host_cost *sum, const struct vprof_host_cost *cost);
+void vprof_host_cost_subtract(struct vprof_host_cost *sum, const struct vprof_host_cost *cost);
+
+static inline uint64_t
+vprof_host_cost_cpu_ns(const struct vprof_host_cost *cost)
+{
+   return cost->decode_ns + cost->gl_driver_ns + cost->compile_ns + cost->upload_ns +
+          cost->readback_ns;
+}
+
+/* A frame's budget starts as zeros, is charged each wait, and is then closed. */
+void vprof_budget_charge_wait(struct vprof_budget *budget, const struct vprof_wait_record *wait,
+                              const struct vprof_overlap *overlap);
+/* Only if both the host's CPU and its GPU were measured is an unexplained wait `sync`. */
+void vprof_budget_close(struct vprof_budget *budget, const struct vprof_frame_record *frame,
+                        bool host_measured);
+
+void vprof_budget_add(struct vprof_budget *sum, const struct vprof_budget *frame);
+enum vprof_limit vprof_budget_limit(const struct vprof_budget *budget);
+
+#endif

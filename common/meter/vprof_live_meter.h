@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Meters a context while it runs, on the writer's thread.
+ *
+ * Both sides' records are held until a frame's GPU times have come back. The
+ * frame's figures then go to the board, and decide whether its records are kept.
+ * It starts at the first RESUME record, so it can join a recording at any frame.
+ */
+
+#ifndef VPROF_LIVE_METER_H
+#define VPROF_LIVE_METER_H
+
+#include "common/record/vprof_writer.h"
+#include "vprof_live_stats.h"
+
+struct vprof_live_meter_plan {
+   uint64_t stream;
+   enum vprof_kind (*kind_of)(uint64_t function);
+   bool has_host;
+   enum vprof_timing timing; /* that the host uses */
+   uint64_t slow_ns;         /* or 0, to leave the capture as it is */
+   struct vprof_live_stats *board;
+};
+
+/* Returns NULL if there is no memory. */
+struct vprof_tap *vprof_live_meter_create(const struct vprof_live_meter_plan *plan);
+void vprof_live_meter_destroy(struct vprof_tap *tap);
+
+#endif

@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Writes every frame's figures, but the records of only the slow frames and their neighbours.
+ *
+ * It trails the meter by a few frames, since a frame may turn out to be the
+ * neighbour of a later one. The guest must restate its names at each frame, so
+ * that any frame can be left out.
+ */
+
+#ifndef VPROF_SLOW_FRAME_FILTER_H
+#define VPROF_SLOW_FRAME_FILTER_H
+
+#include "common/record/vprof_batch.h"
+#include "vprof_frame_metrics.h"
+
+#define VPROF_NEIGHBOURS 3
+
+struct vprof_slow_frame_filter {
+   uint64_t stream;
+   struct vprof_cursor in[VPROF_TIMED_LANES];
+   struct vprof_stream out[VPROF_TIMED_LANES];
+   struct vprof_batch *batch; /* the caller sets it before each call */
+
+   struct vprof_frame_metrics waiting[VPROF_NEIGHBOURS + 1];
+   unsigned waiting_count;
+   unsigned owed;  /* frames still to keep, whatever they are like */
+   uint32_t lanes; /* a bit for each that has been written to */
+};
+
+/* The caller then sets the cursors. */
+void vprof_slow_frame_filter_init(struct vprof_slow_frame_filter *thinner, uint64_t stream);
+
+void vprof_slow_frame_filter_add(struct vprof_slow_frame_filter *thinner,
+                                 const struct vprof_frame_metrics *frame, bool slow);
+/* To save memory: gives up on the frames that are held as possible neighbours. */
+void vprof_slow_frame_filter_forget(struct vprof_slow_frame_filter *thinner);
+/* To save memory: writes out what there is of the frame in progress, which is then kept. */
+void vprof_slow_frame_filter_spill(struct vprof_slow_frame_filter *thinner);
+/* Hands over what has been decided. At the end that is everything. */
+void vprof_slow_frame_filter_commit(struct vprof_slow_frame_filter *thinner, bool last);
+
+#endif

@@ -1,0 +1,220 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The hooks under the virgl driver, where a call really waits for the host. */
+
+#include "vprof_screen.h"
+
+#include "gallium/core/vprof_call.h"
+#include "gallium/vprof_hooks.h"
+
+/* Anything quicker was answered without leaving the process. */
+#define MIN_WAIT_NS (2 * VPROF_US)
+
+struct wait {
+   struct vprof_context *ctx; /* NULL outside a timed call */
+   vprof_guest_time start;
+   struct vprof_cpu_mark mark;
+};
+
+static struct wait
+begin_wait(void)
+{
+   struct wait wait = {.ctx = vprof_thread.active};
+
+   if (wait.ctx)
+      wait.start = vprof_thread_now(wait.ctx->thread);
+   return wait;
+}
+
+static void
+end_wait(const struct wait *wait)
+{
+   if (!wait->ctx)
+      return;
+
+   vprof_guest_time now = vprof_thread_now(wait->ctx->thread);
+   if (now.ns - wait->start.ns >= MIN_WAIT_NS)
+      vprof_call_waited(wait->ctx, wait->start, now, true);
+}
+
+/* For what does work of its own and may also block: only the time off the CPU is a wait. */
+static struct wait
+begin_blocking(void)
+{
+   struct wait wait = begin_wait();
+
+   if (wait.ctx)
+      vprof_cpu_mark_advance(&wait.mark, wait.start.ns);
+   return wait;
+}
+
+static void
+end_blocking(struct wait *wait, vprof_guest_time now, uint64_t stalled_ns, bool round_trip)
+{
+   uint64_t blocked_ns = vprof_max(vprof_cpu_mark_advance(&wait->mark, now.ns), stalled_ns);
+
+   if (blocked_ns >= MIN_WAIT_NS)
+      vprof_call_waited(wait->ctx, (vprof_guest_time){now.ns - blocked_ns}, now, round_trip);
+}
+
+static void
+before_untagged_transfer(void)
+{
+   if (vprof_thread.active)
+      vprof_host_channel_claim_context(&vprof_thread.active->link);
+}
+
+static enum vprof_reason
+submit_reason(const struct vprof_context *ctx)
+{
+   const struct vprof_scope *innermost = ctx->thread->scope;
+   const struct vprof_current_call *call = &ctx->call;
+
+   if (innermost && innermost->activity == VPROF_ACTIVITY_FULL_BUFFER)
+      return VPROF_REASON_FULL;
+
+   switch (call->scope ? call->scope->activity : VPROF_ACTIVITY_NONE) {
+   case VPROF_ACTIVITY_SWAP:
+      return VPROF_REASON_SWAP;
+   case VPROF_ACTIVITY_FLUSH:
+      return VPROF_REASON_FLUSH;
+   case VPROF_ACTIVITY_FINISH:
+      return VPROF_REASON_FINISH;
+   default:
+      break;
+   }
+
+   switch (call->cause) {
+   case VPROF_CAUSE_UPLOAD:
+      return VPROF_REASON_UPLOAD;
+   case VPROF_CAUSE_READBACK:
+      return VPROF_REASON_READBACK;
+   case VPROF_CAUSE_COMPILE:
+      return VPROF_REASON_SHADER;
+   default:
+      return call->reason;
+   }
+}
+
+static int
+hook_submit_cmd(struct virgl_winsys *winsys, struct virgl_cmd_buf *buffer,
+                struct pipe_fence_handle **fence)
+{
+   struct vprof_context *ctx = vprof_thread.active;
+
+   if (!ctx)
+      return winsys->vprof->winsys.submit_cmd(winsys, buffer, fence);
+
+   /* The other buffer holds transfers that no longer fit in front of the commands. */
+   bool commands = &buffer->cdw == ctx->link.dwords;
+   if (!commands)
+      before_untagged_transfer();
+
+   struct wait wait = begin_blocking();
+   unsigned dwords = buffer->cdw;
+   int result = winsys->vprof->winsys.submit_cmd(winsys, buffer, fence);
+
+   uint64_t waited_before_ns = ctx->call.wait_ns;
+   vprof_guest_time now = vprof_thread_now(ctx->thread);
+   /* vtest makes a fence by asking the host for a resource. */
+   end_blocking(&wait, now,
+                vprof_host_channel_stalled_ns(&ctx->link, now.ns - wait.start.ns, dwords),
+                fence && !winsys->supports_fences);
+
+   ctx->call.submitted = true;
+   ctx->stream->position =
+      vprof_position(ctx->link.submit, commands ? VPROF_OFFSET_END : VPROF_OFFSET_HEAD);
+   vprof_put_submit(
+      ctx->stream, wait.start,
+      (struct vprof_submit_record){now.ns - wait.start.ns, dwords,
+                                   commands ? submit_reason(ctx) : VPROF_REASON_TRANSFERS,
+                                   ctx->call.wait_ns - waited_before_ns});
+   return result;
+}
+
+static struct virgl_hw_res *
+hook_resource_create(struct virgl_winsys *winsys, enum pipe_texture_target target,
+                     const void *front, uint32_t format, uint32_t bind, uint32_t width,
+                     uint32_t height, uint32_t depth, uint32_t layers, uint32_t last_level,
+                     uint32_t samples, uint32_t flags, uint32_t size)
+{
+   struct wait wait = begin_blocking();
+   struct virgl_hw_res *resource =
+      winsys->vprof->winsys.resource_create(winsys, target, front, format, bind, width, height,
+                                            depth, layers, last_level, samples, flags, size);
+
+   if (wait.ctx)
+      end_blocking(&wait, vprof_thread_now(wait.ctx->thread), 0, true);
+   return resource;
+}
+
+static void
+hook_resource_wait(struct virgl_winsys *winsys, struct virgl_hw_res *resource)
+{
+   struct wait wait = begin_wait();
+
+   winsys->vprof->winsys.resource_wait(winsys, resource);
+   end_wait(&wait);
+}
+
+static bool
+hook_resource_is_busy(struct virgl_winsys *winsys, struct virgl_hw_res *resource)
+{
+   struct wait wait = begin_wait();
+   bool busy = winsys->vprof->winsys.resource_is_busy(winsys, resource);
+
+   end_wait(&wait);
+   return busy;
+}
+
+static bool
+hook_fence_wait(struct virgl_winsys *winsys, struct pipe_fence_handle *fence, uint64_t timeout)
+{
+   struct wait wait = begin_wait();
+   bool signalled = winsys->vprof->winsys.fence_wait(winsys, fence, timeout);
+
+   end_wait(&wait);
+   return signalled;
+}
+
+static int
+hook_transfer_get(struct virgl_winsys *winsys, struct virgl_hw_res *resource,
+                  const struct pipe_box *box, uint32_t stride, uint32_t layer_stride,
+                  uint32_t offset, uint32_t level)
+{
+   before_untagged_transfer();
+
+   struct wait wait = begin_wait();
+   int result = winsys->vprof->winsys.transfer_get(winsys, resource, box, stride, layer_stride,
+                                                   offset, level);
+
+   end_wait(&wait);
+   return result;
+}
+
+static void
+hook_flush_frontbuffer(struct virgl_winsys *winsys, struct virgl_cmd_buf *buffer,
+                       struct virgl_hw_res *resource, unsigned level, unsigned layer,
+                       void *drawable, struct pipe_box *box)
+{
+   before_untagged_transfer();
+
+   struct wait wait = begin_blocking();
+   winsys->vprof->winsys.flush_frontbuffer(winsys, buffer, resource, level, layer, drawable, box);
+   if (!wait.ctx)
+      return;
+
+   /* Here the wait comes first: for the image, which is then copied to the window. */
+   uint64_t blocked_ns = vprof_cpu_mark_advance(&wait.mark, vprof_thread_now(wait.ctx->thread).ns);
+   if (blocked_ns >= MIN_WAIT_NS)
+      vprof_call_waited(wait.ctx, wait.start, (vprof_guest_time){wait.start.ns + blocked_ns}, true);
+}
+
+void
+vprof_winsys_install(struct virgl_winsys *winsys, struct vprof_screen *real)
+{
+   winsys->vprof = real;
+#define X(function) winsys->function = winsys->function ? hook_##function : NULL;
+   VPROF_WINSYS_FUNCTIONS(X)
+#undef X
+}

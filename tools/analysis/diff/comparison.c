@@ -1,0 +1,281 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "comparison.h"
+
+#include "common/base/vprof_clock.h"
+#include "sources/capture/cursor.h"
+
+struct vprof_costs
+vprof_costs_none(void)
+{
+   struct vprof_costs costs;
+
+   for (enum vprof_metric metric = 0; metric < VPROF_METRIC_COUNT; metric++)
+      costs.ns[metric] = VPROF_NONE;
+   return costs;
+}
+
+struct vprof_costs
+vprof_costs_of_calls(const struct vprof_totals *totals)
+{
+   struct vprof_costs costs = vprof_costs_none();
+
+   costs.ns[VPROF_METRIC_GUEST] = totals->guest_ns;
+   costs.ns[VPROF_METRIC_WAIT] = totals->wait_ns;
+   costs.ns[VPROF_METRIC_HOST] = totals->host_ns;
+   costs.ns[VPROF_METRIC_GPU] = totals->gpu_ns;
+   return costs;
+}
+
+struct vprof_costs
+vprof_costs_of_call(const struct vprof_call *call)
+{
+   struct vprof_totals totals = vprof_totals_of(call);
+
+   if (totals.wait_ns != VPROF_NONE)
+      totals.wait_ns += call->blocked_ns;
+   return vprof_costs_of_calls(&totals);
+}
+
+struct vprof_costs
+vprof_costs_of_frame(const struct vprof_frame *frame)
+{
+   struct vprof_costs costs = vprof_costs_none();
+
+   costs.ns[VPROF_METRIC_FRAME] = frame->budget.frame_ns;
+   costs.ns[VPROF_METRIC_GUEST] = frame->guest_ns;
+   costs.ns[VPROF_METRIC_HOST] = frame->host_ns;
+   costs.ns[VPROF_METRIC_GPU] = frame->gpu_ns;
+   if (frame->context->guest.present) {
+      costs.ns[VPROF_METRIC_IDLE] = frame->budget.guest.idle_ns;
+      costs.ns[VPROF_METRIC_WAIT] =
+         vprof_minus(frame->budget.frame_ns, frame->guest_ns + frame->budget.guest.idle_ns);
+   }
+   return costs;
+}
+
+struct sums {
+   struct vprof_run *run;
+   bool real_gpu;
+   struct vprof_means totals, counts;
+};
+
+static void
+add_figure(double *total, double *count, double figure)
+{
+   if (!isnan(figure)) {
+      *total += figure;
+      ++*count;
+   }
+}
+
+static void
+add_means(struct sums *sums, const struct vprof_means *means)
+{
+   struct vprof_means *totals = &sums->totals, *counts = &sums->counts;
+
+   for (unsigned i = 0; i < VPROF_METRIC_COUNT; i++)
+      add_figure(&totals->ns[i], &counts->ns[i], means->ns[i]);
+   for (unsigned i = 0; i < VPROF_LIMIT_COUNT; i++)
+      add_figure(&totals->shares_ns[i], &counts->shares_ns[i], means->shares_ns[i]);
+   for (unsigned i = 0; i < VPROF_WORK_COUNT; i++)
+      add_figure(&totals->work[i], &counts->work[i], means->work[i]);
+}
+
+static struct vprof_means
+means_of(const struct sums *sums)
+{
+   struct vprof_means means = sums->totals;
+
+   for (unsigned i = 0; i < VPROF_METRIC_COUNT; i++)
+      means.ns[i] /= sums->counts.ns[i];
+   for (unsigned i = 0; i < VPROF_LIMIT_COUNT; i++)
+      means.shares_ns[i] /= sums->counts.shares_ns[i];
+   for (unsigned i = 0; i < VPROF_WORK_COUNT; i++)
+      means.work[i] /= sums->counts.work[i];
+   return means;
+}
+
+static void
+add_to_series(const struct sums *sums, uint64_t place, const struct vprof_means *frame)
+{
+   double *const *series = sums->run->series;
+   const double *shares_ns = frame->shares_ns;
+
+   series[VPROF_SERIES_FRAME][place] = frame->ns[VPROF_METRIC_FRAME];
+   series[VPROF_SERIES_GUEST][place] = frame->ns[VPROF_METRIC_GUEST];
+   series[VPROF_SERIES_IDLE][place] = frame->ns[VPROF_METRIC_IDLE];
+   series[VPROF_SERIES_SPARE][place] = shares_ns[VPROF_LIMIT_IDLE] +
+                                       shares_ns[VPROF_LIMIT_PRESENT] +
+                                       (sums->real_gpu ? shares_ns[VPROF_LIMIT_GPU] : 0);
+   series[VPROF_SERIES_REAL_GPU][place] = sums->real_gpu ? frame->ns[VPROF_METRIC_GPU] : NAN;
+}
+
+static void
+add_frame(void *data, const struct vprof_frame *frame)
+{
+   struct sums *sums = data;
+   const struct vprof_traffic *traffic = &frame->traffic;
+   const uint64_t work[VPROF_WORK_COUNT] = {
+      frame->draws,           traffic->submits,       traffic->round_trips,
+      traffic->command_bytes, traffic->upload_bytes,  traffic->readback_bytes,
+      frame->links,           frame->counts.vertices, frame->counts.pixels,
+   };
+   struct vprof_costs costs = vprof_costs_of_frame(frame);
+   uint64_t place = vprof_timed_frames_find(&sums->run->timed, frame->number);
+   struct vprof_means one;
+
+   if (place == VPROF_NONE)
+      return;
+   for (unsigned i = 0; i < VPROF_METRIC_COUNT; i++)
+      one.ns[i] = vprof_figure(costs.ns[i]);
+   for (unsigned i = 0; i < VPROF_LIMIT_COUNT; i++)
+      one.shares_ns[i] = frame->context->guest.present ? (double)frame->budget.shares_ns[i] : NAN;
+   for (unsigned i = 0; i < VPROF_WORK_COUNT; i++)
+      one.work[i] = vprof_figure(work[i]);
+   add_means(sums, &one);
+   add_to_series(sums, place, &one);
+}
+
+/* The host notes these as each frame begins. */
+static void
+read_host_process(struct vprof_run *run)
+{
+   struct vprof_host_submit_record last = {0};
+   struct vprof_cursor cursor;
+
+   for (vprof_cursor_init(&cursor, run->context->lanes, VPROF_LANE_HOST); !cursor.ended;
+        vprof_cursor_step(&cursor)) {
+      const struct vprof_host_submit_record *next = &cursor.record.host_submit;
+
+      if (cursor.record.type != VPROF_RECORD_HOST_SUBMIT || !next->process_cpu_ns)
+         continue;
+
+      uint64_t place = vprof_timed_frames_find(&run->timed, last.frame);
+      if (place != VPROF_NONE && next->frame == last.frame + 1) {
+         run->series[VPROF_SERIES_HOST_PROCESS][place] =
+            (double)vprof_minus(next->process_cpu_ns, last.process_cpu_ns);
+         run->series[VPROF_SERIES_REFERENCE][place] =
+            (double)MAX(last.reference_ns, next->reference_ns);
+      }
+      last = *next;
+   }
+   vprof_cursor_finish(&cursor);
+}
+
+static bool
+has_real_gpu(const struct vprof_recorded_context *context)
+{
+   const char *renderer = vprof_side_info(&context->host, "renderer");
+
+   return renderer && !strstr(renderer, "llvmpipe") && !strstr(renderer, "softpipe");
+}
+
+static void
+measure(struct vprof_runs *runs)
+{
+   struct sums all = {0};
+
+   for (struct vprof_run *run = runs->of; run < runs->of + runs->count; run++) {
+      struct sums sums = {.run = run, .real_gpu = has_real_gpu(run->context)};
+
+      for (enum vprof_series series = 0; series < VPROF_SERIES_COUNT; series++) {
+         run->series[series] = g_new(double, run->timed.numbers->len);
+         for (unsigned i = 0; i < run->timed.numbers->len; i++)
+            run->series[series][i] = NAN;
+      }
+      read_host_process(run);
+      vprof_walk(run->context, &(struct vprof_visitor){.frame = add_frame, .data = &sums});
+      run->means = means_of(&sums);
+      add_means(&all, &run->means);
+   }
+   runs->means = means_of(&all);
+}
+
+static void
+leave_out_untimed(struct vprof_runs *runs)
+{
+   unsigned kept = 0;
+
+   for (unsigned i = 0; i < runs->count; i++) {
+      if (runs->of[i].timed.numbers->len)
+         runs->of[kept++] = runs->of[i];
+      else
+         vprof_timed_frames_finish(&runs->of[i].timed);
+   }
+   runs->count = kept;
+}
+
+static bool
+read_runs(struct vprof_runs *runs, const struct vprof_profile *profile, const char *selector,
+          struct vprof_frame_range range, GError **error)
+{
+   if (!vprof_profile_choose(profile, selector, error))
+      return false;
+
+   *runs = (struct vprof_runs){.profile = profile, .of = g_new0(struct vprof_run, profile->runs)};
+   for (uint64_t number = 0; number < profile->runs; number++) {
+      struct vprof_run *run = &runs->of[runs->count];
+
+      run->context = vprof_profile_choose_in_run(profile, number, selector, NULL);
+      if (run->context) {
+         vprof_timed_frames_init(&run->timed, run->context, range);
+         runs->frames_timed += run->timed.numbers->len;
+         runs->count++;
+      }
+   }
+   if (runs->frames_timed)
+      leave_out_untimed(runs);
+   runs->left_out = (unsigned)profile->runs - runs->count;
+   measure(runs);
+   return true;
+}
+
+static bool
+has_frames(const struct vprof_runs *runs, const GArray *numbers)
+{
+   for (unsigned i = 0; i < runs->count; i++) {
+      const GArray *own = runs->of[i].timed.numbers;
+
+      if (own->len != numbers->len ||
+          memcmp(own->data, numbers->data, own->len * sizeof(uint64_t)) != 0)
+         return false;
+   }
+   return true;
+}
+
+bool
+vprof_comparison_init(struct vprof_comparison *comparison, const struct vprof_profile *old,
+                      const struct vprof_profile *new, const char *selector,
+                      struct vprof_frame_range range, GError **error)
+{
+   struct vprof_runs *runs = comparison->runs;
+
+   *comparison = (struct vprof_comparison){.range = range};
+   if (!read_runs(&runs[VPROF_OLD], old, selector, range, error) ||
+       !read_runs(&runs[VPROF_NEW], new, selector, range, error)) {
+      vprof_comparison_finish(comparison);
+      return false;
+   }
+
+   const GArray *first = runs[VPROF_OLD].of[0].timed.numbers;
+   comparison->in_totals = !runs[VPROF_OLD].frames_timed || !runs[VPROF_NEW].frames_timed;
+   comparison->paired = !comparison->in_totals && has_frames(&runs[VPROF_OLD], first) &&
+                        has_frames(&runs[VPROF_NEW], first);
+   return true;
+}
+
+void
+vprof_comparison_finish(struct vprof_comparison *comparison)
+{
+   for (enum vprof_age age = 0; age < VPROF_AGES; age++) {
+      struct vprof_runs *runs = &comparison->runs[age];
+
+      for (struct vprof_run *run = runs->of; run && run < runs->of + runs->count; run++) {
+         vprof_timed_frames_finish(&run->timed);
+         for (enum vprof_series series = 0; series < VPROF_SERIES_COUNT; series++)
+            g_free(run->series[series]);
+      }
+      g_free(runs->of);
+   }
+}

@@ -1,0 +1,396 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Compares what a mean frame spends in all, or on each function, program or pass. */
+
+#include "change.h"
+
+#include <inttypes.h>
+
+#include "analysis/passes.h"
+#include "rest.h"
+#include "stretches.h"
+#include "util/intern.h"
+
+/* Of the frame's change, for a part of the rest to be shown among programs, passes or draws. */
+#define TELLING_SHARE 0.1
+
+enum key {
+   BY_FUNCTION,
+   BY_PROGRAM,
+   BY_PASS,
+   BY_DRAW, /* for the rest only */
+};
+
+struct costs {
+   /* In the run being read. */
+   double sums_ns[VPROF_METRIC_COUNT];
+   uint64_t terms[VPROF_METRIC_COUNT];
+
+   struct vprof_spread runs_ns[VPROF_METRIC_COUNT];
+   bool measured[VPROF_METRIC_COUNT];
+   bool matched;
+};
+
+struct side {
+   const struct vprof_comparison *comparison;
+   enum key key;
+   struct vprof_run *run; /* that is being read */
+   struct vprof_pass_builder passes;
+   struct vprof_rest frame_rest;
+
+   struct vprof_tally tally;
+   GArray *costs;                /* one for each entry */
+   struct costs nothing;         /* what an entry has cost in the runs before its first */
+   bool has[VPROF_METRIC_COUNT]; /* in any entry */
+   struct costs rest[VPROF_REST_PARTS];
+};
+
+static struct costs *
+costs_of(struct side *side, const struct vprof_entry *entry)
+{
+   if (entry->index == side->costs->len)
+      g_array_append_val(side->costs, side->nothing);
+   return &g_array_index(side->costs, struct costs, entry->index);
+}
+
+static void
+add_costs(struct costs *sum, const struct vprof_costs *costs)
+{
+   for (enum vprof_metric metric = 0; metric < VPROF_METRIC_COUNT; metric++) {
+      if (costs->ns[metric] != VPROF_NONE) {
+         sum->sums_ns[metric] += (double)costs->ns[metric];
+         sum->terms[metric]++;
+      }
+   }
+}
+
+static bool
+counts(struct side *side, uint64_t frame)
+{
+   return side->comparison->in_totals
+             ? vprof_frame_range_has(side->comparison->range, frame)
+             : vprof_timed_frames_find(&side->run->timed, frame) != VPROF_NONE;
+}
+
+static struct vprof_entry *
+add(struct side *side, struct vprof_key key, struct vprof_costs costs)
+{
+   struct vprof_entry *entry = vprof_tally_find(&side->tally, &key);
+
+   add_costs(costs_of(side, entry), &costs);
+   return entry;
+}
+
+/* Programs of one source count as one, under the name of the first. */
+static void
+add_program(struct side *side, const struct vprof_call *call)
+{
+   const struct vprof_program *program = &call->program;
+   struct vprof_key key = {program->hash ? 0 : program->name, {program->hash}};
+   struct vprof_entry *entry = add(side, key, vprof_costs_of_call(call));
+
+   if (!entry->totals.calls++)
+      entry->program = program->name;
+   if (program->label)
+      entry->label = program->label;
+}
+
+/* Without its size, so that passes still match at another resolution. A profile names no target. */
+static void
+add_pass(void *data, const struct vprof_pass *pass)
+{
+   struct side *side = data;
+   const char *target = pass->target ? pass->target : "unknown";
+   const char *size = g_str_has_suffix(target, ")") ? g_strrstr(target, " (") : NULL;
+   g_autofree char *name =
+      vprof_comparison_context(side->comparison, VPROF_OLD)->guest.present &&
+            vprof_comparison_context(side->comparison, VPROF_NEW)->guest.present
+         ? g_strdup_printf("%s%s%.*s", pass->group ? pass->group : "", pass->group ? ": " : "",
+                           size ? (int)(size - target) : INT_MAX, target)
+         : g_strdup_printf("pass %" PRIu64, pass->index);
+
+   add(side, (struct vprof_key){0, {vprof_intern_string(name)}},
+       vprof_costs_of_calls(&pass->totals));
+}
+
+static void
+add_call(void *data, const struct vprof_call *call)
+{
+   struct side *side = data;
+   const bool has_row[] = {[BY_FUNCTION] = true,
+                           [BY_PROGRAM] = call->program.name != VPROF_NONE,
+                           [BY_PASS] = call->pass,
+                           [BY_DRAW] = call->draws};
+
+   if (!counts(side, call->frame))
+      return;
+   vprof_rest_add_call(&side->frame_rest, call, has_row[side->key], side->key == BY_PASS);
+   if (side->key == BY_FUNCTION)
+      add(side, (struct vprof_key){0, {call->name}}, vprof_costs_of_call(call));
+   else if (side->key == BY_PROGRAM && has_row[BY_PROGRAM])
+      add_program(side, call);
+   else if (side->key == BY_PASS)
+      vprof_pass_builder_add(&side->passes, call);
+}
+
+static void
+add_frame(void *data, const struct vprof_frame *frame)
+{
+   struct side *side = data;
+   struct vprof_costs parts[VPROF_REST_PARTS];
+
+   vprof_rest_end_frame(&side->frame_rest, frame, parts);
+   if (side->comparison->in_totals || !counts(side, frame->number))
+      return;
+   for (enum vprof_rest_part part = 0; part < VPROF_REST_PARTS; part++)
+      add_costs(&side->rest[part], &parts[part]);
+}
+
+/* With no number of frames, the mean is over those that have a figure. */
+static void
+end_run(struct costs *costs, uint64_t frames)
+{
+   for (enum vprof_metric metric = 0; metric < VPROF_METRIC_COUNT; metric++) {
+      vprof_spread_add(&costs->runs_ns[metric],
+                       costs->sums_ns[metric] / (double)(frames ? frames : costs->terms[metric]));
+      costs->measured[metric] |= costs->terms[metric] > 0;
+      costs->sums_ns[metric] = 0;
+      costs->terms[metric] = 0;
+   }
+}
+
+/* A frame with no figure says nothing of the rest, but one without some function spent 0 on it. */
+static void
+read_run(struct side *side, struct vprof_run *run)
+{
+   uint64_t frames = side->comparison->in_totals ? 1 : run->timed.numbers->len;
+
+   side->run = run;
+   side->passes = (struct vprof_pass_builder){.visit = add_pass, .data = side};
+   side->frame_rest = (struct vprof_rest){0};
+   vprof_walk(run->context,
+              &(struct vprof_visitor){.call = add_call, .frame = add_frame, .data = side});
+   vprof_pass_builder_flush(&side->passes);
+
+   for (unsigned i = 0; i < side->costs->len; i++) {
+      struct costs *costs = &g_array_index(side->costs, struct costs, i);
+
+      end_run(costs, frames);
+      for (enum vprof_metric metric = 0; metric < VPROF_METRIC_COUNT; metric++)
+         side->has[metric] |= costs->measured[metric];
+   }
+   end_run(&side->nothing, frames);
+   for (enum vprof_rest_part part = 0; part < VPROF_REST_PARTS; part++)
+      end_run(&side->rest[part], 0);
+}
+
+struct differ {
+   struct side sides[VPROF_AGES];
+   bool of_programs;
+   vprof_change_visit visit;
+   void *data;
+};
+
+static void
+describe(struct vprof_change *change, const struct differ *differ, const struct vprof_entry *old,
+         const struct vprof_entry *new)
+{
+   const struct vprof_entry *latest = new ? new : old;
+
+   change->name = differ->of_programs ? latest->label : latest->key.texts[0];
+   if (!old || !new)
+      change->note = old ? "only in the old" : "only in the new";
+   if (!differ->of_programs)
+      return;
+
+   change->program = latest->program;
+   change->program_hash = latest->key.texts[0];
+   if (old && new && old->program != new->program)
+      change->old_program = old->program;
+   if (old && new && old->key.texts[0] && new->key.texts[0] &&
+       old->key.texts[0] != new->key.texts[0])
+      change->note = "its source changed";
+}
+
+/* Either entry may be NULL. A cost that one side did not measure at all is not compared, and
+ * most calls never wait.
+ */
+static void
+compare(struct differ *differ, const struct vprof_entry *old, const struct vprof_entry *new)
+{
+   struct side *sides = differ->sides;
+   const struct costs *before = old ? costs_of(&sides[VPROF_OLD], old) : &sides[VPROF_OLD].nothing;
+   const struct costs *after = new ? costs_of(&sides[VPROF_NEW], new) : &sides[VPROF_NEW].nothing;
+
+   for (enum vprof_metric metric = 0; metric < VPROF_METRIC_COUNT; metric++) {
+      const struct vprof_spread runs_ns[] = {before->runs_ns[metric], after->runs_ns[metric]};
+      struct vprof_change change = vprof_change_of(metric);
+
+      if (!sides[VPROF_OLD].has[metric] || !sides[VPROF_NEW].has[metric] ||
+          (old && !before->measured[metric]) || (new && !after->measured[metric]) ||
+          (metric == VPROF_METRIC_WAIT && !runs_ns[VPROF_OLD].mean && !runs_ns[VPROF_NEW].mean))
+         continue;
+      describe(&change, differ, old, new);
+      vprof_change_set(&change, runs_ns, (bool[]){!old, !new});
+      differ->visit(differ->data, &change);
+   }
+}
+
+static double
+difference_ns(const struct vprof_comparison *comparison, enum vprof_metric metric)
+{
+   double ns =
+      comparison->runs[VPROF_NEW].means.ns[metric] - comparison->runs[VPROF_OLD].means.ns[metric];
+
+   return isnan(ns) ? 0 : ns;
+}
+
+/* A wait that grew with the host's or the GPU's own time would only repeat their rows. */
+static bool
+is_telling(const struct vprof_comparison *comparison, enum vprof_rest_part part, double ns)
+{
+   double work_ns =
+      difference_ns(comparison, VPROF_METRIC_HOST) + difference_ns(comparison, VPROF_METRIC_GPU);
+
+   return ns / difference_ns(comparison, VPROF_METRIC_FRAME) >= TELLING_SHARE &&
+          (part != VPROF_REST_BUSY_HOST || work_ns / ns < 0.5);
+}
+
+static void
+compare_rest(struct differ *differ, const struct vprof_comparison *comparison, bool all)
+{
+   if (!all && (comparison->in_totals || !vprof_frames_moved(comparison)))
+      return;
+
+   for (enum vprof_rest_part part = 0; part < VPROF_REST_PARTS; part++) {
+      for (enum vprof_metric metric = 0; metric < VPROF_METRIC_COUNT; metric++) {
+         struct vprof_spread old = differ->sides[VPROF_OLD].rest[part].runs_ns[metric];
+         struct vprof_spread new = differ->sides[VPROF_NEW].rest[part].runs_ns[metric];
+         struct vprof_change change = vprof_change_of(metric);
+
+         if (!old.count || !new.count || (!old.mean && !new.mean) ||
+             (!all && !is_telling(comparison, part, new.mean - old.mean)))
+            continue;
+         change.name = vprof_rest_words[part].name;
+         change.note = !all && part == VPROF_REST_OTHER_CALLS ? "--by function says which"
+                                                              : vprof_rest_words[part].note;
+         vprof_change_set(&change, (struct vprof_spread[]){old, new}, (bool[VPROF_AGES]){0});
+         differ->visit(differ->data, &change);
+      }
+   }
+}
+
+enum likeness {
+   SAME_KEY,
+   SAME_LABEL,
+   SAME_PROGRAM
+};
+
+static bool
+is_alike(const struct vprof_entry *old, const struct vprof_entry *new, enum likeness likeness)
+{
+   return likeness == SAME_LABEL ? old->label && old->label == new->label
+                                 : old->program == new->program;
+}
+
+static const struct vprof_entry *
+find_old(struct side *old, const struct vprof_entry *new, enum likeness likeness)
+{
+   if (likeness == SAME_KEY)
+      return g_hash_table_lookup(old->tally.by_key, &new->key);
+
+   for (unsigned i = 0; i < old->tally.entries->len; i++) {
+      const struct vprof_entry *entry = old->tally.entries->pdata[i];
+      if (is_alike(entry, new, likeness) && !costs_of(old, entry)->matched)
+         return entry;
+   }
+   return NULL;
+}
+
+/* A program whose source was edited is still known by its label, or else by its name. */
+static void
+match(struct differ *differ, enum likeness likeness)
+{
+   struct side *old = &differ->sides[VPROF_OLD], *new = &differ->sides[VPROF_NEW];
+
+   for (unsigned i = 0; i < new->tally.entries->len; i++) {
+      const struct vprof_entry *entry = new->tally.entries->pdata[i];
+      const struct vprof_entry *twin =
+         costs_of(new, entry)->matched ? NULL : find_old(old, entry, likeness);
+
+      if (twin) {
+         costs_of(old, twin)->matched = costs_of(new, entry)->matched = true;
+         compare(differ, twin, entry);
+      }
+   }
+}
+
+static void
+diff(struct vprof_comparison *comparison, enum key key, vprof_change_visit visit, void *data)
+{
+   struct differ differ = {.of_programs = key == BY_PROGRAM, .visit = visit, .data = data};
+
+   for (enum vprof_age age = 0; age < VPROF_AGES; age++) {
+      struct side *side = &differ.sides[age];
+
+      side->comparison = comparison;
+      side->key = key;
+      side->costs = g_array_new(false, false, sizeof(struct costs));
+      vprof_tally_init(&side->tally);
+      for (unsigned i = 0; i < comparison->runs[age].count; i++)
+         read_run(side, &comparison->runs[age].of[i]);
+   }
+   for (enum likeness like = 0; like <= (differ.of_programs ? SAME_PROGRAM : SAME_KEY); like++)
+      match(&differ, like);
+
+   for (enum vprof_age age = 0; age < VPROF_AGES; age++) {
+      struct side *side = &differ.sides[age];
+
+      for (unsigned i = 0; i < side->tally.entries->len; i++) {
+         const struct vprof_entry *entry = side->tally.entries->pdata[i];
+         if (!costs_of(side, entry)->matched)
+            compare(&differ, age == VPROF_OLD ? entry : NULL, age == VPROF_NEW ? entry : NULL);
+      }
+   }
+   compare_rest(&differ, comparison, key == BY_FUNCTION);
+
+   for (enum vprof_age age = 0; age < VPROF_AGES; age++) {
+      vprof_tally_finish(&differ.sides[age].tally);
+      g_array_unref(differ.sides[age].costs);
+   }
+}
+
+void
+vprof_diff_whole(struct vprof_comparison *comparison, vprof_change_visit visit, void *data)
+{
+   for (enum vprof_metric metric = 0; metric < VPROF_METRIC_COUNT; metric++) {
+      struct vprof_change change = vprof_change_in_whole(comparison, metric);
+
+      if (change.metric)
+         visit(data, &change);
+   }
+}
+
+void
+vprof_diff_functions(struct vprof_comparison *comparison, vprof_change_visit visit, void *data)
+{
+   diff(comparison, BY_FUNCTION, visit, data);
+}
+
+void
+vprof_diff_programs(struct vprof_comparison *comparison, vprof_change_visit visit, void *data)
+{
+   diff(comparison, BY_PROGRAM, visit, data);
+}
+
+void
+vprof_diff_passes(struct vprof_comparison *comparison, vprof_change_visit visit, void *data)
+{
+   diff(comparison, BY_PASS, visit, data);
+}
+
+void
+vprof_diff_outside_draws(struct vprof_comparison *comparison, vprof_change_visit visit, void *data)
+{
+   diff(comparison, BY_DRAW, visit, data);
+}

@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Whether the program became slower, or only the machine.
+ *
+ * Runs that follow one another share the machine's state, so a neighbour who stays for all of one
+ * side's runs leaves no spread to show for it. Frame times count only for as much as the machine
+ * cannot explain. CPU time and counts, which others' work does not add to, speak for the rest.
+ */
+
+#ifndef VPROF_JUDGEMENT_H
+#define VPROF_JUDGEMENT_H
+
+#include "change.h"
+
+/* What the gate's verdict rests on. */
+enum vprof_basis {
+   VPROF_BASIS_NONE,
+   /* It passes, though the mean frame is above the limit. */
+   VPROF_BASIS_SCATTER,
+   VPROF_BASIS_NOISE,
+   VPROF_BASIS_MACHINE,
+   /* It fails. */
+   VPROF_BASIS_ENDING,
+   VPROF_BASIS_FRAME_TIME,
+   VPROF_BASIS_CPU_TIME,
+   VPROF_BASIS_COUNTS,
+   VPROF_BASIS_COUNT,
+};
+
+/* Of what a frame needs. */
+enum vprof_part {
+   VPROF_PART_GUEST,
+   VPROF_PART_HOST,
+   VPROF_PART_SLEEP,
+   VPROF_PART_GPU,
+   VPROF_PART_COUNT,
+};
+
+/* Figures that are not known are NAN. */
+struct vprof_judgement {
+   struct vprof_change frame; /* its `metric` is NULL if a side has no timed frame */
+   bool repeated;             /* both sides have several runs */
+   double taken[VPROF_AGES];  /* the share of the machine that other work took */
+   double slowness;           /* of the new's processor at its best, over the old's */
+   double cpu_ns[VPROF_AGES]; /* the least for a mean frame, with its sleep and a real GPU's time */
+   bool machine_explains;     /* the change of the mean frame */
+
+   double percent; /* the limit */
+   enum vprof_basis basis;
+   enum vprof_part part;  /* that grew most */
+   enum vprof_work grown; /* for VPROF_BASIS_COUNTS */
+};
+
+/* A context of the run that ended worst. */
+const struct vprof_recorded_context *vprof_runs_worst(const struct vprof_runs *runs);
+
+/* The limit may be NAN. */
+struct vprof_judgement vprof_judge(const struct vprof_comparison *comparison, double percent);
+
+static inline bool
+vprof_judgement_fails(const struct vprof_judgement *judgement)
+{
+   return judgement->basis >= VPROF_BASIS_ENDING;
+}
+
+#endif

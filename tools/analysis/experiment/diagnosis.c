@@ -1,0 +1,376 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "diagnosis.h"
+
+#include <math.h>
+
+/* As shares of the frame. */
+#define NO_SAVING      0.05
+#define LEAST_ABSORBED 0.01
+#define MUCH_ABSORBED  0.10
+#define NARROW_ENOUGH  0.30 /* the width of the verdict's interval */
+#define RATE_TOLERANCE 0.004
+
+/* No driver takes this long to issue a draw. */
+#define EXPENSIVE_DRAW_NS 500e3
+
+#define DOWN_TO_FRAGMENT (VPROF_STUB_TEXTURES | VPROF_STUB_FRAGMENT)
+#define DOWN_TO_VIEWPORT (DOWN_TO_FRAGMENT | VPROF_STUB_VIEWPORT)
+
+const uint32_t vprof_diagnosis_arms[VPROF_ARM_COUNT] = {
+   [VPROF_ARM_TEXTURES] = VPROF_STUB_TEXTURES,
+   [VPROF_ARM_FRAGMENT] = DOWN_TO_FRAGMENT,
+   [VPROF_ARM_VIEWPORT] = DOWN_TO_VIEWPORT,
+   [VPROF_ARM_GEOMETRY] = DOWN_TO_VIEWPORT | VPROF_STUB_GEOMETRY,
+   [VPROF_ARM_HOST_DRAWS] = VPROF_STUB_HOST_DRAWS,
+   [VPROF_ARM_DRAWS] = VPROF_STUB_DRAWS,
+   [VPROF_ARM_LIGHTS] = VPROF_STUB_LIGHTS,
+   [VPROF_ARM_COVERAGE] = DOWN_TO_FRAGMENT | VPROF_STUB_COVERAGE,
+};
+
+const char *const vprof_part_words[VPROF_PART_COUNT] = {
+#define X(name, word) word,
+   VPROF_PARTS(X)
+#undef X
+};
+
+#define ARM(name)         (1u << VPROF_ARM_##name)
+#define SHARE(arm, limit) (round->shares[arm][VPROF_LIMIT_METRIC(VPROF_LIMIT_##limit)])
+
+/* Without compiling, which the stubs' own shaders add to. */
+static double
+steady(const struct vprof_round *round, enum vprof_arm arm)
+{
+   return round->shares[arm][0] - SHARE(arm, COMPILE);
+}
+
+static double
+transfers_and_waits(const struct vprof_round *round, enum vprof_arm arm)
+{
+   return SHARE(arm, UPLOAD) + SHARE(arm, READBACK) + SHARE(arm, SYNC) + SHARE(arm, PRESENT);
+}
+
+/* The placebo's frames are as unstubbed as the base's, and together they vary less. */
+static double
+saved_by(const struct vprof_round *round, enum vprof_arm arm)
+{
+   return (steady(round, VPROF_ARM_BASE) + steady(round, VPROF_ARM_PLACEBO)) / 2 -
+          steady(round, arm);
+}
+
+#define STEP(from, to) (steady(round, VPROF_ARM_##from) - steady(round, VPROF_ARM_##to))
+
+/* Waits that go with the draws are counted already. Those that come in their place are not theirs.
+ */
+static double
+emptied_draws(const struct vprof_round *round, uint32_t with_no_stub)
+{
+   double waits =
+      transfers_and_waits(round, VPROF_ARM_GEOMETRY) - transfers_and_waits(round, VPROF_ARM_DRAWS);
+
+   return STEP(GEOMETRY, DRAWS) - (with_no_stub & 1u << VPROF_PART_DRAW_CALLS ? 0 : waits);
+}
+
+/* A read waits for the rendering before it, so waits are measured with the draws
+ * emptied, and the rest with none at all. Where a stub makes a part grow, as it
+ * does a limiter's sleep, the part is taken from the frames `with_no_stub`.
+ */
+static double
+part_in(const struct vprof_round *round, enum vprof_part part,
+        const struct vprof_diagnosis *diagnosis)
+{
+   uint32_t with_no_stub = diagnosis->with_no_stub;
+   enum vprof_arm shaded = diagnosis->coverage_costs ? VPROF_ARM_COVERAGE : VPROF_ARM_FRAGMENT;
+   enum vprof_arm emptied = with_no_stub & 1u << part ? VPROF_ARM_BASE : VPROF_ARM_GEOMETRY;
+   enum vprof_arm removed = with_no_stub & 1u << part ? VPROF_ARM_BASE : VPROF_ARM_DRAWS;
+
+   switch (part) {
+   case VPROF_PART_COMPILE:
+      return SHARE(VPROF_ARM_BASE, COMPILE);
+   case VPROF_PART_UPLOAD:
+      return SHARE(emptied, UPLOAD);
+   case VPROF_PART_READBACK:
+      return SHARE(emptied, READBACK);
+   case VPROF_PART_SYNC:
+      return SHARE(emptied, SYNC);
+   case VPROF_PART_PRESENT:
+      return SHARE(emptied, PRESENT);
+   case VPROF_PART_TEXTURE:
+      return saved_by(round, VPROF_ARM_TEXTURES);
+   case VPROF_PART_FRAGMENT:
+      return saved_by(round, shaded);
+   case VPROF_PART_RASTER:
+      return steady(round, shaded) - steady(round, VPROF_ARM_VIEWPORT);
+   case VPROF_PART_LIGHTS:
+      return saved_by(round, VPROF_ARM_LIGHTS);
+   case VPROF_PART_VERTEX:
+      return STEP(VIEWPORT, GEOMETRY) +
+             (diagnosis->amplifying_costs ? emptied_draws(round, with_no_stub) : 0);
+   case VPROF_PART_DRAW_CALLS:
+      return diagnosis->amplifying_costs ? 0 : emptied_draws(round, with_no_stub);
+   case VPROF_PART_APP:
+      return SHARE(removed, APP);
+   case VPROF_PART_IDLE:
+      return SHARE(removed, IDLE);
+   default:
+      return SHARE(removed, GUEST_DRIVER) + SHARE(removed, HOST_CPU) + SHARE(removed, GPU) +
+             SHARE(removed, UNKNOWN);
+   }
+}
+
+struct lead {
+   enum vprof_part part, over;
+   double weight;
+   const struct vprof_diagnosis *diagnosis;
+};
+
+static double
+lead_in(const struct vprof_round *round, const void *data)
+{
+   const struct lead *lead = data;
+
+   return part_in(round, lead->part, lead->diagnosis) -
+          lead->weight * part_in(round, lead->over, lead->diagnosis);
+}
+
+/* By how much one part exceeds a multiple of another. */
+static struct vprof_estimate
+lead_of(const struct vprof_diagnosis *diagnosis, const GArray *rounds, enum vprof_part part,
+        double weight, enum vprof_part over)
+{
+   return vprof_rounds_estimate(rounds, lead_in, &(struct lead){part, over, weight, diagnosis});
+}
+
+static void
+measure_part(struct vprof_diagnosis *diagnosis, const GArray *rounds, enum vprof_part part)
+{
+   diagnosis->parts[part] = lead_of(diagnosis, rounds, part, 0, part);
+   diagnosis->with_no_stub ^= 1u << part;
+
+   struct vprof_estimate other = lead_of(diagnosis, rounds, part, 0, part);
+   if (other.value < diagnosis->parts[part].value)
+      diagnosis->parts[part] = other;
+   else
+      diagnosis->with_no_stub ^= 1u << part;
+}
+
+static bool
+has_expensive_draws(const struct vprof_diagnosis *diagnosis)
+{
+   return diagnosis->parts[VPROF_PART_DRAW_CALLS].low * diagnosis->frame_ns.value >
+          EXPENSIVE_DRAW_NS * diagnosis->draws;
+}
+
+static double
+coverage_in(const struct vprof_round *round, const void *data)
+{
+   (void)data;
+   return STEP(FRAGMENT, COVERAGE);
+}
+
+static double
+saving_in(const struct vprof_round *round, const void *data)
+{
+   unsigned arm = *(const unsigned *)data;
+
+   return (arm == VPROF_ARM_PLACEBO ? round->shares[VPROF_ARM_BASE][0] : 1) - round->shares[arm][0];
+}
+
+/* Wherever a limiter may wait: asleep, spinning, or in the swap. */
+static double
+slack(const struct vprof_round *round, enum vprof_arm arm)
+{
+   return SHARE(arm, APP) + SHARE(arm, IDLE) + SHARE(arm, SYNC) + SHARE(arm, PRESENT);
+}
+
+static double
+absorbed_in(const struct vprof_round *round, const void *data)
+{
+   (void)data;
+   return slack(round, VPROF_ARM_DRAWS) - slack(round, VPROF_ARM_BASE);
+}
+
+static bool
+is_display_rate(double frame_ns)
+{
+   static const double rates[] = {24, 25, 30, 50, 60, 72, 75, 90, 100, 120, 144, 165, 240};
+
+   for (unsigned i = 0; i < G_N_ELEMENTS(rates); i++) {
+      if (fabs(frame_ns * rates[i] / VPROF_S - 1) < RATE_TOLERANCE)
+         return true;
+   }
+   return false;
+}
+
+/* A limiter waits longer by just what a stub removes. With next to nothing to
+ * remove, or no host to say what a wait was for, only its rate gives it away.
+ */
+static bool
+finds_limiter(struct vprof_diagnosis *diagnosis, const GArray *rounds)
+{
+   struct vprof_estimate absorbed = vprof_rounds_estimate(rounds, absorbed_in, NULL);
+   struct vprof_estimate saving = diagnosis->savings[VPROF_ARM_DRAWS];
+   enum vprof_part largest = diagnosis->largest;
+
+   diagnosis->capped = absorbed.low > MUCH_ABSORBED;
+   if (saving.value >= NO_SAVING)
+      return false;
+   if (absorbed.low > LEAST_ABSORBED && absorbed.value > saving.high)
+      return true;
+   return largest >= VPROF_PART_IDLE && is_display_rate(diagnosis->frame_ns.value) &&
+          is_display_rate(diagnosis->frame_ns.value * (1 - saving.value));
+}
+
+/* Slack that grows with the stubs, while the frame may not shrink at all, needs more rounds. */
+static bool
+may_hide_limiter(const struct vprof_diagnosis *diagnosis, const GArray *rounds)
+{
+   return diagnosis->savings[VPROF_ARM_DRAWS].low <= 0 &&
+          vprof_rounds_estimate(rounds, absorbed_in, NULL).low > LEAST_ABSORBED;
+}
+
+/* Returns false if some part cannot be told from the largest. The rival is then the largest such.
+ */
+static bool
+stands_out(struct vprof_diagnosis *diagnosis, const GArray *rounds)
+{
+   bool alone = true;
+
+   for (enum vprof_part part = 0; part < VPROF_DISJOINT_PARTS; part++) {
+      if (part == diagnosis->largest ||
+          lead_of(diagnosis, rounds, diagnosis->largest, 1, part).low > 0)
+         continue;
+      if (alone || diagnosis->parts[part].value > diagnosis->parts[diagnosis->rival].value)
+         diagnosis->rival = part;
+      alone = false;
+   }
+   return alone;
+}
+
+/* The narrower stub gets the verdict if it explains most of the saving. Returns false
+ * while that is in doubt, and the broader verdict, which is true either way, stands.
+ */
+static bool
+narrow(struct vprof_diagnosis *diagnosis, const GArray *rounds)
+{
+   enum vprof_part broad = diagnosis->largest, part = vprof_part_within(broad);
+
+   if (part == VPROF_PART_COUNT)
+      return true;
+
+   struct vprof_estimate lead = lead_of(diagnosis, rounds, part, 0.5, broad);
+   if (lead.low > 0)
+      diagnosis->largest = part;
+   return !(lead.low <= 0 && lead.high >= 0);
+}
+
+static void
+judge(struct vprof_diagnosis *diagnosis, const GArray *rounds)
+{
+   for (enum vprof_part part = 0; part < VPROF_DISJOINT_PARTS; part++) {
+      if (diagnosis->parts[part].value > diagnosis->parts[diagnosis->largest].value)
+         diagnosis->largest = part;
+   }
+
+   if (finds_limiter(diagnosis, rounds)) {
+      diagnosis->doubt = VPROF_DOUBT_LIMITER;
+      diagnosis->settled = true;
+   } else if (!stands_out(diagnosis, rounds)) {
+      diagnosis->doubt = VPROF_DOUBT_TIE;
+   } else {
+      struct vprof_estimate share = diagnosis->parts[diagnosis->largest];
+      diagnosis->doubt =
+         diagnosis->largest == VPROF_PART_OTHER ? VPROF_DOUBT_UNSTUBBED : VPROF_DOUBT_NONE;
+      if (diagnosis->largest == VPROF_PART_DRAW_CALLS && has_expensive_draws(diagnosis))
+         diagnosis->doubt = VPROF_DOUBT_EXPENSIVE_DRAWS;
+      diagnosis->settled = narrow(diagnosis, rounds) && share.high - share.low < NARROW_ENOUGH &&
+                           !may_hide_limiter(diagnosis, rounds);
+   }
+}
+
+static int
+by_frame_time(const void *a, const void *b)
+{
+   double x = ((const struct vprof_round *)a)->unstubbed_ns,
+          y = ((const struct vprof_round *)b)->unstubbed_ns;
+
+   return (x > y) - (x < y);
+}
+
+static void
+measure(struct vprof_diagnosis *diagnosis, GArray *rounds, uint32_t seen)
+{
+   diagnosis->frame_ns = vprof_rounds_unstubbed_ns(rounds);
+   for (unsigned arm = 0; arm < VPROF_ARM_COUNT; arm++)
+      diagnosis->savings[arm] = vprof_rounds_estimate(rounds, saving_in, &arm);
+
+   diagnosis->coverage_costs = vprof_rounds_estimate(rounds, coverage_in, NULL).low > 0;
+   measure_part(diagnosis, rounds, VPROF_PART_DRAW_CALLS);
+   diagnosis->amplifying_costs = seen & VPROF_SEEN_AMPLIFIED && has_expensive_draws(diagnosis);
+   for (enum vprof_part part = 0; part < VPROF_PART_COUNT; part++)
+      measure_part(diagnosis, rounds, part);
+   if (!diagnosis->host_stubs)
+      diagnosis->savings[VPROF_ARM_HOST_DRAWS] = (struct vprof_estimate){NAN, NAN, NAN};
+
+   if (rounds->len) {
+      g_array_sort(rounds, by_frame_time);
+      diagnosis->quick_frame_ns =
+         g_array_index(rounds, struct vprof_round, rounds->len / 10).unstubbed_ns;
+      diagnosis->slow_frame_ns =
+         g_array_index(rounds, struct vprof_round, rounds->len - 1 - rounds->len / 10).unstubbed_ns;
+   }
+}
+
+struct reader {
+   const struct vprof_evidence *evidence;
+   struct vprof_series series;
+   double frames, draws; /* with no stub */
+};
+
+static void
+read_frame(void *data, const struct vprof_frame *frame)
+{
+   struct reader *reader = data;
+   double costs_ns[VPROF_METRICS] = {(double)frame->budget.frame_ns};
+
+   if (frame->stubbing.follows)
+      return;
+   if (frame->stubbing.round && !frame->stubbing.stubs) {
+      reader->frames++;
+      reader->draws += (double)frame->draws;
+   }
+   for (unsigned i = 0; i < VPROF_LIMIT_COUNT; i++)
+      costs_ns[VPROF_LIMIT_METRIC(i)] = (double)frame->budget.shares_ns[i];
+   vprof_series_add(&reader->series, reader->evidence, frame, 1, costs_ns);
+}
+
+struct vprof_finding
+vprof_diagnosis_look(void *data, const struct vprof_evidence *evidence)
+{
+   struct vprof_diagnosis *diagnosis = data;
+   struct reader reader = {.evidence = evidence};
+
+   *diagnosis = (struct vprof_diagnosis){.doubt = VPROF_DOUBT_TOO_SHORT};
+   vprof_series_init(&reader.series);
+   for (unsigned i = 0; evidence->profile && i < evidence->profile->contexts->len; i++) {
+      const struct vprof_recorded_context *context = evidence->profile->contexts->pdata[i];
+
+      diagnosis->host_stubs |= vprof_side_number(&context->host, "allows_stubs") == 1;
+      vprof_walk(context, &(struct vprof_visitor){.frame = read_frame, .data = &reader});
+   }
+
+   uint32_t unstubbed = ARM(BASE) | ARM(PLACEBO);
+   g_autoptr(GArray) rounds = vprof_series_rounds(
+      &reader.series, unstubbed | ARM(FRAGMENT) | ARM(VIEWPORT) | ARM(GEOMETRY) | ARM(DRAWS),
+      unstubbed);
+   vprof_series_finish(&reader.series);
+
+   diagnosis->draws = reader.frames ? reader.draws / reader.frames : 0;
+   measure(diagnosis, rounds, evidence->seen);
+   if (rounds->len >= VPROF_MIN_ROUNDS)
+      judge(diagnosis, rounds);
+
+   uint64_t answer =
+      diagnosis->doubt ? VPROF_PART_COUNT + diagnosis->doubt : 1 + diagnosis->largest;
+   return (struct vprof_finding){diagnosis->settled ? answer : 0, rounds->len};
+}

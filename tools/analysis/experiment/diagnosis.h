@@ -1,0 +1,99 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Names the bottleneck, from what a ladder of stubs saves.
+ *
+ * Each stub on the ladder is added to those above it, so the step between two
+ * is one stage's cost. What is left at the bottom is split by the frame budget.
+ * The largest part is the verdict, if its lead over every other is beyond noise.
+ */
+
+#ifndef VPROF_DIAGNOSIS_H
+#define VPROF_DIAGNOSIS_H
+
+#include "series.h"
+
+enum vprof_arm {
+   VPROF_ARM_BASE,
+   VPROF_ARM_PLACEBO,
+   VPROF_ARM_TEXTURES,
+   VPROF_ARM_FRAGMENT,
+   VPROF_ARM_VIEWPORT,
+   VPROF_ARM_GEOMETRY,
+   VPROF_ARM_HOST_DRAWS,
+   VPROF_ARM_DRAWS,
+   VPROF_ARM_LIGHTS,
+   VPROF_ARM_COVERAGE, /* has no row */
+   VPROF_ARM_COUNT,
+};
+
+extern const uint32_t vprof_diagnosis_arms[VPROF_ARM_COUNT];
+
+/* X(NAME, word). They are disjoint, but for the last two: those are within fragment and vertex. */
+#define VPROF_PARTS(X)         \
+   X(COMPILE, "compile")       \
+   X(UPLOAD, "upload")         \
+   X(READBACK, "readback")     \
+   X(FRAGMENT, "fragment")     \
+   X(RASTER, "raster")         \
+   X(VERTEX, "vertex")         \
+   X(DRAW_CALLS, "draw-calls") \
+   X(APP, "app")               \
+   X(IDLE, "idle")             \
+   X(SYNC, "sync")             \
+   X(PRESENT, "present")       \
+   X(OTHER, "other")           \
+   X(TEXTURE, "texture")       \
+   X(LIGHTS, "lights")
+
+enum vprof_part {
+#define X(name, word) VPROF_PART_##name,
+   VPROF_PARTS(X)
+#undef X
+   VPROF_PART_COUNT,
+   VPROF_DISJOINT_PARTS = VPROF_PART_TEXTURE,
+};
+
+extern const char *const vprof_part_words[VPROF_PART_COUNT];
+
+/* The narrower part inside this one, or VPROF_PART_COUNT. */
+static inline enum vprof_part
+vprof_part_within(enum vprof_part part)
+{
+   if (part == VPROF_PART_FRAGMENT)
+      return VPROF_PART_TEXTURE;
+   return part == VPROF_PART_VERTEX ? VPROF_PART_LIGHTS : VPROF_PART_COUNT;
+}
+
+/* Why there is no verdict. */
+enum vprof_doubt {
+   VPROF_DOUBT_NONE,
+   VPROF_DOUBT_TOO_SHORT,
+   VPROF_DOUBT_LIMITER,
+   VPROF_DOUBT_TIE,             /* with the rival */
+   VPROF_DOUBT_EXPENSIVE_DRAWS, /* too few draws for their cost to be a fixed one */
+   VPROF_DOUBT_UNSTUBBED,       /* the largest part is `other` */
+};
+
+struct vprof_diagnosis {
+   enum vprof_doubt doubt;
+   enum vprof_part largest, rival;
+   bool settled; /* more rounds would hardly change it */
+   bool capped;  /* a limiter holds back the stubbed frames */
+
+   struct vprof_estimate frame_ns;
+   double quick_frame_ns, slow_frame_ns; /* of the rounds a tenth from each end */
+   double draws;                         /* in an unstubbed frame */
+   bool coverage_costs;                  /* much fragment work decides discard or depth */
+   bool amplifying_costs; /* one primitive of a draw has much tessellation or geometry work */
+   bool host_stubs;       /* the host heeded host-draws */
+
+   /* As shares of the frame. */
+   struct vprof_estimate savings[VPROF_ARM_COUNT];
+   struct vprof_estimate parts[VPROF_PART_COUNT];
+   uint32_t with_no_stub; /* a bit for each part that was taken from unstubbed frames */
+};
+
+/* A struct vprof_runner's `look`, whose data is a diagnosis. */
+struct vprof_finding vprof_diagnosis_look(void *data, const struct vprof_evidence *evidence);
+
+#endif

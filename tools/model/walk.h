@@ -1,0 +1,130 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Plays a context back as calls and frames, each with both sides' costs.
+ *
+ * This is the model that every report reads. Strings are interned, so they
+ * outlive the call and can be compared by address. A number that was not
+ * measured is VPROF_NONE.
+ */
+
+#ifndef VPROF_WALK_H
+#define VPROF_WALK_H
+
+#include "common/meter/vprof_frame_metrics.h"
+#include "profile.h"
+
+struct vprof_program {
+   uint64_t name;    /* VPROF_NONE for a call that involves none */
+   const char *hash; /* of its sources */
+   const char *label;
+};
+
+struct vprof_stubbing {
+   uint32_t stubs;
+   uint32_t round, arm; /* of an experiment; the round is 0 outside one */
+   bool follows;        /* the blocks go by another context's frames */
+   uint64_t age;        /* frames since any of those changed */
+};
+
+struct vprof_call {
+   const struct vprof_recorded_context *context;
+   uint64_t frame;
+   uint64_t sequence;
+   uint64_t position; /* where its commands end */
+   uint64_t thread;   /* or 0 if the capture does not say */
+   const char *thread_name;
+   uint64_t gl_call;
+   const char *name;     /* in a replay the GL name, and otherwise the function */
+   const char *function; /* Gallium's */
+   const char *gl_name;  /* of the GL call that it serves, if known */
+   enum vprof_kind kind;
+   enum vprof_cause cause;
+
+   struct vprof_program program;
+   const char *group;
+   const char *object;
+   const char *stack; /* see symbols.h */
+   uint64_t pass;     /* counts from 1 in a context; 0 for a call that gives the GPU no work */
+   const char *target;
+
+   uint64_t draws;
+   uint64_t draws_joined;
+   uint64_t bytes;
+   uint64_t submits;
+   vprof_guest_time start;    /* if it has guest_ns */
+   vprof_host_time gpu_start; /* if it has gpu_ns or pass_gpu_ns */
+   uint64_t guest_ns;
+   uint64_t wait_ns;
+   uint64_t blocked_ns; /* off the CPU, though not waiting for the host; if it has guest_ns */
+   struct vprof_overlap during_wait;
+   uint64_t host_ns;
+   struct vprof_host_cost host;
+   uint64_t gpu_ns;      /* never set in pass mode */
+   uint64_t pass_gpu_ns; /* of the pass, or the part of it, that ends with this call */
+   bool sample_lost;
+   bool empty;                            /* a draw of nothing */
+   const struct vprof_stubbing *stubbing; /* NULL unless the guest was recorded */
+   bool amplified;      /* in an experiment: by tessellation or a geometry shader */
+   bool partly_stubbed; /* the fragment stub kept some of its shader */
+   struct vprof_counts counts;
+};
+
+#define VPROF_NO_TRAFFIC                                                                           \
+   ((struct vprof_traffic){VPROF_NONE, VPROF_NONE, VPROF_NONE, VPROF_NONE, VPROF_NONE, VPROF_NONE, \
+                           VPROF_NONE})
+
+struct vprof_frame {
+   const struct vprof_recorded_context *context;
+   uint64_t position;
+   uint64_t end_ns; /* on the guest's clock; without a guest, on the host's */
+   struct vprof_stubbing stubbing;
+   uint32_t contents; /* whose capture slowed it */
+   bool slow;         /* by --keep-slower-than */
+   bool thinned;      /* its calls were not kept */
+   union {
+      struct vprof_frame_metrics figures;
+      struct {
+         VPROF_FRAME_METRICS_MEMBERS
+      };
+   };
+};
+
+struct vprof_submit {
+   const struct vprof_recorded_context *context;
+   uint64_t frame;
+   uint64_t number;
+   const char *reason;
+   uint64_t bytes;
+   uint64_t draws;
+   uint64_t transfer_bytes;
+   uint64_t guest_ns;
+   uint64_t wait_ns;   /* blocked while sending it */
+   uint64_t queue_ns;  /* from the start of sending until the host took it up */
+   uint64_t early_ns;  /* if that seems to have come first: the clocks' error */
+   uint64_t others_ns; /* of the queueing, while other contexts held the host */
+   vprof_guest_time sent;
+   vprof_host_time arrived; /* or 0 */
+   uint64_t host_ns;
+   uint64_t gpu_ns;
+};
+
+/* A frame follows its calls. The unfinished last one has calls, but is not given. */
+struct vprof_visitor {
+   void (*call)(void *data, const struct vprof_call *call);
+   void (*frame)(void *data, const struct vprof_frame *frame);
+   void *data;
+   /* The record of each wait and submit, before its call; and of each gap. */
+   void (*part)(void *data, const struct vprof_record *record);
+};
+
+void vprof_walk(const struct vprof_recorded_context *context, const struct vprof_visitor *visitor);
+
+/* A word for why there is no GPU time, or NULL: in any of a context's frames, and in this one. */
+const char *vprof_context_gpu_missing(const struct vprof_recorded_context *context);
+const char *vprof_frame_gpu_missing(const struct vprof_frame *frame);
+
+const char *vprof_reason_word(uint64_t reason);
+void vprof_walk_submits(const struct vprof_recorded_context *context,
+                        void (*visit)(void *data, const struct vprof_submit *submit), void *data);
+
+#endif

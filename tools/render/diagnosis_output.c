@@ -1,0 +1,207 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "experiment_output.h"
+
+#include <math.h>
+
+#include "analysis/experiment/diagnosis_words.h"
+#include "source.h"
+#include "util/intern.h"
+#include "util/table.h"
+#include "util/text.h"
+
+#define BAR_WIDTH 36
+/* Parts under this share are not worth naming. */
+#define MIN_SHARE 0.03
+
+struct row {
+   const char *stub;
+   int64_t saving_ns, low_ns, high_ns;
+   const char *stubs;
+   const char *note;
+   const char *verdict;
+};
+
+static const struct vprof_column columns[] = {
+   {"stub", VPROF_CELL_TEXT, offsetof(struct row, stub), 0},
+   {"saving_ns", VPROF_CELL_SIGNED_NS, offsetof(struct row, saving_ns), 0},
+   {"low_ns", VPROF_CELL_SIGNED_NS, offsetof(struct row, low_ns), 0},
+   {"high_ns", VPROF_CELL_SIGNED_NS, offsetof(struct row, high_ns), 0},
+   {"stubs", VPROF_CELL_TEXT, offsetof(struct row, stubs), 0},
+   {"note", VPROF_CELL_TEXT, offsetof(struct row, note), 0},
+   {"verdict", VPROF_CELL_TEXT, offsetof(struct row, verdict), 0},
+   {0},
+};
+
+static int64_t
+to_ns(double ns)
+{
+   return isfinite(ns) ? llround(ns) : VPROF_SIGNED_NONE;
+}
+
+static struct row
+row_of(enum vprof_arm arm, const struct vprof_diagnosis *diagnosis,
+       const struct vprof_runner *trial)
+{
+   struct vprof_estimate saving =
+      vprof_estimate_product(diagnosis->savings[arm], diagnosis->frame_ns);
+
+   return (struct row){
+      .stub = vprof_arm_word(arm),
+      .saving_ns = to_ns(saving.value),
+      .low_ns = to_ns(saving.low),
+      .high_ns = to_ns(saving.high),
+      .stubs = vprof_intern_string(vprof_stub_list(vprof_diagnosis_arms[arm]).text),
+      .note = vprof_arm_excuse(arm, diagnosis, trial),
+   };
+}
+
+static void
+write_saving(FILE *out, const struct row *row, double frame_ns)
+{
+   bool added = strchr(row->stubs, ',');
+
+   fprintf(out, "%s %-11s", added ? "+" : " ", row->stub);
+   if (row->saving_ns == VPROF_SIGNED_NONE) {
+      fprintf(out, "%9s  %s\n", "-", row->note ? row->note : "too few rounds had any use for it");
+      return;
+   }
+
+   g_autofree char *bar = vprof_text_interval((double)row->low_ns / frame_ns,
+                                              (double)row->high_ns / frame_ns, BAR_WIDTH);
+   fprintf(out, "%9s  %9s to %-9s |%s%*s|\n", vprof_text_signed_duration(row->saving_ns).text,
+           vprof_text_signed_duration(row->low_ns).text,
+           vprof_text_signed_duration(row->high_ns).text, bar,
+           BAR_WIDTH - (int)vprof_text_columns(bar), "");
+}
+
+static bool
+is_worth_naming(const struct vprof_diagnosis *diagnosis, enum vprof_part part)
+{
+   return diagnosis->parts[part].low > 0 && diagnosis->parts[part].value >= MIN_SHARE;
+}
+
+static void
+add_part(GString *text, const struct vprof_diagnosis *diagnosis, enum vprof_part part,
+         const char *before, const char *after)
+{
+   g_string_append_printf(text, "%s%s %.0f%%%s", before, vprof_part_words[part],
+                          100 * fmin(diagnosis->parts[part].value, 1), after);
+}
+
+static void
+write_parts(FILE *out, const struct vprof_diagnosis *diagnosis)
+{
+   g_autoptr(GString) text = g_string_new(NULL);
+
+   for (uint32_t written = 0;;) {
+      int next = -1;
+
+      for (int part = 0; part < VPROF_DISJOINT_PARTS; part++) {
+         if (!(written & 1u << part) && is_worth_naming(diagnosis, part) &&
+             (next < 0 || diagnosis->parts[part].value > diagnosis->parts[next].value))
+            next = part;
+      }
+      if (next < 0)
+         break;
+      add_part(text, diagnosis, next, written ? ", " : "", "");
+      if (vprof_part_within(next) != VPROF_PART_COUNT &&
+          is_worth_naming(diagnosis, vprof_part_within(next)))
+         add_part(text, diagnosis, vprof_part_within(next), " (", ")");
+      written |= 1u << next;
+   }
+   if (text->len)
+      vprof_text_field(out, "Parts", text->str);
+}
+
+static void
+write_text(FILE *out, const struct vprof_diagnosis *diagnosis, const struct vprof_runner *trial,
+           const struct vprof_diagnosis_words *words)
+{
+   g_autofree char *headline =
+      g_strconcat(diagnosis->doubt ? "Inconclusive. " : "", words->sentence, NULL);
+
+   vprof_text_headline(out, headline, words->advice);
+   if (diagnosis->doubt == VPROF_DOUBT_TOO_SHORT)
+      return;
+
+   g_autofree char *frame = g_strdup_printf(
+      "%s with no stub, or %s fps", vprof_text_duration((uint64_t)diagnosis->frame_ns.value).text,
+      vprof_text_fps((uint64_t)diagnosis->frame_ns.value).text);
+   fputc('\n', out);
+   vprof_source_write(out, vprof_runner_context(trial));
+   vprof_text_field(out, "Frame", frame);
+   write_parts(out, diagnosis);
+
+   fprintf(out, "\n  %-11s%9s  %16s%6s  0%*s\n", "stub", "saves", "95% interval", "", BAR_WIDTH - 1,
+           "the whole frame");
+   for (enum vprof_arm arm = VPROF_ARM_PLACEBO; arm < VPROF_ARM_COVERAGE; arm++) {
+      struct row row = row_of(arm, diagnosis, trial);
+      write_saving(out, &row, diagnosis->frame_ns.value);
+   }
+   fputs("  (+ is on top of the stubs above it)\n\n", out);
+   vprof_runner_write(out, trial, words->notes);
+}
+
+static json_t *
+parts_json(const struct vprof_diagnosis *diagnosis)
+{
+   json_t *array = json_array();
+
+   for (enum vprof_part part = 0; part < VPROF_PART_COUNT; part++) {
+      struct vprof_estimate cost =
+         vprof_estimate_product(diagnosis->parts[part], diagnosis->frame_ns);
+
+      if (isfinite(cost.value)) {
+         json_array_append_new(array, json_pack("{sssIsIsI}", "part", vprof_part_words[part],
+                                                "cost_ns", (json_int_t)to_ns(cost.value), "low_ns",
+                                                (json_int_t)to_ns(cost.low), "high_ns",
+                                                (json_int_t)to_ns(cost.high)));
+      }
+   }
+   return array;
+}
+
+static void
+write_table(FILE *out, const struct vprof_diagnosis *diagnosis, const struct vprof_runner *trial,
+            const struct vprof_diagnosis_words *words, enum vprof_format format)
+{
+   json_t *about = json_object();
+
+   vprof_json_put_text(about, "verdict", words->verdict);
+   vprof_json_put_text(about, "reason", diagnosis->doubt ? words->sentence : NULL);
+   vprof_json_put_text(about, "sentence", words->sentence);
+   vprof_json_put_text(about, "advice", words->advice);
+   json_object_set_new(about, "frame_ns", vprof_json_signed(to_ns(diagnosis->frame_ns.value)));
+   json_object_set_new(about, "limiter",
+                       json_boolean(diagnosis->capped || diagnosis->doubt == VPROF_DOUBT_LIMITER));
+   json_object_set_new(about, "parts", parts_json(diagnosis));
+   vprof_runner_put_json(about, trial, words->notes);
+
+   struct vprof_table *table =
+      vprof_table_begin(out, columns, sizeof(struct row),
+                        &(struct vprof_table_options){.format = format, .about = about});
+   for (enum vprof_arm arm = VPROF_ARM_PLACEBO; arm < VPROF_ARM_COVERAGE; arm++) {
+      struct row row = row_of(arm, diagnosis, trial);
+      row.verdict = words->verdict;
+      vprof_table_add(table, &row);
+   }
+   vprof_table_end(table);
+   json_decref(about);
+}
+
+void
+vprof_diagnosis_write(FILE *out, const struct vprof_diagnosis *diagnosis,
+                      const struct vprof_runner *trial, enum vprof_format format)
+{
+   struct vprof_diagnosis_words words;
+
+   vprof_diagnosis_words_init(&words, diagnosis, trial);
+   if (format == VPROF_FORMAT_TABLE)
+      write_text(out, diagnosis, trial, &words);
+   else
+      write_table(out, diagnosis, trial, &words, format);
+   if (format == VPROF_FORMAT_CSV && diagnosis->doubt)
+      vprof_say("inconclusive: %s", words.sentence);
+   vprof_diagnosis_words_finish(&words);
+}

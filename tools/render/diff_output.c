@@ -1,0 +1,250 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "diff_output.h"
+
+#include "diff_warnings.h"
+#include "diff_words.h"
+#include "source.h"
+#include "util/text.h"
+
+#define COLUMN(name, type, member, flags)                                   \
+   {                                                                        \
+      name, VPROF_CELL_##type, offsetof(struct vprof_change, member), flags \
+   }
+#define OPTIONAL VPROF_COLUMN_OPTIONAL
+
+const struct vprof_column vprof_change_columns[] = {
+   COLUMN("frame", ID, frame, OPTIONAL),
+   COLUMN("gl_call", ID, gl_call, OPTIONAL),
+   COLUMN("program", ID, program, OPTIONAL),
+   COLUMN("name", TEXT, name, OPTIONAL | VPROF_COLUMN_MATCHED),
+   COLUMN("metric", TEXT, metric, VPROF_COLUMN_MATCHED),
+   COLUMN("old_ns", NS, old_ns, 0),
+   COLUMN("new_ns", NS, new_ns, 0),
+   COLUMN("ratio", RATIO, ratio, 0),
+   COLUMN("difference_ns", SIGNED_NS, difference_ns, 0),
+   COLUMN("low_ns", SIGNED_NS, low_ns, OPTIONAL),
+   COLUMN("high_ns", SIGNED_NS, high_ns, OPTIONAL),
+   COLUMN("significant", FLAG, significant, OPTIONAL),
+   COLUMN("size_ns", NS, size_ns, VPROF_COLUMN_HIDDEN),
+   COLUMN("old_program", ID, old_program, OPTIONAL),
+   COLUMN("program_hash", TEXT, program_hash, VPROF_COLUMN_DETAIL | VPROF_COLUMN_MATCHED),
+   COLUMN("note", TEXT, note, OPTIONAL),
+   COLUMN("outlier", FLAG, outlier, OPTIONAL),
+   {0},
+};
+
+/* What a reader must know before any figure. */
+static GPtrArray *
+find_alerts(const struct vprof_comparison *comparison)
+{
+   GPtrArray *alerts = g_ptr_array_new_with_free_func(g_free);
+   char *texts[] = {vprof_diff_failure(comparison, VPROF_OLD),
+                    vprof_diff_failure(comparison, VPROF_NEW), vprof_diff_mismatch(comparison)};
+
+   for (unsigned i = 0; i < G_N_ELEMENTS(texts); i++) {
+      if (texts[i])
+         g_ptr_array_add(alerts, texts[i]);
+   }
+   return alerts;
+}
+
+static char *
+describe_runs(const struct vprof_comparison *comparison, enum vprof_age age)
+{
+   const struct vprof_runs *runs = &comparison->runs[age];
+   const struct vprof_recorded_context *context = vprof_comparison_context(comparison, age),
+                                       *other = vprof_comparison_context(comparison, !age);
+   GString *text = g_string_new(NULL);
+
+   g_string_printf(text, "%s: %s", runs->profile->name,
+                   vprof_text_counted(runs->frames_timed, "timed frame").text);
+   if (runs->count > 1)
+      g_string_append_printf(text, " in %u runs", runs->count);
+   if (!context->apitrace &&
+       strcmp(vprof_context_program(context), vprof_context_program(other)) != 0)
+      g_string_append_printf(text, " of %s", vprof_context_program(context));
+   return g_string_free(text, false);
+}
+
+/* Pairs of a heading and a text. */
+static json_t *
+find_facts(const struct vprof_diff_report *report)
+{
+   const struct vprof_comparison *comparison = report->comparison;
+   struct {
+      const char *heading;
+      char *text;
+   } all[] = {
+      {"Old", describe_runs(comparison, VPROF_OLD)},
+      {"New", describe_runs(comparison, VPROF_NEW)},
+      {"Where", vprof_diff_where(comparison)},
+      {"Work", vprof_diff_work(comparison)},
+      {"CPU", vprof_diff_cpu(report->judgement)},
+      {"Machine", vprof_diff_machine(report->judgement)},
+   };
+   json_t *facts = json_array();
+
+   for (unsigned i = 0; i < G_N_ELEMENTS(all); i++) {
+      if (all[i].text)
+         vprof_json_put(facts, NULL,
+                        json_pack("[so]", all[i].heading, vprof_json_text(all[i].text)));
+      g_free(all[i].text);
+   }
+   return facts;
+}
+
+static void
+write_head(FILE *out, const struct vprof_diff_report *report, const GPtrArray *alerts)
+{
+   g_autofree char *headline = vprof_diff_headline(report->judgement);
+   json_auto_t *facts = find_facts(report);
+
+   for (unsigned i = 0; i < alerts->len; i++)
+      vprof_text_headline(out, alerts->pdata[i], NULL);
+   if (headline)
+      vprof_text_headline(out, headline, NULL);
+   if (headline || alerts->len)
+      fputc('\n', out);
+   for (size_t i = 0; i < json_array_size(facts); i++) {
+      const json_t *fact = json_array_get(facts, i);
+
+      vprof_text_field(out, json_string_value(json_array_get(fact, 0)),
+                       json_string_value(json_array_get(fact, 1)));
+   }
+   fputc('\n', out);
+}
+
+static json_t *
+json_real_or_null(double figure)
+{
+   return isfinite(figure) ? json_real(figure) : json_null();
+}
+
+static json_t *
+json_ns(double ns)
+{
+   return vprof_json_number(ns >= 0 && ns < (double)INT64_MAX ? (uint64_t)ns : VPROF_NONE);
+}
+
+static void
+put_side(json_t *about, const struct vprof_diff_report *report, enum vprof_age age)
+{
+   const struct vprof_runs *runs = &report->comparison->runs[age];
+   const struct vprof_recorded_context *context = vprof_comparison_context(report->comparison, age);
+   json_t *side = vprof_json_put(about, age == VPROF_OLD ? "old" : "new", json_object());
+
+   vprof_json_put_text(side, "file", runs->profile->name);
+   vprof_json_put_number(side, "frames_timed", runs->frames_timed);
+   vprof_json_put_number(side, "runs", runs->count);
+   vprof_ending_put(side, runs->profile, context);
+   vprof_json_put(side, "source", vprof_source_json(context));
+   vprof_json_put(side, "cpu_ns", json_ns(report->judgement->cpu_ns[age]));
+   vprof_json_put(side, "others_share", json_real_or_null(report->judgement->taken[age]));
+
+   json_t *work = vprof_json_put(side, "per_frame", json_object());
+   for (enum vprof_work i = 0; i < VPROF_WORK_COUNT; i++)
+      vprof_json_put(work, vprof_work_keys[i], json_real_or_null(runs->means.work[i]));
+
+   json_t *shares = vprof_json_put(side, "limits_ns", json_object());
+   for (enum vprof_limit i = 0; i < VPROF_LIMIT_COUNT; i++)
+      vprof_json_put(shares, vprof_limit_word(i) ? vprof_limit_word(i) : "unknown",
+                     json_ns(runs->means.shares_ns[i]));
+}
+
+static json_t *
+about_json(const struct vprof_diff_report *report, const GPtrArray *alerts)
+{
+   const struct vprof_comparison *comparison = report->comparison;
+   const struct vprof_judgement *judgement = report->judgement;
+   g_autofree char *headline = vprof_diff_headline(judgement);
+   g_autofree char *verdict = vprof_diff_verdict(comparison, judgement);
+   json_t *about = json_object();
+
+   vprof_json_put_text(about, "by", report->key);
+   vprof_json_put(about, "frame_time",
+                  judgement->frame.metric ? vprof_row_json(vprof_change_columns, &judgement->frame)
+                                          : json_null());
+   vprof_json_put(about, "regression", json_boolean(vprof_judgement_fails(judgement)));
+   vprof_json_put_text(about, "basis", vprof_basis_words[judgement->basis]);
+   vprof_json_put_text(about, "verdict", verdict);
+   vprof_json_put(about, "paired", json_boolean(comparison->paired));
+   vprof_json_put_text(about, "gpu_timing",
+                       vprof_context_timing_word(vprof_comparison_context(comparison, VPROF_NEW)));
+   put_side(about, report, VPROF_OLD);
+   put_side(about, report, VPROF_NEW);
+   vprof_json_put(about, "processor_ratio", json_real_or_null(judgement->slowness));
+   vprof_json_put_text(about, "sentence", headline);
+   if (report->for_page) {
+      vprof_json_put(about, "alerts", vprof_json_texts(alerts));
+      vprof_json_put(about, "facts", find_facts(report));
+   }
+   return about;
+}
+
+struct rows {
+   struct vprof_table *table;
+   bool machine_explains;
+   uint64_t count;
+};
+
+/* A machine that was busier throughout one side moves every row. */
+static void
+add_row(void *data, const struct vprof_change *change)
+{
+   struct rows *rows = data;
+   struct vprof_change row = *change;
+
+   if (rows->machine_explains && row.significant)
+      row.significant = VPROF_NONE;
+   vprof_table_add(rows->table, &row);
+   rows->count++;
+}
+
+static void
+put_warnings(json_t *about, const GPtrArray *alerts, const GPtrArray *warnings)
+{
+   json_t *all = vprof_json_put(about, "warnings", vprof_json_texts(alerts));
+   json_auto_t *rest = vprof_json_texts(warnings);
+
+   json_array_extend(all, rest);
+}
+
+void
+vprof_diff_write(FILE *out, const struct vprof_diff_report *report,
+                 struct vprof_table_options options)
+{
+   struct vprof_comparison *comparison = report->comparison;
+   g_autoptr(GPtrArray) alerts = find_alerts(comparison);
+   g_autoptr(GPtrArray) warnings = vprof_diff_warnings(comparison);
+   json_auto_t *about = options.about = about_json(report, alerts);
+
+   put_warnings(about, alerts, warnings);
+   if (options.format == VPROF_FORMAT_TABLE)
+      write_head(out, report, alerts);
+
+   struct rows rows = {
+      vprof_table_begin(out, vprof_change_columns, sizeof(struct vprof_change), &options),
+      report->judgement->machine_explains, 0};
+   report->differ(comparison, add_row, &rows);
+   if (!rows.count)
+      g_ptr_array_add(warnings, g_strdup("The two have no cost of this kind in common."));
+   if (comparison->unmatched)
+      g_ptr_array_add(warnings,
+                      g_strdup_printf("%s in only one of the two, and left out.",
+                                      vprof_text_counted(comparison->unmatched, report->key).text));
+   if (report->for_page && rows.count > options.top)
+      g_ptr_array_add(warnings, g_strdup_printf("The page has at most %s.",
+                                                vprof_text_counted(options.top, "row").text));
+
+   /* In time for a table that is sorted or short, which has not begun. */
+   put_warnings(about, alerts, warnings);
+   if (!vprof_table_end(rows.table) && rows.count)
+      g_ptr_array_add(warnings, g_strdup("No row is left after --match."));
+   fflush(out);
+   if (report->for_page)
+      return;
+   if (options.format != VPROF_FORMAT_TABLE)
+      vprof_say_each(alerts);
+   vprof_say_each(warnings);
+}

@@ -1,0 +1,162 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "diff_warnings.h"
+
+#include "analysis/verdict.h"
+#include "source.h"
+#include "util/text.h"
+
+static char *
+readable(const json_t *value)
+{
+   if (json_is_string(value))
+      return g_strdup(json_string_value(value));
+   if (json_is_integer(value))
+      return g_strdup_printf("%" JSON_INTEGER_FORMAT, json_integer_value(value));
+   if (json_is_boolean(value))
+      return g_strdup(json_is_true(value) ? "on" : "off");
+   return g_strdup("none");
+}
+
+static void
+warn_if_unequal(GPtrArray *warnings, const char *what, const char *old, const char *new)
+{
+   if (strcmp(old, new) != 0)
+      g_ptr_array_add(warnings, g_strdup_printf("The %s differs: %s, then %s.", what, old, new));
+}
+
+static void
+warn_if_member_differs(GPtrArray *warnings, const char *what, json_t *const objects[VPROF_AGES],
+                       const char *key)
+{
+   g_autofree char *old = readable(json_object_get(objects[VPROF_OLD], key));
+   g_autofree char *new = readable(json_object_get(objects[VPROF_NEW], key));
+
+   warn_if_unequal(warnings, what, old, new);
+}
+
+static char *
+resolution_of(const struct vprof_recorded_context *context)
+{
+   return g_strdup_printf("%" G_GUINT64_FORMAT "x%" G_GUINT64_FORMAT, context->width,
+                          context->height);
+}
+
+static void
+warn_of_setups(GPtrArray *warnings, const struct vprof_recorded_context *const contexts[VPROF_AGES])
+{
+   json_auto_t *old_source = vprof_source_json(contexts[VPROF_OLD]);
+   json_auto_t *new_source = vprof_source_json(contexts[VPROF_NEW]);
+   json_t *sources[] = {old_source, new_source};
+   json_t *options[] = {json_object_get(sources[VPROF_OLD], "options"),
+                        json_object_get(sources[VPROF_NEW], "options")};
+   g_autofree char *old_size = resolution_of(contexts[VPROF_OLD]);
+   g_autofree char *new_size = resolution_of(contexts[VPROF_NEW]);
+   const char *key;
+   json_t *value;
+
+   if (!contexts[VPROF_OLD]->apitrace != !contexts[VPROF_NEW]->apitrace) {
+      g_ptr_array_add(warnings,
+                      g_strdup("One is an apitrace profile and one a capture. A profile "
+                               "times GL calls, and a capture the driver's part of them."));
+      return;
+   }
+
+   const struct vprof_imported_trace *old = contexts[VPROF_OLD]->apitrace,
+                                     *new = contexts[VPROF_NEW]->apitrace;
+   if (old && old->cpu.timed &&
+       new->cpu.timed &&vprof_trace_is_filtered(old) != vprof_trace_is_filtered(new))
+      g_ptr_array_add(
+         warnings, g_strdup_printf("The %s has no call under 1 us, so it seems to have been made "
+                                   "without --min-cpu-time=0, and its sums are too low.",
+                                   vprof_trace_is_filtered(old) ? "old" : "new"));
+
+   warn_if_member_differs(warnings, "host's renderer", sources, "host_renderer");
+   warn_if_member_differs(warnings, "guest's renderer", sources, "guest_renderer");
+   warn_if_member_differs(warnings, "transport", sources, "transport");
+   warn_if_unequal(warnings, "resolution", old_size, new_size);
+   json_object_foreach (options[VPROF_NEW], key, value) {
+      g_autofree char *what = g_strdelimit(g_strdup_printf("option %s", key), "_", '-');
+      warn_if_member_differs(warnings, what, options, key);
+   }
+}
+
+/* Two builds lie in different folders, and a number among the arguments is only a setting. */
+static char *
+essence_of(const char *command)
+{
+   g_autoptr(GRegex) incidental =
+      g_regex_new("[^ =]*/|(?<=[ =:,])[0-9][0-9.x]*(?=[ :,]|$)", G_REGEX_RAW, 0, NULL);
+
+   return g_regex_replace_literal(incidental, command, -1, 0, "", 0, NULL);
+}
+
+char *
+vprof_diff_mismatch(const struct vprof_comparison *comparison)
+{
+   const struct vprof_recorded_context *old = vprof_comparison_context(comparison, VPROF_OLD),
+                                       *new = vprof_comparison_context(comparison, VPROF_NEW);
+
+   /* A profile does not name its trace. */
+   if (old->apitrace || new->apitrace) {
+      return old->apitrace && new->apitrace && old->frames->len != new->frames->len
+                ? g_strdup_printf("These may be different traces: they have %s, then %s.",
+                                  vprof_text_counted(old->frames->len, "frame").text,
+                                  vprof_text_count(new->frames->len).text)
+                : NULL;
+   }
+
+   /* The host knows only a program's name. */
+   bool by_host = !old->guest.present || !new->guest.present;
+   const char *before =
+      by_host ? vprof_side_info(&old->host, "program") : vprof_context_program(old);
+   const char *after =
+      by_host ? vprof_side_info(&new->host, "program") : vprof_context_program(new);
+   if (!before || !after)
+      return NULL;
+
+   g_autofree char *first = essence_of(before), *second = essence_of(after);
+   if (!g_strcmp0(first, second))
+      return NULL;
+
+   size_t length = strcspn(first, " ");
+   bool same_program = length == strcspn(second, " ") && !strncmp(first, second, length);
+   return same_program
+             ? g_strdup_printf("The program was given different arguments: '%s', then '%s'.",
+                               before, after)
+             : g_strdup_printf("These are different programs: '%s', then '%s'.", before, after);
+}
+
+static void
+warn_of_losses(GPtrArray *warnings, const struct vprof_runs *runs, const char *age)
+{
+   for (unsigned i = 0; i < runs->count; i++) {
+      g_autoptr(GPtrArray) losses = vprof_losses(runs->profile, runs->of[i].context);
+
+      for (unsigned j = 0; j < losses->len; j++) {
+         g_autofree char *text = g_strdup_printf("In the %s: %s", age, (char *)losses->pdata[j]);
+
+         if (!g_ptr_array_find_with_equal_func(warnings, text, g_str_equal, NULL))
+            g_ptr_array_add(warnings, g_steal_pointer(&text));
+      }
+   }
+   if (runs->left_out)
+      g_ptr_array_add(
+         warnings, g_strdup_printf("In the %s: %s left out, with no timed frame in that context.",
+                                   age, vprof_text_counted(runs->left_out, "run").text));
+}
+
+GPtrArray *
+vprof_diff_warnings(const struct vprof_comparison *comparison)
+{
+   GPtrArray *warnings = g_ptr_array_new_with_free_func(g_free);
+
+   warn_of_setups(warnings, (const struct vprof_recorded_context *[]){
+                               vprof_comparison_context(comparison, VPROF_OLD),
+                               vprof_comparison_context(comparison, VPROF_NEW)});
+   warn_of_losses(warnings, &comparison->runs[VPROF_OLD], "old");
+   warn_of_losses(warnings, &comparison->runs[VPROF_NEW], "new");
+   if (comparison->in_totals)
+      g_ptr_array_add(warnings, g_strdup("One has no timed frame, so the figures are totals."));
+   return warnings;
+}

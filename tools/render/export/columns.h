@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Packs a long table for the page, which page/src/columns.ts unpacks.
+ *
+ * A column is each number's difference from the one before, as a zigzag varint,
+ * deflated and in base64. What is missing is -1, and a text is its place in one
+ * list. A million calls take a few megabytes, and no time to parse.
+ */
+
+#ifndef VPROF_COLUMNS_H
+#define VPROF_COLUMNS_H
+
+#include "util/format.h"
+
+#define VPROF_MAX_PACKED 24
+
+/* Texts are known by their addresses. */
+struct vprof_texts {
+   GHashTable *places;
+   json_t *list;
+};
+
+uint64_t vprof_texts_place(struct vprof_texts *texts, const char *text);
+
+/* Starts as zeros, with its names set. */
+struct vprof_packed {
+   const char *const *names; /* up to a NULL */
+   uint64_t rows;
+   uint64_t last[VPROF_MAX_PACKED];
+   GByteArray *bytes[VPROF_MAX_PACKED];
+};
+
+void vprof_packed_add(struct vprof_packed *packed, const uint64_t *row);
+/* Frees the columns. */
+json_t *vprof_packed_end(struct vprof_packed *packed);
+
+#endif

@@ -1,0 +1,229 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "packets.h"
+
+#include <glib.h>
+
+#include "common/base/vprof_value.h"
+
+#define STATE_CLEARED 1
+#define NEEDS_STATE   2
+
+enum dictionary {
+   CATEGORIES,
+   NAMES,
+   KEYS,
+   TEXTS,
+   DICTIONARY_COUNT,
+};
+
+struct vprof_packets {
+   FILE *out;
+   GByteArray *buffer;
+   bool started;
+   uint64_t tracks;
+   GHashTable *ids[DICTIONARY_COUNT];
+};
+
+void
+vprof_slice_add_number(struct vprof_slice *slice, const char *key, uint64_t number)
+{
+   if (number != VPROF_NONE && slice->argument_count < VPROF_MAX_ARGUMENTS) {
+      slice->arguments[slice->argument_count].key = key;
+      slice->arguments[slice->argument_count].text = NULL;
+      slice->arguments[slice->argument_count++].number = number;
+   }
+}
+
+void
+vprof_slice_add_text(struct vprof_slice *slice, const char *key, const char *text)
+{
+   if (text && slice->argument_count < VPROF_MAX_ARGUMENTS) {
+      slice->arguments[slice->argument_count].key = key;
+      slice->arguments[slice->argument_count++].text = text;
+   }
+}
+
+struct vprof_packets *
+vprof_packets_create(FILE *out)
+{
+   struct vprof_packets *packets = g_new0(struct vprof_packets, 1);
+
+   packets->out = out;
+   packets->buffer = g_byte_array_new();
+   for (unsigned i = 0; i < DICTIONARY_COUNT; i++)
+      packets->ids[i] = g_hash_table_new(NULL, NULL);
+   return packets;
+}
+
+void
+vprof_packets_destroy(struct vprof_packets *packets)
+{
+   for (unsigned i = 0; i < DICTIONARY_COUNT; i++)
+      g_hash_table_unref(packets->ids[i]);
+   g_byte_array_unref(packets->buffer);
+   g_free(packets);
+}
+
+/* Traces that follow each other are one trace, so each packet goes as one of its own. */
+static void
+send_packet(struct vprof_packets *packets, Perfetto__Packet *packet)
+{
+   Perfetto__Trace trace = PERFETTO__TRACE__INIT;
+
+   packet->has_trusted_packet_sequence_id = packet->has_sequence_flags = true;
+   packet->trusted_packet_sequence_id = 1;
+   packet->sequence_flags = packets->started ? NEEDS_STATE : STATE_CLEARED;
+   packets->started = true;
+   trace.n_packet = 1;
+   trace.packet = &packet;
+
+   g_byte_array_set_size(packets->buffer, (unsigned)perfetto__trace__get_packed_size(&trace));
+   fwrite(packets->buffer->data, perfetto__trace__pack(&trace, packets->buffer->data), 1,
+          packets->out);
+}
+
+static uint64_t
+intern(struct vprof_packets *packets, enum dictionary dictionary, const char *text)
+{
+   GHashTable *ids = packets->ids[dictionary];
+   unsigned id = GPOINTER_TO_UINT(g_hash_table_lookup(ids, text));
+
+   if (id)
+      return id;
+   id = g_hash_table_size(ids) + 1;
+   g_hash_table_insert(ids, (char *)text, GUINT_TO_POINTER(id));
+
+   Perfetto__Packet packet = PERFETTO__PACKET__INIT;
+   Perfetto__InternedData data = PERFETTO__INTERNED_DATA__INIT;
+   Perfetto__Interned entry = PERFETTO__INTERNED__INIT, *entries = &entry;
+
+   entry.has_iid = true;
+   entry.iid = id;
+   entry.text = (char *)text;
+   data.event_categories = data.event_names = data.debug_annotation_names =
+      data.debug_annotation_string_values = &entries;
+   data.n_event_categories = dictionary == CATEGORIES;
+   data.n_event_names = dictionary == NAMES;
+   data.n_debug_annotation_names = dictionary == KEYS;
+   data.n_debug_annotation_string_values = dictionary == TEXTS;
+   packet.interned_data = &data;
+   send_packet(packets, &packet);
+   return id;
+}
+
+static uint64_t
+describe(struct vprof_packets *packets, Perfetto__TrackDescriptor *track)
+{
+   Perfetto__Packet packet = PERFETTO__PACKET__INIT;
+
+   track->has_uuid = true;
+   track->uuid = ++packets->tracks;
+   packet.track_descriptor = track;
+   send_packet(packets, &packet);
+   return track->uuid;
+}
+
+uint64_t
+vprof_packets_process(struct vprof_packets *packets, int32_t pid, const char *name)
+{
+   Perfetto__TrackDescriptor track = PERFETTO__TRACK_DESCRIPTOR__INIT;
+   Perfetto__Process process = PERFETTO__PROCESS__INIT;
+
+   process.has_pid = true;
+   process.pid = pid;
+   process.process_name = (char *)name;
+   track.process = &process;
+   return describe(packets, &track);
+}
+
+uint64_t
+vprof_packets_thread(struct vprof_packets *packets, int32_t pid, int32_t tid, const char *name)
+{
+   Perfetto__TrackDescriptor track = PERFETTO__TRACK_DESCRIPTOR__INIT;
+   Perfetto__Thread thread = PERFETTO__THREAD__INIT;
+
+   thread.has_pid = thread.has_tid = true;
+   thread.pid = pid;
+   thread.tid = tid;
+   thread.thread_name = (char *)name;
+   track.thread = &thread;
+   return describe(packets, &track);
+}
+
+uint64_t
+vprof_packets_track(struct vprof_packets *packets, uint64_t parent, const char *name,
+                    Perfetto__Counter__Unit unit)
+{
+   Perfetto__TrackDescriptor track = PERFETTO__TRACK_DESCRIPTOR__INIT;
+   Perfetto__Counter counter = PERFETTO__COUNTER__INIT;
+
+   counter.has_unit = track.has_parent_uuid = true;
+   counter.unit = unit;
+   track.parent_uuid = parent;
+   track.name = (char *)name;
+   track.counter = unit ? &counter : NULL;
+   return describe(packets, &track);
+}
+
+static void
+send_event(struct vprof_packets *packets, Perfetto__TrackEvent *event,
+           Perfetto__TrackEvent__Type type, uint64_t track, uint64_t at_ns)
+{
+   Perfetto__Packet packet = PERFETTO__PACKET__INIT;
+
+   event->has_type = event->has_track_uuid = packet.has_timestamp = true;
+   event->type = type;
+   event->track_uuid = track;
+   packet.timestamp = at_ns;
+   packet.track_event = event;
+   send_packet(packets, &packet);
+}
+
+void
+vprof_packets_slice(struct vprof_packets *packets, const struct vprof_slice *slice)
+{
+   Perfetto__TrackEvent begin = PERFETTO__TRACK_EVENT__INIT, end = PERFETTO__TRACK_EVENT__INIT;
+   Perfetto__Annotation arguments[VPROF_MAX_ARGUMENTS], *list[VPROF_MAX_ARGUMENTS];
+   uint64_t category = intern(packets, CATEGORIES, slice->category), flow = slice->flow;
+
+   for (unsigned i = 0; i < slice->argument_count; i++) {
+      const char *text = slice->arguments[i].text;
+      Perfetto__Annotation *argument = list[i] = &arguments[i];
+
+      perfetto__annotation__init(argument);
+      argument->has_name_iid = true;
+      argument->name_iid = intern(packets, KEYS, slice->arguments[i].key);
+      argument->has_string_value_iid = text != NULL;
+      argument->string_value_iid = text ? intern(packets, TEXTS, text) : 0;
+      argument->has_uint_value = !text;
+      argument->uint_value = text ? 0 : slice->arguments[i].number;
+   }
+
+   begin.n_debug_annotations = slice->argument_count;
+   begin.debug_annotations = list;
+   begin.n_category_iids = 1;
+   begin.category_iids = &category;
+   begin.n_flow_ids = flow != 0;
+   begin.flow_ids = &flow;
+   begin.has_name_iid = !slice->name_is_passing;
+   if (slice->name_is_passing)
+      begin.name = (char *)slice->name;
+   else
+      begin.name_iid = intern(packets, NAMES, slice->name);
+
+   send_event(packets, &begin, PERFETTO__TRACK_EVENT__TYPE__SLICE_BEGIN, slice->track,
+              slice->start_ns);
+   send_event(packets, &end, PERFETTO__TRACK_EVENT__TYPE__SLICE_END, slice->track,
+              slice->start_ns + slice->duration_ns);
+}
+
+void
+vprof_packets_count(struct vprof_packets *packets, uint64_t track, uint64_t at_ns, uint64_t value)
+{
+   Perfetto__TrackEvent event = PERFETTO__TRACK_EVENT__INIT;
+
+   event.has_counter_value = true;
+   event.counter_value = (int64_t)value;
+   send_event(packets, &event, PERFETTO__TRACK_EVENT__TYPE__COUNTER, track, at_ns);
+}

@@ -1,0 +1,142 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "experiment_output.h"
+
+#include "source.h"
+#include "util/table.h"
+#include "util/text.h"
+
+#define DEFAULT_TOP 20
+
+#define COLUMN(name, type, member, flags)                                        \
+   {                                                                             \
+      name, VPROF_CELL_##type, offsetof(struct vprof_shader_cost, member), flags \
+   }
+
+static const struct vprof_column columns[] = {
+   COLUMN("shader", TEXT, shader, 0),
+   COLUMN("total_ns", NS, total_ns, 0),
+   COLUMN("draws", COUNT, draws, 0),
+   COLUMN("per_draw_ns", NS, per_draw_ns, 0),
+   COLUMN("low_ns", NS, low_ns, 0),
+   COLUMN("high_ns", NS, high_ns, 0),
+   COLUMN("significant", FLAG, significant, VPROF_COLUMN_DETAIL),
+   COLUMN("per_frame_ns", NS, per_frame_ns, 0),
+   COLUMN("program", ID, program.name, VPROF_COLUMN_DETAIL),
+   COLUMN("stage", TEXT, stage, VPROF_COLUMN_DETAIL),
+   COLUMN("program_hash", TEXT, program.hash, VPROF_COLUMN_DETAIL),
+   COLUMN("program_label", TEXT, program.label, VPROF_COLUMN_OPTIONAL),
+   COLUMN("rounds", COUNT, rounds, VPROF_COLUMN_DETAIL),
+   COLUMN("note", TEXT, note, VPROF_COLUMN_OPTIONAL),
+   {0},
+};
+
+static const struct vprof_shader_cost *
+row_at(const struct vprof_shader_costs *costs, unsigned index)
+{
+   return &g_array_index(costs->rows, struct vprof_shader_cost, index);
+}
+
+/* Each context has its own names, and a name is used again once its program is deleted. */
+static bool
+names_repeat(const struct vprof_shader_costs *costs)
+{
+   g_autoptr(GHashTable) names = g_hash_table_new(NULL, NULL);
+
+   for (unsigned i = 0; i < costs->rows->len; i++) {
+      if (!g_hash_table_add(names, (char *)row_at(costs, i)->shader))
+         return true;
+   }
+   return false;
+}
+
+static void
+write_rows(FILE *out, const struct vprof_shader_costs *costs, struct vprof_table_options options)
+{
+   struct vprof_column shown[G_N_ELEMENTS(columns)];
+
+   memcpy(shown, columns, sizeof(columns));
+   if (names_repeat(costs))
+      shown[vprof_column_find(columns, "program_hash", NULL) - columns].flags = 0;
+   options.sort = vprof_column_find(shown, "total_ns", NULL);
+   options.tiebreaks[0] = vprof_column_find(shown, "high_ns", NULL);
+
+   struct vprof_table *table =
+      vprof_table_begin(out, shown, sizeof(struct vprof_shader_cost), &options);
+   for (unsigned i = 0; i < costs->rows->len; i++)
+      vprof_table_add(table, row_at(costs, i));
+   vprof_table_end(table);
+}
+
+static char *
+headline_of(const struct vprof_shader_costs *costs)
+{
+   const struct vprof_shader_cost *most_expensive = costs->most_expensive;
+
+   if (!most_expensive)
+      return g_strdup("No shader's cost can be told from zero.");
+   return g_strdup_printf("%s is the most expensive: %s a frame, and %s of all that was measured.",
+                          most_expensive->shader,
+                          vprof_text_duration(most_expensive->per_frame_ns).text,
+                          vprof_text_percent(most_expensive->total_ns, costs->total_ns).text);
+}
+
+static void
+write_text(FILE *out, const struct vprof_shader_costs *costs, const struct vprof_runner *trial,
+           uint64_t top, const GPtrArray *notes)
+{
+   g_autofree char *headline = headline_of(costs);
+   g_autofree char *span = g_strdup_printf(
+      "unstubbed GPU time for the %s frames of %s, with 95%% intervals",
+      vprof_text_count(costs->frames).text, trial->target->is_trace ? "one replay" : "the run");
+
+   vprof_text_headline(out, headline, NULL);
+   fputc('\n', out);
+   vprof_source_write(out, vprof_runner_context(trial));
+   vprof_text_field(out, "Costs", span);
+   fputc('\n', out);
+   write_rows(out, costs, (struct vprof_table_options){.top = top});
+   if (top && top < costs->rows->len)
+      fprintf(out, "and %u more; --top 0 shows all\n", costs->rows->len - (unsigned)top);
+   fputc('\n', out);
+   vprof_runner_write(out, trial, notes);
+}
+
+void
+vprof_shader_costs_write(FILE *out, const struct vprof_shader_costs *costs,
+                         const struct vprof_runner *trial, enum vprof_format format, uint64_t top)
+{
+   g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
+
+   if (vprof_runner_context(trial)->timing == VPROF_TIMING_SERIAL)
+      g_ptr_array_add(notes, g_strdup("Each draw was timed on its own, so their sum is not the "
+                                      "frame time."));
+   vprof_runner_add_notes(trial, notes);
+   if (costs->frames && costs->left_ns > (double)costs->total_ns / 4) {
+      g_ptr_array_add(
+         notes,
+         g_strdup_printf("%s a frame is in no row. That is what draws cost with every stage "
+                         "stubbed: timing them, their fixed cost, and DrawPixels and its like.",
+                         vprof_text_duration((uint64_t)costs->left_ns / costs->frames).text));
+   }
+   if (costs->samples_invalid) {
+      g_ptr_array_add(notes, g_strdup_printf("%s GPU samples were rejected, and are in no sum.",
+                                             vprof_text_count(costs->samples_invalid).text));
+   }
+
+   if (format == VPROF_FORMAT_TABLE) {
+      write_text(out, costs, trial, top == VPROF_NONE ? DEFAULT_TOP : top, notes);
+      return;
+   }
+
+   json_t *about = json_object();
+   g_autofree char *headline = headline_of(costs);
+   vprof_json_put_text(about, "sentence", headline);
+   vprof_json_put_number(about, "frames", costs->frames);
+   vprof_json_put_number(about, "samples_invalid", costs->samples_invalid);
+   vprof_runner_put_json(about, trial, notes);
+   write_rows(out, costs,
+              (struct vprof_table_options){
+                 .format = format, .top = top == VPROF_NONE ? 0 : top, .about = about});
+   json_decref(about);
+}

@@ -1,0 +1,100 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "source.h"
+
+#include <inttypes.h>
+
+#include "common/format/vprof_contents.h"
+#include "util/intern.h"
+#include "util/text.h"
+
+void
+vprof_source_write(FILE *out, const struct vprof_recorded_context *context)
+{
+   g_autofree char *command =
+      vprof_text_fit(vprof_context_program(context), VPROF_TEXT_WIDTH - VPROF_TEXT_INDENT);
+   g_autoptr(GString) text = g_string_new(NULL);
+   const char *transport = vprof_side_info(&context->guest, "transport");
+   const char *renderer =
+      vprof_side_info(context->host.present ? &context->host : &context->guest, "renderer");
+
+   fprintf(out, "%-*s%s\n", VPROF_TEXT_INDENT, context->apitrace ? "Profile" : "Program", command);
+   if (context->apitrace)
+      return;
+   if (context->width)
+      g_string_append_printf(text, "%" PRIu64 "x%" PRIu64 ", ", context->width, context->height);
+   if (transport && strcmp(transport, "none") != 0)
+      g_string_append_printf(text, "over %s, ", transport);
+   g_string_append_printf(text, "on %s", renderer ? renderer : "an unknown renderer");
+   vprof_text_field(out, "", text->str);
+}
+
+void
+vprof_ending_put(json_t *object, const struct vprof_profile *profile,
+                 const struct vprof_recorded_context *context)
+{
+   const struct vprof_recorded_context *ended = vprof_ending_context(profile, context);
+   g_autofree char *sentence = vprof_ending_sentence(profile, context);
+   json_t *ending = vprof_json_put(object, "ending", json_object());
+
+   vprof_json_put_text(ending, "how", vprof_how_words[ended->ending.how]);
+   vprof_json_put_number(ending, "status", ended->ending.status);
+   vprof_json_put_text(ending, "signal", ended->ending.signal);
+   vprof_json_put_text(object, "ending_text", sentence);
+   vprof_json_put_number(object, "last_frame", vprof_ending_last_frame(ended));
+   vprof_json_put_text(object, "last_call", vprof_ending_last_call(ended));
+}
+
+/* Which of glretrace's options a profile was made with, as far as it shows. */
+static const char *
+profiled(const struct vprof_imported_trace *trace)
+{
+   g_autofree char *options =
+      g_strconcat(trace->cpu.timed ? " --pcpu" : "", trace->gpu.timed ? " --pgpu" : "",
+                  trace->has_pixels ? " --ppd" : "", NULL);
+
+   return *options ? vprof_intern_string(options + 1) : NULL;
+}
+
+json_t *
+vprof_source_json(const struct vprof_recorded_context *context)
+{
+   const struct vprof_side *guest = &context->guest, *host = &context->host;
+   uint32_t host_stubs = vprof_context_host_stubs(context);
+   json_t *source = json_object();
+
+   vprof_json_put_text(source, "command", vprof_context_program(context));
+   vprof_json_put_text(source, "api", vprof_side_info(guest, "api"));
+   vprof_json_put_text(source, "transport", vprof_side_info(guest, "transport"));
+   vprof_json_put_text(source, "guest_renderer", vprof_side_info(guest, "renderer"));
+   vprof_json_put_text(source, "host_renderer", vprof_side_info(host, "renderer"));
+   vprof_json_put_number(source, "timestamp_bits", vprof_side_number(host, "timestamp_bits"));
+   vprof_json_put_number(source, "width", context->width ? context->width : VPROF_NONE);
+   vprof_json_put_number(source, "height", context->height ? context->height : VPROF_NONE);
+
+   json_t *versions = vprof_json_put(source, "versions", json_object());
+   vprof_json_put_text(versions, "virglprof",
+                       vprof_side_info(guest->present ? guest : host, "virglprof"));
+   vprof_json_put_text(versions, "mesa", vprof_side_info(guest, "mesa"));
+   vprof_json_put_text(versions, "virglrenderer", vprof_side_info(host, "virglrenderer"));
+   vprof_json_put_text(versions, "host_gl", vprof_side_info(host, "gl_version"));
+
+   json_t *options = vprof_json_put(source, "options", json_object());
+   vprof_json_put_text(options, "record", vprof_level_words[context->level]);
+   vprof_json_put_text(options, "gpu_timing",
+                       vprof_side_info(guest->present ? guest : host, "gpu_timing"));
+   vprof_json_put_text(options, "frame_on", vprof_context_frame_on_word(context));
+   vprof_json_put_text(options, "frames", vprof_side_info(guest, "frames"));
+   vprof_json_put(options, "counters",
+                  json_boolean(vprof_side_number(guest->present ? guest : host, "counters") == 1));
+   vprof_json_put_text(options, "stub",
+                       context->stubs ? vprof_stub_list(context->stubs).text : NULL);
+   vprof_json_put_number(options, "only_program", context->only_program);
+   vprof_json_put_text(options, "host_stub", host_stubs ? vprof_stub_list(host_stubs).text : NULL);
+   vprof_json_put_text(options, "profiled", context->apitrace ? profiled(context->apitrace) : NULL);
+   vprof_json_put_number(options, "keep_slower_than_ns", context->slow_ns);
+   vprof_json_put_text(
+      options, "contents",
+      context->contents ? vprof_word_list(vprof_content_words, context->contents).text : NULL);
+   return source;
+}

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Writes a summary. */
+
+#ifndef VPROF_SUMMARY_OUTPUT_H
+#define VPROF_SUMMARY_OUTPUT_H
+
+#include "analysis/summary.h"
+#include "util/format.h"
+
+/* How many passes, programs and stalls a summary lists. */
+#define VPROF_SUMMARY_TOP 3
+
+void vprof_summary_write(FILE *out, const struct vprof_summary *summary, enum vprof_format format);
+
+/* With this many of each. */
+json_t *vprof_summary_json(const struct vprof_summary *summary, unsigned top);
+/* Adds the list of all contexts to that. */
+void vprof_summary_put_contexts(json_t *root, const struct vprof_profile *profile);
+
+/* In summary_text.c. */
+void vprof_summary_write_text(FILE *out, const struct vprof_summary *summary);
+
+#endif

@@ -1,0 +1,169 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "top_output.h"
+
+#include <inttypes.h>
+
+#include "analysis/verdict.h"
+#include "budget_text.h"
+#include "util/text.h"
+
+#define HISTORY_SHOWN 44
+#define LIMITS_LISTED 4
+#define STALE_NS      (2 * VPROF_S)
+
+#define COLUMN(name, type, member, flags)                                            \
+   {                                                                                 \
+      name, VPROF_CELL_##type, offsetof(struct vprof_watched_program, member), flags \
+   }
+
+static const struct vprof_column columns[] = {
+   COLUMN("program", ID, program, 0),
+   COLUMN("draws", RATIO, draws, 0),
+   COLUMN("guest_ns", NS, guest_ns, 0),
+   COLUMN("host_ns", NS, host_ns, 0),
+   COLUMN("gpu_ns", NS, gpu_ns, VPROF_COLUMN_OPTIONAL),
+   COLUMN("program_hash", TEXT, hash, VPROF_COLUMN_OPTIONAL),
+   COLUMN("program_label", TEXT, label, VPROF_COLUMN_OPTIONAL),
+   {0},
+};
+
+static void
+write_programs(FILE *out, const struct vprof_watch *watch, enum vprof_format format, json_t *about)
+{
+   struct vprof_table *table =
+      vprof_table_begin(out, columns, sizeof(struct vprof_watched_program),
+                        &(struct vprof_table_options){.format = format, .about = about});
+
+   for (unsigned i = 0; i < watch->programs->len; i++)
+      vprof_table_add(table, &g_array_index(watch->programs, struct vprof_watched_program, i));
+   vprof_table_end(table);
+}
+
+static void
+write_title(FILE *out, const struct vprof_watch *watch)
+{
+   const struct vprof_status *status = &watch->status;
+   g_autofree char *name = vprof_text_fit(status->name ? status->name : "unknown", 24);
+   g_autofree char *renderer = vprof_text_fit(status->renderer ? status->renderer : "", 36);
+
+   fprintf(out, "%s, process %" PRIu64, name, status->pid);
+   if (watch->context != VPROF_NONE)
+      fprintf(out, ", context %" PRIu64 ", on %s", watch->context, renderer);
+   fputc('\n', out);
+}
+
+static void
+write_frames(FILE *out, const struct vprof_watch *watch)
+{
+   static const char *const blocks[] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+   static const char *const marks[] = {"_", ".", ",", "-", "=", "+", "*", "#"};
+   unsigned first = watch->history_count - MIN(watch->history_count, HISTORY_SHOWN);
+   uint64_t frame_ns = watch->history_ns[watch->history_count - 1], longest_ns = 1;
+
+   for (unsigned i = first; i < watch->history_count; i++)
+      longest_ns = MAX(longest_ns, watch->history_ns[i]);
+
+   fprintf(out, "%-*s%7s fps %9s  ", VPROF_TEXT_INDENT, "Frames", vprof_text_fps(frame_ns).text,
+           vprof_text_duration(frame_ns).text);
+   for (unsigned i = first; i < watch->history_count; i++) {
+      unsigned level = (unsigned)(7.5 * (double)watch->history_ns[i] / (double)longest_ns);
+      fputs((g_get_charset(NULL) ? blocks : marks)[level], out);
+   }
+   fputc('\n', out);
+}
+
+static void
+write_traffic(FILE *out, const struct vprof_live_stats_sums *sums)
+{
+   fprintf(out, "%-*sdraws %s, submits %s, up %s, back %s", VPROF_TEXT_INDENT, "A frame",
+           vprof_text_rate(sums->draws, sums->frames).text,
+           vprof_text_rate(sums->submits, sums->frames).text,
+           vprof_text_bytes(vprof_value_mean(sums->upload_bytes, sums->frames)).text,
+           vprof_text_bytes(sums->readback_bytes / sums->frames).text);
+   if (sums->host_frames)
+      fprintf(out, ", links %s", vprof_text_rate(sums->links, sums->host_frames).text);
+   fputc('\n', out);
+}
+
+static char *
+headline_of(const struct vprof_watch *watch)
+{
+   const struct vprof_live_stats_sums *sums = &watch->recent;
+   uint64_t age_ns = watch->status.frame_age_ns;
+
+   if (age_ns == VPROF_NONE) {
+      g_autofree char *advice = vprof_client_no_frame_advice(watch->client);
+      return g_strconcat("No frame has come. ", advice, NULL);
+   }
+   if (age_ns > STALE_NS)
+      return g_strdup_printf("No frame has come for %s.", vprof_text_duration(age_ns).text);
+   if (!sums->frames)
+      return g_strdup("Waiting for the first frames.");
+
+   if (watch->status.is_host)
+      return vprof_host_sentence(
+         sums->budget.frame_ns / sums->frames,
+         vprof_value_mean(vprof_host_cost_cpu_ns(&sums->host), sums->host_frames),
+         vprof_value_mean(sums->gpu_ns, sums->gpu_frames));
+
+   char *sentence = vprof_limit_sentence(&sums->budget);
+   return sentence ? sentence
+                   : g_strdup_printf("The limit is not known: the frame waits, %s.",
+                                     !sums->host_frames  ? "and the host sends no times"
+                                     : !sums->gpu_frames ? "and the GPU is not timed"
+                                                         : "in another context");
+}
+
+void
+vprof_top_write_text(FILE *out, const struct vprof_watch *watch)
+{
+   g_autofree char *headline = headline_of(watch);
+   g_autoptr(GString) shares = g_string_new(NULL);
+
+   write_title(out, watch);
+   fprintf(out, "%s\n", headline);
+   if (!watch->recent.frames)
+      return;
+
+   write_frames(out, watch);
+   vprof_budget_add_shares(shares, &watch->recent.budget, LIMITS_LISTED);
+   if (!watch->status.is_host)
+      fprintf(out, "%-*s%s\n", VPROF_TEXT_INDENT, "Limits", shares->str);
+   write_traffic(out, &watch->recent);
+   vprof_budget_write(out, &watch->recent, !watch->status.is_host);
+
+   fprintf(out, "Programs, by %s time a frame%s\n",
+           vprof_watch_times_draws(watch) ? "GPU"
+           : watch->recent.host_frames    ? "host CPU"
+                                          : "guest CPU",
+           watch->timing == VPROF_TIMING_PASS && !watch->status.is_host
+              ? " (for GPU time: 'shaders --pid')"
+              : "");
+   write_programs(out, watch, VPROF_FORMAT_TABLE, NULL);
+}
+
+void
+vprof_top_write(FILE *out, const struct vprof_watch *watch, enum vprof_format format)
+{
+   const struct vprof_live_stats_sums *sums = &watch->recent;
+
+   if (format == VPROF_FORMAT_TABLE) {
+      vprof_top_write_text(out, watch);
+      return;
+   }
+
+   json_t *about = json_object();
+   vprof_json_put_number(about, "pid", watch->status.pid);
+   vprof_json_put_number(about, "context", watch->context);
+   vprof_json_put_number(about, "frames", sums->frames);
+   vprof_json_put_number(about, "frame_ns", vprof_value_mean(sums->budget.frame_ns, sums->frames));
+   vprof_json_put_text(about, "limit", vprof_limit_word(vprof_budget_limit(&sums->budget)));
+   vprof_json_put_number(about, "host_ns",
+                         vprof_value_mean(vprof_host_cost_cpu_ns(&sums->host), sums->host_frames));
+   vprof_json_put_number(about, "gpu_ns", vprof_value_mean(sums->gpu_ns, sums->gpu_frames));
+   vprof_json_put_text(about, "gpu_timing",
+                       sums->host_frames ? vprof_timing_words[watch->timing] : NULL);
+   write_programs(out, watch, format, about);
+   json_decref(about);
+}

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: MIT */
+
+/* One reading of a running program. */
+
+#ifndef VPROF_TOP_OUTPUT_H
+#define VPROF_TOP_OUTPUT_H
+
+#include "run/live/watch.h"
+
+/* As text, which ends with a line for each program. */
+void vprof_top_write_text(FILE *out, const struct vprof_watch *watch);
+void vprof_top_write(FILE *out, const struct vprof_watch *watch, enum vprof_format format);
+
+#endif

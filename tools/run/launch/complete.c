@@ -1,0 +1,84 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "complete.h"
+
+#include <sys/wait.h>
+
+#include "children.h"
+#include "model/ending.h"
+#include "recover.h"
+
+char *
+vprof_signal_name(int number)
+{
+   const char *name = sigabbrev_np(number);
+
+   return name ? g_strconcat("SIG", name, NULL) : g_strdup_printf("SIG%d", number);
+}
+
+int
+vprof_wait_status(int shell_status)
+{
+   int number = shell_status - VPROF_SIGNAL_STATUS;
+
+   return number > 0 && number < NSIG ? W_EXITCODE(0, number) : W_EXITCODE(shell_status, 0);
+}
+
+void
+vprof_note_status(struct vprof_appender *appender, int status)
+{
+   if (WIFSIGNALED(status)) {
+      g_autofree char *name = vprof_signal_name(WTERMSIG(status));
+
+      vprof_appender_note(appender, "ending", vprof_how_words[VPROF_HOW_SIGNAL]);
+      vprof_appender_note(appender, "signal", name);
+   } else {
+      vprof_appender_note(appender, "ending", vprof_how_words[VPROF_HOW_EXIT]);
+      vprof_appender_note_number(appender, "status", (uint64_t)WEXITSTATUS(status));
+   }
+}
+
+/* A process's own bad end comes first, since a start script may hide it. Where that is not known,
+ * a shell's status tells of a signal, and a file left open tells that something was sudden.
+ */
+static void
+note_ending(struct vprof_appender *appender, const struct vprof_recorded_process *process,
+            bool sudden, int status)
+{
+   if (process && process->known)
+      vprof_note_status(appender, process->status ? process->status : status);
+   else if (appender->file->truncated && status)
+      vprof_note_status(appender, vprof_wait_status(vprof_shell_status(status)));
+   else if (sudden)
+      vprof_appender_note(appender, "ending", vprof_how_words[VPROF_HOW_UNKNOWN]);
+   else
+      vprof_note_status(appender, status);
+}
+
+void
+vprof_complete(struct vprof_appender *appender, const struct vprof_journals *journals, int status)
+{
+   const GPtrArray *streams = appender->capture->streams;
+   const struct vprof_recorded_process *process = NULL;
+   bool whole = true;
+
+   for (unsigned i = 0; i < streams->len; i++) {
+      const struct vprof_block_queue_journal *journal =
+         vprof_journals_find(journals, ((const struct vprof_lanes *)streams->pdata[i])->id);
+
+      process = journal ? journal->process : process;
+      whole &= !journal || journal->whole;
+   }
+
+   bool sudden = appender->file->truncated && process && whole;
+   note_ending(appender, process, sudden, status);
+   appender->ends_in_order |= sudden && process->known && WIFEXITED(process->status);
+
+   for (unsigned i = 0; appender->file->truncated && i < streams->len; i++) {
+      const struct vprof_lanes *lanes = streams->pdata[i];
+      const struct vprof_block_queue_journal *journal = vprof_journals_find(journals, lanes->id);
+
+      if (journal && journal->fd >= 0)
+         vprof_recover(appender, lanes, journal->fd);
+   }
+}

@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Where our Mesa and virglrenderer are, and how a process is made to use them. */
+
+#ifndef VPROF_INSTALL_H
+#define VPROF_INSTALL_H
+
+#include "util/error.h"
+
+/* A path under lib/virglprof, beside the folder of the command. */
+char *vprof_install_path(const char *relative);
+bool vprof_install_check(GError **error);
+/* The libvirglrenderer that hosts are given. */
+char *vprof_install_renderer(void);
+/* Names the system's libraries that the guest's Mesa needs and cannot find, or returns NULL. */
+char *vprof_install_missing_libraries(void);
+/* What the loader says against the guest's Mesa with this LD_LIBRARY_PATH, or NULL. */
+char *vprof_install_load_failure(char **env, const char *search_path);
+
+/* Each changes an environment from g_get_environ(). They must never be applied
+ * to the same one: a server that loaded our Mesa would connect to itself.
+ */
+void vprof_env_use_guest_mesa(char ***env);
+void vprof_env_use_host_renderer(char ***env);
+/* Whether the guest's Mesa is the user's own build, which knows where its settings are. */
+bool vprof_install_has_users_mesa(void);
+
+/* Removes all that is meant for a guest, for the helpers that must not see it. */
+void vprof_env_strip_guest(char ***env);
+
+/* A NULL value unsets. */
+void vprof_env_set(char ***env, const char *name, const char *value);
+
+/* Whether this is a VM with a virtio-gpu device that has 3D. */
+bool vprof_is_virgl_guest(void);
+
+#endif

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: MIT */
+
+/* What a running program says that it is doing, as a row. */
+
+#ifndef VPROF_STATUS_H
+#define VPROF_STATUS_H
+
+#include "client.h"
+#include "util/table.h"
+
+struct vprof_status {
+   bool is_host;
+   bool can_stop; /* a capture is in progress, other than that of `host -o` */
+   uint64_t pid;
+   const char *name, *state;
+   uint64_t contexts, context, frames, frame_age_ns;
+   const char *stubs, *contents; /* NULL if there are none */
+   uint64_t only_program;
+   const char *output; /* the capture in progress, or else the last */
+   uint64_t frames_recorded;
+   const char *frame_on, *transport, *renderer, *command;
+};
+
+extern const struct vprof_column vprof_status_columns[];
+
+struct vprof_status vprof_status_of(const struct vprof_client *client);
+/* The same, but the output is never that of `host -o`. */
+struct vprof_status vprof_status_of_capture(const struct vprof_client *client);
+void vprof_status_write(FILE *out, const struct vprof_status *status);
+
+#endif

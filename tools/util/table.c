@@ -1,0 +1,428 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "table.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "common/base/vprof_value.h"
+#include "text.h"
+
+/* A terminal table takes its column widths from this many rows. */
+#define ROWS_MEASURED    10000
+#define MAX_TEXT_COLUMNS 48
+#define REAL_DIGITS      6
+
+struct vprof_table {
+   FILE *out;
+   const struct vprof_column *columns;
+   struct vprof_table_options options;
+   GArray *held;
+   bool pruned;
+   bool started;
+   uint64_t written;
+   unsigned widths[]; /* of each column; 0: left out */
+};
+
+static uint64_t
+number_in(const void *row, const struct vprof_column *column)
+{
+   return G_STRUCT_MEMBER(uint64_t, row, column->offset);
+}
+
+static int64_t
+signed_in(const void *row, const struct vprof_column *column)
+{
+   return G_STRUCT_MEMBER(int64_t, row, column->offset);
+}
+
+bool
+vprof_column_is_real(const struct vprof_column *column)
+{
+   return column->type == VPROF_CELL_SHARE || column->type == VPROF_CELL_RATIO;
+}
+
+static double
+real_in(const void *row, const struct vprof_column *column)
+{
+   return G_STRUCT_MEMBER(double, row, column->offset);
+}
+
+static const char *
+text_in(const void *row, const struct vprof_column *column)
+{
+   return G_STRUCT_MEMBER(const char *, row, column->offset);
+}
+
+bool
+vprof_cell_is_missing(const void *row, const struct vprof_column *column)
+{
+   if (column->type == VPROF_CELL_TEXT)
+      return !text_in(row, column);
+   if (column->type == VPROF_CELL_SIGNED_NS)
+      return signed_in(row, column) == VPROF_SIGNED_NONE;
+   return vprof_column_is_real(column) ? !isfinite(real_in(row, column))
+                                       : number_in(row, column) >= VPROF_BELOW_NOISE;
+}
+
+static const void *
+held_row(const struct vprof_table *table, unsigned index)
+{
+   return table->held->data + (size_t)index * g_array_get_element_size(table->held);
+}
+
+/* A terminal table's cells have units, so its headings have none. */
+static char *
+heading_of(const struct vprof_column *column)
+{
+   /* "frame" would head two columns. */
+   if (!strcmp(column->name, "frame_ns"))
+      return g_strdup("time");
+   return g_strndup(column->name,
+                    strlen(column->name) - (g_str_has_suffix(column->name, "_ns") ? 3 : 0));
+}
+
+const struct vprof_column *
+vprof_column_find(const struct vprof_column *columns, const char *name, GError **error)
+{
+   g_autoptr(GString) names = g_string_new(NULL);
+
+   for (const struct vprof_column *column = columns; column->name; column++) {
+      g_autofree char *heading = heading_of(column);
+
+      if (!strcmp(column->name, name) || !strcmp(heading, name))
+         return column;
+      g_string_append_printf(names, "%s%s", names->len ? ", " : "", column->name);
+   }
+   vprof_fail(error, "this table has no column '%s'; it has %s", name, names->str);
+   return NULL;
+}
+
+/* Amounts go down and names go up. What is missing comes last. */
+static int
+compare_cells(const void *a, const void *b, const struct vprof_column *column)
+{
+   if (vprof_cell_is_missing(a, column) || vprof_cell_is_missing(b, column))
+      return vprof_cell_is_missing(a, column) - vprof_cell_is_missing(b, column);
+   if (column->type == VPROF_CELL_TEXT)
+      return strcmp(text_in(a, column), text_in(b, column));
+   if (column->type == VPROF_CELL_SIGNED_NS)
+      return (signed_in(a, column) < signed_in(b, column)) -
+             (signed_in(a, column) > signed_in(b, column));
+   if (vprof_column_is_real(column))
+      return (real_in(a, column) < real_in(b, column)) - (real_in(a, column) > real_in(b, column));
+
+   int order =
+      (number_in(a, column) > number_in(b, column)) - (number_in(a, column) < number_in(b, column));
+   return column->type == VPROF_CELL_ID ? order : -order;
+}
+
+static int
+compare_rows(const void *a, const void *b, void *data)
+{
+   const struct vprof_table_options *options = data;
+   int order = compare_cells(a, b, options->sort);
+
+   for (unsigned i = 0; !order && i < G_N_ELEMENTS(options->tiebreaks) && options->tiebreaks[i];
+        i++)
+      order = compare_cells(a, b, options->tiebreaks[i]);
+   return order;
+}
+
+static void
+sort_held(struct vprof_table *table)
+{
+   g_array_sort_with_data(table->held, compare_rows, &table->options);
+   if (table->options.top && table->held->len > table->options.top)
+      g_array_set_size(table->held, (unsigned)table->options.top);
+}
+
+static char *
+readable_cell(const void *row, const struct vprof_column *column, bool last)
+{
+   if (column->type == VPROF_CELL_NS && number_in(row, column) == VPROF_BELOW_NOISE)
+      return g_strdup("below noise");
+   if (vprof_cell_is_missing(row, column))
+      return g_strdup("-");
+
+   switch (column->type) {
+   case VPROF_CELL_ID:
+      return g_strdup_printf("%" PRIu64, number_in(row, column));
+   case VPROF_CELL_COUNT:
+      return g_strdup(vprof_text_count(number_in(row, column)).text);
+   case VPROF_CELL_NS:
+      return g_strdup(vprof_text_duration(number_in(row, column)).text);
+   case VPROF_CELL_SIGNED_NS:
+      return g_strdup(vprof_text_signed_duration(signed_in(row, column)).text);
+   case VPROF_CELL_SHARE:
+      return g_strdup_printf("%.1f%%", 100 * real_in(row, column));
+   case VPROF_CELL_RATIO:
+      return g_strdup_printf("%.2f", real_in(row, column));
+   case VPROF_CELL_FLAG:
+      return g_strdup(number_in(row, column) ? "yes" : "no");
+   case VPROF_CELL_BYTES:
+      return g_strdup(vprof_text_bytes(number_in(row, column)).text);
+   default:
+      return vprof_text_fit(text_in(row, column), last ? UINT_MAX : MAX_TEXT_COLUMNS);
+   }
+}
+
+static bool
+is_shown(const struct vprof_column *column, const struct vprof_column *sort)
+{
+   if (column->flags & VPROF_COLUMN_WITH_SORTED) {
+      g_autofree char *word = g_strndup(column->name, strcspn(column->name, "_") + 1);
+      return sort && strstr(sort->name, word);
+   }
+   return !(column->flags & VPROF_COLUMN_HIDDEN) &&
+          (!(column->flags & VPROF_COLUMN_DETAIL) || column == sort);
+}
+
+/* What the rows are in order of: the first of the sort's columns in which any has a value. */
+static const struct vprof_column *
+deciding_column(const struct vprof_table *table)
+{
+   const struct vprof_table_options *options = &table->options;
+   const struct vprof_column *columns[] = {options->sort, options->tiebreaks[0],
+                                           options->tiebreaks[1]};
+
+   for (unsigned i = 0; table->held->len && i < G_N_ELEMENTS(columns) && columns[i]; i++) {
+      if (!vprof_cell_is_missing(held_row(table, 0), columns[i]))
+         return columns[i];
+   }
+   return options->sort;
+}
+
+static void
+measure(struct vprof_table *table, bool complete)
+{
+   for (unsigned i = 0; table->columns[i].name; i++) {
+      const struct vprof_column *column = &table->columns[i];
+      g_autofree char *heading = heading_of(column);
+      unsigned width = vprof_text_columns(heading);
+      bool empty = complete;
+
+      if (!is_shown(column, deciding_column(table)))
+         continue;
+      for (unsigned row = 0; row < table->held->len; row++) {
+         g_autofree char *cell = readable_cell(held_row(table, row), column, false);
+         width = MAX(width, vprof_text_columns(cell));
+         empty &= vprof_cell_is_missing(held_row(table, row), column);
+      }
+      table->widths[i] = empty && column->flags & VPROF_COLUMN_OPTIONAL ? 0 : width;
+   }
+}
+
+/* A NULL row is the heading. */
+static void
+write_terminal_row(const struct vprof_table *table, const void *row)
+{
+   unsigned last = 0;
+   bool first = true;
+
+   for (unsigned i = 0; table->columns[i].name; i++)
+      last = table->widths[i] ? i : last;
+
+   for (unsigned i = 0; i <= last; i++) {
+      const struct vprof_column *column = &table->columns[i];
+      if (!table->widths[i])
+         continue;
+
+      g_autofree char *cell = row ? readable_cell(row, column, i == last) : heading_of(column);
+      int pad = MAX(0, (int)table->widths[i] - (int)vprof_text_columns(cell));
+      bool left = column->type == VPROF_CELL_TEXT;
+      fprintf(table->out, "%*s%s%*s", (first ? 0 : 2) + (left ? 0 : pad), "", cell,
+              left && i < last ? pad : 0, "");
+      first = false;
+   }
+   fputc('\n', table->out);
+}
+
+static void
+write_csv_row(const struct vprof_table *table, const void *row)
+{
+   for (const struct vprof_column *column = table->columns; column->name; column++) {
+      if (column != table->columns)
+         fputc(',', table->out);
+      if (!row)
+         fputs(column->name, table->out);
+      else if (vprof_cell_is_missing(row, column))
+         continue;
+      else if (column->type == VPROF_CELL_TEXT)
+         vprof_csv_text(table->out, text_in(row, column));
+      else if (column->type == VPROF_CELL_SIGNED_NS)
+         fprintf(table->out, "%" PRId64, signed_in(row, column));
+      else if (vprof_column_is_real(column))
+         fprintf(table->out, "%.*g", REAL_DIGITS, real_in(row, column));
+      else if (column->type == VPROF_CELL_FLAG)
+         fputs(number_in(row, column) ? "true" : "false", table->out);
+      else
+         fprintf(table->out, "%" PRIu64, number_in(row, column));
+   }
+   fputc('\n', table->out);
+}
+
+static json_t *
+json_cell(const void *row, const struct vprof_column *column)
+{
+   if (vprof_cell_is_missing(row, column))
+      return json_null();
+
+   switch (column->type) {
+   case VPROF_CELL_TEXT:
+      return vprof_json_text(text_in(row, column));
+   case VPROF_CELL_SIGNED_NS:
+      return vprof_json_signed(signed_in(row, column));
+   case VPROF_CELL_SHARE:
+   case VPROF_CELL_RATIO:
+      return json_real(real_in(row, column));
+   case VPROF_CELL_FLAG:
+      return json_boolean(number_in(row, column));
+   default:
+      return vprof_json_number(number_in(row, column));
+   }
+}
+
+json_t *
+vprof_row_json(const struct vprof_column *columns, const void *row)
+{
+   json_t *object = json_object();
+
+   for (const struct vprof_column *column = columns; column->name; column++)
+      json_object_set_new_nocheck(object, column->name, json_cell(row, column));
+   return object;
+}
+
+static void
+write_json_row(const struct vprof_table *table, const void *row)
+{
+   json_t *object = vprof_row_json(table->columns, row);
+
+   fputs(table->written ? ",\n    " : "\n    ", table->out);
+   json_dumpf(object, table->out, JSON_REAL_PRECISION(REAL_DIGITS));
+   json_decref(object);
+}
+
+static void
+write_json_start(const struct vprof_table *table)
+{
+   const char *key;
+   json_t *value;
+
+   fprintf(table->out, "{\n  \"schema\": %d,\n", VPROF_JSON_SCHEMA);
+   json_object_foreach (table->options.about, key, value) {
+      fprintf(table->out, "  \"%s\": ", key);
+      json_dumpf(value, table->out, JSON_ENCODE_ANY | JSON_REAL_PRECISION(REAL_DIGITS));
+      fputs(",\n", table->out);
+   }
+   fputs("  \"rows\": [", table->out);
+}
+
+static void
+write_row(struct vprof_table *table, const void *row)
+{
+   if (table->options.top && table->written >= table->options.top)
+      return;
+
+   if (table->options.format == VPROF_FORMAT_TABLE)
+      write_terminal_row(table, row);
+   else if (table->options.format == VPROF_FORMAT_CSV)
+      write_csv_row(table, row);
+   else if (row)
+      write_json_row(table, row);
+   else
+      write_json_start(table);
+   table->written += row != NULL;
+}
+
+static void
+start(struct vprof_table *table, bool complete)
+{
+   if (table->options.format == VPROF_FORMAT_TABLE)
+      measure(table, complete);
+   write_row(table, NULL);
+   for (unsigned i = 0; i < table->held->len; i++)
+      write_row(table, held_row(table, i));
+   table->started = true;
+}
+
+struct vprof_table *
+vprof_table_begin(FILE *out, const struct vprof_column *columns, size_t row_size,
+                  const struct vprof_table_options *options)
+{
+   size_t count = 0;
+
+   while (columns[count].name)
+      count++;
+
+   struct vprof_table *table = g_malloc0(sizeof(*table) + count * sizeof(table->widths[0]));
+   table->out = out;
+   table->columns = columns;
+   table->options = *options;
+   table->held = g_array_new(false, false, (unsigned)row_size);
+   return table;
+}
+
+static bool
+matches(const struct vprof_table *table, const void *row)
+{
+   for (const struct vprof_column *column = table->columns; column->name; column++) {
+      if (column->flags & VPROF_COLUMN_MATCHED && text_in(row, column) &&
+          g_regex_match(table->options.match, text_in(row, column), 0, NULL))
+         return true;
+   }
+   return false;
+}
+
+void
+vprof_table_add(struct vprof_table *table, const void *row)
+{
+   const struct vprof_table_options *options = &table->options;
+
+   for (unsigned i = 0; i < VPROF_MAX_THRESHOLDS; i++) {
+      const struct vprof_column *column = options->at_least[i].column;
+      if (column &&
+          (vprof_cell_is_missing(row, column) || number_in(row, column) < options->at_least[i].ns))
+         return;
+   }
+   if (options->match && !matches(table, row))
+      return;
+   if (options->sink) {
+      options->sink(options->sink_data, row);
+      return;
+   }
+   if (table->started) {
+      write_row(table, row);
+      return;
+   }
+
+   /* Once the held rows have been cut down, the last of them is the one to beat. */
+   if (options->sort && table->pruned &&
+       compare_rows(row, held_row(table, (unsigned)options->top - 1), &table->options) >= 0)
+      return;
+
+   g_array_append_vals(table->held, row, 1);
+   if (!options->sort && table->held->len >= ROWS_MEASURED) {
+      start(table, false);
+   } else if (options->sort && options->top &&
+              table->held->len / 2 >= MAX(options->top, ROWS_MEASURED)) {
+      sort_held(table);
+      table->pruned = true;
+   }
+}
+
+uint64_t
+vprof_table_end(struct vprof_table *table)
+{
+   if (table->options.sort)
+      sort_held(table);
+   if (!table->started && !table->options.sink)
+      start(table, true);
+   if (table->options.format == VPROF_FORMAT_JSON)
+      fputs(table->written ? "\n  ]\n}\n" : "]\n}\n", table->out);
+
+   uint64_t written = table->written;
+   g_array_unref(table->held);
+   g_free(table);
+   return written;
+}
