@@ -7,7 +7,7 @@
 #ifndef VPROF_STUBS_H
 #define VPROF_STUBS_H
 
-#include "common/base/vprof_options.h"
+#include "../base/vprof_options.h"
 
 /* X(NAME, word). The order gives the bits of a set, which travels in tags and captures. */
 #define VPROF_STUBS(X)         \
