@@ -6,12 +6,17 @@
 # old ones are reversed and the new ones applied, so that only the files they
 # touch are compiled again. A tree without that copy was left half done.
 
+# The series comes first, then the fixes to upstream's own bugs in fixes/.
+patches_in() {
+   find "$1" -name '*.patch' | LC_ALL=C sort
+}
+
 apply_patches() {
    local tree=$1 patches=$2 patch
-   for patch in "$patches"/*.patch; do
+   while IFS= read -r patch; do
       quietly patch -d "$tree" -p1 -f -F 0 --no-backup-if-mismatch -i "$patch" ||
          die "${patch#"$ROOT"/} does not apply to ${tree#"$ROOT"/}"
-   done
+   done < <(patches_in "$patches")
    cp -rL "$patches" "$tree/.applied.partial"
    mv "$tree/.applied.partial" "$tree/.applied"
 }
@@ -22,7 +27,7 @@ reverse_patches() {
    mv "$tree/.applied" "$tree/.reversing"
    while IFS= read -r patch; do
       patch -d "$tree" -p1 -f -R -s --no-backup-if-mismatch -i "$patch" >/dev/null || return 1
-   done < <(find "$tree/.reversing" -name '*.patch' | sort -r)
+   done < <(patches_in "$tree/.reversing" | tac)
    rm -r "$tree/.reversing"
 }
 

@@ -64,6 +64,11 @@ def patch_sets(project: Project, version: tuple[int, ...]) -> list[Path]:
     return sorted((ROOT / "patches").glob(f"{project.name.lower()}-*"), key=distance)
 
 
+def patches_in(folder: Path, fixes: bool = True) -> list[Path]:
+    """The series comes first, then the fixes to upstream's own bugs in fixes/."""
+    return sorted(folder.glob("**/*.patch" if fixes else "*.patch"))
+
+
 def touched_by(patch: Path) -> list[str]:
     return re.findall(r"^\+\+\+ b/(\S+)", patch.read_text(), re.MULTILINE)
 
@@ -74,12 +79,14 @@ class Draft:
     def __init__(self, tree: Path, scratch: Path) -> None:
         self.tree = tree
         self.folder = Path(tempfile.mkdtemp(dir=scratch))
+        self.names: set[str] = set()
         self.failures: list[str] = []
         self.rejects: dict[Path, bytes] = {}
 
     def apply(self, patch: Path, reverse: bool = False) -> None:
-        for name in touched_by(patch):
-            if (self.tree / name).is_file() and not (self.folder / name).exists():
+        for name in set(touched_by(patch)) - self.names:
+            self.names.add(name)
+            if (self.tree / name).is_file():
                 (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(self.tree / name, self.folder / name)
 
@@ -113,6 +120,9 @@ class Draft:
 
     def commit(self) -> None:
         """Writes only what differs, so that the next build compiles no more than it must."""
+        for name in self.names:
+            if not (self.folder / name).exists():
+                (self.tree / name).unlink(missing_ok=True)
         for reject, hunks in self.rejects.items():
             reject.write_bytes(hunks)
         for copy in sorted(path for path in self.folder.rglob("*") if path.is_file()):
@@ -152,7 +162,7 @@ def check_module_unchanged(tree: Path) -> None:
 
 def draft_without_module(tree: Path, scratch: Path) -> Draft:
     draft = Draft(tree, scratch)
-    for patch in sorted((tree / MODULE / "patches").glob("*.patch"), reverse=True):
+    for patch in reversed(patches_in(tree / MODULE / "patches")):
         draft.apply(patch, reverse=True)
     return draft
 
@@ -173,13 +183,14 @@ def settle(draft: Draft, partial: bool, heading: str) -> None:
         print(listed(f"dev: {heading}", draft.failures, advice), file=sys.stderr)
 
 
-def copy_module(tree: Path, project: Project, patches: list[Path]) -> None:
+def copy_module(tree: Path, project: Project, series: Path, fixes: bool) -> None:
     shutil.rmtree(tree / MODULE, ignore_errors=True)
-    (tree / MODULE / "patches").mkdir(parents=True)
     for folder in project.folders:
         shutil.copytree(ROOT / folder, tree / MODULE / folder, copy_function=shutil.copyfile)
-    for patch in patches:
-        shutil.copyfile(patch, tree / MODULE / "patches" / patch.name)
+    for patch in patches_in(series, fixes):
+        copy = tree / MODULE / "patches" / patch.relative_to(series)
+        copy.parent.mkdir(exist_ok=True)
+        shutil.copyfile(patch, copy)
     shutil.copyfile(ROOT / "LICENSE", tree / MODULE / "LICENSE")
     (tree / MANIFEST).write_text(json.dumps(module_files(tree), indent=1) + "\n")
 
@@ -188,21 +199,20 @@ def add(tree: Path, scratch: Path, partial: bool, fixes: bool) -> bool:
     project = identify(tree)
     if (tree / MODULE).exists():
         check_module_unchanged(tree)
-        fixes = fixes or any((tree / MODULE / "patches").glob("*-fix-*"))
+        fixes = fixes or any((tree / MODULE / "patches").glob("*fix*"))
 
     tries = []
     version = version_in((tree / project.version_file).read_text(errors="replace"))
     for folder in patch_sets(project, version):
         draft = draft_without_module(tree, scratch)
-        patches = [p for p in sorted(folder.glob("*.patch")) if fixes or "-fix-" not in p.name]
-        for patch in patches:
+        for patch in patches_in(folder, fixes):
             draft.apply(patch)
-        tries.append((draft, folder, patches))
+        tries.append((draft, folder))
 
-    draft, folder, patches = min(tries, key=lambda attempt: len(attempt[0].failures))
+    draft, folder = min(tries, key=lambda attempt: len(attempt[0].failures))
     ours = f"{project.name} {'.'.join(map(str, version))}"
     settle(draft, partial, f"some patches for {folder.name} do not apply to this {ours}:")
-    copy_module(tree, project, patches)
+    copy_module(tree, project, folder, fixes)
     print(
         f"Added virglprof to {ours}, with the patches for {folder.name}.\n"
         "Configure it with -Dvirglprof=true, and build and install it into a prefix of its own.\n"
@@ -235,7 +245,7 @@ def main() -> int:
         )
         if name == "add-to":
             command.add_argument(
-                "--fixes", action="store_true", help="also mend Mesa's own faults over vtest"
+                "--fixes", action="store_true", help="also apply the fixes to upstream's own bugs"
             )
     given = parser.parse_args()
 
