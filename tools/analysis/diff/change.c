@@ -8,17 +8,17 @@
 #define MOST_NS 1e18
 
 struct vprof_change
-vprof_change_of(enum vprof_metric metric)
+vprof_change_of(enum vprof_cost cost)
 {
-   static const char *const words[VPROF_METRIC_COUNT] = {"frame", "guest", "wait",   "idle",
-                                                         "host",  "gpu",   "untimed"};
+   static const char *const words[VPROF_COST_COUNT] = {"frame", "guest", "wait",   "idle",
+                                                       "host",  "gpu",   "untimed"};
 
    return (struct vprof_change){
       .frame = VPROF_NONE,
       .gl_call = VPROF_NONE,
       .program = VPROF_NONE,
       .old_program = VPROF_NONE,
-      .metric = words[metric],
+      .metric = words[cost],
       .outlier = VPROF_NONE,
    };
 }
@@ -49,14 +49,14 @@ vprof_change_set(struct vprof_change *change, const struct vprof_spread runs_ns[
 }
 
 struct vprof_change
-vprof_change_in_whole(const struct vprof_comparison *comparison, enum vprof_metric metric)
+vprof_change_in_whole(const struct vprof_comparison *comparison, enum vprof_cost cost)
 {
-   struct vprof_change change = vprof_change_of(metric);
+   struct vprof_change change = vprof_change_of(cost);
    struct vprof_spread runs_ns[VPROF_AGES] = {0};
 
    for (enum vprof_age age = 0; age < VPROF_AGES; age++) {
       for (unsigned i = 0; i < comparison->runs[age].count; i++)
-         vprof_spread_add(&runs_ns[age], comparison->runs[age].of[i].means.ns[metric]);
+         vprof_spread_add(&runs_ns[age], comparison->runs[age].of[i].means.ns[cost]);
       if (!runs_ns[age].count)
          return (struct vprof_change){0};
    }

@@ -25,13 +25,13 @@ struct vprof_change {
 };
 
 /* A change with no figures and nothing that it is of. */
-struct vprof_change vprof_change_of(enum vprof_metric metric);
+struct vprof_change vprof_change_of(enum vprof_cost cost);
 /* Fills in the figures from one of each run. An absent side cost nothing, and shows no figure. */
 void vprof_change_set(struct vprof_change *change, const struct vprof_spread runs_ns[VPROF_AGES],
                       const bool absent[VPROF_AGES]);
 /* The mean frame's. Its `metric` is NULL unless both sides measured that. */
 struct vprof_change vprof_change_in_whole(const struct vprof_comparison *comparison,
-                                          enum vprof_metric metric);
+                                          enum vprof_cost cost);
 
 typedef void (*vprof_change_visit)(void *data, const struct vprof_change *change);
 typedef void (*vprof_differ)(struct vprof_comparison *comparison, vprof_change_visit visit,

@@ -10,8 +10,8 @@ vprof_costs_none(void)
 {
    struct vprof_costs costs;
 
-   for (enum vprof_metric metric = 0; metric < VPROF_METRIC_COUNT; metric++)
-      costs.ns[metric] = VPROF_NONE;
+   for (enum vprof_cost cost = 0; cost < VPROF_COST_COUNT; cost++)
+      costs.ns[cost] = VPROF_NONE;
    return costs;
 }
 
@@ -20,10 +20,10 @@ vprof_costs_of_calls(const struct vprof_totals *totals)
 {
    struct vprof_costs costs = vprof_costs_none();
 
-   costs.ns[VPROF_METRIC_GUEST] = totals->guest_ns;
-   costs.ns[VPROF_METRIC_WAIT] = totals->wait_ns;
-   costs.ns[VPROF_METRIC_HOST] = totals->host_ns;
-   costs.ns[VPROF_METRIC_GPU] = totals->gpu_ns;
+   costs.ns[VPROF_COST_GUEST] = totals->guest_ns;
+   costs.ns[VPROF_COST_WAIT] = totals->wait_ns;
+   costs.ns[VPROF_COST_HOST] = totals->host_ns;
+   costs.ns[VPROF_COST_GPU] = totals->gpu_ns;
    return costs;
 }
 
@@ -42,13 +42,13 @@ vprof_costs_of_frame(const struct vprof_frame *frame)
 {
    struct vprof_costs costs = vprof_costs_none();
 
-   costs.ns[VPROF_METRIC_FRAME] = frame->budget.frame_ns;
-   costs.ns[VPROF_METRIC_GUEST] = frame->guest_ns;
-   costs.ns[VPROF_METRIC_HOST] = frame->host_ns;
-   costs.ns[VPROF_METRIC_GPU] = frame->gpu_ns;
+   costs.ns[VPROF_COST_FRAME] = frame->budget.frame_ns;
+   costs.ns[VPROF_COST_GUEST] = frame->guest_ns;
+   costs.ns[VPROF_COST_HOST] = frame->host_ns;
+   costs.ns[VPROF_COST_GPU] = frame->gpu_ns;
    if (frame->context->guest.present) {
-      costs.ns[VPROF_METRIC_IDLE] = frame->budget.guest.idle_ns;
-      costs.ns[VPROF_METRIC_WAIT] =
+      costs.ns[VPROF_COST_IDLE] = frame->budget.guest.idle_ns;
+      costs.ns[VPROF_COST_WAIT] =
          vprof_minus(frame->budget.frame_ns, frame->guest_ns + frame->budget.guest.idle_ns);
    }
    return costs;
@@ -74,7 +74,7 @@ add_means(struct sums *sums, const struct vprof_means *means)
 {
    struct vprof_means *totals = &sums->totals, *counts = &sums->counts;
 
-   for (unsigned i = 0; i < VPROF_METRIC_COUNT; i++)
+   for (unsigned i = 0; i < VPROF_COST_COUNT; i++)
       add_figure(&totals->ns[i], &counts->ns[i], means->ns[i]);
    for (unsigned i = 0; i < VPROF_LIMIT_COUNT; i++)
       add_figure(&totals->shares_ns[i], &counts->shares_ns[i], means->shares_ns[i]);
@@ -87,7 +87,7 @@ means_of(const struct sums *sums)
 {
    struct vprof_means means = sums->totals;
 
-   for (unsigned i = 0; i < VPROF_METRIC_COUNT; i++)
+   for (unsigned i = 0; i < VPROF_COST_COUNT; i++)
       means.ns[i] /= sums->counts.ns[i];
    for (unsigned i = 0; i < VPROF_LIMIT_COUNT; i++)
       means.shares_ns[i] /= sums->counts.shares_ns[i];
@@ -102,13 +102,13 @@ add_to_series(const struct sums *sums, uint64_t place, const struct vprof_means 
    double *const *series = sums->run->series;
    const double *shares_ns = frame->shares_ns;
 
-   series[VPROF_SERIES_FRAME][place] = frame->ns[VPROF_METRIC_FRAME];
-   series[VPROF_SERIES_GUEST][place] = frame->ns[VPROF_METRIC_GUEST];
-   series[VPROF_SERIES_IDLE][place] = frame->ns[VPROF_METRIC_IDLE];
+   series[VPROF_SERIES_FRAME][place] = frame->ns[VPROF_COST_FRAME];
+   series[VPROF_SERIES_GUEST][place] = frame->ns[VPROF_COST_GUEST];
+   series[VPROF_SERIES_IDLE][place] = frame->ns[VPROF_COST_IDLE];
    series[VPROF_SERIES_SPARE][place] = shares_ns[VPROF_LIMIT_IDLE] +
                                        shares_ns[VPROF_LIMIT_PRESENT] +
                                        (sums->real_gpu ? shares_ns[VPROF_LIMIT_GPU] : 0);
-   series[VPROF_SERIES_REAL_GPU][place] = sums->real_gpu ? frame->ns[VPROF_METRIC_GPU] : NAN;
+   series[VPROF_SERIES_REAL_GPU][place] = sums->real_gpu ? frame->ns[VPROF_COST_GPU] : NAN;
 }
 
 static void
@@ -127,7 +127,7 @@ add_frame(void *data, const struct vprof_frame *frame)
 
    if (place == VPROF_NONE)
       return;
-   for (unsigned i = 0; i < VPROF_METRIC_COUNT; i++)
+   for (unsigned i = 0; i < VPROF_COST_COUNT; i++)
       one.ns[i] = vprof_figure(costs.ns[i]);
    for (unsigned i = 0; i < VPROF_LIMIT_COUNT; i++)
       one.shares_ns[i] = frame->context->guest.present ? (double)frame->budget.shares_ns[i] : NAN;

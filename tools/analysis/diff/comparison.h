@@ -13,19 +13,19 @@
 /* The guest's CPU time, waits and idle time add up to the frame. The host and the GPU work
  * meanwhile. Without a guest's capture, what the calls leave of a frame is untimed.
  */
-enum vprof_metric {
-   VPROF_METRIC_FRAME,
-   VPROF_METRIC_GUEST,
-   VPROF_METRIC_WAIT,
-   VPROF_METRIC_IDLE,
-   VPROF_METRIC_HOST,
-   VPROF_METRIC_GPU,
-   VPROF_METRIC_UNTIMED,
-   VPROF_METRIC_COUNT,
+enum vprof_cost {
+   VPROF_COST_FRAME,
+   VPROF_COST_GUEST,
+   VPROF_COST_WAIT,
+   VPROF_COST_IDLE,
+   VPROF_COST_HOST,
+   VPROF_COST_GPU,
+   VPROF_COST_UNTIMED,
+   VPROF_COST_COUNT,
 };
 
 struct vprof_costs {
-   uint64_t ns[VPROF_METRIC_COUNT];
+   uint64_t ns[VPROF_COST_COUNT];
 };
 
 struct vprof_costs vprof_costs_none(void);
@@ -56,7 +56,7 @@ enum vprof_work {
 
 /* Each is of a mean timed frame, or NAN. */
 struct vprof_means {
-   double ns[VPROF_METRIC_COUNT];
+   double ns[VPROF_COST_COUNT];
    double shares_ns[VPROF_LIMIT_COUNT];
    double work[VPROF_WORK_COUNT];
 };

@@ -63,8 +63,8 @@ add_draw(void *data, const struct vprof_call *call)
 
    /* One GL call may be several of the driver's draws. */
    if (same_frame && side->by_gl_call && last->place == event.place) {
-      for (enum vprof_metric metric = 0; metric < VPROF_METRIC_COUNT; metric++)
-         vprof_value_add(&last->costs.ns[metric], event.costs.ns[metric]);
+      for (enum vprof_cost cost = 0; cost < VPROF_COST_COUNT; cost++)
+         vprof_value_add(&last->costs.ns[cost], event.costs.ns[cost]);
       return;
    }
    if (same_frame && !side->by_gl_call)
@@ -117,23 +117,23 @@ pair_up(struct vprof_comparison *comparison, const GArray *old, const GArray *ne
 
 /* Returns whether there is anything to compare. Most draws never wait. */
 static bool
-measure(const struct pair *pair, enum vprof_metric metric, struct vprof_spread runs_ns[VPROF_AGES])
+measure(const struct pair *pair, enum vprof_cost cost, struct vprof_spread runs_ns[VPROF_AGES])
 {
    for (enum vprof_age age = 0; age < VPROF_AGES; age++) {
       runs_ns[age] = (struct vprof_spread){0};
       for (unsigned i = 0; i < pair->counts[age]; i++)
-         vprof_spread_add(&runs_ns[age], vprof_figure(pair->events[age][i].costs.ns[metric]));
+         vprof_spread_add(&runs_ns[age], vprof_figure(pair->events[age][i].costs.ns[cost]));
       if (!runs_ns[age].count)
          return false;
    }
-   return metric != VPROF_METRIC_WAIT || runs_ns[VPROF_OLD].mean || runs_ns[VPROF_NEW].mean;
+   return cost != VPROF_COST_WAIT || runs_ns[VPROF_OLD].mean || runs_ns[VPROF_NEW].mean;
 }
 
 /* The logarithms of the ratios of one program's draws; and then which of those are usual. */
 struct kind {
    uint64_t program;
-   GArray *logs[VPROF_METRIC_COUNT];
-   double middles[VPROF_METRIC_COUNT], reaches[VPROF_METRIC_COUNT];
+   GArray *logs[VPROF_COST_COUNT];
+   double middles[VPROF_COST_COUNT], reaches[VPROF_COST_COUNT];
 };
 
 static void
@@ -144,18 +144,18 @@ add_ratios(GHashTable *kinds, const struct pair *pair)
    if (!kind) {
       kind = g_new0(struct kind, 1);
       kind->program = pair->events[VPROF_NEW]->program;
-      for (enum vprof_metric metric = 0; metric < VPROF_METRIC_COUNT; metric++)
-         kind->logs[metric] = g_array_new(false, false, sizeof(double));
+      for (enum vprof_cost cost = 0; cost < VPROF_COST_COUNT; cost++)
+         kind->logs[cost] = g_array_new(false, false, sizeof(double));
       g_hash_table_add(kinds, kind);
    }
-   for (enum vprof_metric metric = 0; metric < VPROF_METRIC_COUNT; metric++) {
+   for (enum vprof_cost cost = 0; cost < VPROF_COST_COUNT; cost++) {
       struct vprof_spread runs_ns[VPROF_AGES];
-      double ratio = measure(pair, metric, runs_ns)
+      double ratio = measure(pair, cost, runs_ns)
                         ? log(runs_ns[VPROF_NEW].mean / runs_ns[VPROF_OLD].mean)
                         : NAN;
 
       if (isfinite(ratio))
-         g_array_append_val(kind->logs[metric], ratio);
+         g_array_append_val(kind->logs[cost], ratio);
    }
 }
 
@@ -166,13 +166,13 @@ find_usual(void *key, void *value, void *data)
 
    (void)value;
    (void)data;
-   for (enum vprof_metric metric = 0; metric < VPROF_METRIC_COUNT; metric++) {
-      g_autoptr(GArray) logs = kind->logs[metric];
+   for (enum vprof_cost cost = 0; cost < VPROF_COST_COUNT; cost++) {
+      g_autoptr(GArray) logs = kind->logs[cost];
 
-      kind->reaches[metric] = NAN;
+      kind->reaches[cost] = NAN;
       if (logs->len >= MIN_ALIKE) {
-         kind->middles[metric] = vprof_quantile((double *)logs->data, logs->len, 0.5);
-         kind->reaches[metric] =
+         kind->middles[cost] = vprof_quantile((double *)logs->data, logs->len, 0.5);
+         kind->reaches[cost] =
             OUTLYING_DEVIATIONS * vprof_median_deviation((double *)logs->data, logs->len);
       }
    }
@@ -183,13 +183,13 @@ compare(const struct pair *pair, const struct kind *kind, vprof_change_visit vis
 {
    const struct event *old = pair->events[VPROF_OLD], *new = pair->events[VPROF_NEW];
 
-   for (enum vprof_metric metric = 0; metric < VPROF_METRIC_COUNT; metric++) {
+   for (enum vprof_cost cost = 0; cost < VPROF_COST_COUNT; cost++) {
       struct vprof_spread runs_ns[VPROF_AGES];
 
-      if (!measure(pair, metric, runs_ns))
+      if (!measure(pair, cost, runs_ns))
          continue;
 
-      struct vprof_change change = vprof_change_of(metric);
+      struct vprof_change change = vprof_change_of(cost);
       change.name = new->name;
       change.frame = new->frame;
       change.gl_call = new->gl_call;
@@ -197,8 +197,8 @@ compare(const struct pair *pair, const struct kind *kind, vprof_change_visit vis
       if (old->program != new->program)
          change.old_program = old->program;
       vprof_change_set(&change, runs_ns, (bool[VPROF_AGES]){0});
-      if (change.ratio > 0 && !isnan(kind->reaches[metric]))
-         change.outlier = fabs(log(change.ratio) - kind->middles[metric]) > kind->reaches[metric];
+      if (change.ratio > 0 && !isnan(kind->reaches[cost]))
+         change.outlier = fabs(log(change.ratio) - kind->middles[cost]) > kind->reaches[cost];
       visit(data, &change);
    }
 }

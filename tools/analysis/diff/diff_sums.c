@@ -23,11 +23,11 @@ enum key {
 
 struct costs {
    /* In the run being read. */
-   double sums_ns[VPROF_METRIC_COUNT];
-   uint64_t terms[VPROF_METRIC_COUNT];
+   double sums_ns[VPROF_COST_COUNT];
+   uint64_t terms[VPROF_COST_COUNT];
 
-   struct vprof_spread runs_ns[VPROF_METRIC_COUNT];
-   bool measured[VPROF_METRIC_COUNT];
+   struct vprof_spread runs_ns[VPROF_COST_COUNT];
+   bool measured[VPROF_COST_COUNT];
    bool matched;
 };
 
@@ -39,9 +39,9 @@ struct side {
    struct vprof_rest frame_rest;
 
    struct vprof_tally tally;
-   GArray *costs;                /* one for each entry */
-   struct costs nothing;         /* what an entry has cost in the runs before its first */
-   bool has[VPROF_METRIC_COUNT]; /* in any entry */
+   GArray *costs;              /* one for each entry */
+   struct costs nothing;       /* what an entry has cost in the runs before its first */
+   bool has[VPROF_COST_COUNT]; /* in any entry */
    struct costs rest[VPROF_REST_PARTS];
 };
 
@@ -56,10 +56,10 @@ costs_of(struct side *side, const struct vprof_entry *entry)
 static void
 add_costs(struct costs *sum, const struct vprof_costs *costs)
 {
-   for (enum vprof_metric metric = 0; metric < VPROF_METRIC_COUNT; metric++) {
-      if (costs->ns[metric] != VPROF_NONE) {
-         sum->sums_ns[metric] += (double)costs->ns[metric];
-         sum->terms[metric]++;
+   for (enum vprof_cost cost = 0; cost < VPROF_COST_COUNT; cost++) {
+      if (costs->ns[cost] != VPROF_NONE) {
+         sum->sums_ns[cost] += (double)costs->ns[cost];
+         sum->terms[cost]++;
       }
    }
 }
@@ -150,12 +150,12 @@ add_frame(void *data, const struct vprof_frame *frame)
 static void
 end_run(struct costs *costs, uint64_t frames)
 {
-   for (enum vprof_metric metric = 0; metric < VPROF_METRIC_COUNT; metric++) {
-      vprof_spread_add(&costs->runs_ns[metric],
-                       costs->sums_ns[metric] / (double)(frames ? frames : costs->terms[metric]));
-      costs->measured[metric] |= costs->terms[metric] > 0;
-      costs->sums_ns[metric] = 0;
-      costs->terms[metric] = 0;
+   for (enum vprof_cost cost = 0; cost < VPROF_COST_COUNT; cost++) {
+      vprof_spread_add(&costs->runs_ns[cost],
+                       costs->sums_ns[cost] / (double)(frames ? frames : costs->terms[cost]));
+      costs->measured[cost] |= costs->terms[cost] > 0;
+      costs->sums_ns[cost] = 0;
+      costs->terms[cost] = 0;
    }
 }
 
@@ -176,8 +176,8 @@ read_run(struct side *side, struct vprof_run *run)
       struct costs *costs = &g_array_index(side->costs, struct costs, i);
 
       end_run(costs, frames);
-      for (enum vprof_metric metric = 0; metric < VPROF_METRIC_COUNT; metric++)
-         side->has[metric] |= costs->measured[metric];
+      for (enum vprof_cost cost = 0; cost < VPROF_COST_COUNT; cost++)
+         side->has[cost] |= costs->measured[cost];
    }
    end_run(&side->nothing, frames);
    for (enum vprof_rest_part part = 0; part < VPROF_REST_PARTS; part++)
@@ -222,13 +222,13 @@ compare(struct differ *differ, const struct vprof_entry *old, const struct vprof
    const struct costs *before = old ? costs_of(&sides[VPROF_OLD], old) : &sides[VPROF_OLD].nothing;
    const struct costs *after = new ? costs_of(&sides[VPROF_NEW], new) : &sides[VPROF_NEW].nothing;
 
-   for (enum vprof_metric metric = 0; metric < VPROF_METRIC_COUNT; metric++) {
-      const struct vprof_spread runs_ns[] = {before->runs_ns[metric], after->runs_ns[metric]};
-      struct vprof_change change = vprof_change_of(metric);
+   for (enum vprof_cost cost = 0; cost < VPROF_COST_COUNT; cost++) {
+      const struct vprof_spread runs_ns[] = {before->runs_ns[cost], after->runs_ns[cost]};
+      struct vprof_change change = vprof_change_of(cost);
 
-      if (!sides[VPROF_OLD].has[metric] || !sides[VPROF_NEW].has[metric] ||
-          (old && !before->measured[metric]) || (new && !after->measured[metric]) ||
-          (metric == VPROF_METRIC_WAIT && !runs_ns[VPROF_OLD].mean && !runs_ns[VPROF_NEW].mean))
+      if (!sides[VPROF_OLD].has[cost] || !sides[VPROF_NEW].has[cost] ||
+          (old && !before->measured[cost]) || (new && !after->measured[cost]) ||
+          (cost == VPROF_COST_WAIT && !runs_ns[VPROF_OLD].mean && !runs_ns[VPROF_NEW].mean))
          continue;
       describe(&change, differ, old, new);
       vprof_change_set(&change, runs_ns, (bool[]){!old, !new});
@@ -237,10 +237,10 @@ compare(struct differ *differ, const struct vprof_entry *old, const struct vprof
 }
 
 static double
-difference_ns(const struct vprof_comparison *comparison, enum vprof_metric metric)
+difference_ns(const struct vprof_comparison *comparison, enum vprof_cost cost)
 {
    double ns =
-      comparison->runs[VPROF_NEW].means.ns[metric] - comparison->runs[VPROF_OLD].means.ns[metric];
+      comparison->runs[VPROF_NEW].means.ns[cost] - comparison->runs[VPROF_OLD].means.ns[cost];
 
    return isnan(ns) ? 0 : ns;
 }
@@ -250,9 +250,9 @@ static bool
 is_telling(const struct vprof_comparison *comparison, enum vprof_rest_part part, double ns)
 {
    double work_ns =
-      difference_ns(comparison, VPROF_METRIC_HOST) + difference_ns(comparison, VPROF_METRIC_GPU);
+      difference_ns(comparison, VPROF_COST_HOST) + difference_ns(comparison, VPROF_COST_GPU);
 
-   return ns / difference_ns(comparison, VPROF_METRIC_FRAME) >= TELLING_SHARE &&
+   return ns / difference_ns(comparison, VPROF_COST_FRAME) >= TELLING_SHARE &&
           (part != VPROF_REST_BUSY_HOST || work_ns / ns < 0.5);
 }
 
@@ -263,10 +263,10 @@ compare_rest(struct differ *differ, const struct vprof_comparison *comparison, b
       return;
 
    for (enum vprof_rest_part part = 0; part < VPROF_REST_PARTS; part++) {
-      for (enum vprof_metric metric = 0; metric < VPROF_METRIC_COUNT; metric++) {
-         struct vprof_spread old = differ->sides[VPROF_OLD].rest[part].runs_ns[metric];
-         struct vprof_spread new = differ->sides[VPROF_NEW].rest[part].runs_ns[metric];
-         struct vprof_change change = vprof_change_of(metric);
+      for (enum vprof_cost cost = 0; cost < VPROF_COST_COUNT; cost++) {
+         struct vprof_spread old = differ->sides[VPROF_OLD].rest[part].runs_ns[cost];
+         struct vprof_spread new = differ->sides[VPROF_NEW].rest[part].runs_ns[cost];
+         struct vprof_change change = vprof_change_of(cost);
 
          if (!old.count || !new.count || (!old.mean && !new.mean) ||
              (!all && !is_telling(comparison, part, new.mean - old.mean)))
@@ -363,8 +363,8 @@ diff(struct vprof_comparison *comparison, enum key key, vprof_change_visit visit
 void
 vprof_diff_whole(struct vprof_comparison *comparison, vprof_change_visit visit, void *data)
 {
-   for (enum vprof_metric metric = 0; metric < VPROF_METRIC_COUNT; metric++) {
-      struct vprof_change change = vprof_change_in_whole(comparison, metric);
+   for (enum vprof_cost cost = 0; cost < VPROF_COST_COUNT; cost++) {
+      struct vprof_change change = vprof_change_in_whole(comparison, cost);
 
       if (change.metric)
          visit(data, &change);

@@ -134,9 +134,9 @@ sure_ratio(const struct vprof_runs *runs, const struct vprof_runs *others, bool 
    double least_ns = INFINITY;
 
    for (const struct vprof_run *run = runs->of; run < runs->of + runs->count; run++)
-      least_ns = fmin(least_ns,
-                      run->means.ns[VPROF_METRIC_FRAME] / (allow ? most_stretch(run, others) : 1));
-   return least_ns / others->means.ns[VPROF_METRIC_FRAME];
+      least_ns =
+         fmin(least_ns, run->means.ns[VPROF_COST_FRAME] / (allow ? most_stretch(run, others) : 1));
+   return least_ns / others->means.ns[VPROF_COST_FRAME];
 }
 
 static bool
@@ -278,7 +278,7 @@ vprof_judge(const struct vprof_comparison *comparison, double percent)
    const struct vprof_runs *old = &comparison->runs[VPROF_OLD], *new = &comparison->runs[VPROF_NEW];
    unsigned count = MIN(old->count, new->count);
    struct vprof_judgement judgement = {
-      .frame = vprof_change_in_whole(comparison, VPROF_METRIC_FRAME),
+      .frame = vprof_change_in_whole(comparison, VPROF_COST_FRAME),
       .repeated = count > 1,
       .taken = {mean_taken(old), mean_taken(new)},
       .slowness = NAN,

@@ -57,16 +57,15 @@ split_guest(const struct vprof_rest *rest, const struct vprof_frame *frame,
    uint64_t *presenting = parts[VPROF_REST_PRESENTING].ns;
    uint64_t *other = parts[VPROF_REST_OTHER_CALLS].ns;
 
-   parts[VPROF_REST_OUTSIDE].ns[VPROF_METRIC_GUEST] = guest->app_ns;
-   parts[VPROF_REST_OUTSIDE].ns[VPROF_METRIC_IDLE] = guest->idle_ns;
-   presenting[VPROF_METRIC_GUEST] =
-      left_of(whole.ns[VPROF_METRIC_GUEST], guest->app_ns + driver_ns + rest->row_guest_ns[true]);
-   presenting[VPROF_METRIC_WAIT] = left_of(
-      whole.ns[VPROF_METRIC_WAIT], wait_ns + rest->row_wait_ns[true] + rest->busy_wait_ns[true]);
-   other[VPROF_METRIC_GUEST] = left_of(driver_ns, rest->row_guest_ns[false]);
-   other[VPROF_METRIC_WAIT] =
-      left_of(wait_ns, rest->row_wait_ns[false] + rest->busy_wait_ns[false]);
-   parts[VPROF_REST_BUSY_HOST].ns[VPROF_METRIC_WAIT] =
+   parts[VPROF_REST_OUTSIDE].ns[VPROF_COST_GUEST] = guest->app_ns;
+   parts[VPROF_REST_OUTSIDE].ns[VPROF_COST_IDLE] = guest->idle_ns;
+   presenting[VPROF_COST_GUEST] =
+      left_of(whole.ns[VPROF_COST_GUEST], guest->app_ns + driver_ns + rest->row_guest_ns[true]);
+   presenting[VPROF_COST_WAIT] = left_of(
+      whole.ns[VPROF_COST_WAIT], wait_ns + rest->row_wait_ns[true] + rest->busy_wait_ns[true]);
+   other[VPROF_COST_GUEST] = left_of(driver_ns, rest->row_guest_ns[false]);
+   other[VPROF_COST_WAIT] = left_of(wait_ns, rest->row_wait_ns[false] + rest->busy_wait_ns[false]);
+   parts[VPROF_REST_BUSY_HOST].ns[VPROF_COST_WAIT] =
       rest->busy_wait_ns[false] + rest->busy_wait_ns[true];
 }
 
@@ -82,17 +81,17 @@ vprof_rest_end_frame(struct vprof_rest *rest, const struct vprof_frame *frame,
    if (frame->context->guest.present) {
       split_guest(rest, frame, parts);
    } else {
-      other[VPROF_METRIC_GUEST] = left_of(frame->guest_ns, rest->row_guest_ns[false]);
-      parts[VPROF_REST_BETWEEN_CALLS].ns[VPROF_METRIC_UNTIMED] =
+      other[VPROF_COST_GUEST] = left_of(frame->guest_ns, rest->row_guest_ns[false]);
+      parts[VPROF_REST_BETWEEN_CALLS].ns[VPROF_COST_UNTIMED] =
          left_of(frame->budget.frame_ns, or_zero(frame->guest_ns) + or_zero(frame->host_ns));
    }
    if (frame->host_ns != VPROF_NONE) {
-      parts[VPROF_REST_PRESENTING].ns[VPROF_METRIC_HOST] = rest->present_host_ns;
-      other[VPROF_METRIC_HOST] = left_of(frame->host_ns, rest->row_host_ns + rest->present_host_ns);
+      parts[VPROF_REST_PRESENTING].ns[VPROF_COST_HOST] = rest->present_host_ns;
+      other[VPROF_COST_HOST] = left_of(frame->host_ns, rest->row_host_ns + rest->present_host_ns);
    }
    if (frame->gpu_ns != VPROF_NONE) {
-      other[VPROF_METRIC_GPU] = rest->other_gpu_ns;
-      parts[VPROF_REST_PASSES].ns[VPROF_METRIC_GPU] =
+      other[VPROF_COST_GPU] = rest->other_gpu_ns;
+      parts[VPROF_REST_PASSES].ns[VPROF_COST_GPU] =
          left_of(frame->gpu_ns, rest->row_gpu_ns + rest->other_gpu_ns);
    }
    *rest = (struct vprof_rest){0};

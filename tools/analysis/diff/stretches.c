@@ -87,8 +87,8 @@ paired_margin(const double old[STRETCHES], const double new[STRETCHES])
 bool
 vprof_frames_moved(const struct vprof_comparison *comparison)
 {
-   double old_ns = comparison->runs[VPROF_OLD].means.ns[VPROF_METRIC_FRAME];
-   double new_ns = comparison->runs[VPROF_NEW].means.ns[VPROF_METRIC_FRAME];
+   double old_ns = comparison->runs[VPROF_OLD].means.ns[VPROF_COST_FRAME];
+   double new_ns = comparison->runs[VPROF_NEW].means.ns[VPROF_COST_FRAME];
    double old[STRETCHES], new[STRETCHES];
 
    measure(&comparison->runs[VPROF_OLD], old);
