@@ -24,19 +24,19 @@ cpp_link_args = ['-fsanitize=$SANITIZE']
 END
 }
 
+# configure FOLDER OPTION...
 # meson reads default options only once, so a change to the file that holds them starts afresh.
 configure() {
-   local protocols
-   protocols=$(find_wayland_protocols)
-   ! cmp -s "$ROOT/meson.build" "$BUILD/meson/configured-from" || return 0
+   local folder=$1
+   ! cmp -s "$ROOT/meson.build" "$folder/configured-from" || return 0
    step "Configuring"
-   rm -rf "$BUILD/meson"
+   rm -rf "$folder"
    mkdir -p "$BUILD"
    describe_machine >"$BUILD/machine.ini"
-   quietly without_shims meson setup --wrap-mode=nodownload "-Dwayland_protocols=$protocols" \
-      "-Dmesa_version=$MESA" --native-file "$BUILD/machine.ini" "$BUILD/meson" "$ROOT" ||
-      die "meson could not configure the build; the whole log is in $BUILD/meson/meson-logs/"
-   cp "$ROOT/meson.build" "$BUILD/meson/configured-from"
+   quietly without_shims meson setup --wrap-mode=nodownload "${@:2}" \
+      --native-file "$BUILD/machine.ini" "$folder" "$ROOT" ||
+      die "meson could not configure the build; the whole log is in $folder/meson-logs/"
+   cp "$ROOT/meson.build" "$folder/configured-from"
 }
 
 # Shows how far ninja has got: in place on a terminal, and otherwise every hundredth step.
@@ -53,11 +53,11 @@ show_progress() {
    [ ! -t 2 ] || printf '\r\033[K' >&2
 }
 
+# compile FOLDER [TARGET]
 # Warnings go to the log alone: upstream's are not ours to mend, and the linters show ours.
 compile() {
    local log=$BUILD/build.log
-   step "Building (Mesa takes about 8 minutes on 2 cores, the first time)"
-   if ! without_shims ninja -C "$BUILD/meson" 2>&1 | tee "$log" | show_progress; then
+   if ! without_shims ninja -C "$@" 2>&1 | tee "$log" | show_progress; then
       { grep -A 60 -m 1 -E '^FAILED|ERROR' "$log" || tail -n 20 "$log"; } >&2
       die "the build failed; its whole output is in $log"
    fi
@@ -69,11 +69,26 @@ stage() {
 
 # Installs the package groups given, then builds.
 build_all() {
-   install_packages "$@"
+   local protocols
+   install_packages core "$@"
    find_meson
    use_compiler_cache
    prepare_sources
-   configure
-   compile
+   protocols=$(find_wayland_protocols)
+   configure "$BUILD/meson" "-Dwayland_protocols=$protocols" "-Dmesa_version=$MESA"
+   step "Building (Mesa takes about 8 minutes on 2 cores, the first time)"
+   compile "$BUILD/meson"
    stage "$BUILD"
+}
+
+# Without Mesa. The folder is as deep as the whole build's, so the two share the compiler cache.
+build_unit_tests() {
+   install_packages core unit
+   find_meson
+   use_compiler_cache
+   prepare_tree virglrenderer common virgl
+   unpack_uplot
+   configure "$BUILD/quick" -Dmesa_version=none
+   step "Building the unit tests"
+   compile "$BUILD/quick" unit-tests
 }

@@ -8,28 +8,34 @@ import tempfile
 import pytest
 
 import sanitizers
-from harness import SANITIZER, Profiler
+from harness import ROOT, SANITIZER, Profiler
 from screen import Display
 
 
 def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="run only the unit tests")
     parser.addoption("--full", action="store_true", help="also run the slow tests")
+    parser.addoption("--part", choices=["parallel", "serial"], help="as tests/run.py divides them")
+
+
+def pytest_ignore_collect(collection_path, config):
+    """The other files import packages that --quick does not install."""
+    if config.option.quick and not collection_path.is_relative_to(ROOT / "tests/unit"):
+        return True
+    return None
+
+
+def is_wanted(item, option):
+    slow, timed = (item.get_closest_marker(name) for name in ("slow", "timed"))
+    return (
+        (option.full or not slow)
+        and option.part in (None, "serial" if slow or timed else "parallel")
+        and (not SANITIZER or sanitizers.suits(item))
+    )
 
 
 def pytest_collection_modifyitems(config, items):
-    if not config.getoption("--full"):
-        items[:] = [item for item in items if not item.get_closest_marker("slow")]
-    if SANITIZER:
-        items[:] = [item for item in items if sanitizers.suits(item)]
-
-
-def pytest_unconfigure(config):
-    reporter = config.pluginmanager.get_plugin("terminalreporter")
-    if reporter and not config.getoption("--collect-only"):
-        passed, failed, errors = (
-            len(reporter.stats.get(key, [])) for key in ("passed", "failed", "error")
-        )
-        print(f"{passed} passed, {failed + errors} failed")
+    items[:] = [item for item in items if is_wanted(item, config.option)]
 
 
 @contextlib.contextmanager

@@ -31,12 +31,5 @@ shared_module('faults', 'faults/faults.c', c_args : vprof_c_args, dependencies :
 
 shared_module('shims', 'shims.c', c_args : vprof_c_args)
 
-foreach name : ['boundary', 'experiment', 'records', 'ring', 'timing']
-  executable(
-    'unit-' + name,
-    files('unit' / name + '.c', '../virgl/core/vprof_sample.c'),
-    dependencies : [tools_dep, dependency('cmocka')],
-  )
-endforeach
-
+subdir('unit')
 subdir('fuzz')

@@ -198,6 +198,7 @@ def experiment(program, command, *options):
     return json.loads(process.stdout)
 
 
+@pytest.mark.timed
 def test_diagnose_and_shaders_leave_it_as_it_was(profiler):
     with running(profiler, "fragment", "--amount", 80, "--size", 256, options=[]) as program:
         program.ctl("stub", "lights")

@@ -30,6 +30,7 @@ def share(result, stub):
 
 
 @pytest.mark.parametrize("verdict", PLANTED)
+@pytest.mark.timed
 def test_a_planted_cost_gets_its_verdict(profiler, verdict):
     result = diagnose(profiler, *PLANTED[verdict])
     assert (result["schema"], result["verdict"], result["reason"]) == (1, verdict, None), result
@@ -54,6 +55,7 @@ def test_the_frame_time_is_the_unstubbed_one(profiler):
     assert 10 * MS < result["frame_ns"] < 20 * MS
 
 
+@pytest.mark.timed
 def test_a_scene_that_changes_as_it_runs(profiler):
     result = diagnose(profiler, "swelling")
     assert result["verdict"] == "fragment"
@@ -63,6 +65,7 @@ def test_a_scene_that_changes_as_it_runs(profiler):
 @pytest.mark.parametrize(
     "scene", ["sleep-limited", pytest.param("spin-limited", marks=pytest.mark.slow)]
 )
+@pytest.mark.timed
 def test_a_frame_limiter(profiler, scene):
     result = diagnose(profiler, scene, "--amount", 40)
     assert (result["verdict"], result["limiter"]) == ("inconclusive", True), result
@@ -110,6 +113,7 @@ def test_only_one_program(profiler):
 
 
 @pytest.mark.parametrize("driver", ["llvmpipe", pytest.param("softpipe", marks=pytest.mark.slow)])
+@pytest.mark.timed
 def test_a_local_driver(profiler, driver):
     size = 256 if driver == "llvmpipe" else 16
     result = diagnose(
@@ -123,6 +127,7 @@ def test_a_local_driver(profiler, driver):
     assert result["stubs"]["host-draws"]["note"] == "not applicable: there is no host"
 
 
+@pytest.mark.timed
 def test_a_program_that_never_waits_for_the_host(profiler):
     arguments = [*PLANTED["fragment"], *OFFSCREEN, "--end", "flush"]
     result = diagnose(profiler, *arguments, options=["--frame-on", "flush"])
@@ -141,6 +146,7 @@ def test_a_trace_is_replayed_often_and_paired_by_frame(profiler):
     assert result["replays"] > 3 and "Rendered" not in process.stderr
 
 
+@pytest.mark.timed
 def test_the_table_and_the_progress_bar(profiler):
     ours, theirs = pty.openpty()
     with subprocess.Popen(
@@ -228,6 +234,7 @@ def test_what_the_shell_started_is_left_alone(profiler):
     assert out.read_text().startswith("Inconclusive.")
 
 
+@pytest.mark.timed
 def test_a_launcher_that_leaves_the_program_running(profiler):
     script = f'"{SCENE}" fragment --amount 80 --frames 1000000000 &'
     process = profiler.command("diagnose", *QUICK, "--", "sh", "-c", script)

@@ -23,6 +23,7 @@ TRUE_RATIO = ["ratio", "--size", 128, "--amount", 256]
 
 
 @pytest.mark.parametrize("host", [[], GLES_HOST], ids=["gl", "gles"])
+@pytest.mark.timed
 def test_serial_mode_finds_1_2_4_8_on_llvmpipe(profiler, host):
     capture = profiler.scene(*TRUE_RATIO, "--frames", 10, options=["--gpu-timing", "serial", *host])
     assert capture.summary()["gpu_timing"] == "serial"
@@ -48,6 +49,7 @@ def test_serial_mode_needs_no_timer(profiler, name):
 
 
 @pytest.mark.parametrize("mode", ["draw", "auto"])
+@pytest.mark.timed
 def test_draw_mode_finds_1_2_4_8_on_softpipe(profiler, mode):
     capture = profiler.scene(
         "ratio",
@@ -81,6 +83,7 @@ def test_draw_mode_on_a_tiled_renderer_is_warned_against(profiler):
     [([], ["--size", 256]), (SOFTPIPE_HOST, ["--size", 32, "--amount", 100])],
     ids=["llvmpipe", "softpipe"],
 )
+@pytest.mark.timed
 def test_pass_mode_times_passes_and_never_draws(profiler, host, size):
     capture = profiler.scene(
         "passes", *size, "--frames", 36, options=["--gpu-timing", "pass", *host]
@@ -107,6 +110,7 @@ def test_counters(profiler, host, pixels):
 
 
 @pytest.mark.parametrize("mode", ["pass", "draw", "serial"])
+@pytest.mark.timed
 def test_the_programs_own_queries_stay_right(profiler, mode):
     capture = profiler.scene(
         "queries",
@@ -161,6 +165,7 @@ def assert_gpu_times_are_sane(capture):
     [([], []), (SOFTPIPE_HOST, ["--size", 32, "--amount", 100])],
     ids=["pass", "draw"],
 )
+@pytest.mark.timed
 def test_a_36_bit_counter_that_wraps(profiler, host, scene):
     capture = profiler.scene("fragment", *scene, "--frames", 40, options=fault("wrap") + host)
     assert capture.scene["frame_ns"] * 39 > 300 * MS, "the run must outlast the wrap"
@@ -173,6 +178,7 @@ def test_a_36_bit_counter_that_wraps(profiler, host, scene):
     "name, status, host",
     [("backward", "backward", []), ("huge", "impossible", []), ("disjoint", "disjoint", GLES_HOST)],
 )
+@pytest.mark.timed
 def test_bad_samples_are_rejected_and_counted(profiler, name, status, host):
     capture = profiler.scene("fragment", "--frames", 40, options=fault(name) + host)
     summary = capture.summary()
@@ -207,6 +213,7 @@ def test_the_query_pool_is_bounded_when_results_never_come(profiler):
     assert (summary["draws_joined"], summary["gpu_ns"]) == (150000, None)
 
 
+@pytest.mark.timed
 def test_one_spike_does_not_reorder_a_ranking(profiler):
     capture = profiler.scene("outlier", "--frames", 10, options=["--gpu-timing", "serial"])
     first, second = capture.rows("program")

@@ -136,6 +136,7 @@ def test_the_capture_is_readable_after_a_kill(profiler, display):
 
 
 @pytest.mark.parametrize("driver", ["virpipe", "virglprof:virpipe"])
+@pytest.mark.timed
 def test_control(profiler, display, driver):
     with hosting(profiler, display, "--control", "-o", "/dev/null") as host:
         row = host.start("fragment", "--amount", 60, driver=driver)

@@ -184,6 +184,7 @@ def test_on_one_machine_the_clocks_agree_within_the_stated_error(profiler):
     assert abs(clock["offset_ns"]) <= clock["error_ns"] < MS
 
 
+@pytest.mark.timed
 def test_a_host_clock_that_is_ahead_and_gaining(profiler):
     """The fault puts it 1000 seconds ahead, gaining 500 ppm."""
     capture = profiler.scene("fragment", "--frames", 100, options=fault("clock"))

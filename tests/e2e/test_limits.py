@@ -6,6 +6,8 @@ from pytest import approx
 
 from harness import GLES_HOST, MS
 
+pytestmark = pytest.mark.timed
+
 
 def found_in_guest(part):
     return lambda summary: summary["guest_budget"][part]

@@ -124,6 +124,7 @@ def test_state_calls_are_recorded_only_on_request(profiler):
     assert everything["draw_vbo"]["draws"] == calls["draw_vbo"]["draws"] == 12
 
 
+@pytest.mark.timed
 def test_a_stall_names_its_call_resource_and_line(profiler):
     capture = profiler.scene("stall", "--frames", 8, "--platform", "egl")
     source = (ROOT / "tests/scenes/features.c").read_text().splitlines()

@@ -31,6 +31,7 @@ def record_guest(server, path, *scene, **variables):
     [{"stock": True}, {}, {"env": {"VIRGLPROF_HOST": "1", "VIRGLPROF_HOST_ALLOW": "stubs"}}],
     ids=["stock", "hooks-off", "times-not-allowed"],
 )
+@pytest.mark.timed
 def test_a_host_that_returns_nothing(tmp_path, server):
     with vtest_server(**server) as path:
         capture = record_guest(path, tmp_path / "gpu.vprof", "fragment", "--frames", 6)
@@ -59,6 +60,7 @@ def test_a_host_may_refuse_serial_timing(tmp_path):
     assert "the host does not allow serial timing" in capture.words()
 
 
+@pytest.mark.timed
 def test_an_unwrapped_guest(profiler):
     hosts = profiler.folder / "100% host"
     run = profiler.scene(
@@ -87,6 +89,7 @@ def test_run_keeps_the_hosts_side_of_a_guest_that_escapes_the_wrapper(profiler):
     assert (capture.summary()["sides"], capture.summary()["draws"]) == ("host", 20)
 
 
+@pytest.mark.timed
 def test_a_local_driver(profiler):
     capture = profiler.scene(
         *("fragment", "--size", 32, "--frames", 5),

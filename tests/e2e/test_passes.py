@@ -42,6 +42,7 @@ def assert_points_are_free(passes):
 
 
 @pytest.mark.parametrize("mode", ["pass", "draw", "serial"])
+@pytest.mark.timed
 def test_a_point_is_not_charged_for_the_work_around_it(profiler, mode):
     passes, alone = measure(profiler, among("point", WORK), "--gpu-timing", mode)
     assert [name for name, _ in passes] == among("point", WORK)
@@ -49,12 +50,14 @@ def test_a_point_is_not_charged_for_the_work_around_it(profiler, mode):
     assert_points_are_free(passes)
 
 
+@pytest.mark.timed
 def test_expensive_draws_and_the_work_between_them_each_keep_their_time(profiler):
     passes, alone = measure(profiler, among("fill", WORK), "--gpu-timing", "pass")
     assert_found(passes, alone, ["fill", *WORK])
 
 
 @pytest.mark.parametrize("mode", ["pass", "draw"])
+@pytest.mark.timed
 def test_on_a_renderer_that_runs_commands_in_order(profiler, mode):
     steps = ["point", "clear", "point", "blit", "point"]
     options = ["--gpu-timing", mode, *SOFTPIPE_HOST]
@@ -63,6 +66,7 @@ def test_on_a_renderer_that_runs_commands_in_order(profiler, mode):
     assert dict(passes)["clear"] > alone["clear"] / 10
 
 
+@pytest.mark.timed
 def test_barriers_compiles_and_small_copies_move_no_time(profiler):
     steps = ["fill", "barrier", "compute", "point", "compile", "copy", "point", "small-copy"]
     passes, alone = measure(profiler, [*steps, "fill"], "--gpu-timing", "pass")

@@ -20,6 +20,7 @@ def rankings(capture):
 
 
 @pytest.mark.parametrize("mode", ["pass", "serial", "off"])
+@pytest.mark.timed
 def test_the_summary_with_one_slow_frame(profiler, mode):
     capture = profiler.scene("one-slow-frame", "--frames", 8, options=["--gpu-timing", mode])
     found = rankings(capture)

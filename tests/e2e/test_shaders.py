@@ -46,6 +46,7 @@ def test_the_hosts_fragment_stub_keeps_that_work_too(profiler):
 
 
 @pytest.mark.parametrize("side", ["guest", "host"])
+@pytest.mark.timed
 def test_two_fragment_shaders_in_a_known_ratio(profiler, side):
     names = profiler.scene("pair", "--frames", 1).scene
     env = {"VIRGLPROF_STUB_ON_HOST": str(int(side == "host"))}
@@ -68,6 +69,7 @@ def test_nearly_all_is_in_one_stage(profiler, scene, stage):
     assert rows[0]["total_ns"] > 0.7 * sum(row["total_ns"] or 0 for row in rows)
 
 
+@pytest.mark.timed
 def test_compute(profiler):
     program = profiler.scene("dispatch", "--frames", 1).scene["program"]
     assert list(shaders(profiler, "dispatch"))[0] == f"{program}.cs"
@@ -93,6 +95,7 @@ def test_a_trace_gives_one_replays_draws(profiler):
     assert result["paired"]
 
 
+@pytest.mark.timed
 def test_the_table(profiler):
     scene = [SCENE, "effects", "--size", 64, "--text", "/dev/null", "--frames", 10**9]
     text = profiler.command("shaders", "--seconds", 5, "--top", 11, "--", *scene).stdout

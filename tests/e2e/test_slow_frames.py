@@ -19,6 +19,7 @@ def capture(module_profiler):
     return module_profiler.scene("hitch", "--frames", 300, "--amount", 120, options=keep(100))
 
 
+@pytest.mark.timed
 def test_the_planted_frame_is_the_one_kept(capture):
     rows = capture.rows("frame")
     assert [row["frame"] for row in rows] == list(range(300))
@@ -31,6 +32,7 @@ def test_the_planted_frame_is_the_one_kept(capture):
     assert f"1 frame over 100 ms: {SLOW} (" in capture.words()
 
 
+@pytest.mark.timed
 def test_kept_calls_have_their_names_numbers_and_host_times(capture):
     draws, rows = capture.rows("draw"), capture.rows("frame")
     assert {(row["program_label"], row["group"]) for row in draws} == {("flat", "scene")}
@@ -43,6 +45,7 @@ def test_kept_calls_have_their_names_numbers_and_host_times(capture):
     assert summary["samples"]["valid"] == 300 and not summary["truncated"]
 
 
+@pytest.mark.timed
 def test_the_figures_made_in_the_program_are_the_reports(capture):
     """A kept frame has both the figures and the calls that they were made from."""
     frame = capture.rows("frame")[SLOW + 1]
@@ -54,6 +57,7 @@ def test_the_figures_made_in_the_program_are_the_reports(capture):
     assert frame["host_ns"] == approx(sum(row["host_ns"] for row in calls), rel=0.3)
 
 
+@pytest.mark.timed
 def test_with_no_slow_frame_the_verdict_stands(profiler):
     capture = profiler.scene("fragment", options=keep("5000.5"))
     summary = capture.summary()
@@ -71,6 +75,7 @@ def test_the_capture_does_not_grow_with_calls(profiler):
     assert capture.path.stat().st_size < 100 * 300
 
 
+@pytest.mark.timed
 def test_with_a_stock_host(profiler, display):
     path = profiler.folder / "guest.vprof"
     with vtest_server(stock=True) as socket:
@@ -81,6 +86,7 @@ def test_with_a_stock_host(profiler, display):
     assert {row["host_ns"] for row in rows} == {None}
 
 
+@pytest.mark.timed
 def test_on_a_running_program(profiler):
     with running(profiler) as program:
         program.ctl("start", "-o", "a.vprof", *keep(400))

@@ -102,6 +102,7 @@ def test_it_watches_a_recording_without_disturbing_it(profiler, terminal):
     assert capture.rows("frame")[-1]["frame"] == summary["frames"] - 1
 
 
+@pytest.mark.timed
 def test_one_reading_finds_the_most_expensive_program(profiler):
     serial = ["--record", "off", "--gpu-timing", "serial"]
     with running(profiler, "pair", "--size", 256, options=serial) as program:

@@ -71,7 +71,7 @@ def test_a_tarball_with_the_wrong_checksum_is_not_used(checkout):
 
 def test_another_system_gets_a_list_and_no_installation():
     process = dev_function(
-        ROOT, "debian_release() { :; }; as_root() { exit 9; }; install_packages build demo"
+        ROOT, "debian_release() { :; }; as_root() { exit 9; }; install_packages core demo"
     )
     assert process.returncode == 0
     assert {"libepoxy-dev", "glmark2-x11"} <= set(process.stderr.split())
@@ -84,6 +84,7 @@ def test_another_system_gets_a_list_and_no_installation():
         (["package", "--mesa=1.0"], "not '1.0'"),
         (["test", "--full", "--mesa", "1.0"], "not '1.0'"),
         (["build", "--mesa", "26.1.6", "--sanitize", "address"], "only one of"),
+        (["test", "--quick", "--full"], "only one of"),
         (["build", "--fast"], "takes no '--fast'"),
     ],
 )

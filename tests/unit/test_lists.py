@@ -11,15 +11,16 @@ LAST_STUB = 'X(LIGHTS, "lights")'
 
 
 @pytest.mark.parametrize(
-    "header, old, new, source, why",
+    "header, old, new, why",
     [
-        ("vprof_stubs.h", LAST_STUB, f'{LAST_STUB} X(MORE, "more")', "vprof_stubs.c", "bit 7"),
-        ("vprof_records.h", "held_ns)", "held_ns, more[64])", "vprof_stream.c", "MAX_FIELDS"),
+        ("vprof_stubs.h", LAST_STUB, f'{LAST_STUB} X(MORE, "more")', "bit 7"),
+        ("vprof_records.h", "held_ns)", "held_ns, more[64])", "MAX_FIELDS"),
     ],
     ids=["stubs", "fields"],
 )
-def test_one_too_many(tmp_path, header, old, new, source, why):
+def test_one_too_many(tmp_path, header, old, new, why):
     folder = shutil.copytree(ROOT / "common", tmp_path / "common")
-    (folder / header).write_text((folder / header).read_text().replace(old, new))
-    process = execute(["cc", "-D_GNU_SOURCE", "-fsyntax-only", folder / source])
+    path = folder / "format" / header
+    path.write_text(path.read_text().replace(old, new))
+    process = execute(["cc", "-D_GNU_SOURCE", "-fsyntax-only", f"-I{tmp_path}", path])
     assert "static assertion failed" in process.stderr and why in process.stderr

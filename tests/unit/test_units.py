@@ -5,11 +5,13 @@ from pathlib import Path
 
 import pytest
 
-from harness import BUILT_TESTS, execute
+from harness import BUILD, execute
 
 
 @pytest.mark.parametrize("name", sorted(path.stem for path in Path(__file__).parent.glob("*.c")))
-def test_unit(name):
-    process = execute([BUILT_TESTS / f"unit-{name}"])
+def test_unit(name, pytestconfig, tmp_path):
+    program = BUILD / ("quick" if pytestconfig.option.quick else "meson") / "tests/unit" / name
+    assert program.exists(), f"add '{name}' to tests/unit/meson.build"
+    process = execute([program], cwd=tmp_path)
     assert process.returncode == 0, process.stdout + process.stderr
     assert "[       OK ]" in process.stdout
