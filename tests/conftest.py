@@ -3,6 +3,7 @@
 
 import contextlib
 import os
+import shutil
 import tempfile
 
 import pytest
@@ -49,7 +50,7 @@ def private_temporary_folder():
 
 
 @pytest.fixture(scope="session", autouse=True)
-def clean_environment(tmp_path_factory):
+def clean_environment(no_files_left_over, tmp_path_factory):
     """Keeps the developer's display, settings, shader cache and recordings out of the tests."""
     for name in list(os.environ):
         if name.startswith(("VIRGLPROF_", "GALLIUM_", "MESA_", "LIBGL_", "VTEST_")):
@@ -60,6 +61,14 @@ def clean_environment(tmp_path_factory):
     os.environ["LC_ALL"] = "C.UTF-8"
     with private_temporary_folder():
         yield
+
+
+@pytest.fixture(scope="session")
+def no_files_left_over(request, tmp_path_factory):
+    """pytest would keep the captures of its last three runs. Only a failure needs them."""
+    yield
+    if not request.session.testsfailed:
+        shutil.rmtree(tmp_path_factory.getbasetemp(), ignore_errors=True)
 
 
 @pytest.fixture(autouse=True)

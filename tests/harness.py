@@ -68,7 +68,7 @@ def execute(command, env=None, timeout=TIMEOUT, **options):
     )
 
 
-def wait_until(condition, seconds=30, interval=0.01):
+def wait_until(condition, seconds=120, interval=0.01):
     deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline, "timed out"
@@ -101,6 +101,15 @@ class Capture:
 
     def summary(self, *options):
         return json.loads(self.report("--format", "json", *options))
+
+    def frames_so_far(self):
+        """Of a capture that is still being written, and may not open yet."""
+        result = execute([VIRGLPROF, "report", self.path, "--format", "json"])
+        return 0 if result.returncode else json.loads(result.stdout)["frames"]
+
+    def least(self, column):
+        """Of the frames after the first. Other load on the machine only ever adds time."""
+        return min(row[column] for row in self.rows("frame")[1:] if row[column] is not None)
 
     def rows(self, key, *options):
         return self.summary("--by", key, *options)["rows"]

@@ -10,8 +10,6 @@ from collections import Counter
 from harness import VIRGLPROF, wait_until
 from images import NAMES
 
-WIDTH, HEIGHT = 400, 300
-
 
 class Colors(Counter):
     """Pixels by name, and in `shades` by value. Black is left out."""
@@ -25,9 +23,10 @@ class Colors(Counter):
 
 
 class Display:
-    def __init__(self, folder):
+    def __init__(self, folder, width=400, height=300):
+        self.size = width * height * 4
         self.file = folder / "Xvfb_screen0"
-        screen = ["-screen", "0", f"{WIDTH}x{HEIGHT}x24", "-fbdir", folder]
+        screen = ["-screen", "0", f"{width}x{height}x24", "-fbdir", folder]
         self.server = subprocess.Popen(
             ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-nocursor", "-noreset", *screen],
             stdout=subprocess.PIPE,
@@ -41,7 +40,7 @@ class Display:
         self.server.communicate()
 
     def colors(self):
-        return Colors(self.file.read_bytes()[-WIDTH * HEIGHT * 4 :])
+        return Colors(self.file.read_bytes()[-self.size :])
 
     def wait_for(self, condition):
         seen = []

@@ -8,6 +8,8 @@ import pytest
 
 from harness import VIRGLPROF, execute
 
+pytestmark = pytest.mark.headless
+
 
 def doctor(env=None, command=VIRGLPROF):
     process = execute([command, "doctor", "--format", "json"], env=env)

@@ -11,6 +11,8 @@ import pytest
 
 from harness import OFFSCREEN, SCENE, VIRGLPROF, Capture, execute
 
+pytestmark = pytest.mark.headless
+
 SEGFAULT = {"how": "signal", "status": None, "signal": "SIGSEGV"}
 KERNEL_TELLS_STATUS = tuple(map(int, os.uname().release.split("-")[0].split(".")[:2])) >= (6, 15)
 

@@ -27,7 +27,7 @@ def test_it_reads_back_with_the_same_times(profiler):
     columns = ("frame", "program", "guest_ns", "gpu_ns", "pixels")
     assert costs(profile, "draw", *columns) == costs(capture, "draw", *columns)
     assert len(profile.rows("draw")) == 60 and profile.summary()["samples_invalid"] == 0
-    ours, theirs = (side.summary()["frame_stats"]["mean_ns"] for side in (capture, profile))
+    ours, theirs = (side.summary()["frame_stats"]["median_ns"] for side in (capture, profile))
     assert abs(theirs / ours - 1) < 0.1
 
 

@@ -14,17 +14,19 @@ from harness import (
     BUILT_TESTS,
     OFFSCREEN,
     SCENE,
+    TIMEOUT,
     VIRGLPROF,
     Capture,
     execute,
     guest_environment,
     vtest_server,
+    wait_until,
 )
-from live import running
+from live import Connection, running
 
 
 def endless(socket, output):
-    """Starts a program that draws a frame every 10 ms, once it has drawn its first 20."""
+    """Starts a program that draws at most 100 frames a second, once it has drawn its first 20."""
     settings = {"VIRGLPROF_FRAME_ON": "finish", "VIRGLPROF_OUTPUT": str(output)}
     scene = subprocess.Popen(
         [SCENE, "endless", *OFFSCREEN],
@@ -43,9 +45,16 @@ def renderer_of(socket):
     return int(found.stdout)
 
 
-def recorded_seconds(path):
-    """How long it went on after its first 20 frames and its pause."""
-    return sum(row["frame_ns"] for row in Capture(path).rows("frame", "--frames", "21-")) / 1e9
+def draw_on(scene, frames):
+    """Returns how many it has drawn in all."""
+
+    def drawn():
+        with Connection(scene.pid) as connection:
+            return int(connection.ask("status")["frames"])
+
+    wanted = drawn() + frames
+    wait_until(lambda: drawn() >= wanted, interval=0.05)
+    return wanted
 
 
 @pytest.mark.parametrize("victim", ["program", "server"])
@@ -53,16 +62,16 @@ def test_kill_9_loses_less_than_a_second(tmp_path, victim):
     with vtest_server({"VIRGLPROF_HOST_OUTPUT": str(tmp_path)}) as socket:
         scene = endless(socket, tmp_path / "guest.vprof")
         renderer = renderer_of(socket)
-        time.sleep(1.5)
+        drawn = draw_on(scene, 150)
         os.kill(scene.pid if victim == "program" else renderer, signal.SIGKILL)
-        errors = scene.communicate(timeout=20)[1]
+        errors = scene.communicate(timeout=TIMEOUT)[1]
 
     # Stock Mesa dies too, when it loses its server.
     ends = [signal.SIGKILL] if victim == "program" else [signal.SIGABRT, signal.SIGPIPE]
     assert -scene.returncode in ends and "virglprof" not in errors
     guest = Capture(tmp_path / "guest.vprof").summary()
     assert guest["truncated"] and guest["draws_joined"] > 20
-    assert recorded_seconds(tmp_path / "guest.vprof") > 0.5
+    assert guest["frames"] > drawn - 100
 
     host = Capture(next(tmp_path.glob("host-*.vprof"))).summary()
     assert host["truncated"] == (victim == "server") and host["frames"] > 20
@@ -71,16 +80,22 @@ def test_kill_9_loses_less_than_a_second(tmp_path, victim):
 def test_a_pipe_that_is_closed_ends_the_capture_and_not_the_program(tmp_path):
     os.mkfifo(tmp_path / "fifo")
     reader = os.open(tmp_path / "fifo", os.O_RDONLY | os.O_NONBLOCK)
+    capture = Capture(tmp_path / "read.vprof")
+
+    def has_read_frames():
+        with capture.path.open("ab") as file, contextlib.suppress(BlockingIOError):
+            file.write(os.read(reader, 1 << 20))
+        return capture.frames_so_far() >= 20
+
     with vtest_server({"VIRGLPROF_HOST": "1"}) as socket:
         scene = endless(socket, tmp_path / "fifo")
-        (tmp_path / "read.vprof").write_bytes(os.read(reader, 1 << 20))
+        wait_until(has_read_frames)
         os.close(reader)
         assert scene.stderr.readline().endswith("Broken pipe; recording stops\n")
-        time.sleep(0.3)
+        draw_on(scene, 30)
         scene.terminate()
         assert (scene.communicate()[1], scene.returncode) == ("", -signal.SIGTERM)
-    summary = Capture(tmp_path / "read.vprof").summary()
-    assert summary["truncated"] and summary["frames"] >= 19
+    assert capture.summary()["truncated"]
 
 
 def test_unloading_mesa_leaves_nothing_behind(profiler):

@@ -136,13 +136,13 @@ def test_the_capture_is_readable_after_a_kill(profiler, display):
 
 
 @pytest.mark.parametrize("driver", ["virpipe", "virglprof:virpipe"])
-@pytest.mark.timed
 def test_control(profiler, display, driver):
     with hosting(profiler, display, "--control", "-o", "/dev/null") as host:
-        row = host.start("fragment", "--amount", 60, driver=driver)
+        row = host.start("fragment", driver=driver)
         real = host.record(row, 6)
         assert host.ctl(row, "stub", "fragment", "--context", row["context"])["stubs"] == "fragment"
-        stubbed = host.record(row, 6)
+        stubbed = host.record(row, 20)
+        stubbed_ns = Capture(profiler.folder / "late.vprof").least("gpu_ns")
         host.ctl(row, "stub", "none")
 
         with Connection(row["pid"]) as connection:
@@ -152,10 +152,10 @@ def test_control(profiler, display, driver):
         top = profiler.command("top", row["pid"]).stdout
         stopped = host.ctl(row, "stop")
 
-    assert (real["frames"], stubbed["frames"], real["truncated"]) == (6, 6, False)
-    assert real["samples_invalid"] == 0 and real["gpu_ns"] > 4 * stubbed["gpu_ns"]
+    assert (real["frames"], stubbed["frames"], real["truncated"]) == (6, 20, False)
+    assert real["samples_invalid"] == 0 and real["gpu_ns"] > 4 * stubbed_ns
     again = Capture(profiler.folder / "open.vprof").summary()
-    assert again["frames"] == stopped["frames_recorded"] and again["gpu_ns"] > 4 * stubbed["gpu_ns"]
+    assert again["frames"] == stopped["frames_recorded"] and again["gpu_ns"] > 4 * stubbed_ns
     assert re.search(r"the host spends .* on its CPU and .* on the GPU", top) and "app" not in top
     assert not (profiler.folder / "virglprof-host").exists()
 
@@ -243,8 +243,14 @@ def test_what_goes_wrong_is_named(profiler, arguments, status, why):
 
 
 def test_a_vmm_that_loads_another_library(profiler):
-    with tempfile.TemporaryDirectory() as folder:
-        script = 'env -u LD_LIBRARY_PATH timeout 1 virgl_test_server --socket-path="$0"; true'
-        process = profiler.command("host", "--", "sh", "-c", script, f"{folder}/socket")
+    """The server lasts until the script's input ends."""
+    script = """env -u LD_LIBRARY_PATH virgl_test_server --socket-path="$TMPDIR/socket" &
+        cat; kill $!"""
+    command = [VIRGLPROF, "host", "--", "timeout", str(TIMEOUT), "sh", "-c", script]
+    with subprocess.Popen(
+        command, cwd=profiler.folder, stdin=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+    ) as process:
+        said = process.stderr.readline()
+        process.communicate()
     assert process.returncode == FAILED
-    assert re.search(r"has loaded /usr/lib/\S+/libvirglrenderer.so\S* instead", process.stderr)
+    assert re.search(r"has loaded /usr/lib/\S+/libvirglrenderer.so\S* instead", said)

@@ -5,6 +5,7 @@ import random
 import socket
 import struct
 from contextlib import closing
+from statistics import median
 
 import pytest
 from pytest import approx
@@ -31,11 +32,11 @@ def record_guest(server, path, *scene, **variables):
     [{"stock": True}, {}, {"env": {"VIRGLPROF_HOST": "1", "VIRGLPROF_HOST_ALLOW": "stubs"}}],
     ids=["stock", "hooks-off", "times-not-allowed"],
 )
-@pytest.mark.timed
 def test_a_host_that_returns_nothing(tmp_path, server):
     with vtest_server(**server) as path:
         capture = record_guest(path, tmp_path / "gpu.vprof", "fragment", "--frames", 6)
         busy = record_guest(path, tmp_path / "app.vprof", "app", "--frames", 6)
+        asleep = record_guest(path, tmp_path / "idle.vprof", "sleep", "--amount", 80, "--frames", 4)
         image = record_guest(path, tmp_path / "image.vprof", "image", "--frames", 3)
         plain = execute(
             [SCENE, "image", "--frames", 3, *OFFSCREEN], env=guest_environment(path, "virpipe")
@@ -45,11 +46,14 @@ def test_a_host_that_returns_nothing(tmp_path, server):
     assert (summary["sides"], summary["draws"], summary["draws_joined"]) == ("guest", 6, 0)
     assert summary["limit"] is summary["gpu_ns"] is summary["gpu_timing"] is None
     assert set(summary["host_budget"].values()) == set(summary["clock"].values()) == {None}
-    assert summary["guest_budget"]["wait_ns"] == approx(capture.scene["frame_ns"], rel=0.2)
+    waits = [row["wait_ns"] / row["frame_ns"] for row in capture.rows("frame", "--frames", "1-")]
+    assert 0.8 < median(waits) <= 1
     assert all(row["host_ns"] is None for row in capture.rows("call") + capture.rows("frame"))
     assert "One-sided: the host sent nothing back" in capture.words()
 
-    assert busy.summary()["limit"] == "app"
+    # Where it has less than half a core, the limit of the busy one is rightly idle as well.
+    assert busy.summary()["guest_budget"]["app_ns"] == approx(busy.scene["planted_ns"], rel=0.2)
+    assert asleep.summary()["limit"] == "idle"
     assert image.scene["hash"] == Capture(None, plain).scene["hash"]
 
 

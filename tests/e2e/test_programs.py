@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: MIT
 """Programs and traces that were not made for virglprof."""
 
-import json
 import os
 import re
 import shutil
@@ -14,19 +13,14 @@ from harness import SCENE, TRACES, VIRGLPROF, Capture, execute, wait_until
 
 def run_for_frames(profiler, frames, program, **variables):
     """Stops a program that never ends, once its growing capture has this many frames."""
-
-    def recorded():
-        files = list((profiler.folder / "parts").glob("guest-*"))
-        report = profiler.command("report", *files, "--format", "json")
-        return report.returncode == 0 and json.loads(report.stdout)["frames"] >= frames
-
+    parts = Capture(profiler.folder / "parts")
     with subprocess.Popen(
         [VIRGLPROF, "run", "--keep-parts", "parts", "--", program],
         cwd=profiler.folder,
         env={**os.environ, **variables},
     ) as run:
         try:
-            wait_until(recorded, seconds=120, interval=0.3)
+            wait_until(lambda: parts.frames_so_far() >= frames, interval=0.3)
         finally:
             run.terminate()
     return Capture(profiler.folder / "virglprof.vprof")
@@ -60,7 +54,8 @@ def test_glxgears(profiler):
 
 @pytest.mark.parametrize("program, api", [("glmark2", "GL"), ("glmark2-es2", "GLES")])
 def test_glmark2(profiler, program, api):
-    capture = profiler.run("--", program, "--size", "400x300", "--benchmark", "shadow:duration=2")
+    benchmark = "shadow:nframes=40:duration=1000"
+    capture = profiler.run("--", program, "--size", "400x300", "--benchmark", benchmark)
     summary = capture.summary()
     assert_profiled(summary)
     assert summary["draws_joined"] == summary["draws"]

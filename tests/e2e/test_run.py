@@ -13,6 +13,8 @@ import pytest
 
 from harness import SCENE, VIRGLPROF, Capture, wait_until
 
+pytestmark = pytest.mark.headless
+
 FAILED = 125
 
 

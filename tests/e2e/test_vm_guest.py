@@ -11,7 +11,7 @@ from pytest import approx
 from harness import MS, OFFSCREEN, SCENE, VIRGLPROF, Capture, wait_until
 from vm import assert_aligned, booted
 
-pytestmark = pytest.mark.timed
+pytestmark = [pytest.mark.headless, pytest.mark.timed]
 
 BY_FINISH = ["--frame-on", "finish"]
 # Just long enough on the GPU to miss the look that QEMU takes at once.

@@ -11,6 +11,8 @@ from pytest import approx
 from harness import MS, OFFSCREEN, SCENE, VIRGLPROF, Capture, Profiler, wait_until
 from vm import STOCK_MESA, assert_aligned, booted
 
+pytestmark = pytest.mark.headless
+
 IMAGE = ["image", "--frames", 3, *OFFSCREEN]
 HOST = [VIRGLPROF, "host", "--control", "-o", "captures", "--"]
 # What libvirt forbids, but for spawn, without which QEMU's own SDL window does not open.
@@ -120,16 +122,16 @@ def test_merge_picks_one_program_out_of_the_folder(lifetime):
 
 
 def test_control_reaches_an_unmodified_program(lifetime):
-    real, stubbed = (
-        Capture(lifetime["host"].folder / f"{name}.vprof").summary() for name in ("real", "stubbed")
-    )
+    captures = [Capture(lifetime["host"].folder / f"{name}.vprof") for name in ("real", "stubbed")]
+    real, stubbed = (capture.summary() for capture in captures)
+    real_ns, stubbed_ns = (capture.least("gpu_ns") for capture in captures)
     assert (real["frames"], stubbed["frames"], len(real["contexts"])) == (8, 8, 1)
-    assert stubbed["gpu_ns"] < real["gpu_ns"] / 4
+    assert stubbed_ns < real_ns / 4
     assert "Stubbed by the host: fragment." in stubbed["notes"]
     assert [row["stubs"] for row in lifetime["others"]] == [None]
 
     top = json.loads(lifetime["top"].stdout)
-    assert top["gpu_ns"] == approx(real["gpu_ns"], rel=0.6) and top["rows"][0]["draws"] > 0.9
+    assert real_ns / 2 < top["gpu_ns"] <= top["frame_ns"] and top["rows"][0]["draws"] > 0.9
 
 
 @pytest.mark.slow

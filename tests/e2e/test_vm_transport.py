@@ -13,6 +13,8 @@ from pytest import approx
 from harness import MS, OFFSCREEN, SCENE, VIRGLPROF, Capture, fault, wait_until
 from vm import IN_VM, assert_aligned, booted
 
+pytestmark = pytest.mark.headless
+
 FAILED = 125
 BY_FINISH = ["--frame-on", "finish"]
 
