@@ -9,3 +9,5 @@ if find_program('lowdown', required : false).found() and meson.can_run_host_bina
     build_always_stale : true,
   )
 endif
+
+executable('reference', '../scripts/reference.c', dependencies : tools_dep)

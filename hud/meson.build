@@ -1,3 +1,3 @@
 # SPDX-License-Identifier: MIT
 
-files_vprof_hud = files('vprof_hud.c', 'vprof_hud_counters.c')
+files_vprof_hud = files('vprof_hud.c', 'vprof_hud_graphs.c')

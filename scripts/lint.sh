@@ -28,6 +28,7 @@ lint_all() {
       shellcheck -x dev .ci/run scripts/*.sh tools/cli/completion.bash
       python3 -m flake8 scripts tests
       python3 -m mypy scripts/*.py
+      python3 scripts/lint_layers.py
       lint_page
       python3 scripts/lint_c.py "$BUILD/meson" "$CACHE/lint"
    )

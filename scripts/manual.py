@@ -47,7 +47,7 @@ def excerpt(source: str) -> str:
     if section and not (name == "apitrace.md" and section in SOURCES):
         title = section
 
-    text = re.sub(r"^!\[.*\n", "", text, flags=re.MULTILINE)
+    text = re.sub(r"^(!\[|<!--).*\n", "", text, flags=re.MULTILINE)
     text = re.sub(r"\[([^\]]+)\]\([^)]+\)", r"\1", text)
     text = re.sub(r"^###+ ", "## ", text, flags=re.MULTILINE)
     return f"## {title.lstrip('# ')}\n{as_lists(text)}\n"

@@ -62,6 +62,6 @@ def alternate(profiler, *arms):
     """
     sets = [sum(1 << STUBS.index(stub) for stub in arm.split(",") if stub) for arm in arms]
     path = profiler.folder / "experiment"
-    plan = [1, 0, 2, 2, 0, 0, len(sets), *sets, *[0] * (12 - len(sets))]
-    path.write_bytes(struct.pack("<4s19I7I", b"VPX1", *plan, 1, *[0] * 6))
+    plan = [1, 0, 2, 2, 0, len(sets), *sets, *[0] * (12 - len(sets))]
+    path.write_bytes(struct.pack("<4s18I7I", b"VPX2", *plan, 1, *[0] * 6))
     return {"VIRGLPROF_EXPERIMENT": str(path)}

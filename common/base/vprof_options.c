@@ -3,6 +3,7 @@
 #include "vprof_options.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -27,17 +28,6 @@ vprof_find_word(const char *const *words, const char *word)
          return i;
    }
    return -1;
-}
-
-void
-vprof_list_words(const char *const *words, char *out, size_t size)
-{
-   size_t length = 0;
-
-   for (unsigned i = 0; words[i] && length < size; i++) {
-      const char *joint = !i ? "" : words[i + 1] ? ", " : " or ";
-      length += (size_t)snprintf(out + length, size - length, "%s%s", joint, words[i]);
-   }
 }
 
 /* Returns what follows the number, or NULL if there is none. */
@@ -117,7 +107,7 @@ vprof_parse_word_set(const char *text, const char *const *words, uint32_t *set)
       char word[MAX_WORD];
       text = take_word(text, word);
       int index = vprof_find_word(words, word);
-      if (index < 0)
+      if (index < 0 || !*word)
          return false;
       *set |= UINT32_C(1) << index;
    } while (*text);
@@ -152,80 +142,165 @@ vprof_env(const char *name)
    return value && *value ? value : NULL;
 }
 
-static int
-find_or_warn(const char *name, const char *const *words, const char *word)
+struct vprof_option_text
+vprof_option_words(const struct vprof_option *option, bool mark_default)
 {
-   int index = vprof_find_word(words, word);
+   struct vprof_option_text list = {""};
+   unsigned left = 0;
 
-   if (index < 0) {
-      char list[128];
-      vprof_list_words(words, list, sizeof(list));
-      vprof_warn("%s: '%s' is not %s, and is ignored", name, word, list);
+   for (unsigned i = 0; option->words[i]; i++)
+      left += vprof_option_offers(option, i);
+   for (unsigned i = 0; left; i++) {
+      if (!vprof_option_offers(option, i))
+         continue;
+
+      size_t length = strlen(list.text);
+      bool marked = mark_default && option->kind == VPROF_TAKES_WORD && i == option->fallback;
+      const char *joint = --left > 1 ? ", " : left ? " or " : "";
+      snprintf(list.text + length, sizeof(list.text) - length, "%s%s%s", option->words[i],
+               marked ? " (default)" : "", joint);
    }
-   return index;
+   return list;
 }
 
-int
-vprof_env_word(const char *name, const char *const *words, int fallback)
+struct vprof_option_value
+vprof_option_default(const struct vprof_option *option)
 {
-   const char *value = vprof_env(name);
-   int index = value ? find_or_warn(name, words, value) : -1;
+   if (option->kind == VPROF_TAKES_FRAMES)
+      return (struct vprof_option_value){.frames = VPROF_ALL_FRAMES};
+   return (struct vprof_option_value){.number = option->fallback};
+}
 
-   return index < 0 ? fallback : index;
+static bool
+parse_value(const struct vprof_option *option, struct vprof_option_value *value)
+{
+   static const char *const flags[] = {"0", "1", "false", "true", "no", "yes", "off", "on", NULL};
+   bool is_flag = option->kind == VPROF_TAKES_FLAG;
+   uint32_t set;
+   int index;
+
+   switch (option->kind) {
+   case VPROF_TAKES_FLAG:
+   case VPROF_TAKES_WORD:
+      index = vprof_find_word(is_flag ? flags : option->words, value->text);
+      value->number = (uint64_t)(is_flag ? index % 2 : index);
+      return index >= 0;
+   case VPROF_TAKES_WORDS:
+      if (!vprof_parse_word_set(value->text, option->words, &set))
+         return false;
+      value->number = set;
+      return true;
+   case VPROF_TAKES_NUMBER:
+      return (option->parse ? option->parse : vprof_parse_count)(value->text, &value->number) &&
+             value->number >= option->least && (!option->most || value->number <= option->most);
+   case VPROF_TAKES_FRAMES:
+      return vprof_parse_frame_range(value->text, &value->frames);
+   default:
+      return true;
+   }
+}
+
+static struct vprof_option_text
+expected(const struct vprof_option *option)
+{
+   struct vprof_option_text what = {"a whole number"};
+
+   if (option->words)
+      return vprof_option_words(option, false);
+   if (option->kind == VPROF_TAKES_FLAG)
+      return (struct vprof_option_text){"0 or 1"};
+   if (option->kind == VPROF_TAKES_FRAMES)
+      return (struct vprof_option_text){"FIRST-LAST, as in 100-199"};
+
+   if (option->expected)
+      snprintf(what.text, sizeof(what.text), "%s", option->expected);
+   else if (option->most)
+      snprintf(what.text, sizeof(what.text), "a number from %" PRIu64 " to %" PRIu64, option->least,
+               option->most);
+   else if (option->least)
+      snprintf(what.text, sizeof(what.text), "a number from %" PRIu64 " up", option->least);
+   return what;
+}
+
+/* Of a list, its first word that is not known. Anything else is wrong as a whole. */
+static const char *
+wrong_part(const struct vprof_option *option, const char *text, char word[MAX_WORD])
+{
+   if (option->kind != VPROF_TAKES_WORDS)
+      return text;
+   do
+      text = take_word(text, word);
+   while (*text && *word && vprof_find_word(option->words, word) >= 0);
+   return word;
+}
+
+static void
+refuse(const struct vprof_option *option, enum vprof_option_source source, const char *text,
+       struct vprof_option_text *error)
+{
+   char word[MAX_WORD];
+
+   if (source == VPROF_FROM_FLAG)
+      snprintf(error->text, sizeof(error->text), "--%.32s takes %.140s, not '%.64s'", option->name,
+               expected(option).text, wrong_part(option, text, word));
+   else if (source == VPROF_FROM_VARIABLE)
+      snprintf(error->text, sizeof(error->text), "%.32s: '%.48s' is not %.140s, and is ignored",
+               option->variable, text, expected(option).text);
+   else
+      snprintf(error->text, sizeof(error->text), "'%.80s' is not a value of %s", text, option->key);
 }
 
 bool
-vprof_env_flag(const char *name)
+vprof_option_parse(const struct vprof_option *option, enum vprof_option_source source,
+                   const char *text, struct vprof_option_value *value,
+                   struct vprof_option_text *error)
 {
-   static const char *const words[] = {"0", "1", "false", "true", "no", "yes", "off", "on", NULL};
+   struct vprof_option_value parsed = {.text = text};
 
-   return vprof_env_word(name, words, 0) % 2;
+   if (!text || (option->synonym && !strcmp(text, option->synonym)))
+      return true;
+   if (!parse_value(option, &parsed)) {
+      refuse(option, source, text, error);
+      return false;
+   }
+
+   uint32_t refused = (uint32_t)parsed.number & option->refused;
+   if (!refused)
+      *value = parsed;
+   else if (source == VPROF_FROM_VARIABLE)
+      snprintf(error->text, sizeof(error->text), "%s: %s %s, so that is ignored", option->variable,
+               option->refusal, vprof_word_list(option->words, refused).text);
+   else
+      snprintf(error->text, sizeof(error->text), "%s %s", option->refusal,
+               vprof_word_list(option->words, refused).text);
+   return !refused;
 }
 
-uint64_t
-vprof_env_count(const char *name, uint64_t fallback)
+static struct vprof_option_value
+parse_or_warn(const struct vprof_option *option, const char *text, struct vprof_option_value value)
 {
-   const char *value = vprof_env(name);
-   uint64_t count;
+   struct vprof_option_text error;
 
-   if (value && vprof_parse_count(value, &count))
-      return count;
-   if (value)
-      vprof_warn("%s: '%s' is not a whole number, and is ignored", name, value);
-   return fallback;
+   if (!vprof_option_parse(option, VPROF_FROM_VARIABLE, text, &value, &error))
+      vprof_warn("%s", error.text);
+   return value;
 }
 
-struct vprof_frame_range
-vprof_env_frame_range(const char *name)
+struct vprof_option_value
+vprof_option_from_env(const struct vprof_option *option)
 {
-   const char *value = vprof_env(name);
-   struct vprof_frame_range range;
+   const char *list = vprof_is_privileged() ? NULL : getenv(option->variable);
 
-   if (value && vprof_parse_frame_range(value, &range))
-      return range;
-   if (value)
-      vprof_warn("%s: '%s' is not FIRST-LAST, as in 100-199, and is ignored", name, value);
-   return VPROF_ALL_FRAMES;
-}
+   if (!list || option->kind != VPROF_TAKES_WORDS)
+      return parse_or_warn(option, vprof_env(option->variable), vprof_option_default(option));
 
-uint32_t
-vprof_env_word_set(const char *name, const char *const *words, uint32_t fallback)
-{
-   const char *value = vprof_is_privileged() ? NULL : getenv(name);
-   uint32_t set = 0;
-
-   if (!value)
-      return fallback;
-   if (!strcmp(value, "none"))
-      return 0;
-
-   while (*value) {
+   /* An empty or mistyped list of what a host allows must not mean its default. */
+   struct vprof_option_value all = {.text = list};
+   while (*list) {
       char word[MAX_WORD];
 
-      value = take_word(value, word);
-      int index = find_or_warn(name, words, word);
-      if (index >= 0)
-         set |= UINT32_C(1) << index;
+      list = take_word(list, word);
+      all.number |= parse_or_warn(option, word, (struct vprof_option_value){0}).number;
    }
-   return set;
+   return all;
 }

@@ -39,6 +39,13 @@ vprof_message_add_number(struct vprof_message *message, const char *key, uint64_
    vprof_message_add(message, "%s=%" PRIu64, key, value);
 }
 
+void
+vprof_message_error(struct vprof_message *message, const char *why)
+{
+   vprof_message_begin(message, "error");
+   vprof_message_add(message, "message=%s", why);
+}
+
 struct vprof_message_header
 vprof_message_header(const char bytes[VPROF_CONTROL_HEADER])
 {

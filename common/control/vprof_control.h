@@ -40,6 +40,8 @@ void vprof_message_begin(struct vprof_message *message, const char *word);
 void vprof_message_add(struct vprof_message *message, const char *format, ...)
    __attribute__((format(printf, 2, 3)));
 void vprof_message_add_number(struct vprof_message *message, const char *key, uint64_t value);
+/* Makes the whole of a reply that refuses a command. */
+void vprof_message_error(struct vprof_message *message, const char *why);
 
 struct vprof_message_header {
    uint32_t length, version;

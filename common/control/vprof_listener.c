@@ -7,11 +7,14 @@
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
+#include "common/base/vprof_clock.h"
 #include "common/base/vprof_descriptor.h"
 #include "common/base/vprof_log.h"
 #include "common/base/vprof_threads.h"
+#include "common/record/vprof_stream.h"
 
 #define MAX_CLIENTS  16
 #define BUSY_POLL_MS 2
@@ -75,7 +78,7 @@ send_reply(int fd)
 static void
 refuse(int fd, const char *why)
 {
-   vprof_reply_error(&listener.reply, "%s", why);
+   vprof_message_error(&listener.reply, why);
    send_reply(fd);
 }
 
@@ -159,10 +162,11 @@ read_command(struct client *client)
       size_t length = has_header ? vprof_message_header(client->peer.command).length : 0;
 
       if (length > VPROF_MAX_COMMAND) {
-         vprof_reply_error(&listener.reply,
-                           "the command is too long: %zu bytes, and the limit is %d", length,
-                           VPROF_MAX_COMMAND);
-         send_reply(client->socket.fd);
+         char why[96];
+
+         snprintf(why, sizeof(why), "the command is too long: %zu bytes, and the limit is %d",
+                  length, VPROF_MAX_COMMAND);
+         refuse(client->socket.fd, why);
          return false;
       }
       if (client->size == VPROF_CONTROL_HEADER + length) {

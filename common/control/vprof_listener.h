@@ -10,7 +10,32 @@
 #ifndef VPROF_LISTENER_H
 #define VPROF_LISTENER_H
 
-#include "vprof_request.h"
+#include "common/base/vprof_options.h"
+#include "vprof_control.h"
+
+/* One client. It starts as zeros. */
+struct vprof_peer {
+   /* Filled in by the listener. */
+   char command[VPROF_CONTROL_HEADER + VPROF_MAX_COMMAND];
+   int fds[VPROF_MAX_CONTROL_FDS];
+   unsigned fd_count;
+
+   /* Kept by the service. */
+   enum {
+      VPROF_AWAITS_NOTHING,
+      VPROF_AWAITS_FRAME,
+      VPROF_AWAITS_FILE,
+   } awaited;
+   uint32_t generation;
+   uint64_t deadline_ns;
+   uint64_t context; /* that its last command named, or VPROF_NONE */
+
+   bool watches;
+   bool experiments; /* so that is the capture that it stops */
+   bool leases;
+   bool leases_frame_on;
+   enum vprof_frame_on frame_on_before;
+};
 
 /* What answers the commands. The thread holds its lock except while it sleeps. */
 struct vprof_service {

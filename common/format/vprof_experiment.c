@@ -117,57 +117,59 @@ begin_block(struct vprof_experiment *experiment)
 
 /* Twice the leader's rate is needed, so that two alike do not take the lead in turns. */
 static bool
-outruns_leader(const struct vprof_experiment *experiment, struct vprof_participant *player)
+outruns_leader(const struct vprof_experiment *experiment, struct vprof_participant *participant)
 {
-   if (!player->own_frames++)
-      player->leader_frames = experiment->leader_frames;
-   if (player->own_frames <= RACE_FRAMES)
+   if (!participant->own_frames++)
+      participant->leader_frames = experiment->leader_frames;
+   if (participant->own_frames <= RACE_FRAMES)
       return false;
-   player->own_frames = 0;
-   return experiment->leader_frames - player->leader_frames < RACE_FRAMES / 2;
+   participant->own_frames = 0;
+   return experiment->leader_frames - participant->leader_frames < RACE_FRAMES / 2;
 }
 
 static bool
-take_lead(struct vprof_experiment *experiment, struct vprof_participant *player, uint32_t now_ms)
+take_lead(struct vprof_experiment *experiment, struct vprof_participant *participant,
+          uint32_t now_ms)
 {
    uint32_t leader = experiment->leader;
    bool silent = (int32_t)(now_ms - experiment->leader_seen_ms) > LEADER_TIMEOUT_MS;
 
-   if (experiment->plan.context && experiment->plan.context != player->context + 1)
+   if (experiment->plan.context && experiment->plan.context != participant->context + 1)
       return false;
    if (leader && !silent)
       experiment->seen |= VPROF_SEEN_FOLLOWER;
-   return (!leader || silent || outruns_leader(experiment, player)) &&
-          atomic_compare_exchange_strong(&experiment->leader, &leader, player->id);
+   return (!leader || silent || outruns_leader(experiment, participant)) &&
+          atomic_compare_exchange_strong(&experiment->leader, &leader, participant->id);
 }
 
 void
-vprof_experiment_step(struct vprof_experiment *experiment, struct vprof_participant *player,
+vprof_experiment_step(struct vprof_experiment *experiment, struct vprof_participant *participant,
                       uint32_t now_ms)
 {
    const struct vprof_plan *plan = &experiment->plan;
-   bool led = experiment->leader == player->id;
+   bool led = experiment->leader == participant->id;
 
-   if (!experiment->running || (!led && !take_lead(experiment, player, now_ms))) {
-      vprof_experiment_resign(experiment, player);
+   if (!experiment->running || (!led && !take_lead(experiment, participant, now_ms))) {
+      vprof_experiment_resign(experiment, participant);
       return;
    }
    experiment->leader_seen_ms = now_ms;
    experiment->leader_frames++;
 
-   uint32_t due_ms = plan->block_ms * (++player->frames > plan->min_frames ? 1 : SLOW_BLOCK);
-   if (!led || player->frames >= plan->max_frames ||
-       (player->frames >= plan->min_frames && now_ms - player->start_ms >= due_ms)) {
+   uint32_t due_ms = plan->block_ms * (++participant->frames > plan->min_frames ? 1 : SLOW_BLOCK);
+   if (!led || participant->frames >= plan->max_frames ||
+       (participant->frames >= plan->min_frames && now_ms - participant->start_ms >= due_ms)) {
       begin_block(experiment);
-      player->frames = 0;
-      player->start_ms = now_ms;
+      participant->frames = 0;
+      participant->start_ms = now_ms;
    }
 }
 
 void
-vprof_experiment_resign(struct vprof_experiment *experiment, const struct vprof_participant *player)
+vprof_experiment_resign(struct vprof_experiment *experiment,
+                        const struct vprof_participant *participant)
 {
-   if (experiment->leader == player->id) {
+   if (experiment->leader == participant->id) {
       experiment->block = 0;
       experiment->leader = 0;
    }

@@ -17,27 +17,31 @@
 
 #include "vprof_stubs.h"
 
-#define VPROF_EXPERIMENT_MAGIC UINT32_C(0x31585056) /* "VPX1" */
+#define VPROF_EXPERIMENT_MAGIC UINT32_C(0x32585056) /* "VPX2" */
 #define VPROF_MAX_ARMS         12
 
-/* What the program has been seen to do. The low bits are stubs that have had something to remove.
- */
-#define VPROF_SEEN_AMPLIFIED (1u << 8)  /* a draw had tessellation or a geometry shader */
-#define VPROF_SEEN_SELECTED  (1u << 9)  /* the stubs were meant for a draw */
-#define VPROF_SEEN_FOLLOWER  (1u << 10) /* a context ended frames while another led */
-#define VPROF_SEEN_WRITES    (1u << 11) /* a fragment shader wrote memory, which no stub removes */
-
-_Static_assert((VPROF_ALL_STUBS | VPROF_STUB_COVERAGE) < VPROF_SEEN_AMPLIFIED,
-               "the stubs' bits must lie below these");
-
-#define VPROF_OPTIONAL_STUBS \
-   (VPROF_STUB_HOST_DRAWS | VPROF_STUB_TEXTURES | VPROF_STUB_LIGHTS | VPROF_STUB_COVERAGE)
+/* What the program has been seen to do, above the bits of stubs that had something to remove. */
+enum vprof_seen {
+   VPROF_SEEN_AMPLIFIED = 1 << VPROF_STUB_BITS, /* a draw had tessellation or a geometry shader */
+   VPROF_SEEN_SELECTED = 2 << VPROF_STUB_BITS,  /* the stubs were meant for a draw */
+   VPROF_SEEN_FOLLOWER = 4 << VPROF_STUB_BITS,  /* a context ended frames while another led */
+   VPROF_SEEN_WRITES = 8 << VPROF_STUB_BITS, /* a fragment shader wrote memory, which stubs keep */
+};
 
 /* Without those that have had nothing to remove. */
 static inline uint32_t
 vprof_stubs_that_apply(uint32_t stubs, uint32_t seen)
 {
    return stubs & (~VPROF_OPTIONAL_STUBS | seen);
+}
+
+/* Whether each frame is made to wait for the GPU. Nothing else keeps a program with such frames
+ * from running many blocks ahead of the host.
+ */
+static inline bool
+vprof_experiment_paces(enum vprof_frame_on frame_on, bool off_screen)
+{
+   return off_screen || frame_on == VPROF_FRAME_ON_FLUSH || frame_on == VPROF_FRAME_ON_MARKER;
 }
 
 /* Every field has 32 bits, so that 32-bit programs lay it out the same. */
@@ -47,8 +51,6 @@ struct vprof_plan {
     * the least number only if that takes ten times as long.
     */
    uint32_t block_ms, min_frames, max_frames;
-   /* For a program that nothing else keeps from running many blocks ahead of the host. */
-   uint32_t finish_each_frame;
    uint32_t context; /* the only one that may lead, plus one; or 0 */
    uint32_t arm_count;
    uint32_t arms[VPROF_MAX_ARMS]; /* sets of stubs */
@@ -94,10 +96,10 @@ struct vprof_block vprof_experiment_block(const struct vprof_experiment *experim
 /* Says that a context has ended a frame. If it leads, the next block begins when that is due.
  * The first to end a frame leads, until it resigns, falls silent, or another is much quicker.
  */
-void vprof_experiment_step(struct vprof_experiment *experiment, struct vprof_participant *player,
-                           uint32_t now_ms);
+void vprof_experiment_step(struct vprof_experiment *experiment,
+                           struct vprof_participant *participant, uint32_t now_ms);
 /* Switches the stubs off, if this context leads. */
 void vprof_experiment_resign(struct vprof_experiment *experiment,
-                             const struct vprof_participant *player);
+                             const struct vprof_participant *participant);
 
 #endif

@@ -65,6 +65,7 @@
    X(FRAME_REST, frame_rest, 52, blocked_ns, unseen_uploads)                                       \
    X(FRAME_ON, frame_on, 53, kind, off_screen)                                                     \
    X(RESTART, restart, 54, unused)                                                                 \
+   X(COUNT, count, 55, counter, value)                                                             \
    X(COUNTERS, counters, 65, known, vertices, primitives, pixels)                                  \
    X(SETTLED, settled, 66, unused)                                                                 \
    X(ITEM, item, 80, kind, frame, call, key_low, key_high, size, scalar, components, width,        \

@@ -7,7 +7,7 @@
 #define TAG_MAGIC   UINT32_C(0x46525056) /* "VPRF" */
 #define TAG_VERSION 1
 
-_Static_assert(VPROF_HOST_STUBS <= UINT8_MAX, "a tag has one byte for the stubs");
+_Static_assert(VPROF_STUB_BITS <= 15, "a tag has a byte for the stubs, and 7 bits of another");
 
 void
 vprof_tag_encode(const struct vprof_tag *tag, uint32_t out[VPROF_TAG_DWORDS])
@@ -21,7 +21,7 @@ vprof_tag_encode(const struct vprof_tag *tag, uint32_t out[VPROF_TAG_DWORDS])
    out[6] = tag->frame;
    out[7] = tag->ring;
    out[8] = (uint32_t)tag->level | (uint32_t)tag->timing << 8 | (uint32_t)tag->counters << 16 |
-            tag->stubs << 24;
+            (tag->stubs >> 8 & 0x7f) << 17 | tag->stubs << 24;
 }
 
 bool
@@ -43,7 +43,7 @@ vprof_tag_decode(struct vprof_tag *tag, const uint32_t *in, uint32_t dwords)
       .level = (enum vprof_level)level,
       .timing = (enum vprof_timing)timing,
       .counters = in[8] >> 16 & 1,
-      .stubs = in[8] >> 24,
+      .stubs = in[8] >> 24 | (in[8] >> 17 & 0x7f) << 8,
    };
    return tag->stream && kind <= VPROF_TAG_STUBS && level <= VPROF_LEVEL_ALL &&
           timing <= VPROF_TIMING_SERIAL;

@@ -7,60 +7,59 @@
 #include "common/base/vprof_clock.h"
 
 bool
-vprof_block_queue_init(struct vprof_block_queue *held)
+vprof_block_queue_init(struct vprof_block_queue *queue)
 {
-   held->first = held->last = calloc(1, sizeof(*held->first));
-   held->bytes = sizeof(*held->first);
-   return held->first;
+   queue->first = queue->last = calloc(1, sizeof(*queue->first));
+   queue->bytes = sizeof(*queue->first);
+   return queue->first;
 }
 
 static void
-free_first(struct vprof_block_queue *held)
+free_first(struct vprof_block_queue *queue)
 {
-   struct vprof_block_queue_block *block = held->first;
+   struct vprof_queued_block *block = queue->first;
 
-   held->first = block->next;
-   held->bytes -= sizeof(*block) + block->size;
+   queue->first = block->next;
+   queue->bytes -= sizeof(*block) + block->size;
    free(block);
 }
 
 void
-vprof_block_queue_finish(struct vprof_block_queue *held)
+vprof_block_queue_finish(struct vprof_block_queue *queue)
 {
-   while (held->first)
-      free_first(held);
+   while (queue->first)
+      free_first(queue);
 }
 
-struct vprof_block_queue_block *
-vprof_block_queue_add(struct vprof_block_queue *held, uint32_t size)
+struct vprof_queued_block *
+vprof_block_queue_add(struct vprof_block_queue *queue, uint32_t size)
 {
-   struct vprof_block_queue_block *block = malloc(sizeof(*block) + size);
+   struct vprof_queued_block *block = malloc(sizeof(*block) + size);
 
    if (!block)
       return NULL;
-   *block = (struct vprof_block_queue_block){.serial = held->last->serial + 1, .size = size};
-   held->last = held->last->next = block;
-   held->bytes += sizeof(*block) + size;
+   *block = (struct vprof_queued_block){.serial = queue->last->serial + 1, .size = size};
+   queue->last = queue->last->next = block;
+   queue->bytes += sizeof(*block) + size;
    return block;
 }
 
 void
-vprof_block_queue_release(struct vprof_block_queue *held, struct vprof_cursor *const *cursors,
+vprof_block_queue_release(struct vprof_block_queue *queue, struct vprof_cursor *const *cursors,
                           unsigned count)
 {
-   uint64_t needed = held->last->serial;
+   uint64_t needed = queue->last->serial;
 
    for (unsigned i = 0; i < count; i++)
-      needed =
-         vprof_min(needed, ((const struct vprof_block_queue_block *)cursors[i]->place)->serial);
-   while (held->first->serial < needed)
-      free_first(held);
+      needed = vprof_min(needed, ((const struct vprof_queued_block *)cursors[i]->place)->serial);
+   while (queue->first->serial < needed)
+      free_first(queue);
 }
 
 static void
 leave_block(struct vprof_cursor *cursor)
 {
-   struct vprof_block_queue_block *block = cursor->place;
+   struct vprof_queued_block *block = cursor->place;
 
    cursor->ended = true;
    while (cursor->ended && block->next) {
@@ -71,9 +70,9 @@ leave_block(struct vprof_cursor *cursor)
 }
 
 struct vprof_cursor
-vprof_block_queue_cursor(const struct vprof_block_queue *held)
+vprof_block_queue_cursor(const struct vprof_block_queue *queue)
 {
-   return (struct vprof_cursor){.ended = true, .leave_piece = leave_block, .place = held->last};
+   return (struct vprof_cursor){.ended = true, .leave_piece = leave_block, .place = queue->last};
 }
 
 void

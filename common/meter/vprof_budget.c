@@ -4,18 +4,6 @@
 
 #include "common/base/vprof_clock.h"
 
-const char *
-vprof_limit_word(enum vprof_limit limit)
-{
-   static const char *const words[VPROF_LIMIT_COUNT] = {
-#define X(name, word) word,
-      VPROF_LIMITS(X)
-#undef X
-   };
-
-   return words[limit];
-}
-
 /* Takes up to `wanted` out of `*left`. */
 static uint64_t
 take(uint64_t *left, uint64_t wanted)
@@ -77,8 +65,8 @@ vprof_host_cost_subtract(struct vprof_host_cost *sum, const struct vprof_host_co
    take(&sum->blocked_ns, cost->blocked_ns);
 }
 
-void
-vprof_between_add(struct vprof_between *sum, const struct vprof_between *part)
+static void
+add_between(struct vprof_between *sum, const struct vprof_between *part)
 {
    sum->queue_ns += part->queue_ns;
    sum->others_ns += part->others_ns;
@@ -95,7 +83,7 @@ vprof_overlap_add(struct vprof_overlap *sum, const struct vprof_overlap *part)
    sum->upload_ns += part->upload_ns;
    sum->readback_ns += part->readback_ns;
    sum->gpu_ns += part->gpu_ns;
-   vprof_between_add(&sum->between, &part->between);
+   add_between(&sum->between, &part->between);
 }
 
 void
@@ -105,7 +93,7 @@ vprof_budget_charge_wait(struct vprof_budget *budget, const struct vprof_wait_re
    uint64_t *shares = budget->shares_ns;
    uint64_t left = wait->duration_ns;
 
-   vprof_between_add(&budget->between, &overlap->between);
+   add_between(&budget->between, &overlap->between);
    if (wait->cause == VPROF_CAUSE_UPLOAD || wait->cause == VPROF_CAUSE_READBACK) {
       shares[wait->cause == VPROF_CAUSE_UPLOAD ? VPROF_LIMIT_UPLOAD : VPROF_LIMIT_READBACK] += left;
       budget->charged_wait_ns += left;
@@ -128,59 +116,51 @@ vprof_budget_charge_wait(struct vprof_budget *budget, const struct vprof_wait_re
 }
 
 void
-vprof_budget_close(struct vprof_budget *budget, const struct vprof_frame_record *frame,
-                   bool host_measured)
+vprof_budget_close(const struct vprof_budget *budget, const struct vprof_frame_record *frame,
+                   bool host_measured, struct vprof_metrics *out)
 {
-   struct vprof_guest_cost *guest = &budget->guest;
-   uint64_t *shares = budget->shares_ns;
+   uint64_t *shares = memcpy(out->shares_ns, budget->shares_ns, sizeof(out->shares_ns));
    uint64_t left = frame->duration_ns;
 
-   budget->frame_ns = frame->duration_ns;
-   guest->wait_ns = take(&left, frame->wait_ns);
-   guest->present_ns = take(&left, frame->present_ns);
-   guest->driver_ns = take(&left, frame->driver_ns);
-   guest->idle_ns = take(&left, frame->idle_ns);
-   guest->app_ns = left;
+   out->frame_ns = frame->duration_ns;
+   out->wait_ns = take(&left, frame->wait_ns);
+   out->present_ns = take(&left, frame->present_ns);
+   out->driver_ns = take(&left, frame->driver_ns);
+   out->idle_ns = take(&left, frame->idle_ns);
+   out->app_ns = left;
 
-   left = guest->driver_ns;
+   left = out->driver_ns;
    shares[VPROF_LIMIT_UPLOAD] += take(&left, frame->upload_ns);
    shares[VPROF_LIMIT_READBACK] += take(&left, frame->readback_ns);
    shares[VPROF_LIMIT_COMPILE] += take(&left, frame->compile_ns);
    shares[VPROF_LIMIT_GUEST_DRIVER] += left;
-   shares[VPROF_LIMIT_APP] += guest->app_ns;
-   shares[VPROF_LIMIT_IDLE] += guest->idle_ns;
-   shares[VPROF_LIMIT_PRESENT] += vprof_minus(guest->present_ns, budget->charged_present_ns);
+   shares[VPROF_LIMIT_APP] += out->app_ns;
+   shares[VPROF_LIMIT_IDLE] += out->idle_ns;
+   shares[VPROF_LIMIT_PRESENT] += vprof_minus(out->present_ns, budget->charged_present_ns);
 
+   /* The thread also waited in other contexts, whose hosts this frame knows nothing of. */
+   shares[VPROF_LIMIT_UNKNOWN] += vprof_minus(out->wait_ns, budget->charged_wait_ns);
    if (!host_measured) {
       shares[VPROF_LIMIT_UNKNOWN] += take(&shares[VPROF_LIMIT_SYNC], UINT64_MAX);
-      budget->between = (struct vprof_between){0};
+      return;
    }
-   /* The thread also waited in other contexts, whose hosts this frame knows nothing of. */
-   shares[VPROF_LIMIT_UNKNOWN] += vprof_minus(guest->wait_ns, budget->charged_wait_ns);
-}
-
-void
-vprof_budget_add(struct vprof_budget *sum, const struct vprof_budget *frame)
-{
-   sum->frame_ns += frame->frame_ns;
-   sum->guest.app_ns += frame->guest.app_ns;
-   sum->guest.idle_ns += frame->guest.idle_ns;
-   sum->guest.driver_ns += frame->guest.driver_ns;
-   sum->guest.wait_ns += frame->guest.wait_ns;
-   sum->guest.present_ns += frame->guest.present_ns;
-   vprof_between_add(&sum->between, &frame->between);
-   for (unsigned i = 0; i < VPROF_LIMIT_COUNT; i++)
-      sum->shares_ns[i] += frame->shares_ns[i];
+   out->queue_ns = budget->between.queue_ns;
+   out->others_ns = budget->between.others_ns;
+   out->fence_ns = budget->between.fence_ns;
+   out->fence_poll_ns = budget->between.poll_ns;
+   out->late_fences = budget->between.fences;
 }
 
 enum vprof_limit
-vprof_budget_limit(const struct vprof_budget *budget)
+vprof_wait_limit(const struct vprof_wait_record *wait, const struct vprof_overlap *overlap,
+                 bool host_measured)
 {
-   enum vprof_limit limit = VPROF_LIMIT_UNKNOWN;
+   struct vprof_frame_record frame = {.duration_ns = wait->duration_ns};
+   struct vprof_budget budget = {0};
+   struct vprof_metrics metrics;
 
-   for (enum vprof_limit i = VPROF_LIMIT_APP; i < VPROF_LIMIT_UNKNOWN; i++) {
-      if (budget->shares_ns[i] > budget->shares_ns[limit])
-         limit = i;
-   }
-   return limit;
+   *(wait->cause == VPROF_CAUSE_PRESENT ? &frame.present_ns : &frame.wait_ns) = wait->duration_ns;
+   vprof_budget_charge_wait(&budget, wait, overlap);
+   vprof_budget_close(&budget, &frame, host_measured, &metrics);
+   return vprof_metrics_limit(&metrics);
 }

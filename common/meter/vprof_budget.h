@@ -12,35 +12,7 @@
 
 #include <stdbool.h>
 
-#include "common/format/vprof_records.h"
-
-/* X(NAME, word) */
-#define VPROF_LIMITS(X)            \
-   X(APP, "app")                   \
-   X(IDLE, "idle")                 \
-   X(GUEST_DRIVER, "guest-driver") \
-   X(HOST_CPU, "host-cpu")         \
-   X(GPU, "gpu")                   \
-   X(COMPILE, "compile")           \
-   X(UPLOAD, "upload")             \
-   X(READBACK, "readback")         \
-   X(SYNC, "sync")                 \
-   X(PRESENT, "present")           \
-   X(UNKNOWN, NULL) /* waits for a side that was not measured */
-
-enum vprof_limit {
-#define X(name, word) VPROF_LIMIT_##name,
-   VPROF_LIMITS(X)
-#undef X
-   VPROF_LIMIT_COUNT
-};
-
-/* NULL for VPROF_LIMIT_UNKNOWN. */
-const char *vprof_limit_word(enum vprof_limit limit);
-
-struct vprof_guest_cost {
-   uint64_t app_ns, idle_ns, driver_ns, wait_ns, present_ns;
-};
+#include "common/format/vprof_metrics.h"
 
 struct vprof_host_cost {
    uint64_t decode_ns, gl_driver_ns, compile_ns, upload_ns, readback_ns; /* on the CPU; disjoint */
@@ -57,8 +29,6 @@ struct vprof_between {
    uint64_t fences;    /* how many waits that was */
 };
 
-void vprof_between_add(struct vprof_between *sum, const struct vprof_between *part);
-
 /* What the host did during one wait. The parts are disjoint. */
 struct vprof_overlap {
    uint64_t cpu_ns, compile_ns, upload_ns, readback_ns, gpu_ns;
@@ -67,9 +37,8 @@ struct vprof_overlap {
 
 void vprof_overlap_add(struct vprof_overlap *sum, const struct vprof_overlap *part);
 
+/* What a frame's waits have been charged to. */
 struct vprof_budget {
-   uint64_t frame_ns;
-   struct vprof_guest_cost guest;
    uint64_t shares_ns[VPROF_LIMIT_COUNT];
    struct vprof_between between; /* whichever shares those waits went to */
    uint64_t charged_wait_ns, charged_present_ns;
@@ -90,11 +59,14 @@ vprof_host_cost_cpu_ns(const struct vprof_host_cost *cost)
 /* A frame's budget starts as zeros, is charged each wait, and is then closed. */
 void vprof_budget_charge_wait(struct vprof_budget *budget, const struct vprof_wait_record *wait,
                               const struct vprof_overlap *overlap);
-/* Only if both the host's CPU and its GPU were measured is an unexplained wait `sync`. */
-void vprof_budget_close(struct vprof_budget *budget, const struct vprof_frame_record *frame,
-                        bool host_measured);
+/* Sets the frame's length, the guest's parts, the shares, and what lay between the sides. Only if
+ * both the host's CPU and its GPU were measured is an unexplained wait `sync`.
+ */
+void vprof_budget_close(const struct vprof_budget *budget, const struct vprof_frame_record *frame,
+                        bool host_measured, struct vprof_metrics *out);
 
-void vprof_budget_add(struct vprof_budget *sum, const struct vprof_budget *frame);
-enum vprof_limit vprof_budget_limit(const struct vprof_budget *budget);
+/* What would limit a frame that was this wait and nothing else. */
+enum vprof_limit vprof_wait_limit(const struct vprof_wait_record *wait,
+                                  const struct vprof_overlap *overlap, bool host_measured);
 
 #endif

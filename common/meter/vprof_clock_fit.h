@@ -17,12 +17,33 @@
 #include <stddef.h>
 
 #include "common/base/vprof_clock.h"
+#include "common/format/vprof_decode.h"
 
 struct vprof_ping {
    vprof_guest_time sent;
    uint64_t round_trip_ns;
    vprof_host_time answered;
+   uint64_t number;
 };
+
+static inline struct vprof_ping
+vprof_ping_of(const struct vprof_record *record)
+{
+   return (struct vprof_ping){
+      {record->time_ns}, record->ping.duration_ns, {0}, record->ping.number};
+}
+
+struct vprof_pong {
+   uint64_t number;
+   vprof_host_time at;
+};
+
+/* Both lists go by number. Copies the pings that have an answer to `answered`, which may be the
+ * list itself, and returns how many they are.
+ */
+size_t vprof_pings_match(const struct vprof_ping *pings, size_t count,
+                         const struct vprof_pong *pongs, size_t pong_count,
+                         struct vprof_ping *answered);
 
 struct vprof_clock_fit {
    bool known;

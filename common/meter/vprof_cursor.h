@@ -14,9 +14,11 @@ struct vprof_cursor {
 
    /* Steps to the first record after this piece, and sets `ended`. */
    void (*leave_piece)(struct vprof_cursor *cursor);
-   void *place; /* that function's own */
+   void (*release)(void *place); /* or NULL */
+   void *place;                  /* those functions' own */
 };
 
 void vprof_cursor_step(struct vprof_cursor *cursor);
+void vprof_cursor_finish(struct vprof_cursor *cursor);
 
 #endif

@@ -97,25 +97,32 @@ advance_host(struct vprof_join *join, uint64_t position, struct vprof_joined *ou
 }
 
 void
+vprof_joined_add_gpu(struct vprof_joined *sum, const struct vprof_record *record)
+{
+   if (record->type == VPROF_RECORD_SAMPLE && record->sample.status == VPROF_SAMPLE_VALID) {
+      sum->gpu_ns += record->sample.duration_ns;
+      if (!sum->valid_samples++)
+         sum->gpu_start.ns = record->time_ns;
+      sum->end.ns = vprof_max(sum->end.ns, record->time_ns + record->sample.duration_ns);
+   } else if (record->type == VPROF_RECORD_SAMPLE || record->type == VPROF_RECORD_DROPPED) {
+      sum->invalid_samples++;
+   } else if (record->type == VPROF_RECORD_COUNTERS) {
+      vprof_joined_add(sum,
+                       &(struct vprof_joined){.counted_draws = 1, .counters = record->counters});
+   }
+}
+
+void
 vprof_join_advance_gpu(struct vprof_join *join, uint64_t position, struct vprof_joined *out)
 {
    struct vprof_cursor *cursor = &join->gpu;
    const struct vprof_record *record = &cursor->record;
 
    for (; !cursor->ended && record->position <= position; vprof_cursor_step(cursor)) {
-      if (record->type == VPROF_RECORD_SAMPLE && record->sample.status == VPROF_SAMPLE_VALID) {
-         out->gpu_ns += record->sample.duration_ns;
-         if (!out->valid_samples++)
-            out->gpu_start.ns = record->time_ns;
-         out->end.ns = vprof_max(out->end.ns, record->time_ns + record->sample.duration_ns);
-      } else if (record->type == VPROF_RECORD_SAMPLE || record->type == VPROF_RECORD_DROPPED) {
-         out->invalid_samples++;
-      } else if (record->type == VPROF_RECORD_COUNTERS) {
-         vprof_joined_add(out,
-                          &(struct vprof_joined){.counted_draws = 1, .counters = record->counters});
-      } else if (record->type == VPROF_RECORD_SETTLED) {
+      if (record->type == VPROF_RECORD_SETTLED)
          join->gpu_reach = record->position;
-      }
+      else
+         vprof_joined_add_gpu(out, record);
    }
 }
 
@@ -157,4 +164,55 @@ vprof_joined_add(struct vprof_joined *sum, const struct vprof_joined *part)
    counters->vertices += part->counters.vertices;
    counters->primitives += part->counters.primitives;
    counters->pixels += part->counters.pixels;
+}
+
+struct vprof_counts
+vprof_joined_counts(const struct vprof_joined *joined)
+{
+   const struct vprof_counters_record *record = &joined->counters;
+   uint64_t known = joined->counted_draws >= joined->draws ? record->known : 0;
+
+   return (struct vprof_counts){
+      known & VPROF_COUNTER_VERTICES ? record->vertices : VPROF_NONE,
+      known & VPROF_COUNTER_PRIMITIVES ? record->primitives : VPROF_NONE,
+      known & VPROF_COUNTER_PIXELS ? record->pixels : VPROF_NONE,
+   };
+}
+
+uint64_t
+vprof_joined_gpu_ns(const struct vprof_joined *joined, bool gpu_settled)
+{
+   bool whole = gpu_settled && !joined->lost && !joined->invalid_samples &&
+                (joined->valid_samples || !joined->draws);
+
+   return whole ? joined->gpu_ns : VPROF_NONE;
+}
+
+void
+vprof_joined_to_frame(const struct vprof_joined *joined, bool gpu_settled,
+                      struct vprof_frame *frame)
+{
+   struct vprof_counts counts = vprof_joined_counts(joined);
+   struct vprof_host_cost cost = joined->cost;
+   bool lost = joined->lost;
+
+   vprof_host_cost_add(&cost, &joined->queued);
+   frame->host_ns = lost ? VPROF_NONE : vprof_host_cost_cpu_ns(&cost);
+   frame->decode_ns = lost ? VPROF_NONE : cost.decode_ns;
+   frame->gl_driver_ns = lost ? VPROF_NONE : cost.gl_driver_ns;
+   frame->compile_ns = lost ? VPROF_NONE : cost.compile_ns;
+   frame->upload_ns = lost ? VPROF_NONE : cost.upload_ns;
+   frame->readback_ns = lost ? VPROF_NONE : cost.readback_ns;
+   frame->compile_estimated_ns = lost ? VPROF_NONE : cost.estimated_ns;
+   frame->host_blocked_ns = lost ? VPROF_NONE : cost.blocked_ns;
+   frame->links = lost ? VPROF_NONE : joined->links;
+
+   frame->vertices = counts.vertices;
+   frame->primitives = counts.primitives;
+   frame->pixels = counts.pixels;
+   frame->gpu_ns = vprof_joined_gpu_ns(joined, gpu_settled);
+   frame->gpu_gap = lost                      ? VPROF_GPU_GAP_LOST
+                    : joined->invalid_samples ? VPROF_GPU_GAP_REJECTED
+                    : gpu_settled             ? VPROF_GPU_GAP_MID_PASS
+                                              : VPROF_GPU_GAP_UNREAD;
 }

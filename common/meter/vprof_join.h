@@ -12,6 +12,7 @@
 #include "common/base/vprof_clock.h"
 #include "vprof_budget.h"
 #include "vprof_cursor.h"
+#include "vprof_frame.h"
 
 /* Past this, the transfers of one submit are no longer matched to their calls. */
 #define VPROF_MAX_QUEUED_TRANSFERS 1024
@@ -67,5 +68,17 @@ void vprof_join_claim_rest(struct vprof_join *join, uint64_t position,
                            struct vprof_host_cost *cost);
 
 void vprof_joined_add(struct vprof_joined *sum, const struct vprof_joined *part);
+/* Takes any record of the GPU's lane. */
+void vprof_joined_add_gpu(struct vprof_joined *sum, const struct vprof_record *record);
+
+struct vprof_counts {
+   uint64_t vertices, primitives, pixels;
+};
+
+/* These give VPROF_NONE for what was not measured of the whole stretch. */
+struct vprof_counts vprof_joined_counts(const struct vprof_joined *joined);
+uint64_t vprof_joined_gpu_ns(const struct vprof_joined *joined, bool gpu_settled);
+void vprof_joined_to_frame(const struct vprof_joined *joined, bool gpu_settled,
+                           struct vprof_frame *frame);
 
 #endif

@@ -19,10 +19,10 @@
 #define PINGS 64
 #define PONGS 256
 
-struct feed {
+struct live_meter {
    struct vprof_tap tap;
    struct vprof_live_meter_plan plan;
-   struct vprof_block_queue held[VPROF_TIMED_LANES];
+   struct vprof_block_queue queues[VPROF_TIMED_LANES];
 
    /* Of all that has come. */
    uint64_t reach[VPROF_TIMED_LANES];
@@ -30,58 +30,50 @@ struct feed {
    size_t unframed_bytes; /* of the guest's, since its last frame */
    uint64_t newest_ns;
    struct vprof_ping pings[PINGS];
-   uint64_t ping_numbers[PINGS];
-   unsigned ping_count;
-   struct {
-      uint64_t number;
-      vprof_host_time at;
-   } pongs[PONGS];
+   struct vprof_pong pongs[PONGS];
+   size_t ping_count, pong_count;
    struct vprof_clock_fit clock;
 
    /* Of what has been metered. */
    bool started;
-   bool slowed;
    struct vprof_cursor guest;
    struct vprof_meter meter;
    struct vprof_live_stats_program *program;
    char labels[VPROF_STRING_SLOTS][VPROF_LIVE_STATS_LABEL];
-   struct vprof_slow_frame_filter *thinner; /* or NULL */
+   struct vprof_slow_frame_filter *filter; /* or NULL */
 };
 
-static void
-add_ping(struct feed *feed, const struct vprof_record *record)
+/* Returns the place for a new last element. The first goes if there is no room. */
+static void *
+append(void *array, size_t size, size_t *count, size_t most)
 {
-   if (feed->ping_count == PINGS) {
-      feed->ping_count--;
-      memmove(feed->pings, feed->pings + 1, feed->ping_count * sizeof(*feed->pings));
-      memmove(feed->ping_numbers, feed->ping_numbers + 1, feed->ping_count * sizeof(uint64_t));
-   }
-   feed->pings[feed->ping_count] =
-      (struct vprof_ping){{record->time_ns}, record->ping.duration_ns, {0}};
-   feed->ping_numbers[feed->ping_count++] = record->ping.number;
+   if (*count == most)
+      memmove(array, (char *)array + size, --*count * size);
+   return (char *)array + (*count)++ * size;
 }
 
 static void
-scout(struct feed *feed, enum vprof_lane lane, struct vprof_block_queue_block *block)
+scout(struct live_meter *live, enum vprof_lane lane, struct vprof_queued_block *block)
 {
    struct vprof_decoder decoder = vprof_decoder_for(block->bytes, block->size);
    struct vprof_record record;
 
    while (vprof_decode(&decoder, &record)) {
       if (lane != VPROF_LANE_GPU || record.type == VPROF_RECORD_SETTLED)
-         feed->reach[lane] = vprof_max(feed->reach[lane], record.position);
+         live->reach[lane] = vprof_max(live->reach[lane], record.position);
 
       if (lane == VPROF_LANE_HOST && record.type == VPROF_RECORD_PONG) {
-         feed->pongs[record.pong.number % PONGS].number = record.pong.number;
-         feed->pongs[record.pong.number % PONGS].at.ns = record.time_ns;
+         struct vprof_pong *pong = append(live->pongs, sizeof(*pong), &live->pong_count, PONGS);
+         *pong = (struct vprof_pong){record.pong.number, {record.time_ns}};
       } else if (lane == VPROF_LANE_GUEST && record.type == VPROF_RECORD_PING) {
-         add_ping(feed, &record);
+         struct vprof_ping *ping = append(live->pings, sizeof(*ping), &live->ping_count, PINGS);
+         *ping = vprof_ping_of(&record);
       } else if (lane == VPROF_LANE_GUEST && record.type == VPROF_RECORD_FRAME) {
          block->ends_frame = true;
          block->position = record.position;
-         block->time_ns = feed->newest_ns = record.time_ns;
-         feed->frames_held++;
-         feed->unframed_bytes = 0;
+         block->time_ns = live->newest_ns = record.time_ns;
+         live->frames_held++;
+         live->unframed_bytes = 0;
       }
    }
 }
@@ -89,284 +81,243 @@ scout(struct feed *feed, enum vprof_lane lane, struct vprof_block_queue_block *b
 static void
 take(struct vprof_tap *tap, const struct vprof_ring *ring, const struct vprof_ring_block *from)
 {
-   struct feed *feed = (struct feed *)tap;
-   struct vprof_block_queue_block *block =
-      vprof_block_queue_add(&feed->held[from->lane], from->size);
+   struct live_meter *live = (struct live_meter *)tap;
+   struct vprof_queued_block *block = vprof_block_queue_add(&live->queues[from->lane], from->size);
 
    if (block) {
       vprof_ring_copy(ring, from, block->bytes);
-      feed->unframed_bytes += from->lane == VPROF_LANE_GUEST ? from->size : 0;
-      scout(feed, from->lane, block);
+      live->unframed_bytes += from->lane == VPROF_LANE_GUEST ? from->size : 0;
+      scout(live, from->lane, block);
    }
 }
 
 static void
-fit_clock(struct feed *feed)
+fit_clock(struct live_meter *live)
 {
    struct vprof_ping answered[PINGS];
-   size_t count = 0;
+   size_t count =
+      vprof_pings_match(live->pings, live->ping_count, live->pongs, live->pong_count, answered);
 
-   for (unsigned i = 0; i < feed->ping_count; i++) {
-      uint64_t number = feed->ping_numbers[i];
-
-      if (feed->pongs[number % PONGS].number == number)
-         feed->pings[i].answered = feed->pongs[number % PONGS].at;
-      if (feed->pings[i].answered.ns)
-         answered[count++] = feed->pings[i];
-   }
    for (size_t first = 0, length; first < count; first += length) {
       length = vprof_clock_stretch(answered + first, count - first);
-      feed->clock = vprof_clock_fit(answered + first, length);
+      live->clock = vprof_clock_fit(answered + first, length);
    }
 }
 
 static void
-read_call(struct feed *feed, const struct vprof_record *record)
+add_call(void *data, const struct vprof_record *record, const struct vprof_metered_call *call)
 {
-   enum vprof_kind kind = feed->plan.kind_of(record->call.function);
-   struct vprof_live_stats_program *program = feed->program;
-   struct vprof_joined joined;
+   struct vprof_live_stats_program *program = ((struct live_meter *)data)->program;
 
-   vprof_meter_call(&feed->meter, record, kind, &joined);
-   if (program && (kind == VPROF_KIND_DRAW || kind == VPROF_KIND_DISPATCH)) {
+   if (program && (call->kind == VPROF_KIND_DRAW || call->kind == VPROF_KIND_DISPATCH)) {
       program->draws += 1 + record->call.extra_draws;
       program->guest_ns +=
          vprof_minus(record->call.duration_ns, record->call.wait_ns + record->call.blocked_ns);
-      program->host_ns += vprof_host_cost_cpu_ns(&joined.cost);
-      program->gpu_ns += joined.gpu_ns;
+      program->host_ns += vprof_host_cost_cpu_ns(&call->joined.cost);
+      program->gpu_ns += call->joined.gpu_ns;
    }
 }
 
 static void
-read_frame(struct feed *feed, const struct vprof_record *record)
+add_frame(void *data, struct vprof_frame *frame)
 {
-   struct vprof_frame_metrics frame;
-
-   vprof_meter_frame(&feed->meter, record, &frame);
-   vprof_live_stats_add(feed->plan.board, &frame);
-
+   struct live_meter *live = data;
    /* Where the guest runs ahead, a frame that is long on the GPU is short in the guest. */
-   uint64_t cost_ns =
-      vprof_max(frame.budget.frame_ns, frame.gpu_ns == VPROF_NONE ? 0 : frame.gpu_ns);
-   if (feed->thinner)
-      vprof_slow_frame_filter_add(feed->thinner, &frame,
-                                  frame.number && !feed->slowed && cost_ns > feed->plan.slow_ns);
-   feed->slowed = false;
+   uint64_t cost_ns = vprof_max(frame->frame_ns, frame->gpu_ns == VPROF_NONE ? 0 : frame->gpu_ns);
+
+   vprof_live_stats_add(live->plan.stats, frame);
+   if (live->filter) {
+      frame->slow = frame->number && !frame->contents && cost_ns > live->plan.slow_ns;
+      vprof_slow_frame_filter_add(live->filter, frame);
+   }
 }
 
 static void
-read_name(struct feed *feed, const struct vprof_record *record)
+read_name(struct live_meter *live, const struct vprof_record *record)
 {
    if (record->type == VPROF_RECORD_STRING && record->string.slot < VPROF_STRING_SLOTS) {
-      snprintf(feed->labels[record->string.slot], VPROF_LIVE_STATS_LABEL, "%.*s",
+      snprintf(live->labels[record->string.slot], VPROF_LIVE_STATS_LABEL, "%.*s",
                (int)record->text_length, record->text);
    } else if (record->type == VPROF_RECORD_PROGRAM) {
-      feed->program =
-         vprof_live_stats_program(feed->plan.board, record->program.name, record->program.hash);
-      memcpy(feed->program->label, feed->labels[record->program.label % VPROF_STRING_SLOTS],
+      live->program =
+         vprof_live_stats_program(live->plan.stats, record->program.name, record->program.hash);
+      memcpy(live->program->label, live->labels[record->program.label % VPROF_STRING_SLOTS],
              VPROF_LIVE_STATS_LABEL);
    }
 }
 
 static void
-read_record(struct feed *feed, const struct vprof_record *record)
+read_record(struct live_meter *live, const struct vprof_record *record)
 {
-   if (!feed->started) {
-      feed->started = record->type == VPROF_RECORD_RESUME;
-      if (feed->started) {
-         vprof_timeline_take_outside(&feed->meter.timeline, (vprof_guest_time){record->time_ns},
-                                     &(struct vprof_host_cost){0});
-         vprof_meter_skip(&feed->meter, record->position);
-      }
-      return;
-   }
-
-   switch (record->type) {
-   case VPROF_RECORD_CALL:
-      read_call(feed, record);
-      break;
-   case VPROF_RECORD_WAIT:
-      vprof_meter_wait(&feed->meter, record);
-      break;
-   case VPROF_RECORD_SUBMIT:
-      vprof_meter_submit(&feed->meter, record);
-      break;
-   case VPROF_RECORD_FRAME:
-      read_frame(feed, record);
-      break;
-   case VPROF_RECORD_FRAME_REST:
-      feed->meter.rest = record->frame_rest;
-      break;
-   case VPROF_RECORD_DROPPED:
-      vprof_meter_skip(&feed->meter, record->position);
-      feed->meter.frame_joined.lost = true;
-      break;
-   case VPROF_RECORD_SLOWED:
-      feed->slowed = true;
-      break;
-   default:
-      read_name(feed, record);
+   if (live->started) {
+      vprof_meter_read_guest(&live->meter, record);
+      read_name(live, record);
+   } else if (record->type == VPROF_RECORD_RESUME) {
+      vprof_meter_skip_to(&live->meter, record);
+      live->started = true;
    }
 }
 
 /* Reads to the end of a frame, or of what there is. */
 static void
-meter_frame(struct feed *feed)
+meter_frame(struct live_meter *live)
 {
    bool whole = false;
 
-   pthread_mutex_lock(&feed->plan.board->sums_lock);
-   feed->plan.board->timing = feed->plan.timing;
-   for (; !feed->guest.ended && !whole; vprof_cursor_step(&feed->guest)) {
-      whole = feed->guest.record.type == VPROF_RECORD_FRAME;
-      read_record(feed, &feed->guest.record);
+   pthread_mutex_lock(&live->plan.stats->sums_lock);
+   live->plan.stats->timing = live->plan.timing;
+   for (; !live->guest.ended && !whole; vprof_cursor_step(&live->guest)) {
+      whole = live->guest.record.type == VPROF_RECORD_FRAME;
+      read_record(live, &live->guest.record);
    }
-   pthread_mutex_unlock(&feed->plan.board->sums_lock);
-   feed->frames_held -= whole;
+   pthread_mutex_unlock(&live->plan.stats->sums_lock);
+   live->frames_held -= whole;
 }
 
 /* The host's work outside the stream, as to present the frame, comes before its next submit. */
 static bool
-next_frame_is_due(const struct feed *feed)
+next_frame_is_due(const struct live_meter *live)
 {
-   const struct vprof_block_queue_block *block = feed->guest.place;
+   const struct vprof_queued_block *block = live->guest.place;
 
    while (!block->ends_frame)
       block = block->next;
 
    bool answered =
-      feed->reach[VPROF_LANE_HOST] > block->position &&
-      (feed->plan.timing == VPROF_TIMING_OFF || feed->reach[VPROF_LANE_GPU] + 1 >= block->position);
-   return answered || !feed->plan.has_host ||
-          (feed->frames_held > PATIENCE_FRAMES && feed->newest_ns - block->time_ns > PATIENCE_NS);
+      live->reach[VPROF_LANE_HOST] > block->position &&
+      (live->plan.timing == VPROF_TIMING_OFF || live->reach[VPROF_LANE_GPU] + 1 >= block->position);
+   return answered || !live->plan.has_host ||
+          (live->frames_held > PATIENCE_FRAMES && live->newest_ns - block->time_ns > PATIENCE_NS);
 }
 
 /* Returns how many there are. */
 static unsigned
-list_cursors(struct feed *feed, enum vprof_lane lane, struct vprof_cursor *cursors[3])
+list_cursors(struct live_meter *live, enum vprof_lane lane, struct vprof_cursor *cursors[3])
 {
-   struct vprof_meter *meter = &feed->meter;
+   struct vprof_meter *meter = &live->meter;
    unsigned count = 0;
 
    if (lane == VPROF_LANE_GUEST) {
-      cursors[count++] = &feed->guest;
+      cursors[count++] = &live->guest;
    } else {
       cursors[count++] = lane == VPROF_LANE_HOST ? &meter->join.host : &meter->join.gpu;
       cursors[count++] = lane == VPROF_LANE_HOST ? &meter->timeline.host : &meter->timeline.gpu;
    }
-   if (feed->thinner)
-      cursors[count++] = &feed->thinner->in[lane];
+   if (live->filter)
+      cursors[count++] = &live->filter->in[lane];
    return count;
 }
 
 /* Returns true if too much is still held. */
 static bool
-release(struct feed *feed)
+release(struct live_meter *live)
 {
    struct vprof_cursor *cursors[3];
    size_t bytes = 0;
 
    for (enum vprof_lane lane = VPROF_LANE_GUEST; lane < VPROF_TIMED_LANES; lane++) {
-      vprof_block_queue_release(&feed->held[lane], cursors, list_cursors(feed, lane, cursors));
-      bytes += feed->held[lane].bytes;
+      vprof_block_queue_release(&live->queues[lane], cursors, list_cursors(live, lane, cursors));
+      bytes += live->queues[lane].bytes;
    }
    return bytes > MAX_HELD_BYTES;
 }
 
 /* Meters all that there is, without waiting for the host or for the frame's end. */
 static void
-spill(struct feed *feed)
+spill(struct live_meter *live)
 {
-   struct vprof_meter *meter = &feed->meter;
+   struct vprof_meter *meter = &live->meter;
 
-   while (!feed->guest.ended)
-      meter_frame(feed);
-   if (feed->thinner)
-      vprof_slow_frame_filter_spill(feed->thinner);
+   while (!live->guest.ended)
+      meter_frame(live);
+   if (live->filter)
+      vprof_slow_frame_filter_spill(live->filter);
    meter->timeline.host = meter->join.host;
    meter->timeline.gpu = meter->join.gpu;
 }
 
 static void
-make_room(struct feed *feed)
+make_room(struct live_meter *live)
 {
-   if (feed->thinner)
-      vprof_slow_frame_filter_forget(feed->thinner);
-   if (release(feed))
-      spill(feed);
-   if (!release(feed))
+   if (live->filter)
+      vprof_slow_frame_filter_forget(live->filter);
+   if (release(live))
+      spill(live);
+   if (!release(live))
       return;
 
    /* Only a host that makes records up can get this far. */
    for (enum vprof_lane lane = VPROF_LANE_HOST; lane < VPROF_TIMED_LANES; lane++) {
       struct vprof_cursor *cursors[3];
-      for (unsigned i = list_cursors(feed, lane, cursors); i--;)
-         *cursors[i] = vprof_block_queue_cursor(&feed->held[lane]);
+      for (unsigned i = list_cursors(live, lane, cursors); i--;)
+         *cursors[i] = vprof_block_queue_cursor(&live->queues[lane]);
    }
 }
 
 static void
 flush(struct vprof_tap *tap, struct vprof_batch *batch, bool last)
 {
-   struct feed *feed = (struct feed *)tap;
+   struct live_meter *live = (struct live_meter *)tap;
    struct vprof_cursor *cursors[3];
 
    for (enum vprof_lane lane = VPROF_LANE_GUEST; lane < VPROF_TIMED_LANES; lane++) {
-      for (unsigned i = list_cursors(feed, lane, cursors); i--;)
+      for (unsigned i = list_cursors(live, lane, cursors); i--;)
          vprof_block_queue_wake(cursors[i]);
    }
-   if (feed->thinner)
-      feed->thinner->batch = batch;
+   if (live->filter)
+      live->filter->batch = batch;
 
-   fit_clock(feed);
-   while (feed->frames_held && (last || next_frame_is_due(feed)))
-      meter_frame(feed);
-   if (feed->unframed_bytes > MAX_FRAME_BYTES)
-      spill(feed);
-   if (release(feed))
-      make_room(feed);
-   if (feed->thinner)
-      vprof_slow_frame_filter_commit(feed->thinner, last);
+   fit_clock(live);
+   while (live->frames_held && (last || next_frame_is_due(live)))
+      meter_frame(live);
+   if (live->unframed_bytes > MAX_FRAME_BYTES)
+      spill(live);
+   if (release(live))
+      make_room(live);
+   if (live->filter)
+      vprof_slow_frame_filter_commit(live->filter, last);
 }
 
 struct vprof_tap *
 vprof_live_meter_create(const struct vprof_live_meter_plan *plan)
 {
-   struct feed *feed = calloc(1, sizeof(*feed));
+   struct live_meter *live = calloc(1, sizeof(*live));
 
-   if (!feed)
+   if (!live)
       return NULL;
-   feed->tap = (struct vprof_tap){.diverts = plan->slow_ns, .take = take, .flush = flush};
-   feed->plan = *plan;
-   feed->meter.timing = plan->timing;
-   feed->meter.timeline.clock = &feed->clock;
+   live->tap = (struct vprof_tap){.diverts = plan->slow_ns, .take = take, .flush = flush};
+   live->plan = *plan;
+   vprof_meter_init(&live->meter, plan->timing, &live->clock,
+                    (struct vprof_meter_visitor){add_call, add_frame, live});
+   for (unsigned i = 0; i < VPROF_MAX_NAMES; i++)
+      live->meter.kinds[i] = plan->kind_of(i);
 
-   feed->thinner = plan->slow_ns ? malloc(sizeof(*feed->thinner)) : NULL;
-   if (feed->thinner)
-      vprof_slow_frame_filter_init(feed->thinner, plan->stream);
+   live->filter = plan->slow_ns ? malloc(sizeof(*live->filter)) : NULL;
+   if (live->filter)
+      vprof_slow_frame_filter_init(live->filter, plan->stream);
 
    for (enum vprof_lane lane = VPROF_LANE_GUEST; lane < VPROF_TIMED_LANES; lane++) {
       struct vprof_cursor *cursors[3];
 
-      if ((plan->slow_ns && !feed->thinner) || !vprof_block_queue_init(&feed->held[lane])) {
-         vprof_live_meter_destroy(&feed->tap);
+      if ((plan->slow_ns && !live->filter) || !vprof_block_queue_init(&live->queues[lane])) {
+         vprof_live_meter_destroy(&live->tap);
          return NULL;
       }
-      for (unsigned i = list_cursors(feed, lane, cursors); i--;)
-         *cursors[i] = vprof_block_queue_cursor(&feed->held[lane]);
+      for (unsigned i = list_cursors(live, lane, cursors); i--;)
+         *cursors[i] = vprof_block_queue_cursor(&live->queues[lane]);
    }
-   return &feed->tap;
+   return &live->tap;
 }
 
 void
 vprof_live_meter_destroy(struct vprof_tap *tap)
 {
-   struct feed *feed = (struct feed *)tap;
+   struct live_meter *live = (struct live_meter *)tap;
 
-   if (!feed)
+   if (!live)
       return;
    for (enum vprof_lane lane = VPROF_LANE_GUEST; lane < VPROF_TIMED_LANES; lane++)
-      vprof_block_queue_finish(&feed->held[lane]);
-   free(feed->thinner);
-   free(feed);
+      vprof_block_queue_finish(&live->queues[lane]);
+   free(live->filter);
+   free(live);
 }

@@ -3,7 +3,7 @@
 /* Meters a context while it runs, on the writer's thread.
  *
  * Both sides' records are held until a frame's GPU times have come back. The
- * frame's figures then go to the board, and decide whether its records are kept.
+ * frame's metrics then go to the live stats, and decide whether its records are kept.
  * It starts at the first RESUME record, so it can join a recording at any frame.
  */
 
@@ -19,7 +19,7 @@ struct vprof_live_meter_plan {
    bool has_host;
    enum vprof_timing timing; /* that the host uses */
    uint64_t slow_ns;         /* or 0, to leave the capture as it is */
-   struct vprof_live_stats *board;
+   struct vprof_live_stats *stats;
 };
 
 /* Returns NULL if there is no memory. */

@@ -2,87 +2,79 @@
 
 #include "vprof_live_stats.h"
 
+#include <stdio.h>
 #include <stdlib.h>
+
+struct vprof_sum_keys
+vprof_sum_keys(enum vprof_metric metric)
+{
+   const struct vprof_metric_info *info = &vprof_metric_infos[metric];
+   const char *side = info->group == VPROF_METRIC_GROUP_HOST_BUDGET ? "host_" : "";
+   size_t stem = strlen(info->key) - (info->unit == VPROF_METRIC_UNIT_NS ? strlen("_ns") : 0);
+   struct vprof_sum_keys keys;
+
+   snprintf(keys.total, sizeof(keys.total), "sum_%s%s", side, info->key);
+   snprintf(keys.frames, sizeof(keys.frames), "sum_%s%.*s_frames", side, (int)stem, info->key);
+   return keys;
+}
 
 struct vprof_live_stats *
 vprof_live_stats_create(void)
 {
-   struct vprof_live_stats *board = calloc(1, sizeof(*board));
+   struct vprof_live_stats *stats = calloc(1, sizeof(*stats));
 
-   if (board) {
-      pthread_mutex_init(&board->recent_lock, NULL);
-      pthread_mutex_init(&board->sums_lock, NULL);
+   if (stats) {
+      pthread_mutex_init(&stats->recent_lock, NULL);
+      pthread_mutex_init(&stats->sums_lock, NULL);
    }
-   return board;
+   return stats;
 }
 
 void
-vprof_live_stats_destroy(struct vprof_live_stats *board)
+vprof_live_stats_destroy(struct vprof_live_stats *stats)
 {
-   if (!board)
+   if (!stats)
       return;
-   pthread_mutex_destroy(&board->recent_lock);
-   pthread_mutex_destroy(&board->sums_lock);
-   free(board);
+   pthread_mutex_destroy(&stats->recent_lock);
+   pthread_mutex_destroy(&stats->sums_lock);
+   free(stats);
 }
 
 struct vprof_live_stats_program *
-vprof_live_stats_program(struct vprof_live_stats *board, uint64_t name, uint64_t hash)
+vprof_live_stats_program(struct vprof_live_stats *stats, uint64_t name, uint64_t hash)
 {
-   for (unsigned i = 0; i < board->program_count; i++) {
-      if (board->programs[i].name == name && board->programs[i].hash == hash)
-         return &board->programs[i];
+   for (unsigned i = 0; i < stats->program_count; i++) {
+      if (stats->programs[i].name == name && stats->programs[i].hash == hash)
+         return &stats->programs[i];
    }
 
-   if (board->program_count == VPROF_LIVE_STATS_PROGRAMS) {
-      board->program_count = 0;
-      board->clearings++;
+   if (stats->program_count == VPROF_LIVE_STATS_PROGRAMS) {
+      stats->program_count = 0;
+      stats->clearings++;
    }
-   board->programs[board->program_count] =
+   stats->programs[stats->program_count] =
       (struct vprof_live_stats_program){.name = name, .hash = hash};
-   return &board->programs[board->program_count++];
+   return &stats->programs[stats->program_count++];
 }
 
 void
-vprof_live_stats_add(struct vprof_live_stats *board, const struct vprof_frame_metrics *frame)
+vprof_live_stats_add(struct vprof_live_stats *stats, const struct vprof_frame *frame)
 {
-   struct vprof_live_stats_sums *sums = &board->sums;
+   vprof_metric_sums_add(&stats->sums, &frame->metrics);
 
-   sums->frames++;
-   sums->draws += frame->draws;
-   sums->submits += frame->traffic.submits;
-   sums->upload_bytes = vprof_value_sum(sums->upload_bytes, frame->traffic.upload_bytes);
-   sums->readback_bytes += frame->traffic.readback_bytes;
-   vprof_budget_add(&sums->budget, &frame->budget);
-   if (frame->host_ns != VPROF_NONE) {
-      sums->host_frames++;
-      sums->links += frame->links;
-      vprof_host_cost_add(&sums->host, &frame->host);
-   }
-   if (frame->gpu_ns != VPROF_NONE) {
-      sums->gpu_frames++;
-      sums->gpu_ns += frame->gpu_ns;
-   }
-
-   pthread_mutex_lock(&board->recent_lock);
-   board->recent[board->recent_count++ % VPROF_LIVE_STATS_FRAMES] = *frame;
-   pthread_mutex_unlock(&board->recent_lock);
+   pthread_mutex_lock(&stats->recent_lock);
+   stats->recent[stats->recent_count++ % VPROF_LIVE_STATS_FRAMES] = *frame;
+   pthread_mutex_unlock(&stats->recent_lock);
 }
 
 bool
-vprof_live_stats_find(struct vprof_live_stats *board, uint64_t number,
-                      struct vprof_frame_metrics *frame)
+vprof_live_stats_next(struct vprof_live_stats *stats, uint64_t *cursor, struct vprof_frame *frame)
 {
-   const struct vprof_frame_metrics *found = NULL;
-
-   pthread_mutex_lock(&board->recent_lock);
-   for (uint64_t age = 1; age <= vprof_min(board->recent_count, VPROF_LIVE_STATS_FRAMES); age++) {
-      found = &board->recent[(board->recent_count - age) % VPROF_LIVE_STATS_FRAMES];
-      if (found->number <= number)
-         break;
-   }
+   pthread_mutex_lock(&stats->recent_lock);
+   *cursor = vprof_max(*cursor, vprof_minus(stats->recent_count, VPROF_LIVE_STATS_FRAMES));
+   bool found = *cursor < stats->recent_count;
    if (found)
-      *frame = *found;
-   pthread_mutex_unlock(&board->recent_lock);
+      *frame = stats->recent[(*cursor)++ % VPROF_LIVE_STATS_FRAMES];
+   pthread_mutex_unlock(&stats->recent_lock);
    return found;
 }

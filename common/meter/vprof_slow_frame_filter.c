@@ -7,22 +7,22 @@ _Static_assert(VPROF_RECORDED_STATUSES == VPROF_SAMPLE_STATUS_COUNT, "a new stat
 static bool
 to_batch(void *data, enum vprof_lane lane, const uint8_t *block, uint32_t size)
 {
-   struct vprof_slow_frame_filter *thinner = data;
-   uint8_t *room = vprof_batch_reserve(thinner->batch, thinner->stream, lane, size);
+   struct vprof_slow_frame_filter *filter = data;
+   uint8_t *room = vprof_batch_reserve(filter->batch, filter->stream, lane, size);
 
    if (room)
       memcpy(room, block, size);
-   thinner->lanes |= 1u << lane;
+   filter->lanes |= 1u << lane;
    return room;
 }
 
 void
-vprof_slow_frame_filter_init(struct vprof_slow_frame_filter *thinner, uint64_t stream)
+vprof_slow_frame_filter_init(struct vprof_slow_frame_filter *filter, uint64_t stream)
 {
-   thinner->stream = stream;
-   thinner->waiting_count = thinner->owed = thinner->lanes = 0;
+   filter->stream = stream;
+   filter->waiting_count = filter->owed = filter->lanes = 0;
    for (enum vprof_lane lane = VPROF_LANE_GUEST; lane < VPROF_TIMED_LANES; lane++)
-      vprof_stream_init(&thinner->out[lane], lane, to_batch, thinner);
+      vprof_stream_init(&filter->out[lane], lane, to_batch, filter);
 }
 
 /* What says something about the whole recording, and not about one frame. */
@@ -33,14 +33,14 @@ is_always_kept(enum vprof_record_type type)
           type == VPROF_RECORD_PING || type == VPROF_RECORD_PONG || type == VPROF_RECORD_STUBS ||
           type == VPROF_RECORD_SLOWED || type == VPROF_RECORD_FRAME ||
           type == VPROF_RECORD_FRAME_REST || type == VPROF_RECORD_FRAME_ON ||
-          type == VPROF_RECORD_RESTART;
+          type == VPROF_RECORD_RESTART || type == VPROF_RECORD_COUNT;
 }
 
 static void
-pass_record(struct vprof_slow_frame_filter *thinner, enum vprof_lane lane, bool keep)
+pass_record(struct vprof_slow_frame_filter *filter, enum vprof_lane lane, bool keep)
 {
-   const struct vprof_record *record = &thinner->in[lane].record;
-   struct vprof_stream *out = &thinner->out[lane];
+   const struct vprof_record *record = &filter->in[lane].record;
+   struct vprof_stream *out = &filter->out[lane];
 
    if (keep || is_always_kept(record->type)) {
       out->position = record->position;
@@ -51,17 +51,17 @@ pass_record(struct vprof_slow_frame_filter *thinner, enum vprof_lane lane, bool 
       else
          vprof_stream_put(out, record->type, record->time_ns, record->fields, VPROF_MAX_FIELDS);
    }
-   vprof_cursor_step(&thinner->in[lane]);
+   vprof_cursor_step(&filter->in[lane]);
 }
 
 /* Stops on the frame's own record, or at the end. Returns the last position seen. */
 static uint64_t
-pass_guest(struct vprof_slow_frame_filter *thinner, bool keep)
+pass_guest(struct vprof_slow_frame_filter *filter, bool keep)
 {
-   const struct vprof_cursor *guest = &thinner->in[VPROF_LANE_GUEST];
+   const struct vprof_cursor *guest = &filter->in[VPROF_LANE_GUEST];
    uint64_t position = 0;
 
-   for (; !guest->ended; pass_record(thinner, VPROF_LANE_GUEST, keep)) {
+   for (; !guest->ended; pass_record(filter, VPROF_LANE_GUEST, keep)) {
       position = vprof_max(position, guest->record.position);
       if (guest->record.type == VPROF_RECORD_FRAME)
          break;
@@ -69,87 +69,98 @@ pass_guest(struct vprof_slow_frame_filter *thinner, bool keep)
    return position;
 }
 
-static struct vprof_thinned_record
-pass_host(struct vprof_slow_frame_filter *thinner, uint64_t position, bool keep)
+/* Returns a thinned record that counts the samples passed. */
+static struct vprof_record
+pass_host(struct vprof_slow_frame_filter *filter, uint64_t position, bool keep)
 {
-   struct vprof_thinned_record passed = {0};
+   struct vprof_record passed = {.type = VPROF_RECORD_THINNED};
 
    for (enum vprof_lane lane = VPROF_LANE_HOST; lane < VPROF_TIMED_LANES; lane++) {
-      const struct vprof_cursor *in = &thinner->in[lane];
+      const struct vprof_cursor *in = &filter->in[lane];
 
-      for (; !in->ended && in->record.position <= position; pass_record(thinner, lane, keep)) {
+      for (; !in->ended && in->record.position <= position; pass_record(filter, lane, keep)) {
          if (in->record.type == VPROF_RECORD_SAMPLE)
-            passed.samples[vprof_min(in->record.sample.status, VPROF_RECORDED_STATUSES - 1)]++;
+            passed.thinned
+               .samples[vprof_min(in->record.sample.status, VPROF_RECORDED_STATUSES - 1)]++;
       }
    }
    return passed;
 }
 
 static void
-write_frame(struct vprof_slow_frame_filter *thinner, const struct vprof_frame_metrics *frame,
-            bool keep, bool slow)
+store(struct vprof_stream *out, const struct vprof_frame *frame, struct vprof_record record)
 {
-   struct vprof_stream *out = &thinner->out[VPROF_LANE_GUEST];
-   struct vprof_thinned_record passed = pass_host(thinner, pass_guest(thinner, keep), keep);
+   vprof_metrics_encode(&frame->metrics, &record);
+   vprof_stream_put(out, record.type, out->time_ns, record.fields, VPROF_MAX_FIELDS);
+}
 
-   passed.calls = frame->calls;
+/* In front of its record go the metrics that cannot be worked out without its neighbours. */
+static void
+write_frame(struct vprof_slow_frame_filter *filter, const struct vprof_frame *frame, bool keep)
+{
+   struct vprof_stream *out = &filter->out[VPROF_LANE_GUEST];
+   struct vprof_record passed = pass_host(filter, pass_guest(filter, keep), keep);
+
    if (!keep)
-      vprof_note_thinned(out, passed);
-   vprof_frame_metrics_write(frame, slow, out);
-   pass_record(thinner, VPROF_LANE_GUEST, true);
+      store(out, frame, passed);
+   store(out, frame,
+         (struct vprof_record){.type = VPROF_RECORD_SHARES, .shares.slow = frame->slow});
+   store(out, frame, (struct vprof_record){.type = VPROF_RECORD_BETWEEN});
+   if (frame->host_ns != VPROF_NONE)
+      store(out, frame, (struct vprof_record){.type = VPROF_RECORD_HOST_SUM});
+   pass_record(filter, VPROF_LANE_GUEST, true);
    vprof_stream_break(out);
 }
 
 static void
-write_waiting(struct vprof_slow_frame_filter *thinner, unsigned count, bool keep)
+write_waiting(struct vprof_slow_frame_filter *filter, unsigned count, bool keep)
 {
    for (unsigned i = 0; i < count; i++)
-      write_frame(thinner, &thinner->waiting[i], keep, false);
-   thinner->waiting_count -= count;
-   memmove(thinner->waiting, thinner->waiting + count,
-           thinner->waiting_count * sizeof(*thinner->waiting));
+      write_frame(filter, &filter->waiting[i], keep);
+   filter->waiting_count -= count;
+   memmove(filter->waiting, filter->waiting + count,
+           filter->waiting_count * sizeof(*filter->waiting));
 }
 
 void
-vprof_slow_frame_filter_add(struct vprof_slow_frame_filter *thinner,
-                            const struct vprof_frame_metrics *frame, bool slow)
+vprof_slow_frame_filter_add(struct vprof_slow_frame_filter *filter, const struct vprof_frame *frame)
 {
-   if (slow || thinner->owed) {
-      write_waiting(thinner, thinner->waiting_count, true);
-      write_frame(thinner, frame, true, slow);
-      thinner->owed = slow ? VPROF_NEIGHBOURS : thinner->owed - 1;
+   if (frame->slow || filter->owed) {
+      write_waiting(filter, filter->waiting_count, true);
+      write_frame(filter, frame, true);
+      filter->owed = frame->slow ? VPROF_NEIGHBOURS : filter->owed - 1;
    } else {
-      thinner->waiting[thinner->waiting_count++] = *frame;
-      write_waiting(thinner, thinner->waiting_count > VPROF_NEIGHBOURS, false);
+      filter->waiting[filter->waiting_count++] = *frame;
+      write_waiting(filter, filter->waiting_count > VPROF_NEIGHBOURS, false);
    }
 }
 
 void
-vprof_slow_frame_filter_forget(struct vprof_slow_frame_filter *thinner)
+vprof_slow_frame_filter_forget(struct vprof_slow_frame_filter *filter)
 {
-   write_waiting(thinner, thinner->waiting_count, false);
+   write_waiting(filter, filter->waiting_count, false);
 }
 
 void
-vprof_slow_frame_filter_spill(struct vprof_slow_frame_filter *thinner)
+vprof_slow_frame_filter_spill(struct vprof_slow_frame_filter *filter)
 {
-   write_waiting(thinner, thinner->waiting_count, true);
-   pass_host(thinner, pass_guest(thinner, true), true);
-   thinner->owed += !thinner->owed;
+   write_waiting(filter, filter->waiting_count, true);
+   pass_host(filter, pass_guest(filter, true), true);
+   filter->owed += !filter->owed;
 }
 
 void
-vprof_slow_frame_filter_commit(struct vprof_slow_frame_filter *thinner, bool last)
+vprof_slow_frame_filter_commit(struct vprof_slow_frame_filter *filter, bool last)
 {
    if (last) {
-      vprof_slow_frame_filter_forget(thinner);
-      pass_guest(thinner, thinner->owed);
-      pass_host(thinner, UINT64_MAX, thinner->owed);
+      vprof_slow_frame_filter_forget(filter);
+      pass_guest(filter, filter->owed);
+      pass_host(filter, UINT64_MAX, filter->owed);
    }
 
    for (enum vprof_lane lane = VPROF_LANE_GUEST; lane < VPROF_TIMED_LANES; lane++) {
-      vprof_stream_commit(&thinner->out[lane]);
-      if (last && thinner->lanes & 1u << lane)
-         vprof_batch_end_lane(thinner->batch, thinner->stream, lane);
+      vprof_stream_commit(&filter->out[lane]);
+      if (last && filter->lanes & 1u << lane)
+         vprof_batch_end_lane(filter->batch, filter->stream, lane);
    }
 }

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Writes every frame's figures, but the records of only the slow frames and their neighbours.
+/* Writes every frame's metrics, but the records of only the slow frames and their neighbours.
  *
  * It trails the meter by a few frames, since a frame may turn out to be the
  * neighbour of a later one. The guest must restate its names at each frame, so
@@ -11,7 +11,9 @@
 #define VPROF_SLOW_FRAME_FILTER_H
 
 #include "common/record/vprof_batch.h"
-#include "vprof_frame_metrics.h"
+#include "common/record/vprof_stream.h"
+#include "vprof_cursor.h"
+#include "vprof_frame.h"
 
 #define VPROF_NEIGHBOURS 3
 
@@ -21,22 +23,22 @@ struct vprof_slow_frame_filter {
    struct vprof_stream out[VPROF_TIMED_LANES];
    struct vprof_batch *batch; /* the caller sets it before each call */
 
-   struct vprof_frame_metrics waiting[VPROF_NEIGHBOURS + 1];
+   struct vprof_frame waiting[VPROF_NEIGHBOURS + 1];
    unsigned waiting_count;
    unsigned owed;  /* frames still to keep, whatever they are like */
    uint32_t lanes; /* a bit for each that has been written to */
 };
 
 /* The caller then sets the cursors. */
-void vprof_slow_frame_filter_init(struct vprof_slow_frame_filter *thinner, uint64_t stream);
+void vprof_slow_frame_filter_init(struct vprof_slow_frame_filter *filter, uint64_t stream);
 
-void vprof_slow_frame_filter_add(struct vprof_slow_frame_filter *thinner,
-                                 const struct vprof_frame_metrics *frame, bool slow);
+void vprof_slow_frame_filter_add(struct vprof_slow_frame_filter *filter,
+                                 const struct vprof_frame *frame);
 /* To save memory: gives up on the frames that are held as possible neighbours. */
-void vprof_slow_frame_filter_forget(struct vprof_slow_frame_filter *thinner);
+void vprof_slow_frame_filter_forget(struct vprof_slow_frame_filter *filter);
 /* To save memory: writes out what there is of the frame in progress, which is then kept. */
-void vprof_slow_frame_filter_spill(struct vprof_slow_frame_filter *thinner);
+void vprof_slow_frame_filter_spill(struct vprof_slow_frame_filter *filter);
 /* Hands over what has been decided. At the end that is everything. */
-void vprof_slow_frame_filter_commit(struct vprof_slow_frame_filter *thinner, bool last);
+void vprof_slow_frame_filter_commit(struct vprof_slow_frame_filter *filter, bool last);
 
 #endif

@@ -86,69 +86,6 @@ vprof_capture_file_claim(int fd)
    return S_ISCHR(status.st_mode) || (lock(fd) && (!status.st_size || !ftruncate(fd, 0)));
 }
 
-/* PATH~, or with a number PATH.~N~. */
-static void
-name_backup(const char *path, long number, char name[PATH_MAX + SUFFIX_ROOM])
-{
-   if (number)
-      snprintf(name, PATH_MAX + SUFFIX_ROOM, "%s.~%ld~", path, number);
-   else
-      snprintf(name, PATH_MAX + SUFFIX_ROOM, "%s~", path);
-}
-
-static bool
-exists(const char *path)
-{
-   return !lstat(path, &(struct stat){0});
-}
-
-static void
-restore_backup(const struct vprof_backup *backup)
-{
-   char newest[PATH_MAX + SUFFIX_ROOM], older[PATH_MAX + SUFFIX_ROOM];
-
-   name_backup(backup->path, 0, newest);
-   name_backup(backup->path, backup->number, older);
-   if (backup->number && !exists(newest))
-      rename(older, newest);
-}
-
-bool
-vprof_backup_make(struct vprof_backup *backup, const char *path)
-{
-   char newest[PATH_MAX + SUFFIX_ROOM], older[PATH_MAX + SUFFIX_ROOM];
-
-   backup->number = 0;
-   if (!realpath(path, backup->path))
-      return false;
-
-   name_backup(backup->path, 0, newest);
-   for (name_backup(backup->path, 0, older); exists(older);)
-      name_backup(backup->path, ++backup->number, older);
-   if (backup->number && rename(newest, older))
-      return false;
-
-   backup->made = !rename(backup->path, newest);
-   if (!backup->made) {
-      int error = errno;
-      restore_backup(backup);
-      errno = error;
-   }
-   return backup->made;
-}
-
-void
-vprof_backup_undo(struct vprof_backup *backup)
-{
-   char newest[PATH_MAX + SUFFIX_ROOM];
-
-   name_backup(backup->path, 0, newest);
-   if (backup->made && !rename(newest, backup->path)) {
-      restore_backup(backup);
-      backup->made = false;
-   }
-}
-
 static bool
 is_at(const struct stat *opened, const char *path)
 {
@@ -181,7 +118,10 @@ vprof_capture_file_open_anew(const char *path, struct vprof_backup *backup)
       if (current && (!S_ISREG(status.st_mode) || !status.st_size))
          return fd;
       if (current) {
-         sound = vprof_backup_make(backup, path);
+         /* With links followed, so that they lead to the file that takes its place. */
+         char target[PATH_MAX];
+
+         sound = realpath(path, target) && vprof_backup_make(backup, target);
          mode = status.st_mode & 0777;
       }
 

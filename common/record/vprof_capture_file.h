@@ -5,8 +5,7 @@
 #ifndef VPROF_CAPTURE_FILE_H
 #define VPROF_CAPTURE_FILE_H
 
-#include <limits.h>
-#include <stdbool.h>
+#include "common/base/vprof_backup.h"
 
 /* Opens `pattern`, in which %p is the process id and %% a percent sign.
  *
@@ -19,21 +18,6 @@
  */
 int vprof_capture_file_open(const char *pattern, bool forked, char path[PATH_MAX]);
 int vprof_capture_file_open_or_warn(const char *pattern, bool forked, char path[PATH_MAX]);
-
-/* A file that has become PATH~. What had that name has taken the first free number, as in
- * PATH.~1~, so no backup ever replaces another.
- */
-struct vprof_backup {
-   bool made;
-   char
-      path[PATH_MAX]; /* with links followed, so that they lead to the file that takes its place */
-   long number;       /* or 0 if there was no PATH~ */
-};
-
-/* Sets errno on failure. The caller holds the file's lock, if others may be doing the same. */
-bool vprof_backup_make(struct vprof_backup *backup, const char *path);
-/* Gives both their names back, over whatever is at PATH now. */
-void vprof_backup_undo(struct vprof_backup *backup);
 
 /* Opens and locks an empty file, a pipe or a device. A file with anything in it becomes a backup
  * first. Fails with EWOULDBLOCK if a capture is being written to it.

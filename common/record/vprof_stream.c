@@ -102,6 +102,18 @@ vprof_stream_name(struct vprof_stream *stream, unsigned number, enum vprof_kind 
                          strlen(name));
 }
 
+/* Even a 0, since no record means that it was not counted. */
+void
+vprof_note_counted(struct vprof_stream *stream, const struct vprof_metrics *counted)
+{
+   for (enum vprof_metric i = 0; i < VPROF_METRIC_COUNT; i++) {
+      unsigned counter = vprof_metric_infos[i].counter;
+
+      if (counter)
+         vprof_note_count(stream, (struct vprof_count_record){counter, counted->values[i]});
+   }
+}
+
 uint64_t
 vprof_stream_new_id(void)
 {

@@ -14,7 +14,7 @@
 #include <stdbool.h>
 
 #include "common/base/vprof_clock.h"
-#include "common/format/vprof_records.h"
+#include "common/format/vprof_metrics.h"
 
 /* Past this a block is committed at the next break; the rest is room to get there. */
 #define VPROF_BLOCK_TARGET ((size_t)16 * 1024)
@@ -155,6 +155,9 @@ void vprof_stream_info(struct vprof_stream *stream, const char *key, const char 
 /* Names a guest function or a host command. */
 void vprof_stream_name(struct vprof_stream *stream, unsigned number, enum vprof_kind kind,
                        const char *name);
+
+/* Writes each metric that has a counter's number, for the frame whose record comes next. */
+void vprof_note_counted(struct vprof_stream *stream, const struct vprof_metrics *counted);
 
 /* A stream id that no other context has, and never 0. */
 uint64_t vprof_stream_new_id(void);

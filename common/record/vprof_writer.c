@@ -37,51 +37,51 @@ struct vprof_writer {
 
    pthread_mutex_t lock; /* never held across a write */
    pthread_cond_t changed;
-   struct vprof_source *sources;
+   struct vprof_producer *producers;
    struct vprof_batch batch;
    bool collecting; /* false once the last batch has been taken */
    bool closing;
 };
 
 static void
-batch_lane(struct vprof_writer *writer, struct vprof_source *source, enum vprof_lane lane,
+batch_lane(struct vprof_writer *writer, struct vprof_producer *producer, enum vprof_lane lane,
            uint32_t head)
 {
-   bool stored = writer->file.fd >= 0 && !(source->tap && source->tap->diverts);
+   bool stored = writer->file.fd >= 0 && !(producer->tap && producer->tap->diverts);
    struct vprof_ring_block block;
 
-   for (uint32_t index = source->tail; vprof_ring_next(&source->ring, &index, head, &block);) {
+   for (uint32_t index = producer->tail; vprof_ring_next(&producer->ring, &index, head, &block);) {
       if (block.lane != lane || !block.size)
          continue;
-      if (source->tap)
-         source->tap->take(source->tap, &source->ring, &block);
+      if (producer->tap)
+         producer->tap->take(producer->tap, &producer->ring, &block);
 
       uint8_t *room =
-         stored ? vprof_batch_reserve(&writer->batch, source->stream, lane, block.size) : NULL;
+         stored ? vprof_batch_reserve(&writer->batch, producer->stream, lane, block.size) : NULL;
       if (room) {
-         vprof_ring_copy(&source->ring, &block, room);
-         source->lanes_seen |= 1u << lane;
+         vprof_ring_copy(&producer->ring, &block, room);
+         producer->lanes_seen |= 1u << lane;
       }
    }
 }
 
 static void
-batch_source(struct vprof_writer *writer, struct vprof_source *source, bool last)
+batch_producer(struct vprof_writer *writer, struct vprof_producer *producer, bool last)
 {
-   uint32_t head = vprof_ring_head(&source->ring, source->tail);
+   uint32_t head = vprof_ring_head(&producer->ring, producer->tail);
 
    for (enum vprof_lane lane = VPROF_LANE_GUEST; lane < VPROF_TIMED_LANES; lane++) {
       /* Only this process speaks for the guest. */
-      if (lane != VPROF_LANE_GUEST || source->is_local)
-         batch_lane(writer, source, lane, head);
-      if (last && source->lanes_seen & 1u << lane)
-         vprof_batch_end_lane(&writer->batch, source->stream, lane);
+      if (lane != VPROF_LANE_GUEST || producer->is_local)
+         batch_lane(writer, producer, lane, head);
+      if (last && producer->lanes_seen & 1u << lane)
+         vprof_batch_end_lane(&writer->batch, producer->stream, lane);
    }
-   source->tail = head;
+   producer->tail = head;
 
-   /* The host's source is the newer, so it has had its turn. */
-   if (source->tap && source->is_local)
-      source->tap->flush(source->tap, &writer->batch, last);
+   /* The host's producer is the newer, so it has had its turn. */
+   if (producer->tap && producer->is_local)
+      producer->tap->flush(producer->tap, &writer->batch, last);
 }
 
 /* Returns false if the file's name no longer leads to it. */
@@ -158,12 +158,12 @@ collect(struct vprof_writer *writer, struct vprof_batch *out)
       pthread_cond_timedwait(&writer->changed, &writer->lock, &deadline);
 
    bool last = writer->closing;
-   for (struct vprof_source *source = writer->sources; source; source = source->next) {
+   for (struct vprof_producer *producer = writer->producers; producer; producer = producer->next) {
       /* What the round before took is in the file by now. */
-      vprof_ring_release(&source->ring, source->tail);
-      if (source->copy)
-         vprof_ring_release(source->copy, source->tail);
-      batch_source(writer, source, last);
+      vprof_ring_release(&producer->ring, producer->tail);
+      if (producer->copy)
+         vprof_ring_release(producer->copy, producer->tail);
+      batch_producer(writer, producer, last);
    }
    if (last && !writer->batch.incomplete)
       vprof_batch_end_lane(&writer->batch, 0, 0);
@@ -322,43 +322,43 @@ vprof_writer_nudge(struct vprof_writer *writer)
    pthread_cond_broadcast(&writer->changed);
 }
 
-static struct vprof_source *
+static struct vprof_producer *
 attach(struct vprof_writer *writer, uint64_t stream, void *memory, bool is_local,
        const struct vprof_ring *copy)
 {
-   struct vprof_source *source = calloc(1, sizeof(*source));
+   struct vprof_producer *producer = calloc(1, sizeof(*producer));
 
-   if (!source)
+   if (!producer)
       return NULL;
-   source->stream = stream;
-   source->is_local = is_local;
-   source->copy = copy;
-   source->owns_memory = !memory;
-   source->memory.iov_base = memory ? memory : malloc(VPROF_RING_SIZE);
-   source->memory.iov_len = VPROF_RING_SIZE;
-   if (!source->memory.iov_base) {
-      free(source);
+   producer->stream = stream;
+   producer->is_local = is_local;
+   producer->copy = copy;
+   producer->owns_memory = !memory;
+   producer->memory.iov_base = memory ? memory : malloc(VPROF_RING_SIZE);
+   producer->memory.iov_len = VPROF_RING_SIZE;
+   if (!producer->memory.iov_base) {
+      free(producer);
       return NULL;
    }
-   vprof_ring_init(&source->ring, &source->memory, 1);
-   vprof_ring_reset(&source->ring);
+   vprof_ring_init(&producer->ring, &producer->memory, 1);
+   vprof_ring_reset(&producer->ring);
 
    pthread_mutex_lock(&writer->lock);
-   for (const struct vprof_source *other = writer->sources; other; other = other->next)
-      source->tap = other->stream == stream ? other->tap : source->tap;
-   source->next = writer->sources;
-   writer->sources = source;
+   for (const struct vprof_producer *other = writer->producers; other; other = other->next)
+      producer->tap = other->stream == stream ? other->tap : producer->tap;
+   producer->next = writer->producers;
+   writer->producers = producer;
    pthread_mutex_unlock(&writer->lock);
-   return source;
+   return producer;
 }
 
-struct vprof_source *
+struct vprof_producer *
 vprof_writer_attach(struct vprof_writer *writer, uint64_t stream, void *shared_ring)
 {
    return attach(writer, stream, shared_ring, !shared_ring, NULL);
 }
 
-struct vprof_source *
+struct vprof_producer *
 vprof_writer_attach_journal(struct vprof_writer *writer, struct vprof_journal *journal,
                             void *shared_ring)
 {
@@ -367,31 +367,31 @@ vprof_writer_attach_journal(struct vprof_writer *writer, struct vprof_journal *j
 }
 
 void
-vprof_writer_detach(struct vprof_writer *writer, struct vprof_source *source)
+vprof_writer_detach(struct vprof_writer *writer, struct vprof_producer *producer)
 {
-   if (!source)
+   if (!producer)
       return;
 
    pthread_mutex_lock(&writer->lock);
    if (writer->collecting)
-      batch_source(writer, source, true);
-   struct vprof_source **link = &writer->sources;
-   while (*link != source)
+      batch_producer(writer, producer, true);
+   struct vprof_producer **link = &writer->producers;
+   while (*link != producer)
       link = &(*link)->next;
-   *link = source->next;
+   *link = producer->next;
    pthread_mutex_unlock(&writer->lock);
 
-   if (source->owns_memory)
-      free(source->memory.iov_base);
-   free(source);
+   if (producer->owns_memory)
+      free(producer->memory.iov_base);
+   free(producer);
 }
 
 void
 vprof_writer_tap(struct vprof_writer *writer, uint64_t stream, struct vprof_tap *tap)
 {
    pthread_mutex_lock(&writer->lock);
-   for (struct vprof_source *source = writer->sources; source; source = source->next)
-      source->tap = source->stream == stream ? tap : source->tap;
+   for (struct vprof_producer *producer = writer->producers; producer; producer = producer->next)
+      producer->tap = producer->stream == stream ? tap : producer->tap;
    pthread_mutex_unlock(&writer->lock);
 }
 
@@ -410,9 +410,9 @@ vprof_writer_put(struct vprof_writer *writer, const struct vprof_chunk *chunk,
 }
 
 bool
-vprof_source_sink(void *data, enum vprof_lane lane, const uint8_t *block, uint32_t size)
+vprof_producer_sink(void *data, enum vprof_lane lane, const uint8_t *block, uint32_t size)
 {
-   struct vprof_source *source = data;
+   struct vprof_producer *producer = data;
 
-   return vprof_ring_push(&source->ring, &source->head, lane, block, size);
+   return vprof_ring_push(&producer->ring, &producer->head, lane, block, size);
 }

@@ -2,7 +2,7 @@
 
 /* Writes a capture file from a thread of its own.
  *
- * The thread reads each source's ring a few dozen times a second, and frees the
+ * The thread reads each producer's ring a few dozen times a second, and frees the
  * blocks once they are in the file. No caller ever waits for the disk, and the
  * thread never calls a driver. When a write fails it warns once and stops.
  */
@@ -17,7 +17,7 @@
 struct vprof_journal;
 struct vprof_writer;
 
-/* Sees the blocks of one context's sources. It is called under the writer's lock. */
+/* Sees the blocks of one context's producers. It is called under the writer's lock. */
 struct vprof_tap {
    bool diverts; /* the blocks go to the file only as the tap adds them to the batch */
    void (*take)(struct vprof_tap *tap, const struct vprof_ring *ring,
@@ -25,7 +25,7 @@ struct vprof_tap {
    void (*flush)(struct vprof_tap *tap, struct vprof_batch *batch, bool last);
 };
 
-struct vprof_source {
+struct vprof_producer {
    uint64_t stream;
    struct iovec memory;
    struct vprof_ring ring;
@@ -38,7 +38,7 @@ struct vprof_source {
    uint32_t tail;
    uint32_t lanes_seen;
    struct vprof_tap *tap;
-   struct vprof_source *next;
+   struct vprof_producer *next;
 };
 
 struct vprof_destination {
@@ -59,7 +59,7 @@ void vprof_writer_end(struct vprof_writer *writer);
 bool vprof_writer_close(struct vprof_writer *writer);
 /* Has the thread end without waiting for a full pipe. A write() that hangs cannot be left. */
 void vprof_writer_give_up(struct vprof_writer *writer);
-/* For one that has no sources, and was closed with success. */
+/* For one that has no producers, and was closed with success. */
 void vprof_writer_destroy(struct vprof_writer *writer);
 /* For a forked child, which has the descriptor but not the thread. */
 void vprof_writer_abandon(struct vprof_writer *writer);
@@ -70,24 +70,27 @@ int vprof_writer_error(struct vprof_writer *writer);
 /* Has the rings emptied now, instead of in a moment. Never waits. */
 void vprof_writer_nudge(struct vprof_writer *writer);
 
-/* Adds a source over a ring that the host fills, or with NULL over a new one for
- * vprof_source_sink(). It shares the tap of its stream. Returns NULL if there is no memory.
+/* Adds a producer over a ring that the host fills, or with NULL over a new one for
+ * vprof_producer_sink(). It shares the tap of its stream. Returns NULL if there is no memory.
  */
-struct vprof_source *vprof_writer_attach(struct vprof_writer *writer, uint64_t stream,
-                                         void *shared_ring);
+struct vprof_producer *vprof_writer_attach(struct vprof_writer *writer, uint64_t stream,
+                                           void *shared_ring);
 /* The same two kinds, for a context that has a journal. */
-struct vprof_source *vprof_writer_attach_journal(struct vprof_writer *writer,
-                                                 struct vprof_journal *journal, void *shared_ring);
-/* Takes what is left in the ring and frees the source, which may be NULL. The guest's goes last. */
-void vprof_writer_detach(struct vprof_writer *writer, struct vprof_source *source);
-/* Puts a tap on a stream's sources, or with NULL takes it off. */
+struct vprof_producer *vprof_writer_attach_journal(struct vprof_writer *writer,
+                                                   struct vprof_journal *journal,
+                                                   void *shared_ring);
+/* Takes what is left in the ring and frees the producer, which may be NULL. The guest's goes last.
+ */
+void vprof_writer_detach(struct vprof_writer *writer, struct vprof_producer *producer);
+/* Puts a tap on a stream's producers, or with NULL takes it off. */
 void vprof_writer_tap(struct vprof_writer *writer, uint64_t stream, struct vprof_tap *tap);
 
-/* Adds a whole chunk, from any thread. Returns false if it would crowd out the sources' records. */
+/* Adds a whole chunk, from any thread. Returns false if it would crowd out the producers' records.
+ */
 bool vprof_writer_put(struct vprof_writer *writer, const struct vprof_chunk *chunk,
                       const uint8_t *payload);
 
-/* A vprof_sink, whose data is a source. */
-bool vprof_source_sink(void *source, enum vprof_lane lane, const uint8_t *block, uint32_t size);
+/* A vprof_sink, whose data is a producer. */
+bool vprof_producer_sink(void *producer, enum vprof_lane lane, const uint8_t *block, uint32_t size);
 
 #endif

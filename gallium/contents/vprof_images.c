@@ -11,7 +11,7 @@
 #include "util/format/u_format.h"
 #include "util/u_inlines.h"
 
-#include "gallium/core/vprof_context.h"
+#include "vprof_contents.h"
 #include "vprof_store.h"
 
 struct picture {
@@ -120,7 +120,7 @@ read_picture(struct pipe_context *pipe, const struct picture *picture,
 }
 
 static void
-take(struct vprof_context *ctx, struct vprof_item_record item, const char *name,
+take(struct vprof_contents *contents, struct vprof_item_record item, const char *name,
      struct picture picture)
 {
    struct pipe_resource *resolved = NULL;
@@ -136,29 +136,29 @@ take(struct vprof_context *ctx, struct vprof_item_record item, const char *name,
    uint8_t *pixels = readable && size && size <= VPROF_MAX_ITEM_SIZE ? malloc(size) : NULL;
 
    if (pixels && picture.resource->nr_samples > 1) {
-      picture.resource = resolved = resolve(ctx->pipe, &picture);
+      picture.resource = resolved = resolve(contents->pipe, &picture);
       picture.level = 0;
       picture.box.z = 0;
    }
-   readable = pixels && picture.resource && read_picture(ctx->pipe, &picture, &item, pixels);
-   vprof_store_put(ctx->contents.store, item, name, readable ? pixels : NULL, size);
+   readable = pixels && picture.resource && read_picture(contents->pipe, &picture, &item, pixels);
+   vprof_store_put(contents->store, item, name, readable ? pixels : NULL, size);
    pipe_resource_reference(&resolved, NULL);
    free(pixels);
 }
 
 void
-vprof_images_take_window(struct vprof_context *ctx, struct vprof_item_record item,
+vprof_images_take_window(struct vprof_contents *contents, struct vprof_item_record item,
                          struct pipe_resource *window)
 {
    struct picture picture = {.resource = window, .format = window->format};
 
    u_box_2d(0, 0, (unsigned)window->width0, window->height0, &picture.box);
-   take(ctx, item, "color0", picture);
+   take(contents, item, "color0", picture);
 }
 
 /* Returns false if nothing is attached. */
 static bool
-take_attachment(struct vprof_context *ctx, struct vprof_item_record item, const char *name,
+take_attachment(struct vprof_contents *contents, struct vprof_item_record item, const char *name,
                 const struct gl_framebuffer *fb, const struct gl_renderbuffer *attachment)
 {
    const struct pipe_surface *surface = attachment ? vprof_renderbuffer_surface(attachment) : NULL;
@@ -175,14 +175,14 @@ take_attachment(struct vprof_context *ctx, struct vprof_item_record item, const 
    u_box_2d_zslice(0, 0, vprof_surface_layer(surface),
                    u_minify(surface->texture->width0, picture.level),
                    u_minify(surface->texture->height0, picture.level), &picture.box);
-   item.object = vprof_trace_name(&ctx->gl->Shared->FrameBuffers, fb->Name);
-   take(ctx, item, name, picture);
+   item.object = vprof_trace_name(&contents->gl->Shared->FrameBuffers, fb->Name);
+   take(contents, item, name, picture);
    return true;
 }
 
 /* Depth is taken only where there is no colour, as for a shadow map. */
 void
-vprof_images_take_framebuffer(struct vprof_context *ctx, struct vprof_item_record item,
+vprof_images_take_framebuffer(struct vprof_contents *contents, struct vprof_item_record item,
                               const struct gl_framebuffer *fb)
 {
    bool has_color = false;
@@ -191,14 +191,14 @@ vprof_images_take_framebuffer(struct vprof_context *ctx, struct vprof_item_recor
       char name[16];
 
       snprintf(name, sizeof(name), "color%u", i);
-      has_color |= take_attachment(ctx, item, name, fb, fb->_ColorDrawBuffers[i]);
+      has_color |= take_attachment(contents, item, name, fb, fb->_ColorDrawBuffers[i]);
    }
    if (!has_color)
-      take_attachment(ctx, item, "depth", fb, fb->Attachment[BUFFER_DEPTH].Renderbuffer);
+      take_attachment(contents, item, "depth", fb, fb->Attachment[BUFFER_DEPTH].Renderbuffer);
 }
 
 void
-vprof_images_take_texture(struct vprof_context *ctx, struct vprof_item_record item,
+vprof_images_take_texture(struct vprof_contents *contents, struct vprof_item_record item,
                           const struct gl_texture_image *image, struct pipe_box region)
 {
    const struct gl_texture_object *texture = image->TexObject;
@@ -214,10 +214,10 @@ vprof_images_take_texture(struct vprof_context *ctx, struct vprof_item_record it
       u_box_3d(region.x, 0, region.y, region.width, 1, region.height, &picture.box);
    picture.box.z = (int16_t)(picture.box.z + image->Face + texture->Attrib.MinLayer);
 
-   item.object = vprof_trace_name(&ctx->gl->Shared->TexObjects, texture->Name);
+   item.object = vprof_trace_name(&contents->gl->Shared->TexObjects, texture->Name);
    item.level = image->Level;
    item.x = (uint64_t)picture.box.x;
    item.y = (uint64_t)picture.box.y;
    item.z = (uint64_t)picture.box.z - texture->Attrib.MinLayer;
-   take(ctx, item, texture->Label ? texture->Label : "", picture);
+   take(contents, item, texture->Label ? texture->Label : "", picture);
 }

@@ -6,8 +6,11 @@
 #include "main/shader_types.h"
 #include "util/ralloc.h"
 
-#include "gallium/core/vprof_context.h"
-#include "gallium/vprof_hooks.h"
+#include "gallium/core/vprof_compat.h"
+#include "gallium/core/vprof_describe.h"
+#include "gallium/core/vprof_desired_state.h"
+#include "gallium/core/vprof_programs.h"
+#include "gallium/core/vprof_trace_names.h"
 #include "vprof_store.h"
 
 /* Past this, a program's sources are had only by a capture that is running as it is linked. */
@@ -84,7 +87,8 @@ source_of(const struct gl_shader *shader)
 }
 
 void
-vprof_hook_link(struct vprof_context *ctx, const struct gl_shader_program *linked)
+vprof_sources_keep(const struct gl_context *gl, const struct gl_shader_program *linked,
+                   const struct vprof_context_info *info, uint64_t frame)
 {
    struct program *program =
       linked->data->LinkStatus
@@ -93,9 +97,9 @@ vprof_hook_link(struct vprof_context *ctx, const struct gl_shader_program *linke
 
    if (!program)
       return;
-   program->share_group = ctx->facts.share_group;
-   program->name = vprof_trace_name(&ctx->gl->Shared->ShaderObjects, linked->Name);
-   program->hash = vprof_labels_source_hash(linked);
+   program->share_group = gl->Shared;
+   program->name = vprof_trace_name(&gl->Shared->ShaderObjects, linked->Name);
+   program->hash = vprof_program_hash(linked);
    program->count = linked->NumShaders;
 
    vprof_sources_lock();
@@ -111,40 +115,45 @@ vprof_hook_link(struct vprof_context *ctx, const struct gl_shader_program *linke
    ralloc_set_destructor(program, forget);
    vprof_sources_unlock();
 
-   /* The newest orders count, since the list may already have been stored under them. */
-   struct vprof_desired_state orders = {0};
-   vprof_desired_state_refresh(&orders);
+   /* The newest desired state counts, since the list may already have been stored under it. */
+   struct vprof_desired_state desired = {0};
+   vprof_desired_state_refresh(&desired);
 
-   struct vprof_recording *capture = orders.recordings[VPROF_ROLE_CAPTURE];
-   struct vprof_store *store = ctx->obeys && orders.contents & VPROF_CONTENT_SHADERS && capture &&
-                                     capture->terms.level != VPROF_LEVEL_OFF
-                                  ? vprof_store_create(capture, ctx->id ^ capture->salt)
+   struct vprof_recording *capture = desired.recordings[VPROF_ROLE_CAPTURE];
+   struct vprof_store *store = info && desired.contents & VPROF_CONTENT_SHADERS && capture &&
+                                     capture->options.level != VPROF_LEVEL_OFF
+                                  ? vprof_store_create(capture, info->id ^ capture->salt)
                                   : NULL;
    for (unsigned i = 0; store && i < program->count; i++)
-      store_source(store, program, i, ctx->frame.record.number, source_of(linked->Shaders[i]));
+      store_source(store, program, i, frame, source_of(linked->Shaders[i]));
    vprof_store_destroy(store);
-   vprof_desired_state_finish(&orders);
+   vprof_desired_state_finish(&desired);
 }
 
 void
-vprof_sources_list(const void *share_group, struct vprof_stream *stream)
+vprof_sources_list(struct vprof_recording *recording, const struct vprof_context_info *info)
 {
+   struct vprof_stream *stream = vprof_describe_begin(recording, info);
+
+   if (!stream)
+      return;
    vprof_sources_lock();
    list_for_each_entry (struct program, program, &programs, link) {
-      if (program->share_group == share_group)
+      if (program->share_group == info->share_group)
          vprof_note_linked(stream, (struct vprof_linked_record){program->name, program->hash});
    }
    vprof_sources_unlock();
+   vprof_describe_end(stream);
 }
 
 void
-vprof_sources_store_all(struct vprof_recording *recording, const struct vprof_context *ctx)
+vprof_sources_store_all(struct vprof_recording *recording, const struct vprof_context_info *info)
 {
-   struct vprof_store *store = vprof_store_create(recording, ctx->id ^ recording->salt);
+   struct vprof_store *store = vprof_store_create(recording, info->id ^ recording->salt);
 
    vprof_sources_lock();
    list_for_each_entry (struct program, program, &programs, link) {
-      if (!store || program->share_group != ctx->facts.share_group)
+      if (!store || program->share_group != info->share_group)
          continue;
       for (unsigned i = 0; i < program->count; i++)
          store_source(store, program, i, UINT64_MAX, program->sources[i].text);

@@ -9,14 +9,20 @@
 #ifndef VPROF_SOURCES_H
 #define VPROF_SOURCES_H
 
-#include "common/record/vprof_stream.h"
+#include "gallium/core/vprof_context_info.h"
 #include "gallium/core/vprof_recording.h"
 
-struct vprof_context;
+struct gl_context;
+struct gl_shader_program;
 
-/* These two may be called from any thread. */
-void vprof_sources_list(const void *share_group, struct vprof_stream *stream);
-void vprof_sources_store_all(struct vprof_recording *recording, const struct vprof_context *ctx);
+/* Given the context's info, it also stores them in a capture that wants them. */
+void vprof_sources_keep(const struct gl_context *gl, const struct gl_shader_program *linked,
+                        const struct vprof_context_info *info, uint64_t frame);
+
+/* For a capture that begins late: the programs of the context's share group. From any thread. */
+void vprof_sources_list(struct vprof_recording *recording, const struct vprof_context_info *info);
+void vprof_sources_store_all(struct vprof_recording *recording,
+                             const struct vprof_context_info *info);
 
 /* Around fork(). */
 void vprof_sources_lock(void);

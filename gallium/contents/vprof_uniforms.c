@@ -15,7 +15,7 @@
 #include "util/u_dynarray.h"
 #include "util/u_inlines.h"
 
-#include "gallium/core/vprof_context.h"
+#include "vprof_contents.h"
 #include "vprof_store.h"
 
 /* Where a variable's values are. Strides are in bytes. */
@@ -167,19 +167,20 @@ is_same_array(const struct gl_uniform_block *a, const struct gl_uniform_block *b
 }
 
 static void
-add_block(struct vprof_context *ctx, struct util_dynarray *table,
+add_block(struct vprof_contents *contents, struct util_dynarray *table,
           const struct gl_shader_program_data *data, unsigned index)
 {
    const struct gl_uniform_block *block = &data->UniformBlocks[index];
-   const struct gl_buffer_binding *binding = &ctx->gl->UniformBufferBindings[block->Binding];
+   const struct gl_buffer_binding *binding = &contents->gl->UniformBufferBindings[block->Binding];
    struct pipe_resource *buffer = binding->BufferObject ? binding->BufferObject->buffer : NULL;
    size_t size = buffer ? vprof_min(block->UniformBufferSize,
                                     vprof_minus(buffer->width0, (uint64_t)binding->Offset))
                         : 0;
    struct pipe_transfer *transfer;
-   const uint8_t *bytes = size ? pipe_buffer_map_range(ctx->pipe, buffer, (unsigned)binding->Offset,
-                                                       (unsigned)size, PIPE_MAP_READ, &transfer)
-                               : NULL;
+   const uint8_t *bytes =
+      size ? pipe_buffer_map_range(contents->pipe, buffer, (unsigned)binding->Offset,
+                                   (unsigned)size, PIPE_MAP_READ, &transfer)
+           : NULL;
 
    for (unsigned i = 0; i < data->NumUniformStorage; i++) {
       const struct gl_uniform_storage *uniform = &data->UniformStorage[i];
@@ -200,16 +201,16 @@ add_block(struct vprof_context *ctx, struct util_dynarray *table,
          });
    }
    if (bytes)
-      pipe_buffer_unmap(ctx->pipe, transfer);
+      pipe_buffer_unmap(contents->pipe, transfer);
 }
 
 static void
-add_uniforms(struct vprof_context *ctx, struct util_dynarray *table,
+add_uniforms(struct vprof_contents *contents, struct util_dynarray *table,
              const struct gl_shader_program_data *data)
 {
    for (unsigned i = 0; i < data->NumUniformStorage; i++) {
       const struct gl_uniform_storage *uniform = &data->UniformStorage[i];
-      struct layout layout = default_layout(ctx->gl, uniform);
+      struct layout layout = default_layout(contents->gl, uniform);
 
       if (uniform->type->base_type == GLSL_TYPE_ATOMIC_UINT)
          layout.bytes = NULL;
@@ -218,7 +219,7 @@ add_uniforms(struct vprof_context *ctx, struct util_dynarray *table,
          add_uniform(table, uniform, NULL, &layout);
    }
    for (unsigned i = 0; i < data->NumUniformBlocks; i++)
-      add_block(ctx, table, data, i);
+      add_block(contents, table, data, i);
 }
 
 static void
@@ -272,9 +273,9 @@ add_state(struct gl_context *gl, struct util_dynarray *table, const struct gl_pr
 }
 
 void
-vprof_uniforms_take(struct vprof_context *ctx, struct vprof_item_record item)
+vprof_uniforms_take(struct vprof_contents *contents, struct vprof_item_record item)
 {
-   struct gl_context *gl = ctx->gl;
+   struct gl_context *gl = contents->gl;
    const struct gl_program *stages[] = {
       gl->VertexProgram._Current,   gl->TessCtrlProgram._Current, gl->TessEvalProgram._Current,
       gl->GeometryProgram._Current, gl->FragmentProgram._Current,
@@ -291,15 +292,15 @@ vprof_uniforms_take(struct vprof_context *ctx, struct vprof_item_record item)
       const struct gl_shader_program_data *data =
          stages[i] == gl->_Shader->CurrentProgram[i] ? stages[i]->sh.data : NULL;
       if (data && data != done)
-         add_uniforms(ctx, &table, data);
+         add_uniforms(contents, &table, data);
       if (data && i == MESA_SHADER_VERTEX)
          add_attributes(&table, data);
       add_state(gl, &table, stages[i]);
       done = data;
    }
 
-   item.object = vprof_labels_program(gl, vprof_labels_naming_stage(gl));
+   item.object = vprof_program_number(gl, vprof_program_naming_stage(gl));
    if (table.size)
-      vprof_store_put(ctx->contents.store, item, "", table.data, table.size);
+      vprof_store_put(contents->store, item, "", table.data, table.size);
    util_dynarray_fini(&table);
 }

@@ -10,7 +10,7 @@
 #include "util/u_inlines.h"
 #include "vbo/vbo.h"
 
-#include "gallium/core/vprof_context.h"
+#include "vprof_contents.h"
 #include "vprof_store.h"
 
 struct span {
@@ -55,14 +55,14 @@ index_at(const uint8_t *bytes, unsigned size)
 
 /* Returns the vertices that they name. */
 static struct span
-take_indices(struct vprof_context *ctx, struct vprof_item_record item,
+take_indices(struct vprof_contents *contents, struct vprof_item_record item,
              const struct pipe_draw_info *info, const struct pipe_draw_start_count_bias *range)
 {
    uint64_t offset = (uint64_t)range->start * info->index_size;
    uint64_t size = (uint64_t)range->count * sizeof(uint32_t);
    struct view view = info->has_user_indices
                          ? (struct view){(const uint8_t *)info->index.user + offset, NULL}
-                         : open_view(ctx->pipe, info->index.resource, offset,
+                         : open_view(contents->pipe, info->index.resource, offset,
                                      (uint64_t)range->count * info->index_size);
    uint32_t *indices = view.bytes && size <= VPROF_MAX_ITEM_SIZE ? malloc(size) : NULL;
    int64_t low = INT64_MAX, high = -1;
@@ -74,7 +74,7 @@ take_indices(struct vprof_context *ctx, struct vprof_item_record item,
          high = MAX2(high, (int64_t)indices[i] + range->index_bias);
       }
    }
-   close_view(ctx->pipe, &view);
+   close_view(contents->pipe, &view);
 
    item.kind = VPROF_ITEM_INDICES;
    item.scalar = VPROF_SCALAR_UINT;
@@ -82,7 +82,7 @@ take_indices(struct vprof_context *ctx, struct vprof_item_record item,
    item.width = range->count;
    item.x = (uint32_t)range->index_bias;
    item.y = info->primitive_restart ? (uint64_t)info->restart_index + 1 : 0;
-   vprof_store_put(ctx->contents.store, item, "", indices, size);
+   vprof_store_put(contents->store, item, "", indices, size);
    free(indices);
    return low >= 0 && low <= high ? (struct span){(uint64_t)low, (uint64_t)(high - low) + 1}
                                   : (struct span){0};
@@ -162,13 +162,15 @@ within_declared_range(struct span span, const struct pipe_draw_info *info, int64
 
 /* With no array, the attribute has one value for the whole draw. */
 static void
-take_attribute(struct vprof_context *ctx, struct vprof_item_record item, gl_vert_attrib attribute,
-               const struct pipe_draw_info *info, struct span span, int bias)
+take_attribute(struct vprof_contents *contents, struct vprof_item_record item,
+               gl_vert_attrib attribute, const struct pipe_draw_info *info, struct span span,
+               int bias)
 {
-   const struct gl_vertex_array_object *vao = ctx->gl->Array._DrawVAO;
-   bool is_array = _mesa_get_enabled_vertex_arrays(ctx->gl) & VERT_BIT(attribute);
-   const struct gl_array_attributes *array =
-      is_array ? _mesa_draw_array_attrib(vao, attribute) : _vbo_current_attrib(ctx->gl, attribute);
+   const struct gl_vertex_array_object *vao = contents->gl->Array._DrawVAO;
+   bool is_array = _mesa_get_enabled_vertex_arrays(contents->gl) & VERT_BIT(attribute);
+   const struct gl_array_attributes *array = is_array
+                                                ? _mesa_draw_array_attrib(vao, attribute)
+                                                : _vbo_current_attrib(contents->gl, attribute);
    const struct gl_vertex_buffer_binding *binding =
       is_array ? &vao->BufferBinding[array->BufferBindingIndex]
                : &(struct gl_vertex_buffer_binding){0};
@@ -194,32 +196,32 @@ take_attribute(struct vprof_context *ctx, struct vprof_item_record item, gl_vert
    uint64_t size = span.count * item.components * vprof_scalar_size(item.scalar);
    struct view view = {array->Ptr ? array->Ptr + offset : NULL, NULL};
    if (binding->BufferObj)
-      view = open_view(ctx->pipe, binding->BufferObj->buffer,
+      view = open_view(contents->pipe, binding->BufferObj->buffer,
                        (uint64_t)binding->Offset + array->RelativeOffset + offset,
                        (span.count - 1) * stride + array->Format._ElementSize);
 
    uint8_t *values = view.bytes && size && size <= VPROF_MAX_ITEM_SIZE ? malloc(size) : NULL;
    if (values)
       convert(&array->Format, &item, view.bytes, stride, values);
-   close_view(ctx->pipe, &view);
+   close_view(contents->pipe, &view);
 
-   name_attribute(ctx->gl, attribute, name, sizeof(name));
-   vprof_store_put(ctx->contents.store, item, name, values, size);
+   name_attribute(contents->gl, attribute, name, sizeof(name));
+   vprof_store_put(contents->store, item, name, values, size);
    free(values);
 }
 
 void
-vprof_vertices_take(struct vprof_context *ctx, struct vprof_item_record item,
+vprof_vertices_take(struct vprof_contents *contents, struct vprof_item_record item,
                     const struct pipe_draw_info *info,
                     const struct pipe_draw_start_count_bias *range)
 {
    if (!range->count || !info->instance_count)
       return;
 
-   struct span span = info->index_size ? take_indices(ctx, item, info, range)
+   struct span span = info->index_size ? take_indices(contents, item, info, range)
                                        : (struct span){range->start, range->count};
-   u_foreach_bit (attribute, (uint32_t)ctx->gl->VertexProgram._Current->info.inputs_read) {
+   u_foreach_bit (attribute, (uint32_t)contents->gl->VertexProgram._Current->info.inputs_read) {
       if (span.count)
-         take_attribute(ctx, item, attribute, info, span, range->index_bias);
+         take_attribute(contents, item, attribute, info, span, range->index_bias);
    }
 }

@@ -6,16 +6,14 @@
 #include <inttypes.h>
 #include <limits.h>
 #include <link.h>
-#include <unistd.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <unwind.h>
 
 #include "util/build_id.h"
 #include "util/detect_arch.h"
-
-#define XXH_INLINE_ALL
-#include "util/xxhash.h"
-
-#include "vprof_context.h"
+#include "util/macros.h"
 
 #define MAX_FRAMES_SHOWN 12
 #define MAX_BUILD_ID     32
@@ -118,7 +116,7 @@ format_frame(uintptr_t address, char *out, size_t size)
 }
 
 static void
-define_stack(struct vprof_context *ctx, uint64_t slot, const struct vprof_stack *stack)
+define_stack(struct vprof_stream *stream, uint64_t slot, const struct vprof_stack *stack)
 {
    char text[VPROF_MAX_TEXT];
    size_t length = 0;
@@ -129,19 +127,20 @@ define_stack(struct vprof_context *ctx, uint64_t slot, const struct vprof_stack 
       length += added;
       shown += added > 0;
    }
-   vprof_labels_define(ctx, slot, text, length);
+   vprof_stream_put_text(stream, VPROF_RECORD_STRING, &slot, 1, text, length);
 }
 
 void
-vprof_backtrace_note(struct vprof_context *ctx)
+vprof_backtrace_note(struct vprof_recent_stacks *recent, struct vprof_strings *strings,
+                     struct vprof_stream *stream)
 {
-   const struct vprof_stack *stack = current_stack(&ctx->recent_stacks);
-   uint64_t hash = XXH64(stack->addresses, stack->depth * sizeof(stack->addresses[0]), 0);
+   const struct vprof_stack *stack = current_stack(recent);
    uint64_t slot;
 
-   if (!vprof_labels_find(&ctx->labels, hash, &slot))
-      define_stack(ctx, slot, stack);
-   vprof_note_stack(ctx->stream, (struct vprof_stack_record){slot});
+   if (!vprof_strings_find(strings, stack->addresses, stack->depth * sizeof(stack->addresses[0]),
+                           &slot))
+      define_stack(stream, slot, stack);
+   vprof_note_stack(stream, (struct vprof_stack_record){slot});
 }
 
 static _Unwind_Reason_Code

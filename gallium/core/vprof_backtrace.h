@@ -5,13 +5,10 @@
 #ifndef VPROF_BACKTRACE_H
 #define VPROF_BACKTRACE_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "vprof_strings.h"
 
 #define VPROF_MAX_DEPTH     32
 #define VPROF_RECENT_STACKS 4
-
-struct vprof_context;
 
 struct vprof_stack {
    const void *top; /* or NULL if it cannot be recognised */
@@ -29,7 +26,8 @@ struct vprof_recent_stacks {
 /* Each distinct stack is written out once, as modules and offsets. Turning
  * those into functions and lines is left to the report.
  */
-void vprof_backtrace_note(struct vprof_context *ctx);
+void vprof_backtrace_note(struct vprof_recent_stacks *recent, struct vprof_strings *strings,
+                          struct vprof_stream *stream);
 
 bool vprof_backtrace_in_signal_handler(void);
 

@@ -1,46 +1,49 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Times one call into the driver, and records it. */
+/* The outermost call into the driver. What the driver calls from inside is part of it. */
 
 #ifndef VPROF_CALL_H
 #define VPROF_CALL_H
 
-#include "vprof_context.h"
+#include "common/base/vprof_clock.h"
+#include "common/format/vprof_records.h"
+#include "vprof_functions.h"
+#include "vprof_hooks.h"
 
-/* The thread is the caller's own, which in a shared library takes a call to find. */
-void vprof_call_start(struct vprof_context *ctx, struct vprof_thread *thread,
-                      enum vprof_function function);
+struct vprof_current_call {
+   enum vprof_function_id function;
+   enum vprof_cause cause;
+   enum vprof_reason reason; /* if it is a flush */
+   uint32_t flags;
+   uint32_t extra_draws;
+   uint32_t queued_dwords; /* at its start */
+   bool submitted;
+   vprof_guest_time start;
+   uint64_t wait_ns;
+   uint64_t blocked_ns;
+   uint64_t bytes;
+   const struct vprof_scope *scope; /* the outermost that has a GL name */
+   const struct pipe_resource *resource;
+};
 
-/* Returns true if the call is being timed, and then vprof_call_end() must follow. */
-static inline bool
-vprof_call_begin(struct vprof_context *ctx, enum vprof_function function)
+static inline enum vprof_activity
+vprof_call_activity(const struct vprof_current_call *call)
 {
-   if (!ctx->armed)
-      return false;
-   vprof_call_start(ctx, &vprof_thread, function);
-   return true;
+   return call->scope ? call->scope->activity : VPROF_ACTIVITY_NONE;
 }
 
-void vprof_call_end(struct vprof_context *ctx);
-
-/* Says what the call in progress is for, unless the GL call around it already has. */
+/* Says what it is for, unless the GL call around it already has. */
 static inline void
-vprof_call_suggest_cause(struct vprof_context *ctx, enum vprof_cause cause)
+vprof_call_suggest_cause(struct vprof_current_call *call, enum vprof_cause cause)
 {
-   if (ctx->call.cause == VPROF_CAUSE_NONE)
-      ctx->call.cause = cause;
+   if (call->cause == VPROF_CAUSE_NONE)
+      call->cause = cause;
 }
 
-/* The call in progress spent this stretch waiting for the host or the GPU. */
-void vprof_call_waited(struct vprof_context *ctx, vprof_guest_time from, vprof_guest_time to,
-                       bool round_trip);
+struct vprof_stream;
 
-/* Ends a call that exists only to wait. A driver other than virgl does not say
- * which part of it was the wait, so there all of it counts.
- */
-void vprof_call_end_waiting(struct vprof_context *ctx);
-
-enum vprof_kind vprof_call_kind(uint64_t function);
-void vprof_call_name_functions(struct vprof_stream *stream);
+/* For any number, since it also serves what is read back from records. */
+enum vprof_kind vprof_function_kind(uint64_t function);
+void vprof_function_record_names(struct vprof_stream *stream);
 
 #endif

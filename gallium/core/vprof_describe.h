@@ -3,28 +3,30 @@
 /* Tells a capture about a context, whether or not that is recording.
  *
  * These touch neither the driver nor the context's own stream. So the control
- * thread can list a context that is idle, or busy on another thread.
+ * thread can list a context that is idle, or busy on another thread. Each does
+ * nothing if the recording is NULL.
  */
 
 #ifndef VPROF_DESCRIBE_H
 #define VPROF_DESCRIBE_H
 
+#include "common/record/vprof_stream.h"
+#include "vprof_context_info.h"
 #include "vprof_recording.h"
 
-struct vprof_context;
+/* Returns a stream for notes on the context, or NULL. */
+struct vprof_stream *vprof_describe_begin(struct vprof_recording *recording,
+                                          const struct vprof_context_info *info);
+/* The context may never record, so this leaves its lane as having ended in good order. */
+void vprof_describe_end(struct vprof_stream *stream);
 
-/* With `late`, also lists the programs that its share group has linked. */
-void vprof_describe_context(struct vprof_recording *recording, const struct vprof_context *ctx,
-                            bool late);
-/* It has met a frame boundary that is not of the chosen kind. */
-void vprof_describe_boundary(struct vprof_recording *recording, const struct vprof_context *ctx,
-                             enum vprof_frame_on kind);
+void vprof_describe_context(struct vprof_recording *recording,
+                            const struct vprof_context_info *info);
 /* The file is being closed without the context's last GPU times. */
-void vprof_describe_undrained(struct vprof_recording *recording, const struct vprof_context *ctx);
+void vprof_describe_undrained(struct vprof_recording *recording,
+                              const struct vprof_context_info *info);
 /* What recording has cost a frame so far. It is kept even where the frame's own records are not. */
-void vprof_describe_overhead(struct vprof_recording *recording, const struct vprof_context *ctx,
-                             uint64_t frame_ns);
-/* For a context that is not recording as its frames are numbered afresh. */
-void vprof_describe_restart(struct vprof_recording *recording, const struct vprof_context *ctx);
+void vprof_describe_overhead(struct vprof_recording *recording,
+                             const struct vprof_context_info *info, uint64_t frame_ns);
 
 #endif

@@ -4,7 +4,7 @@
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* only ever held to copy */
 static struct vprof_desired_state newest;
-static _Atomic uint32_t generation, obeyed;
+static _Atomic uint32_t generation, applied;
 static _Atomic(enum vprof_frame_on) current_frame_on;
 
 static void
@@ -16,19 +16,19 @@ copy(struct vprof_desired_state *to, const struct vprof_desired_state *from)
 }
 
 void
-vprof_desired_state_finish(struct vprof_desired_state *orders)
+vprof_desired_state_finish(struct vprof_desired_state *desired)
 {
    for (unsigned i = 0; i < VPROF_ROLE_COUNT; i++)
-      vprof_recording_release(orders->recordings[i]);
-   *orders = (struct vprof_desired_state){0};
+      vprof_recording_release(desired->recordings[i]);
+   *desired = (struct vprof_desired_state){0};
 }
 
 uint32_t
-vprof_desired_state_publish(const struct vprof_desired_state *orders)
+vprof_desired_state_publish(const struct vprof_desired_state *desired)
 {
    pthread_mutex_lock(&lock);
    struct vprof_desired_state old = newest;
-   copy(&newest, orders);
+   copy(&newest, desired);
    uint32_t given = newest.generation = ++generation;
    pthread_mutex_unlock(&lock);
 
@@ -43,28 +43,28 @@ vprof_desired_state_generation(void)
 }
 
 void
-vprof_desired_state_refresh(struct vprof_desired_state *orders)
+vprof_desired_state_refresh(struct vprof_desired_state *desired)
 {
-   struct vprof_desired_state old = *orders;
+   struct vprof_desired_state old = *desired;
 
    pthread_mutex_lock(&lock);
-   copy(orders, &newest);
+   copy(desired, &newest);
    pthread_mutex_unlock(&lock);
    vprof_desired_state_finish(&old);
 }
 
 uint32_t
-vprof_desired_state_obeyed(void)
+vprof_desired_state_applied(void)
 {
-   return obeyed;
+   return applied;
 }
 
 void
-vprof_desired_state_obey(uint32_t taken_up)
+vprof_desired_state_mark_applied(uint32_t taken_up)
 {
-   uint32_t before = obeyed;
+   uint32_t before = applied;
 
-   while (taken_up > before && !atomic_compare_exchange_weak(&obeyed, &before, taken_up))
+   while (taken_up > before && !atomic_compare_exchange_weak(&applied, &before, taken_up))
       ;
 }
 

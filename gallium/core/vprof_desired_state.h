@@ -2,7 +2,7 @@
 
 /* What a process's contexts are to be doing.
  *
- * The control thread never calls a driver. It publishes orders, and each context
+ * The control thread never calls a driver. It publishes this, and each context
  * takes a copy when it is next between frames. Until then that costs it one load.
  */
 
@@ -22,22 +22,22 @@ struct vprof_desired_state {
 };
 
 /* Returns the generation that they were given. */
-uint32_t vprof_desired_state_publish(const struct vprof_desired_state *orders);
+uint32_t vprof_desired_state_publish(const struct vprof_desired_state *desired);
 
 uint32_t vprof_desired_state_generation(void);
 /* Replaces a copy, which may be all zeros, with the newest. */
-void vprof_desired_state_refresh(struct vprof_desired_state *orders);
-void vprof_desired_state_finish(struct vprof_desired_state *orders);
+void vprof_desired_state_refresh(struct vprof_desired_state *desired);
+void vprof_desired_state_finish(struct vprof_desired_state *desired);
 
 /* The newest generation that some context has taken up between two frames. */
-uint32_t vprof_desired_state_obeyed(void);
-void vprof_desired_state_obey(uint32_t taken_up);
+uint32_t vprof_desired_state_applied(void);
+void vprof_desired_state_mark_applied(uint32_t taken_up);
 
 /* This one holds at once, since it says where the frames end. */
 enum vprof_frame_on vprof_desired_state_frame_on(void);
 void vprof_desired_state_set_frame_on(enum vprof_frame_on frame_on);
 
-/* Around fork(). The child forgets its parent's orders. */
+/* Around fork(). The child forgets its parent's. */
 void vprof_desired_state_lock(void);
 void vprof_desired_state_unlock(bool in_child);
 

@@ -101,7 +101,7 @@
 #define VPROF_FUNCTIONS(X) \
    VPROF_CUSTOM_FUNCTIONS(X) VPROF_OTHER_FUNCTIONS(X) VPROF_PLAIN_FUNCTIONS(X, X)
 
-enum vprof_function {
+enum vprof_function_id {
 #define X(name, ...) VPROF_FUNCTION_##name,
    VPROF_FUNCTIONS(X)
 #undef X

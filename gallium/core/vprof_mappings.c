@@ -6,8 +6,7 @@
 
 #include "pipe/p_defines.h"
 
-#include "gallium/driver/vprof_scope.h"
-#include "gallium/vprof_hooks.h"
+#include "vprof_scope.h"
 
 static _Atomic uint64_t opened, closed;
 

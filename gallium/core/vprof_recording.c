@@ -12,7 +12,7 @@
 #include "common/format/vprof_experiment.h"
 
 struct vprof_recording *
-vprof_recording_create(enum vprof_role role, const struct vprof_record_options *terms,
+vprof_recording_create(enum vprof_role role, const struct vprof_record_options *options,
                        const struct vprof_destination *destination)
 {
    struct vprof_recording *recording = calloc(1, sizeof(*recording));
@@ -31,9 +31,9 @@ vprof_recording_create(enum vprof_role role, const struct vprof_record_options *
    }
    recording->references = 1;
    recording->role = role;
-   recording->terms = *terms;
-   if (terms->level < VPROF_LEVEL_CALLS)
-      recording->terms.slow_ns = 0;
+   recording->options = *options;
+   if (options->level < VPROF_LEVEL_CALLS)
+      recording->options.slow_ns = 0;
    snprintf(recording->path, sizeof(recording->path), "%s", destination->name);
    pthread_mutex_init(&recording->stored_lock, NULL);
    return recording;
@@ -62,8 +62,8 @@ vprof_recording_release(struct vprof_recording *recording)
 bool
 vprof_recording_takes(struct vprof_recording *recording, uint64_t frame)
 {
-   return recording && recording->terms.level != VPROF_LEVEL_OFF && !recording->ending &&
-          vprof_frame_range_has(recording->terms.frames, frame) &&
+   return recording && recording->options.level != VPROF_LEVEL_OFF && !recording->ending &&
+          vprof_frame_range_has(recording->options.frames, frame) &&
           vprof_writer_is_open(recording->writer);
 }
 
@@ -74,6 +74,6 @@ vprof_recording_count(struct vprof_recording *recording, uint64_t frames)
 
    while (frames > most && !atomic_compare_exchange_weak(&recording->frames, &most, frames))
       ;
-   if (frames == recording->terms.count)
+   if (frames == recording->options.count)
       recording->ending = true;
 }

@@ -16,16 +16,16 @@
 
 /* A context joins the first of these that there is. */
 enum vprof_role {
-   VPROF_ROLE_EXPERIMENT, /* of `diagnose --pid`, whose frames no other capture should get */
-   VPROF_ROLE_CAPTURE,
-   VPROF_ROLE_LIVE, /* has no file: it only feeds the HUD and `top` */
+   VPROF_ROLE_EXPERIMENT = VPROF_SLOT_EXPERIMENT,
+   VPROF_ROLE_CAPTURE = VPROF_SLOT_CAPTURE,
+   VPROF_ROLE_LIVE = VPROF_SLOT_COUNT, /* has no file: it only feeds the HUD and `top` */
    VPROF_ROLE_COUNT,
 };
 
 struct vprof_recording {
    atomic_uint references;
    enum vprof_role role;
-   struct vprof_record_options terms;
+   struct vprof_record_options options;
    struct vprof_writer *writer;
    uint64_t salt;                       /* gives a context another stream id in each file */
    struct vprof_experiment *experiment; /* its own, or NULL */
@@ -42,7 +42,7 @@ struct vprof_recording {
 
 /* Takes the descriptor. Warns and returns NULL on failure. */
 struct vprof_recording *vprof_recording_create(enum vprof_role role,
-                                               const struct vprof_record_options *terms,
+                                               const struct vprof_record_options *options,
                                                const struct vprof_destination *destination);
 
 /* Each accepts NULL. The writer must be closed before the last reference goes. */

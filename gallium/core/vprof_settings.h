@@ -5,22 +5,12 @@
 #ifndef VPROF_SETTINGS_H
 #define VPROF_SETTINGS_H
 
-#include "common/base/vprof_options.h"
+#include "common/control/vprof_control_state.h"
 
 struct vprof_experiment;
 
-/* What a recording is to hold. */
-struct vprof_record_options {
-   enum vprof_level level;
-   enum vprof_timing timing;
-   struct vprof_frame_range frames;
-   uint64_t count;   /* it ends once a context has recorded this many frames; or 0 */
-   uint64_t slow_ns; /* calls are kept only around frames that take longer; or 0 */
-   bool counters;
-};
-
 struct vprof_settings {
-   struct vprof_record_options terms;
+   struct vprof_record_options options;
    enum vprof_frame_on frame_on;
    uint32_t contents;
    bool hud; /* shows one of our counters */

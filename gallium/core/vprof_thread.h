@@ -20,10 +20,9 @@ struct vprof_thread_totals {
 
 struct vprof_thread {
    struct vprof_clock clock;
-   struct vprof_context *current; /* made current with GL */
-   struct vprof_context *active;  /* inside a timed call */
-   struct vprof_scope *scope;     /* the innermost */
-   unsigned swap_depth;           /* in the window system's code, on the program's behalf */
+   struct vprof_tracer *active; /* inside a timed call */
+   struct vprof_scope *scope;   /* the innermost */
+   unsigned swap_depth;         /* in the window system's code, on the program's behalf */
    vprof_guest_time left_driver;
    struct vprof_cpu_mark mark;
    struct vprof_thread_totals totals;
@@ -35,6 +34,12 @@ static inline vprof_guest_time
 vprof_thread_now(struct vprof_thread *thread)
 {
    return (vprof_guest_time){vprof_clock_read(&thread->clock)};
+}
+
+static inline vprof_guest_time
+vprof_guest_now(void)
+{
+   return vprof_thread_now(&vprof_thread);
 }
 
 /* Ends a stretch outside the driver, and counts the part of it spent off the CPU. */

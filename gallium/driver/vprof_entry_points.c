@@ -5,9 +5,7 @@
 #include "pipe/p_screen.h"
 #include "pipe/p_state.h"
 
-#include "gallium/core/vprof_call.h"
-#include "gallium/core/vprof_frame.h"
-#include "gallium/vprof_hooks.h"
+#include "vprof_context.h"
 
 /* PARAMETERS(int, bool) is "int p1, bool p0", and ARGUMENTS(int, bool) is "p1, p0". */
 /* clang-format off */
@@ -31,27 +29,27 @@
 #define ZERO(type, name)      (type){0}
 #define RESULT(name, ...)     __typeof__(((struct pipe_context *)0)->name(NULL, EACH(ZERO, __VA_ARGS__)))
 
-#define DEFINE_VOID(name, kind, ...)                                \
-   static void                                                      \
-   plain_##name(struct pipe_context *pipe, PARAMETERS(__VA_ARGS__)) \
-   {                                                                \
-      struct vprof_context *ctx = pipe->vprof;                      \
-      bool timed = vprof_call_begin(ctx, VPROF_FUNCTION_##name);    \
-      ctx->work += vprof_kind_uses_gpu(VPROF_KIND_##kind);          \
-      ctx->real.name(pipe, ARGUMENTS(__VA_ARGS__));                 \
-      if (timed)                                                    \
-         vprof_call_end(ctx);                                       \
+#define DEFINE_VOID(name, kind, ...)                                      \
+   static void                                                            \
+   plain_##name(struct pipe_context *pipe, PARAMETERS(__VA_ARGS__))       \
+   {                                                                      \
+      struct vprof_context *ctx = vprof_context(pipe);                    \
+      bool timed = vprof_call_begin(&ctx->tracer, VPROF_FUNCTION_##name); \
+      ctx->ends.work += vprof_kind_uses_gpu(VPROF_KIND_##kind);           \
+      ctx->real.name(pipe, ARGUMENTS(__VA_ARGS__));                       \
+      if (timed)                                                          \
+         vprof_call_end(&ctx->tracer);                                    \
    }
 
 #define DEFINE_RETURNING(name, kind, ...)                                              \
    static RESULT(name, __VA_ARGS__)                                                    \
    plain_##name(struct pipe_context *pipe, PARAMETERS(__VA_ARGS__))                    \
    {                                                                                   \
-      struct vprof_context *ctx = pipe->vprof;                                         \
-      bool timed = vprof_call_begin(ctx, VPROF_FUNCTION_##name);                       \
+      struct vprof_context *ctx = vprof_context(pipe);                                 \
+      bool timed = vprof_call_begin(&ctx->tracer, VPROF_FUNCTION_##name);              \
       RESULT(name, __VA_ARGS__) result = ctx->real.name(pipe, ARGUMENTS(__VA_ARGS__)); \
       if (timed)                                                                       \
-         vprof_call_end(ctx);                                                          \
+         vprof_call_end(&ctx->tracer);                                                 \
       return result;                                                                   \
    }
 
@@ -59,7 +57,7 @@ VPROF_PLAIN_FUNCTIONS(DEFINE_VOID, DEFINE_RETURNING)
 /* clang-format on */
 
 /* Mesa draws quads to clear and to copy, and those are not the program's draws. */
-static enum vprof_function
+static enum vprof_function_id
 draw_function(const struct vprof_scope *scope)
 {
    if (likely(!scope))
@@ -76,23 +74,23 @@ timed_draw(struct vprof_context *ctx, const struct pipe_draw_info *info, unsigne
            const struct pipe_draw_start_count_bias *draws, unsigned count)
 {
    struct vprof_thread *thread = &vprof_thread;
-   enum vprof_function function = draw_function(thread->scope);
-   uint64_t position = vprof_host_channel_position(&ctx->link);
+   enum vprof_function_id function = draw_function(thread->scope);
+   uint64_t position = vprof_tagger_position(&ctx->tracer.tagger);
 
-   vprof_call_start(ctx, thread, function);
+   vprof_call_start(&ctx->tracer, thread, function);
    ctx->real.draw_vbo(ctx->pipe, info, drawid, indirect, draws, count);
 
    if (function == VPROF_FUNCTION_draw_vbo) {
-      ctx->call.extra_draws = count - 1;
-      ctx->frame.record.draws += count;
-      if (unlikely(ctx->stubbing))
-         ctx->call.flags |= ctx->stubs.draw_flags;
-      if (ctx->link.virgl && vprof_host_channel_position(&ctx->link) == position)
-         ctx->call.flags |= VPROF_CALL_NO_COMMANDS;
+      ctx->tracer.call.extra_draws = count - 1;
+      ctx->tracer.frame.record.draws += count;
+      if (unlikely(ctx->base.stubs))
+         ctx->tracer.call.flags |= ctx->stubs.draw_flags;
+      if (ctx->tracer.tagger.virgl && vprof_tagger_position(&ctx->tracer.tagger) == position)
+         ctx->tracer.call.flags |= VPROF_CALL_NO_COMMANDS;
    }
-   vprof_call_end(ctx);
+   vprof_call_end(&ctx->tracer);
    if (unlikely(ctx->contents.chosen) && function == VPROF_FUNCTION_draw_vbo)
-      vprof_contents_drawn(ctx);
+      vprof_contents_drawn(&ctx->contents);
 }
 
 static ATTRIBUTE_NOINLINE void
@@ -116,10 +114,10 @@ vprof_entry_draw_vbo(struct pipe_context *pipe, const struct pipe_draw_info *inf
                      const struct pipe_draw_indirect_info *indirect,
                      const struct pipe_draw_start_count_bias *draws, unsigned count)
 {
-   struct vprof_context *ctx = pipe->vprof;
+   struct vprof_context *ctx = vprof_context(pipe);
 
-   ctx->work++;
-   if (ctx->armed)
+   ctx->ends.work++;
+   if (ctx->tracer.armed)
       timed_draws(ctx, info, drawid, indirect, draws, count);
    else
       ctx->real.draw_vbo(pipe, info, drawid, indirect, draws, count);
@@ -128,20 +126,20 @@ vprof_entry_draw_vbo(struct pipe_context *pipe, const struct pipe_draw_info *inf
 void
 vprof_entry_flush(struct pipe_context *pipe, struct pipe_fence_handle **fence, unsigned flags)
 {
-   struct vprof_context *ctx = pipe->vprof;
-   bool timed = vprof_call_begin(ctx, VPROF_FUNCTION_flush);
+   struct vprof_context *ctx = vprof_context(pipe);
+   bool timed = vprof_call_begin(&ctx->tracer, VPROF_FUNCTION_flush);
 
    if (timed && flags & PIPE_FLUSH_END_OF_FRAME)
-      ctx->call.reason = VPROF_REASON_SWAP;
+      ctx->tracer.call.reason = VPROF_REASON_SWAP;
    else if (timed && fence)
-      ctx->call.reason = VPROF_REASON_FENCE;
+      ctx->tracer.call.reason = VPROF_REASON_FENCE;
 
    ctx->real.flush(pipe, fence, flags);
    if (timed)
-      vprof_call_end(ctx);
+      vprof_call_end(&ctx->tracer);
 
    if (flags & PIPE_FLUSH_END_OF_FRAME) {
-      ctx->signals_end_of_frame = true;
+      ctx->ends.signals_end_of_frame = true;
       vprof_frame_boundary(ctx, VPROF_FRAME_ON_SWAP);
    }
 }
@@ -150,14 +148,14 @@ bool
 vprof_entry_get_query_result(struct pipe_context *pipe, struct pipe_query *query, bool wait,
                              union pipe_query_result *result)
 {
-   struct vprof_context *ctx = pipe->vprof;
+   struct vprof_context *ctx = vprof_context(pipe);
 
-   if (!vprof_call_begin(ctx, VPROF_FUNCTION_get_query_result))
+   if (!vprof_call_begin(&ctx->tracer, VPROF_FUNCTION_get_query_result))
       return ctx->real.get_query_result(pipe, query, wait, result);
 
-   ctx->call.reason = VPROF_REASON_QUERY;
+   ctx->tracer.call.reason = VPROF_REASON_QUERY;
    bool ready = ctx->real.get_query_result(pipe, query, wait, result);
-   vprof_call_end_waiting(ctx);
+   vprof_call_end_waiting(&ctx->tracer);
    return ready;
 }
 
@@ -165,23 +163,23 @@ void
 vprof_entry_set_framebuffer_state(struct pipe_context *pipe,
                                   const struct pipe_framebuffer_state *state)
 {
-   struct vprof_context *ctx = pipe->vprof;
-   bool timed =
-      ctx->level == VPROF_LEVEL_ALL && vprof_call_begin(ctx, VPROF_FUNCTION_set_framebuffer_state);
+   struct vprof_context *ctx = vprof_context(pipe);
+   bool timed = ctx->tracer.level == VPROF_LEVEL_ALL &&
+                vprof_call_begin(&ctx->tracer, VPROF_FUNCTION_set_framebuffer_state);
 
    ctx->real.set_framebuffer_state(pipe, state);
-   ctx->labels.target_recorded = false;
+   ctx->tracer.labels.target_recorded = false;
    if (timed)
-      vprof_call_end(ctx);
+      vprof_call_end(&ctx->tracer);
 }
 
 /* glretrace's markers go no further: each would cost the host a GL call. */
 static void
 emit_string_marker(struct pipe_context *pipe, const char *text, int length)
 {
-   struct vprof_context *ctx = pipe->vprof;
+   struct vprof_context *ctx = vprof_context(pipe);
 
-   if (vprof_labels_take_marker(ctx, text, (size_t)MAX2(length, 0)))
+   if (vprof_replay_take_marker(&ctx->tracer.labels.replay, ctx->gl, text, (size_t)MAX2(length, 0)))
       return;
    if (pipe->screen->caps.string_marker)
       ctx->real.emit_string_marker(pipe, text, length);
@@ -209,7 +207,7 @@ vprof_entry_points_hook_state(struct pipe_context *pipe, bool hooked)
 {
 #define X(name, kind, ...)                                  \
    if (pipe->name && VPROF_KIND_##kind == VPROF_KIND_STATE) \
-      pipe->name = hooked ? plain_##name : pipe->vprof->real.name;
+      pipe->name = hooked ? plain_##name : vprof_context(pipe)->real.name;
    VPROF_PLAIN_FUNCTIONS(X, X)
 #undef X
 }

@@ -7,42 +7,42 @@
 #include "util/u_inlines.h"
 
 #include "gallium/core/vprof_box.h"
-#include "gallium/core/vprof_call.h"
 #include "gallium/core/vprof_mappings.h"
-#include "gallium/vprof_hooks.h"
-#include "vprof_scope.h"
+#include "gallium/core/vprof_scope.h"
+#include "vprof_context.h"
 
 /* A map is counted as an upload when its bytes are known: as it is flushed or unmapped. */
 static void
 count(struct vprof_context *ctx, enum vprof_cause direction, const struct pipe_resource *resource,
       const struct pipe_box *box)
 {
-   struct vprof_frame_record *frame = &ctx->frame.record;
+   struct vprof_frame_record *frame = &ctx->tracer.frame.record;
 
-   ctx->call.bytes = vprof_box_bytes(resource, box);
+   ctx->tracer.call.bytes = vprof_box_bytes(resource, box);
    if (direction == VPROF_CAUSE_UPLOAD) {
       frame->uploads++;
-      frame->upload_bytes += ctx->call.bytes;
+      frame->upload_bytes += ctx->tracer.call.bytes;
    } else {
       frame->readbacks++;
-      frame->readback_bytes += ctx->call.bytes;
+      frame->readback_bytes += ctx->tracer.call.bytes;
    }
 }
 
 /* A thread-safe map comes from a thread that does not own the context. */
 static bool
-begin(struct vprof_context *ctx, enum vprof_function function, const struct pipe_resource *resource,
-      unsigned usage)
+begin(struct vprof_context *ctx, enum vprof_function_id function,
+      const struct pipe_resource *resource, unsigned usage)
 {
-   if (usage & PIPE_MAP_THREAD_SAFE || !vprof_call_begin(ctx, function))
+   if (usage & PIPE_MAP_THREAD_SAFE || !vprof_call_begin(&ctx->tracer, function))
       return false;
-   ctx->call.resource = resource;
-   vprof_call_suggest_cause(ctx, usage & PIPE_MAP_READ ? VPROF_CAUSE_READBACK : VPROF_CAUSE_UPLOAD);
+   ctx->tracer.call.resource = resource;
+   vprof_call_suggest_cause(&ctx->tracer.call,
+                            usage & PIPE_MAP_READ ? VPROF_CAUSE_READBACK : VPROF_CAUSE_UPLOAD);
    return true;
 }
 
 static void *
-map(struct vprof_context *ctx, enum vprof_function function, struct pipe_resource *resource,
+map(struct vprof_context *ctx, enum vprof_function_id function, struct pipe_resource *resource,
     unsigned level, unsigned usage, const struct pipe_box *box, struct pipe_transfer **transfer)
 {
    bool timed = begin(ctx, function, resource, usage);
@@ -56,17 +56,17 @@ map(struct vprof_context *ctx, enum vprof_function function, struct pipe_resourc
    if (timed && reads)
       count(ctx, VPROF_CAUSE_READBACK, resource, box);
    if (timed)
-      vprof_call_end(ctx);
+      vprof_call_end(&ctx->tracer);
 
    if (unlikely(reads) && vprof_scope_is_map(vprof_thread.scope))
-      ctx->maps_to_read = true;
+      ctx->ends.maps_to_read = true;
    if (memory && usage & PIPE_MAP_PERSISTENT)
       vprof_mappings_open(usage, vprof_thread.scope);
    return memory;
 }
 
 static void
-unmap(struct vprof_context *ctx, enum vprof_function function, struct pipe_transfer *transfer)
+unmap(struct vprof_context *ctx, enum vprof_function_id function, struct pipe_transfer *transfer)
 {
    unsigned usage = transfer->usage;
    struct pipe_resource *held = NULL;
@@ -82,7 +82,7 @@ unmap(struct vprof_context *ctx, enum vprof_function function, struct pipe_trans
    (function == VPROF_FUNCTION_buffer_unmap ? ctx->real.buffer_unmap
                                             : ctx->real.texture_unmap)(ctx->pipe, transfer);
    if (timed)
-      vprof_call_end(ctx);
+      vprof_call_end(&ctx->tracer);
    pipe_resource_reference(&held, NULL);
    if (usage & PIPE_MAP_PERSISTENT)
       vprof_mappings_close(usage, vprof_thread.scope);
@@ -90,12 +90,14 @@ unmap(struct vprof_context *ctx, enum vprof_function function, struct pipe_trans
 
 /* What is written for the HUD, or to take contents, is not the program's. */
 void
-vprof_hook_coherent_write(struct vprof_context *ctx, size_t bytes)
+vprof_hook_coherent_write(struct pipe_context *pipe, size_t bytes)
 {
-   if (bytes && ctx->level != VPROF_LEVEL_OFF &&
-       (ctx->armed || !vprof_kind_is_ours(vprof_call_kind(ctx->call.function)))) {
-      ctx->frame.record.uploads++;
-      ctx->frame.record.upload_bytes += bytes;
+   struct vprof_tracer *tracer = &vprof_context(pipe)->tracer;
+
+   if (bytes && tracer->level != VPROF_LEVEL_OFF &&
+       (tracer->armed || !vprof_kind_is_ours(vprof_function_kind(tracer->call.function)))) {
+      tracer->frame.record.uploads++;
+      tracer->frame.record.upload_bytes += bytes;
    }
 }
 
@@ -103,40 +105,42 @@ void *
 vprof_entry_buffer_map(struct pipe_context *pipe, struct pipe_resource *resource, unsigned level,
                        unsigned usage, const struct pipe_box *box, struct pipe_transfer **transfer)
 {
-   return map(pipe->vprof, VPROF_FUNCTION_buffer_map, resource, level, usage, box, transfer);
+   return map(vprof_context(pipe), VPROF_FUNCTION_buffer_map, resource, level, usage, box,
+              transfer);
 }
 
 void *
 vprof_entry_texture_map(struct pipe_context *pipe, struct pipe_resource *resource, unsigned level,
                         unsigned usage, const struct pipe_box *box, struct pipe_transfer **transfer)
 {
-   return map(pipe->vprof, VPROF_FUNCTION_texture_map, resource, level, usage, box, transfer);
+   return map(vprof_context(pipe), VPROF_FUNCTION_texture_map, resource, level, usage, box,
+              transfer);
 }
 
 void
 vprof_entry_buffer_unmap(struct pipe_context *pipe, struct pipe_transfer *transfer)
 {
-   unmap(pipe->vprof, VPROF_FUNCTION_buffer_unmap, transfer);
+   unmap(vprof_context(pipe), VPROF_FUNCTION_buffer_unmap, transfer);
 }
 
 void
 vprof_entry_texture_unmap(struct pipe_context *pipe, struct pipe_transfer *transfer)
 {
-   unmap(pipe->vprof, VPROF_FUNCTION_texture_unmap, transfer);
+   unmap(vprof_context(pipe), VPROF_FUNCTION_texture_unmap, transfer);
 }
 
 void
 vprof_entry_transfer_flush_region(struct pipe_context *pipe, struct pipe_transfer *transfer,
                                   const struct pipe_box *box)
 {
-   struct vprof_context *ctx = pipe->vprof;
+   struct vprof_context *ctx = vprof_context(pipe);
    bool timed =
       begin(ctx, VPROF_FUNCTION_transfer_flush_region, transfer->resource, transfer->usage);
 
    ctx->real.transfer_flush_region(pipe, transfer, box);
    if (timed) {
       count(ctx, VPROF_CAUSE_UPLOAD, transfer->resource, box);
-      vprof_call_end(ctx);
+      vprof_call_end(&ctx->tracer);
    }
 }
 
@@ -144,7 +148,7 @@ void
 vprof_entry_buffer_subdata(struct pipe_context *pipe, struct pipe_resource *resource,
                            unsigned usage, unsigned offset, unsigned size, const void *data)
 {
-   struct vprof_context *ctx = pipe->vprof;
+   struct vprof_context *ctx = vprof_context(pipe);
    bool timed = begin(ctx, VPROF_FUNCTION_buffer_subdata, resource, usage);
 
    ctx->real.buffer_subdata(pipe, resource, usage, offset, size, data);
@@ -152,7 +156,7 @@ vprof_entry_buffer_subdata(struct pipe_context *pipe, struct pipe_resource *reso
       struct pipe_box box;
       u_box_1d(offset, size, &box);
       count(ctx, VPROF_CAUSE_UPLOAD, resource, &box);
-      vprof_call_end(ctx);
+      vprof_call_end(&ctx->tracer);
    }
 }
 
@@ -161,12 +165,12 @@ vprof_entry_texture_subdata(struct pipe_context *pipe, struct pipe_resource *res
                             unsigned level, unsigned usage, const struct pipe_box *box,
                             const void *data, unsigned stride, uintptr_t layer_stride)
 {
-   struct vprof_context *ctx = pipe->vprof;
+   struct vprof_context *ctx = vprof_context(pipe);
    bool timed = begin(ctx, VPROF_FUNCTION_texture_subdata, resource, usage);
 
    ctx->real.texture_subdata(pipe, resource, level, usage, box, data, stride, layer_stride);
    if (timed) {
       count(ctx, VPROF_CAUSE_UPLOAD, resource, box);
-      vprof_call_end(ctx);
+      vprof_call_end(&ctx->tracer);
    }
 }

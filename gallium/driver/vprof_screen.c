@@ -6,13 +6,25 @@
 #include "util/simple_mtx.h"
 
 #include "common/base/vprof_log.h"
-#include "gallium/core/vprof_call.h"
-#include "gallium/core/vprof_frame.h"
-#include "gallium/vprof_hooks.h"
-#include "hud/vprof_hud_counters.h"
+#include "vprof_context.h"
 
 #define DRIVER_NAME "virglprof"
 #define MAX_DRIVERS 8
+
+#define HOOKED(X) X(context_create) X(resource_create) X(fence_finish) X(flush_frontbuffer)
+
+/* Only the function pointers are valid. A driver is known by its get_name, which is not hooked. */
+static struct pipe_screen drivers[MAX_DRIVERS];
+
+static const struct pipe_screen *
+real(const struct pipe_screen *screen)
+{
+   const struct pipe_screen *driver = drivers;
+
+   while (driver->get_name != screen->get_name)
+      driver++;
+   return driver;
+}
 
 /* Returns the driver asked for, "" for the default, or NULL if none is to be wrapped. */
 static const char *
@@ -47,20 +59,20 @@ vprof_hook_no_driver(const char *name)
 }
 
 /* A screen's functions are given no context, or one that they do not own. */
-static struct vprof_context *
-begin_call(struct pipe_screen *screen, struct pipe_context *pipe, enum vprof_function function)
+static struct vprof_tracer *
+begin_call(struct pipe_screen *screen, struct pipe_context *pipe, enum vprof_function_id function)
 {
-   struct vprof_context *ctx = pipe ? pipe->vprof : vprof_context_current();
+   struct vprof_context *ctx = pipe ? vprof_context(pipe) : vprof_context_current();
 
    if (!ctx || ctx->pipe->screen != screen || vprof_thread.active)
       return NULL;
-   return vprof_call_begin(ctx, function) ? ctx : NULL;
+   return vprof_call_begin(&ctx->tracer, function) ? &ctx->tracer : NULL;
 }
 
 static struct pipe_context *
 hook_context_create(struct pipe_screen *screen, void *priv, unsigned flags)
 {
-   struct pipe_context *pipe = screen->vprof->context_create(screen, priv, flags);
+   struct pipe_context *pipe = real(screen)->context_create(screen, priv, flags);
 
    if (pipe)
       vprof_context_wrap(pipe);
@@ -70,12 +82,12 @@ hook_context_create(struct pipe_screen *screen, void *priv, unsigned flags)
 static struct pipe_resource *
 hook_resource_create(struct pipe_screen *screen, const struct pipe_resource *template)
 {
-   struct vprof_context *ctx = begin_call(screen, NULL, VPROF_FUNCTION_resource_create);
-   struct pipe_resource *resource = screen->vprof->resource_create(screen, template);
+   struct vprof_tracer *tracer = begin_call(screen, NULL, VPROF_FUNCTION_resource_create);
+   struct pipe_resource *resource = real(screen)->resource_create(screen, template);
 
-   if (ctx) {
-      ctx->call.resource = template;
-      vprof_call_end(ctx);
+   if (tracer) {
+      tracer->call.resource = template;
+      vprof_call_end(tracer);
    }
    return resource;
 }
@@ -84,14 +96,14 @@ static bool
 hook_fence_finish(struct pipe_screen *screen, struct pipe_context *pipe,
                   struct pipe_fence_handle *fence, uint64_t timeout)
 {
-   struct vprof_context *ctx = begin_call(screen, pipe, VPROF_FUNCTION_fence_finish);
+   struct vprof_tracer *tracer = begin_call(screen, pipe, VPROF_FUNCTION_fence_finish);
 
-   if (!ctx)
-      return screen->vprof->fence_finish(screen, pipe, fence, timeout);
+   if (!tracer)
+      return real(screen)->fence_finish(screen, pipe, fence, timeout);
 
-   ctx->call.reason = VPROF_REASON_FENCE;
-   bool signalled = screen->vprof->fence_finish(screen, pipe, fence, timeout);
-   vprof_call_end_waiting(ctx);
+   tracer->call.reason = VPROF_REASON_FENCE;
+   bool signalled = real(screen)->fence_finish(screen, pipe, fence, timeout);
+   vprof_call_end_waiting(tracer);
    return signalled;
 }
 
@@ -100,74 +112,78 @@ hook_flush_frontbuffer(struct pipe_screen *screen, struct pipe_context *pipe,
                        struct pipe_resource *resource, unsigned level, unsigned layer,
                        void *drawable, unsigned box_count, struct pipe_box *boxes)
 {
-   struct vprof_context *ctx = begin_call(screen, pipe, VPROF_FUNCTION_flush_frontbuffer);
+   struct vprof_tracer *tracer = begin_call(screen, pipe, VPROF_FUNCTION_flush_frontbuffer);
 
-   if (ctx)
-      ctx->call.reason = VPROF_REASON_SWAP;
-   screen->vprof->flush_frontbuffer(screen, pipe, resource, level, layer, drawable, box_count,
-                                    boxes);
-   if (ctx)
-      vprof_call_end(ctx);
+   if (tracer)
+      tracer->call.reason = VPROF_REASON_SWAP;
+   real(screen)->flush_frontbuffer(screen, pipe, resource, level, layer, drawable, box_count,
+                                   boxes);
+   if (tracer)
+      vprof_call_end(tracer);
 
    /* Some window systems signal one swap both ways. */
-   if (pipe && pipe->vprof && !pipe->vprof->signals_end_of_frame)
-      vprof_frame_boundary(pipe->vprof, VPROF_FRAME_ON_SWAP);
+   if (pipe && pipe->vprof && !vprof_context(pipe)->ends.signals_end_of_frame)
+      vprof_frame_boundary(vprof_context(pipe), VPROF_FRAME_ON_SWAP);
 }
 
-static struct vprof_screen *
-share(const struct vprof_screen *real)
+bool
+vprof_screen_is_wrapped(const struct pipe_screen *screen)
 {
-   static simple_mtx_t lock = SIMPLE_MTX_INITIALIZER;
-   static struct vprof_screen drivers[MAX_DRIVERS];
-   struct vprof_screen *found = NULL;
+   return screen->context_create == hook_context_create;
+}
 
-   simple_mtx_lock(&lock);
-   for (unsigned i = 0; i < MAX_DRIVERS && !found; i++) {
-      if (!drivers[i].context_create)
-         drivers[i] = *real;
-      if (!memcmp(&drivers[i], real, sizeof(*real)))
-         found = &drivers[i];
+struct virgl_winsys *
+vprof_screen_winsys(struct pipe_screen *screen)
+{
+   return !strncmp(screen->get_name(screen), "virgl", 5) ? virgl_screen(screen)->vws : NULL;
+}
+
+/* Returns false if there is no room, or this screen differs from its driver's others. */
+static bool
+remember(const struct pipe_screen *screen)
+{
+   for (struct pipe_screen *driver = drivers; driver < drivers + MAX_DRIVERS; driver++) {
+      if (!driver->get_name)
+         memcpy(driver, screen, sizeof(*screen));
+#define X(function) &&driver->function == screen->function
+      if (driver->get_name == screen->get_name)
+         return true HOOKED(X);
+#undef X
    }
-   simple_mtx_unlock(&lock);
-   return found;
+   return false;
+}
+
+static void
+wrap(struct pipe_screen *screen, const char *wanted)
+{
+   const char *name = screen->get_name(screen);
+   struct virgl_winsys *winsys = vprof_screen_winsys(screen);
+   bool as_wanted = !strcmp(wanted, "virpipe") ? winsys && !winsys->get_fd : !!strstr(name, wanted);
+
+   if (!as_wanted) {
+      VPROF_WARN_ONCE("wrapping %s, not %s: naming a driver takes LIBGL_ALWAYS_SOFTWARE=1", name,
+                      wanted);
+   }
+   if (!remember(screen) || (winsys && !vprof_winsys_wrap(winsys))) {
+      VPROF_WARN_ONCE("too many kinds of screen; %s is not wrapped", name);
+      return;
+   }
+#define X(function) screen->function = screen->function ? hook_##function : NULL;
+   HOOKED(X)
+#undef X
 }
 
 void
 vprof_hook_screen(struct pipe_screen *screen)
 {
+   static simple_mtx_t lock = SIMPLE_MTX_INITIALIZER;
    const char *wanted = wrapped_driver(vprof_env("GALLIUM_DRIVER"));
 
+   if (!wanted || !screen)
+      return;
+   simple_mtx_lock(&lock);
    /* The DRM winsys hands out the same screen again, and some targets wrap twice. */
-   if (!wanted || !screen || screen->vprof)
-      return;
-
-   const char *name = screen->get_name(screen);
-   struct virgl_winsys *winsys = !strncmp(name, "virgl", 5) ? virgl_screen(screen)->vws : NULL;
-   bool as_wanted = !strcmp(wanted, "virpipe") ? winsys && !winsys->get_fd : !!strstr(name, wanted);
-   if (!as_wanted) {
-      VPROF_WARN_ONCE("wrapping %s, not %s: naming a driver takes LIBGL_ALWAYS_SOFTWARE=1", name,
-                      wanted);
-   }
-
-   struct vprof_screen real = {.get_driver_query_info = screen->get_driver_query_info};
-#define X(function) real.function = screen->function;
-   VPROF_SCREEN_FUNCTIONS(X)
-#undef X
-#define X(function) real.winsys.function = winsys ? winsys->function : NULL;
-   VPROF_WINSYS_FUNCTIONS(X)
-#undef X
-
-   screen->vprof = share(&real);
-   if (!screen->vprof) {
-      VPROF_WARN_ONCE("too many kinds of screen; %s is not wrapped", name);
-      return;
-   }
-
-#define X(function) screen->function = screen->function ? hook_##function : NULL;
-   VPROF_SCREEN_FUNCTIONS(X)
-#undef X
-   if (vprof_env("GALLIUM_HUD"))
-      screen->get_driver_query_info = vprof_hud_query_info;
-   if (winsys)
-      vprof_winsys_install(winsys, screen->vprof);
+   if (!vprof_screen_is_wrapped(screen))
+      wrap(screen, wanted);
+   simple_mtx_unlock(&lock);
 }

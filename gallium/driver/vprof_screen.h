@@ -1,6 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 
-/* A wrapped screen: its function tables as they were before the hooks went in. */
+/* The hooks in a screen's function table, and in that of the virgl winsys under it.
+ *
+ * All screens of one driver have the same functions, and so do all winsyses of one kind. So one
+ * copy of the real ones serves them all, and Mesa's structures need no pointer to it.
+ */
 
 #ifndef VPROF_SCREEN_H
 #define VPROF_SCREEN_H
@@ -8,31 +12,13 @@
 #include "gallium/drivers/virgl/virgl_winsys.h"
 #include "pipe/p_screen.h"
 
-/* clang-format off */
-#define VPROF_SCREEN_FUNCTIONS(X) \
-   X(context_create) X(resource_create) X(fence_finish) X(flush_frontbuffer)
+bool vprof_screen_is_wrapped(const struct pipe_screen *screen);
+/* NULL unless the driver is virgl. */
+struct virgl_winsys *vprof_screen_winsys(struct pipe_screen *screen);
 
-#define VPROF_WINSYS_FUNCTIONS(X)                                        \
-   X(submit_cmd) X(resource_create) X(resource_wait) X(resource_is_busy) \
-   X(fence_wait) X(transfer_get) X(flush_frontbuffer)
-/* clang-format on */
-
-/* Has no state, so screens of one driver share it and it is never freed. */
-struct vprof_screen {
-#define X(name) __typeof__(((struct pipe_screen *)0)->name) name;
-   VPROF_SCREEN_FUNCTIONS(X)
-   X(get_driver_query_info)
-#undef X
-
-   /* All NULL unless the driver is virgl. */
-   struct {
-#define X(name) __typeof__(((struct virgl_winsys *)0)->name) name;
-      VPROF_WINSYS_FUNCTIONS(X)
-#undef X
-   } winsys;
-};
-
-/* Times what a virgl screen sends to the host, and its waits for it. */
-void vprof_winsys_install(struct virgl_winsys *winsys, struct vprof_screen *real);
+/* The caller lets only one run at a time. Returns false if there are too many kinds. */
+bool vprof_winsys_wrap(struct virgl_winsys *winsys);
+/* For one that is wrapped. Only the function pointers are valid. */
+const struct virgl_winsys *vprof_winsys_real(const struct virgl_winsys *winsys);
 
 #endif

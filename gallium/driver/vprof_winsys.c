@@ -4,14 +4,28 @@
 
 #include "vprof_screen.h"
 
-#include "gallium/core/vprof_call.h"
-#include "gallium/vprof_hooks.h"
+#include "vprof_context.h"
 
 /* Anything quicker was answered without leaving the process. */
 #define MIN_WAIT_NS (2 * VPROF_US)
 
+/* DRM and vtest. Each is known by its destroy, which is not hooked. */
+static struct virgl_winsys kinds[2];
+
+const struct virgl_winsys *
+vprof_winsys_real(const struct virgl_winsys *winsys)
+{
+   return &kinds[kinds[0].destroy != winsys->destroy];
+}
+
+static struct vprof_host_channel *
+channel_of(struct vprof_tracer *tracer)
+{
+   return &container_of(tracer, struct vprof_context, tracer)->attachment.channel;
+}
+
 struct wait {
-   struct vprof_context *ctx; /* NULL outside a timed call */
+   struct vprof_tracer *tracer; /* NULL outside a timed call */
    vprof_guest_time start;
    struct vprof_cpu_mark mark;
 };
@@ -19,22 +33,22 @@ struct wait {
 static struct wait
 begin_wait(void)
 {
-   struct wait wait = {.ctx = vprof_thread.active};
+   struct wait wait = {.tracer = vprof_thread.active};
 
-   if (wait.ctx)
-      wait.start = vprof_thread_now(wait.ctx->thread);
+   if (wait.tracer)
+      wait.start = vprof_thread_now(wait.tracer->thread);
    return wait;
 }
 
 static void
 end_wait(const struct wait *wait)
 {
-   if (!wait->ctx)
+   if (!wait->tracer)
       return;
 
-   vprof_guest_time now = vprof_thread_now(wait->ctx->thread);
+   vprof_guest_time now = vprof_thread_now(wait->tracer->thread);
    if (now.ns - wait->start.ns >= MIN_WAIT_NS)
-      vprof_call_waited(wait->ctx, wait->start, now, true);
+      vprof_call_waited(wait->tracer, wait->start, now, true);
 }
 
 /* For what does work of its own and may also block: only the time off the CPU is a wait. */
@@ -43,7 +57,7 @@ begin_blocking(void)
 {
    struct wait wait = begin_wait();
 
-   if (wait.ctx)
+   if (wait.tracer)
       vprof_cpu_mark_advance(&wait.mark, wait.start.ns);
    return wait;
 }
@@ -54,26 +68,26 @@ end_blocking(struct wait *wait, vprof_guest_time now, uint64_t stalled_ns, bool 
    uint64_t blocked_ns = vprof_max(vprof_cpu_mark_advance(&wait->mark, now.ns), stalled_ns);
 
    if (blocked_ns >= MIN_WAIT_NS)
-      vprof_call_waited(wait->ctx, (vprof_guest_time){now.ns - blocked_ns}, now, round_trip);
+      vprof_call_waited(wait->tracer, (vprof_guest_time){now.ns - blocked_ns}, now, round_trip);
 }
 
 static void
 before_untagged_transfer(void)
 {
    if (vprof_thread.active)
-      vprof_host_channel_claim_context(&vprof_thread.active->link);
+      vprof_host_channel_claim_context(channel_of(vprof_thread.active));
 }
 
 static enum vprof_reason
-submit_reason(const struct vprof_context *ctx)
+submit_reason(const struct vprof_tracer *tracer)
 {
-   const struct vprof_scope *innermost = ctx->thread->scope;
-   const struct vprof_current_call *call = &ctx->call;
+   const struct vprof_scope *innermost = tracer->thread->scope;
+   const struct vprof_current_call *call = &tracer->call;
 
    if (innermost && innermost->activity == VPROF_ACTIVITY_FULL_BUFFER)
       return VPROF_REASON_FULL;
 
-   switch (call->scope ? call->scope->activity : VPROF_ACTIVITY_NONE) {
+   switch (vprof_call_activity(call)) {
    case VPROF_ACTIVITY_SWAP:
       return VPROF_REASON_SWAP;
    case VPROF_ACTIVITY_FLUSH:
@@ -100,35 +114,35 @@ static int
 hook_submit_cmd(struct virgl_winsys *winsys, struct virgl_cmd_buf *buffer,
                 struct pipe_fence_handle **fence)
 {
-   struct vprof_context *ctx = vprof_thread.active;
+   struct vprof_tracer *tracer = vprof_thread.active;
 
-   if (!ctx)
-      return winsys->vprof->winsys.submit_cmd(winsys, buffer, fence);
+   if (!tracer)
+      return vprof_winsys_real(winsys)->submit_cmd(winsys, buffer, fence);
 
    /* The other buffer holds transfers that no longer fit in front of the commands. */
-   bool commands = &buffer->cdw == ctx->link.dwords;
+   bool commands = &buffer->cdw == tracer->tagger.dwords;
    if (!commands)
       before_untagged_transfer();
 
    struct wait wait = begin_blocking();
    unsigned dwords = buffer->cdw;
-   int result = winsys->vprof->winsys.submit_cmd(winsys, buffer, fence);
+   int result = vprof_winsys_real(winsys)->submit_cmd(winsys, buffer, fence);
 
-   uint64_t waited_before_ns = ctx->call.wait_ns;
-   vprof_guest_time now = vprof_thread_now(ctx->thread);
+   uint64_t waited_before_ns = tracer->call.wait_ns;
+   vprof_guest_time now = vprof_thread_now(tracer->thread);
    /* vtest makes a fence by asking the host for a resource. */
    end_blocking(&wait, now,
-                vprof_host_channel_stalled_ns(&ctx->link, now.ns - wait.start.ns, dwords),
+                vprof_host_channel_stalled_ns(channel_of(tracer), now.ns - wait.start.ns, dwords),
                 fence && !winsys->supports_fences);
 
-   ctx->call.submitted = true;
-   ctx->stream->position =
-      vprof_position(ctx->link.submit, commands ? VPROF_OFFSET_END : VPROF_OFFSET_HEAD);
+   tracer->call.submitted = true;
+   vprof_tracer_stream(tracer)->position =
+      vprof_position(tracer->tagger.submit, commands ? VPROF_OFFSET_END : VPROF_OFFSET_HEAD);
    vprof_put_submit(
-      ctx->stream, wait.start,
+      vprof_tracer_stream(tracer), wait.start,
       (struct vprof_submit_record){now.ns - wait.start.ns, dwords,
-                                   commands ? submit_reason(ctx) : VPROF_REASON_TRANSFERS,
-                                   ctx->call.wait_ns - waited_before_ns});
+                                   commands ? submit_reason(tracer) : VPROF_REASON_TRANSFERS,
+                                   tracer->call.wait_ns - waited_before_ns});
    return result;
 }
 
@@ -140,11 +154,11 @@ hook_resource_create(struct virgl_winsys *winsys, enum pipe_texture_target targe
 {
    struct wait wait = begin_blocking();
    struct virgl_hw_res *resource =
-      winsys->vprof->winsys.resource_create(winsys, target, front, format, bind, width, height,
-                                            depth, layers, last_level, samples, flags, size);
+      vprof_winsys_real(winsys)->resource_create(winsys, target, front, format, bind, width, height,
+                                                 depth, layers, last_level, samples, flags, size);
 
-   if (wait.ctx)
-      end_blocking(&wait, vprof_thread_now(wait.ctx->thread), 0, true);
+   if (wait.tracer)
+      end_blocking(&wait, vprof_thread_now(wait.tracer->thread), 0, true);
    return resource;
 }
 
@@ -153,7 +167,7 @@ hook_resource_wait(struct virgl_winsys *winsys, struct virgl_hw_res *resource)
 {
    struct wait wait = begin_wait();
 
-   winsys->vprof->winsys.resource_wait(winsys, resource);
+   vprof_winsys_real(winsys)->resource_wait(winsys, resource);
    end_wait(&wait);
 }
 
@@ -161,7 +175,7 @@ static bool
 hook_resource_is_busy(struct virgl_winsys *winsys, struct virgl_hw_res *resource)
 {
    struct wait wait = begin_wait();
-   bool busy = winsys->vprof->winsys.resource_is_busy(winsys, resource);
+   bool busy = vprof_winsys_real(winsys)->resource_is_busy(winsys, resource);
 
    end_wait(&wait);
    return busy;
@@ -171,7 +185,7 @@ static bool
 hook_fence_wait(struct virgl_winsys *winsys, struct pipe_fence_handle *fence, uint64_t timeout)
 {
    struct wait wait = begin_wait();
-   bool signalled = winsys->vprof->winsys.fence_wait(winsys, fence, timeout);
+   bool signalled = vprof_winsys_real(winsys)->fence_wait(winsys, fence, timeout);
 
    end_wait(&wait);
    return signalled;
@@ -185,8 +199,8 @@ hook_transfer_get(struct virgl_winsys *winsys, struct virgl_hw_res *resource,
    before_untagged_transfer();
 
    struct wait wait = begin_wait();
-   int result = winsys->vprof->winsys.transfer_get(winsys, resource, box, stride, layer_stride,
-                                                   offset, level);
+   int result = vprof_winsys_real(winsys)->transfer_get(winsys, resource, box, stride, layer_stride,
+                                                        offset, level);
 
    end_wait(&wait);
    return result;
@@ -200,21 +214,36 @@ hook_flush_frontbuffer(struct virgl_winsys *winsys, struct virgl_cmd_buf *buffer
    before_untagged_transfer();
 
    struct wait wait = begin_blocking();
-   winsys->vprof->winsys.flush_frontbuffer(winsys, buffer, resource, level, layer, drawable, box);
-   if (!wait.ctx)
+   vprof_winsys_real(winsys)->flush_frontbuffer(winsys, buffer, resource, level, layer, drawable,
+                                                box);
+   if (!wait.tracer)
       return;
 
    /* Here the wait comes first: for the image, which is then copied to the window. */
-   uint64_t blocked_ns = vprof_cpu_mark_advance(&wait.mark, vprof_thread_now(wait.ctx->thread).ns);
+   uint64_t blocked_ns =
+      vprof_cpu_mark_advance(&wait.mark, vprof_thread_now(wait.tracer->thread).ns);
    if (blocked_ns >= MIN_WAIT_NS)
-      vprof_call_waited(wait.ctx, wait.start, (vprof_guest_time){wait.start.ns + blocked_ns}, true);
+      vprof_call_waited(wait.tracer, wait.start, (vprof_guest_time){wait.start.ns + blocked_ns},
+                        true);
 }
 
-void
-vprof_winsys_install(struct virgl_winsys *winsys, struct vprof_screen *real)
+bool
+vprof_winsys_wrap(struct virgl_winsys *winsys)
 {
-   winsys->vprof = real;
-#define X(function) winsys->function = winsys->function ? hook_##function : NULL;
-   VPROF_WINSYS_FUNCTIONS(X)
-#undef X
+   struct virgl_winsys *real = &kinds[kinds[0].destroy && kinds[0].destroy != winsys->destroy];
+
+   if (!real->destroy)
+      *real = *winsys;
+   if (real->destroy != winsys->destroy)
+      return false;
+
+#define HOOK(function) winsys->function = winsys->function ? hook_##function : NULL
+   HOOK(submit_cmd);
+   HOOK(resource_create);
+   HOOK(resource_wait);
+   HOOK(resource_is_busy);
+   HOOK(fence_wait);
+   HOOK(transfer_get);
+   HOOK(flush_frontbuffer);
+   return true;
 }

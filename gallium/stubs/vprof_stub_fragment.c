@@ -12,8 +12,7 @@
 #include "main/mtypes.h"
 #include "state_tracker/st_atom.h"
 
-#include "gallium/core/vprof_context.h"
-#include "gallium/vprof_hooks.h"
+#include "vprof_stub_state.h"
 
 /* It has two bits in the variant's key. */
 enum variant {
@@ -37,13 +36,13 @@ struct rewrite {
 };
 
 unsigned
-vprof_stub_hook_fragment(struct vprof_context *ctx)
+vprof_stub_hook_fragment(struct vprof_stubs *stubs)
 {
-   struct gl_context *gl = ctx->gl;
+   struct gl_context *gl = stubs->gl;
    const struct shader_info *info = &gl->FragmentProgram._Current->info;
 
-   ctx->stubs.draw_flags &= ~VPROF_CALL_PARTLY_STUBBED;
-   if (!vprof_stubs_apply(&ctx->stubs, VPROF_STUB_FRAGMENT))
+   stubs->draw_flags &= ~VPROF_CALL_PARTLY_STUBBED;
+   if (!vprof_stubs_apply(stubs, VPROF_STUB_FRAGMENT))
       return VARIANT_REAL;
 
    /* The variant now depends on the alpha test. */
@@ -52,12 +51,12 @@ vprof_stub_hook_fragment(struct vprof_context *ctx)
    bool covers =
       gl->Color.AlphaEnabled || info->fs.uses_discard || info->outputs_written & COVERAGE_OUTPUTS;
    if (covers || info->writes_memory) {
-      ctx->stubs.draw_flags |= VPROF_CALL_PARTLY_STUBBED;
-      vprof_stub_state_saw(ctx, (covers ? VPROF_STUB_COVERAGE : 0) |
-                                   (info->writes_memory ? VPROF_SEEN_WRITES : 0));
+      stubs->draw_flags |= VPROF_CALL_PARTLY_STUBBED;
+      vprof_stubs_saw(stubs, (covers ? VPROF_STUB_COVERAGE : 0) |
+                                (info->writes_memory ? VPROF_SEEN_WRITES : 0));
    }
    /* A discard may be all that keeps a write to memory in bounds. */
-   if (covers && !info->writes_memory && vprof_stubs_apply(&ctx->stubs, VPROF_STUB_COVERAGE))
+   if (covers && !info->writes_memory && vprof_stubs_apply(stubs, VPROF_STUB_COVERAGE))
       return VARIANT_STUB_WITHOUT_COVERAGE;
    return gl->Color.AlphaEnabled ? VARIANT_STUB_WITH_ALPHA : VARIANT_STUB;
 }
@@ -269,9 +268,9 @@ is_unsampled(nir_variable *variable, void *impl)
 }
 
 bool
-vprof_stub_hook_fragment_shader(struct vprof_context *ctx, struct nir_shader *nir, unsigned variant)
+vprof_stub_hook_fragment_shader(struct vprof_stubs *stubs, struct nir_shader *nir, unsigned variant)
 {
-   (void)ctx;
+   (void)stubs;
    if (variant == VARIANT_REAL)
       return false;
 

@@ -9,7 +9,7 @@
 #include "main/mtypes.h"
 #include "state_tracker/st_context.h"
 
-#include "gallium/core/vprof_context.h"
+#include "vprof_stub_state.h"
 
 /* Fetching the real range from the GPU would stall, so the start of the buffers stands in. */
 static struct pipe_draw_start_count_bias
@@ -19,13 +19,16 @@ indirect_range(const struct pipe_draw_info *info)
       .count = info->index_size ? info->index.resource->width0 / info->index_size : UINT_MAX};
 }
 
-void
-vprof_stub_geometry_draw(struct vprof_context *ctx, const struct pipe_draw_info *info,
-                         unsigned drawid, const struct pipe_draw_indirect_info *indirect,
-                         const struct pipe_draw_start_count_bias *draws, unsigned count)
+bool
+vprof_stub_geometry(struct vprof_stubs *stubs, const struct pipe_draw_info *info, unsigned drawid,
+                    const struct pipe_draw_indirect_info *indirect,
+                    const struct pipe_draw_start_count_bias *draws, unsigned count)
 {
+   if (!vprof_stubs_apply(stubs, VPROF_STUB_GEOMETRY))
+      return false;
+
    unsigned vertices =
-      vprof_primitive_vertices(info->mode, (uint32_t)ctx->gl->TessCtrlProgram.patch_vertices);
+      vprof_primitive_vertices(info->mode, (uint32_t)stubs->gl->TessCtrlProgram.patch_vertices);
    struct pipe_draw_info one = *info;
 
    vprof_draw_lend_indices(&one);
@@ -43,7 +46,8 @@ vprof_stub_geometry_draw(struct vprof_context *ctx, const struct pipe_draw_info 
          one.max_index = range.start + range.count - 1;
       }
       if (range.count)
-         cso_draw_vbo(ctx->gl->st->cso_context, &one, drawid + (info->increment_draw_id ? i : 0),
+         cso_draw_vbo(stubs->gl->st->cso_context, &one, drawid + (info->increment_draw_id ? i : 0),
                       NULL, &range, 1);
    }
+   return true;
 }

@@ -6,13 +6,13 @@
  * another. So it is told, in the command stream, each time that the set changes.
  */
 
-#include "gallium/core/vprof_context.h"
+#include "vprof_stub_state.h"
 
 void
-vprof_stub_host_set(struct vprof_context *ctx, uint32_t stubs)
+vprof_stub_host_set(struct vprof_stubs *stubs, uint32_t set)
 {
-   if (stubs != ctx->stubs.on_host) {
-      ctx->stubs.on_host = stubs;
-      vprof_host_channel_send_stubs(ctx, stubs);
+   if (set != stubs->on_host) {
+      stubs->on_host = set;
+      vprof_tagger_send_stubs(&stubs->tracer->tagger, set);
    }
 }

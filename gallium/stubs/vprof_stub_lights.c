@@ -7,17 +7,16 @@
 
 #include "main/mtypes.h"
 
-#include "gallium/core/vprof_context.h"
-#include "gallium/vprof_hooks.h"
+#include "vprof_stub_state.h"
 
 bool
-vprof_stub_hook_lights(struct vprof_context *ctx)
+vprof_stub_hook_lights(struct vprof_stubs *stubs)
 {
    /* The programs are still being chosen. With this stage fixed, the name is the other's. */
-   if (!ctx->gl->Light._EnabledLights ||
-       !vprof_stub_state_selects(ctx, ctx->gl->FragmentProgram._Current))
+   if (!stubs->gl->Light._EnabledLights ||
+       !vprof_stubs_select(stubs, stubs->gl->FragmentProgram._Current))
       return false;
 
-   vprof_stub_state_saw(ctx, VPROF_STUB_LIGHTS);
-   return ctx->stubs.chosen & VPROF_STUB_LIGHTS;
+   vprof_stubs_saw(stubs, VPROF_STUB_LIGHTS);
+   return stubs->chosen & VPROF_STUB_LIGHTS;
 }

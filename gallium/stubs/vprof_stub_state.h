@@ -12,15 +12,17 @@
 #ifndef VPROF_STUB_STATE_H
 #define VPROF_STUB_STATE_H
 
-#include "pipe/p_defines.h"
-
 #include "common/format/vprof_experiment.h"
-
-struct gl_program;
-struct pipe_sampler_view;
-struct vprof_context;
+#include "gallium/core/vprof_context_info.h"
+#include "gallium/core/vprof_desired_state.h"
+#include "gallium/core/vprof_tracer.h"
 
 struct vprof_stubs {
+   struct gl_context *gl;
+   struct pipe_context *pipe;
+   struct vprof_tracer *tracer;
+   const struct vprof_desired_state *desired;
+
    uint32_t chosen;
    uint64_t only_program;
    uint32_t active;     /* those, if they apply to the current program */
@@ -28,10 +30,7 @@ struct vprof_stubs {
    uint32_t on_host;    /* what the host was last told */
    uint32_t draw_flags; /* for the record of a draw */
 
-   struct vprof_participant player;
-   struct vprof_block block;
-   bool follows;
-
+   struct vprof_participant participant;
    struct pipe_sampler_view *stand_ins[PIPE_MAX_TEXTURE_TYPES][VPROF_TEXEL_CLASS_COUNT];
 };
 
@@ -42,34 +41,30 @@ vprof_stubs_apply(const struct vprof_stubs *stubs, uint32_t stub)
    return stubs->active & ~stubs->for_host & stub;
 }
 
-void vprof_stub_state_init(struct vprof_context *ctx);
-void vprof_stub_state_finish(struct vprof_context *ctx);
+void vprof_stubs_init(struct vprof_stubs *stubs, struct gl_context *gl, struct pipe_context *pipe,
+                      struct vprof_tracer *tracer, const struct vprof_desired_state *desired);
+void vprof_stubs_finish(struct vprof_stubs *stubs);
 
-/* As a frame ends, and once it has. */
-void vprof_stub_state_pace(struct vprof_context *ctx, bool runs_ahead);
-void vprof_stub_state_step(struct vprof_context *ctx);
-/* Applies the orders, and an experiment's block. Its leader finds that as it left it. */
-void vprof_stub_state_choose(struct vprof_context *ctx);
-/* The context's orders now have another experiment, or none. */
-void vprof_stub_state_enlist(struct vprof_context *ctx);
-/* Records which stubs are on. */
-void vprof_stub_state_note(struct vprof_context *ctx);
+/* The desired state now has another experiment, or none. */
+void vprof_stubs_enlist(struct vprof_stubs *stubs, const struct vprof_context_info *info);
+/* For an experiment: as a frame ends, and once it has. */
+void vprof_stubs_pace(struct vprof_stubs *stubs, bool runs_ahead);
+void vprof_stubs_step(struct vprof_stubs *stubs);
+/* Applies the desired stubs, and an experiment's block. Returns true if the hooks are needed. */
+bool vprof_stubs_choose(struct vprof_stubs *stubs);
 
 /* Whether the stubs are meant for the program of this stage, which may be NULL. */
-bool vprof_stub_state_selects(const struct vprof_context *ctx, const struct gl_program *stage);
+bool vprof_stubs_select(const struct vprof_stubs *stubs, const struct gl_program *stage);
 /* Tells an experiment that a stub has something to remove, or one of VPROF_SEEN_*. */
-void vprof_stub_state_saw(const struct vprof_context *ctx, uint32_t what);
+void vprof_stubs_saw(const struct vprof_stubs *stubs, uint32_t what);
 
-/* In vprof_stub_host.c. The host keeps to this set until it is told another. */
-void vprof_stub_host_set(struct vprof_context *ctx, uint32_t stubs);
-/* In vprof_stub_geometry.c. */
-struct pipe_draw_info;
-struct pipe_draw_indirect_info;
-struct pipe_draw_start_count_bias;
-void vprof_stub_geometry_draw(struct vprof_context *ctx, const struct pipe_draw_info *info,
-                              unsigned drawid, const struct pipe_draw_indirect_info *indirect,
-                              const struct pipe_draw_start_count_bias *draws, unsigned count);
-/* In vprof_stub_textures.c. */
+/* The rest are in the file of the stub that they name. The host keeps to a set until the next. */
+void vprof_stub_host_set(struct vprof_stubs *stubs, uint32_t set);
+/* For each draw of the program's, in this order. Each returns true if it has dealt with it. */
+bool vprof_stub_draws(struct vprof_stubs *stubs);
+bool vprof_stub_geometry(struct vprof_stubs *stubs, const struct pipe_draw_info *info,
+                         unsigned drawid, const struct pipe_draw_indirect_info *indirect,
+                         const struct pipe_draw_start_count_bias *draws, unsigned count);
 void vprof_stub_textures_finish(struct vprof_stubs *stubs);
 
 #endif

@@ -12,8 +12,7 @@
 #include "util/u_inlines.h"
 #include "util/u_sampler.h"
 
-#include "gallium/core/vprof_context.h"
-#include "gallium/vprof_hooks.h"
+#include "vprof_stub_state.h"
 
 static enum vprof_texel_class
 class_of(enum pipe_format format)
@@ -81,32 +80,31 @@ create_stand_in(struct pipe_context *pipe, enum pipe_texture_target target,
    return view;
 }
 
-bool
-vprof_stub_hook_textures(struct vprof_context *ctx, unsigned stage,
+void
+vprof_stub_hook_textures(struct vprof_stubs *stubs, unsigned stage,
                          struct pipe_sampler_view **views, unsigned count, uint32_t held)
 {
-   const struct gl_program *program = vprof_labels_naming_stage(ctx->gl);
+   const struct gl_program *program = vprof_program_naming_stage(stubs->gl);
 
-   if (stage == MESA_SHADER_COMPUTE || !program || !vprof_stub_state_selects(ctx, program))
-      return false;
+   if (stage == MESA_SHADER_COMPUTE || !program || !vprof_stubs_select(stubs, program))
+      return;
 
    for (unsigned i = 0; i < count; i++) {
       if (!views[i] || views[i]->target == PIPE_BUFFER || views[i]->texture->nr_samples)
          continue;
-      vprof_stub_state_saw(ctx, VPROF_STUB_TEXTURES);
-      if (!vprof_stubs_apply(&ctx->stubs, VPROF_STUB_TEXTURES))
+      vprof_stubs_saw(stubs, VPROF_STUB_TEXTURES);
+      if (!vprof_stubs_apply(stubs, VPROF_STUB_TEXTURES))
          break;
 
       enum vprof_texel_class class = class_of(views[i]->format);
-      struct pipe_sampler_view **stand_in = &ctx->stubs.stand_ins[views[i]->target][class];
+      struct pipe_sampler_view **stand_in = &stubs->stand_ins[views[i]->target][class];
       if (!*stand_in)
-         *stand_in = create_stand_in(ctx->pipe, views[i]->target, class);
+         *stand_in = create_stand_in(stubs->pipe, views[i]->target, class);
       if (*stand_in && held & BITFIELD_BIT(i))
          pipe_sampler_view_reference(&views[i], *stand_in);
       else if (*stand_in)
          views[i] = *stand_in;
    }
-   return false;
 }
 
 void

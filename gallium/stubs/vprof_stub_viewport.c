@@ -11,8 +11,7 @@
 #include "main/mtypes.h"
 #include "state_tracker/st_context.h"
 
-#include "gallium/core/vprof_context.h"
-#include "gallium/vprof_hooks.h"
+#include "vprof_stub_state.h"
 
 /* The sign of the scale says which way up the image is. */
 static void
@@ -28,10 +27,10 @@ shrink(struct pipe_viewport_state *viewport)
 
 /* On a copy, since glRasterPos and feedback read the original. */
 bool
-vprof_stub_hook_viewports(struct vprof_context *ctx, const struct pipe_viewport_state *viewports,
+vprof_stub_hook_viewports(struct vprof_stubs *stubs, const struct pipe_viewport_state *viewports,
                           unsigned count)
 {
-   if (!vprof_stubs_apply(&ctx->stubs, VPROF_STUB_VIEWPORT))
+   if (!vprof_stubs_apply(stubs, VPROF_STUB_VIEWPORT))
       return false;
 
    for (unsigned i = 0; i < count; i++) {
@@ -39,20 +38,19 @@ vprof_stub_hook_viewports(struct vprof_context *ctx, const struct pipe_viewport_
 
       shrink(&small);
       if (i == 0)
-         cso_set_viewport(ctx->gl->st->cso_context, &small);
+         cso_set_viewport(stubs->gl->st->cso_context, &small);
       else
-         ctx->pipe->set_viewport_states(ctx->pipe, i, 1, &small);
+         stubs->pipe->set_viewport_states(stubs->pipe, i, 1, &small);
    }
    return true;
 }
 
 /* Points and lines have their size in pixels, and would spill out of the viewport. */
-bool
-vprof_stub_hook_rasterizer(struct vprof_context *ctx, struct pipe_rasterizer_state *state)
+void
+vprof_stub_hook_rasterizer(struct vprof_stubs *stubs, struct pipe_rasterizer_state *state)
 {
-   if (vprof_stubs_apply(&ctx->stubs, VPROF_STUB_VIEWPORT)) {
+   if (vprof_stubs_apply(stubs, VPROF_STUB_VIEWPORT)) {
       state->point_size = state->line_width = 1.0f;
       state->point_size_per_vertex = false;
    }
-   return false;
 }

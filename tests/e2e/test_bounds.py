@@ -13,7 +13,7 @@ from profiles import HEADER, make
 pytestmark = pytest.mark.unsanitized
 
 MIB = 1 << 20
-FILE_HEADER = (ROOT / "tests/fixtures/format-1.vprof").read_bytes()[:16]
+FILE_HEADER = (ROOT / "tests/fixtures/format-1.4.vprof").read_bytes()[:16]
 FRAME = bytes([19, 0, 0, 0])
 
 

@@ -201,13 +201,13 @@ def test_other_reasons_for_no_verdict(profiler, command, reason):
 def test_a_crash_names_the_stub(profiler):
     process = profiler.command("diagnose", "--", SCENE, "fragile", *ENDLESS)
     assert (process.returncode, process.stdout) == (1, "")
-    assert "crashed (Aborted), while fragment was stubbed" in process.stderr
+    assert "died of SIGABRT, while fragment was stubbed" in process.stderr
 
 
 def test_a_failure_with_no_stub_on(profiler):
     process = profiler.command("diagnose", "--", "sh", "-c", "exit 3")
     assert process.returncode == 1
-    assert "'sh' ended with status 3, while nothing was stubbed" in process.stderr
+    assert "'sh' exited with status 3, while nothing was stubbed" in process.stderr
 
 
 def is_alive(pid):

@@ -69,7 +69,7 @@ def test_it_says_what_the_report_says(browser, capture, page):
         assert f"{row['Target']} {row['Steady GPU']} {row['Draws']} draws" in words
     stall = browser.table("#stalls")[0]
     assert f"{stall['Call']} {stall['Wait']}" in words
-    assert browser.facts("#trust")["Draws"] == "48 of 48 joined"
+    assert browser.facts("#trust")["Draws"] == "48 of 48 draws joined"
 
     order = [each.get_attribute("id") for each in browser.all("section")]
     assert order == "verdict frames timeline programs passes stalls functions trust".split()
@@ -224,7 +224,7 @@ def test_an_apitrace_profile(browser, profiler, sides):
     assert facts.get("Guest CPU") == ("9.00 us" if "cpu" in sides else None)
 
 
-@pytest.mark.parametrize("name", ["format-1.vprof", "format-1.2.vprof", "format-1.3/host.vprof"])
+@pytest.mark.parametrize("name", ["format-1.2.vprof", "format-1.3/host.vprof"])
 def test_older_thinned_and_one_sided_captures(browser, tmp_path, name):
     capture = Capture(ROOT / "tests/fixtures" / name)
     browser.open(capture.export("html", folder=tmp_path))

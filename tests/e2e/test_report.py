@@ -240,15 +240,6 @@ def test_damage_loses_only_the_damaged_chunk(many_chunks, tmp_path, lane, byte):
     assert all(row["gpu_ns"] in (None, whole[row["frame"]]["gpu_ns"]) for row in frames)
 
 
-def test_a_capture_of_format_1_still_opens():
-    fixture = Capture(ROOT / "tests/fixtures/format-1.vprof")
-    expected = json.loads(fixture.path.with_suffix(".json").read_text())
-    summary = fixture.summary()
-    assert {key: summary[key] for key in expected["summary"]} == expected["summary"]
-    draws = fixture.rows("draw", "--frames", "3")
-    assert [{key: row[key] for key in expected["draws"][0]} for row in draws] == expected["draws"]
-
-
 def test_a_capture_of_format_1_2_still_opens(profiler):
     """It has contents and thinned frames."""
     fixture = Capture(ROOT / "tests/fixtures/format-1.2.vprof")

@@ -198,7 +198,7 @@ def test_the_report_names_the_stubs_of_each_side(profiler):
     chosen = capture.summary()["source"]["options"]
     assert (chosen["stub"], chosen["host_stub"]) == ("viewport,lights", "fragment")
     assert "only a guest can stub draws" in capture.process.stderr
-    assert "VIRGLPROF_HOST_STUB: 'x' is not draws, host-draws," in capture.process.stderr
+    assert "VIRGLPROF_HOST_STUB: 'x' is not host-draws, geometry," in capture.process.stderr
 
 
 @pytest.mark.parametrize(

@@ -5,23 +5,28 @@
 
 #include <inttypes.h>
 
-#include "cli/cli.h"
-#include "common/format/vprof_contents.h"
-#include "common/format/vprof_stubs.h"
+#include "cli/command.h"
 #include "fuzz.h"
 #include "run/live/client.h"
 
 static void
-check_set(const char *text, const char *const *words)
+check_set(const char *text, enum vprof_option_id id)
 {
-   uint32_t set = 0, again = 0, by_command = 0;
+   const struct vprof_option *option = &vprof_options[id];
+   struct vprof_option_value set, again, by_key;
+   struct vprof_option_text why;
+   bool taken = vprof_option_parse(option, VPROF_FROM_FLAG, text, &set, &why);
 
-   if (!vprof_parse_word_set(text, words, &set))
-      return;
-   require(vprof_parse_word_set(vprof_word_list(words, set).text, words, &again) && again == set,
-           "a list reads back");
-   require(!vprof_cli_word_set("list", text, words, &by_command, NULL) || by_command == set,
+   require(vprof_option_parse(option, VPROF_FROM_KEY, text, &by_key, &why) == taken &&
+              (!taken || by_key.number == set.number),
            "the command and the wrapper read a list alike");
+   if (!taken)
+      return;
+
+   struct vprof_word_list list = vprof_word_list(option->words, (uint32_t)set.number);
+   require(vprof_option_parse(option, VPROF_FROM_FLAG, list.text, &again, &why) &&
+              again.number == set.number,
+           "a list reads back");
 }
 
 int
@@ -35,8 +40,8 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
    struct vprof_frame_range range;
    uint64_t value;
 
-   check_set(text, vprof_stub_words);
-   check_set(text, vprof_content_words);
+   check_set(text, VPROF_OPTION_STUB);
+   check_set(text, VPROF_OPTION_CONTENTS);
    if (vprof_parse_count(text, &value)) {
       g_autofree char *printed = g_strdup_printf("%" PRIu64, value);
       require(g_str_has_suffix(text, printed), "a count has not wrapped");
@@ -44,8 +49,7 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
    require(!vprof_parse_frame_range(text, &range) || range.first <= range.last,
            "a range goes forwards");
    require(!vprof_parse_milliseconds(text, &value) || value, "milliseconds are above 0");
-   require(!vprof_cli_duration("time", text, &value, NULL) || value <= INT64_MAX,
-           "a time has not wrapped");
+   require(!vprof_parse_duration(text, &value) || value <= INT64_MAX, "a time has not wrapped");
    require(!vprof_parse_pid(text, &value, NULL) || (value && value <= INT32_MAX),
            "a process id is one that can exist");
    return 0;

@@ -2,7 +2,6 @@
 
 /* Takes whatever a reader has made of its input through every analysis and writer. */
 
-#include "analysis/verdict.h"
 #include "fuzz.h"
 #include "render/apitrace_output.h"
 #include "render/contents_output.h"
@@ -10,12 +9,8 @@
 #include "render/export/export.h"
 #include "render/plot.h"
 #include "render/summary_output.h"
+#include "sources/open.h"
 
-static const struct vprof_view *const views[] = {
-   &vprof_view_frame,  &vprof_view_call,    &vprof_view_draw,     &vprof_view_pass,
-   &vprof_view_submit, &vprof_view_stall,   &vprof_view_function, &vprof_view_program,
-   &vprof_view_group,  &vprof_view_context,
-};
 static const vprof_differ differs[] = {vprof_diff_whole,  vprof_diff_functions, vprof_diff_programs,
                                        vprof_diff_passes, vprof_diff_frames,    vprof_diff_draws};
 
@@ -38,12 +33,8 @@ summary(const struct job *job)
 static void
 table(const struct job *job)
 {
-   const struct vprof_view *view = views[job->variant % G_N_ELEMENTS(views)];
-   struct vprof_table *made =
-      vprof_table_begin(nowhere(), view->columns, view->row_size, &job->table);
-
-   view->fill(made, &job->selection);
-   vprof_table_end(made);
+   vprof_view_write(nowhere(), vprof_views[job->variant % VPROF_VIEW_COUNT], &job->selection,
+                    &job->table);
 }
 
 static void
@@ -59,7 +50,7 @@ plot(const struct job *job)
 static void
 convert(const struct job *job)
 {
-   g_autoptr(GPtrArray) notes = vprof_losses(job->selection.profile, job->selection.contexts[0]);
+   g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
 
    if (job->variant % 4 == 0)
       vprof_perfetto_write(nowhere(), &job->selection);

@@ -58,14 +58,14 @@ def test_the_user_s_own_changes_are_kept(tree, stock):
 
 def test_a_patch_that_does_not_apply_is_named_and_changes_nothing(tree):
     edit(tree / DECODER, "#include", "#  include")
-    (tree / "src/vrend_renderer.h").unlink()
+    (tree / "src/vrend_renderer.c").unlink()
     before = contents(tree)
     process = dev("add-to", tree)
     assert process.returncode == 1
     assert re.search(
         r"0002-hooks.patch: src/vrend_decode.c differs near line \d+\n", process.stderr
     )
-    assert "0002-hooks.patch: there is no src/vrend_renderer.h" in process.stderr
+    assert "0002-hooks.patch: there is no src/vrend_renderer.c" in process.stderr
     assert contents(tree) == before
 
 
@@ -73,14 +73,14 @@ def test_partial_keeps_what_each_patch_could_not_do_to_one_file(tree):
     (tree / DECODER).write_text("/* rewritten */\n")
     dev("add-to", tree, "--partial")
     rejects = (tree / f"{DECODER}.rej").read_text()
-    assert "VPROF_HOST_SUBMIT_SCOPE" in rejects and "vprof_host_hook_nop" in rejects
+    assert "VPROF_HOST_SUBMIT_SCOPE" in rejects and "VPROF_HOST_CALL(nop" in rejects
 
 
 def test_partial_leaves_the_rest_to_be_done_by_hand(tree):
     edit(tree / DECODER, "#include", "#  include")
     process = dev("add-to", tree, "--partial")
     assert process.returncode == 1 and "by hand" in process.stderr
-    assert "vprof_host_hooks.h" in (tree / f"{DECODER}.rej").read_text()
+    assert "vrend_profiler.h" in (tree / f"{DECODER}.rej").read_text()
     assert "virglprof" in (tree / "meson_options.txt").read_text()
 
 
@@ -152,10 +152,13 @@ def test_with_the_option_off_the_code_is_stock(name, tmp_path):
     options = (
         NO_LINES[:1] + ["-Dbuildtype=release"] if name == VIRGLRENDERER else NO_LINES + SMALL_MESA
     )
+    # Nothing of ours may be needed.
+    (tree / "src/virglprof").rename(tmp_path / "module")
     meson(tree, "setup", "build", *options)
-    with_module = code_of(tree, sources)
+    patched = code_of(tree, sources)
+    (tmp_path / "module").rename(tree / "src/virglprof")
 
     succeed([ROOT / "dev", "remove-from", tree])
     without = code_of(tree, sources)
     assert len(without) >= (2 if name == VIRGLRENDERER else 25)
-    assert [path for path in without if with_module[path] != without[path]] == []
+    assert [path for path in without if patched[path] != without[path]] == []

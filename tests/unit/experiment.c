@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#include "analysis/experiment/series.h"
+#include "analysis/experiment/rounds.h"
 #include "unit.h"
 
 #define ARMS 5
@@ -150,7 +150,7 @@ TEST(intervals_hold_at_all_looks_together)
    g_autoptr(GRand) random = g_rand_new_with_seed(1);
    unsigned misled = 0, trials = 4000;
 
-   for (unsigned trial = 0; trial < trials; trial++) {
+   for (unsigned runner = 0; runner < trials; runner++) {
       double figures[60];
       bool wrong = false;
 
@@ -166,20 +166,20 @@ TEST(intervals_hold_at_all_looks_together)
 }
 
 static void
-add_frame(struct vprof_series *series, uint64_t number, struct vprof_stubbing stubbing, double ns)
+add_frame(struct vprof_readings *series, uint64_t number, struct vprof_stubbing stubbing, double ns)
 {
    struct vprof_recorded_context context = {0};
 
-   vprof_series_add(series, &(struct vprof_evidence){.settling_frames = 1, .paired = true},
-                    &(struct vprof_frame){&context, .number = number, .stubbing = stubbing}, 1,
-                    (double[VPROF_METRICS]){ns});
+   vprof_readings_add(series, &(struct vprof_evidence){.settling_frames = 1, .paired = true},
+                      &(struct vprof_frame){&context, .number = number, .stubbing = stubbing}, 1,
+                      (double[VPROF_COSTS]){ns});
 }
 
 TEST(a_traces_frames_are_compared_with_the_same_frames_unstubbed)
 {
-   struct vprof_series series;
+   struct vprof_readings series;
 
-   vprof_series_init(&series);
+   vprof_readings_init(&series);
    add_frame(&series, 1, (struct vprof_stubbing){.age = 1}, 100);
    add_frame(&series, 3, (struct vprof_stubbing){.age = 3}, 1000);
 
@@ -188,11 +188,11 @@ TEST(a_traces_frames_are_compared_with_the_same_frames_unstubbed)
    add_frame(&series, 3, (struct vprof_stubbing){1, 1, 1, false, 0}, 99999);
    add_frame(&series, 3, (struct vprof_stubbing){1, 1, 1, false, 1}, 500);
 
-   g_autoptr(GArray) rounds = vprof_series_rounds(&series, 3, 1);
+   g_autoptr(GArray) rounds = vprof_readings_rounds(&series, 3, 1);
    assert_int_equal(rounds->len, 1);
    assert_float_equal(g_array_index(rounds, struct vprof_round, 0).shares[1][0], 0.25, 1e-6);
    assert_float_equal(g_array_index(rounds, struct vprof_round, 0).overall_ns, 1100, 1e-3);
-   vprof_series_finish(&series);
+   vprof_readings_finish(&series);
 }
 
 int

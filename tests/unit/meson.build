@@ -3,7 +3,10 @@
 # Each NAME.c is a cmocka program. It can call all of common/ and tools/, and the files beside its name.
 unit_tests = {
   'boundary' : [],
+  'control' : [],
   'experiment' : [],
+  'findings' : [],
+  'meter' : ['script.c'],
   'records' : [],
   'ring' : [],
   'timing' : ['../../virgl/core/vprof_sample.c'],

@@ -120,8 +120,8 @@ TEST(a_record_cut_anywhere_is_malformed)
 
 TEST(a_tag_is_taken_only_when_well_formed)
 {
-   struct vprof_tag in = {VPROF_TAG_PING,  UINT64_C(0x1122334455667788), 3,    4,   5, 6,
-                          VPROF_LEVEL_ALL, VPROF_TIMING_SERIAL,          true, 0x55},
+   struct vprof_tag in = {VPROF_TAG_PING,  UINT64_C(0x1122334455667788), 3,    4,     5, 6,
+                          VPROF_LEVEL_ALL, VPROF_TIMING_SERIAL,          true, 0x4155},
                     out;
    uint32_t dwords[VPROF_TAG_DWORDS + 1] = {0};
 
@@ -129,7 +129,7 @@ TEST(a_tag_is_taken_only_when_well_formed)
    assert_true(vprof_tag_decode(&out, dwords, VPROF_TAG_DWORDS + 1));
    assert_true(out.kind == in.kind && out.stream == in.stream && out.sub_context == 3 &&
                out.number == 4 && out.frame == 5 && out.ring == 6 && out.level == in.level &&
-               out.timing == in.timing && out.counters && out.stubs == 0x55);
+               out.timing == in.timing && out.counters && out.stubs == 0x4155);
    assert_false(vprof_tag_decode(&out, dwords, VPROF_TAG_DWORDS - 1));
 
    static const struct {

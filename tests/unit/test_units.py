@@ -7,8 +7,10 @@ import pytest
 
 from harness import BUILD, execute
 
+PROGRAMS = [path for path in Path(__file__).parent.glob("*.c") if "\nmain(" in path.read_text()]
 
-@pytest.mark.parametrize("name", sorted(path.stem for path in Path(__file__).parent.glob("*.c")))
+
+@pytest.mark.parametrize("name", sorted(path.stem for path in PROGRAMS))
 def test_unit(name, pytestconfig, tmp_path):
     program = BUILD / ("quick" if pytestconfig.option.quick else "meson") / "tests/unit" / name
     assert program.exists(), f"add '{name}' to tests/unit/meson.build"

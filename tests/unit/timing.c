@@ -92,8 +92,8 @@ TEST(a_short_run_owns_up_to_drift)
 {
    /* The host gains 400 us in half a second. */
    const struct vprof_ping pings[] = {
-      {{VPROF_S}, 20000, {VPROF_S + 10000}},
-      {{VPROF_S + 500 * VPROF_MS}, 10000, {VPROF_S + 500 * VPROF_MS + 405000}},
+      {{VPROF_S}, 20000, {VPROF_S + 10000}, 0},
+      {{VPROF_S + 500 * VPROF_MS}, 10000, {VPROF_S + 500 * VPROF_MS + 405000}, 1},
    };
    struct vprof_clock_fit fit = vprof_clock_fit(pings, 2);
 
@@ -110,7 +110,7 @@ TEST(the_clock_fit_holds_its_stated_error)
       uint64_t sent_ns = 10 * VPROF_S + i * VPROF_S, there_ns = 10000 + i % 7 * 90000,
                answered_ns = sent_ns + there_ns;
       pings[i] = (struct vprof_ping){
-         {sent_ns}, there_ns + 30000, {answered_ns - VPROF_S + answered_ns / 50000}};
+         {sent_ns}, there_ns + 30000, {answered_ns - VPROF_S + answered_ns / 50000}, i};
    }
 
    struct vprof_clock_fit fit = vprof_clock_fit(pings, 100);
@@ -137,7 +137,7 @@ TEST(the_clock_fit_holds_its_stated_error)
 TEST(a_burst_of_pings_is_tighter_than_any_one)
 {
    /* The offset is 1000. One is quick on the way there, and the other on the way back. */
-   const struct vprof_ping pings[] = {{{5000}, 100, {6010}}, {{7000}, 100, {8090}}};
+   const struct vprof_ping pings[] = {{{5000}, 100, {6010}, 0}, {{7000}, 100, {8090}, 1}};
    struct vprof_clock_fit fit = vprof_clock_fit(pings, 2);
 
    assert_int_equal(fit.offset_ns, 1000);
@@ -147,8 +147,8 @@ TEST(a_burst_of_pings_is_tighter_than_any_one)
 TEST(a_slow_last_ping_does_not_tilt_the_line)
 {
    /* The offset is 1 s. The second was on its way back for 80 ms. */
-   const struct vprof_ping pings[] = {{{0}, 100, {VPROF_S + 50}},
-                                      {{2 * VPROF_S}, 80 * MS, {3 * VPROF_S + 50}}};
+   const struct vprof_ping pings[] = {{{0}, 100, {VPROF_S + 50}, 1},
+                                      {{2 * VPROF_S}, 80 * MS, {3 * VPROF_S + 50}, 2}};
    struct vprof_clock_fit fit = vprof_clock_fit(pings, 2);
 
    assert_int_equal(fit.offset_ns, VPROF_S);
@@ -204,16 +204,17 @@ TEST(waits_are_charged_by_the_rule)
                                          .wait_ns = presents ? 0 : 80,
                                          .present_ns = presents ? 80 : 0};
       struct vprof_budget budget = {0};
+      struct vprof_metrics metrics;
       uint64_t total_ns = 0;
 
       vprof_budget_charge_wait(&budget, &(struct vprof_wait_record){80, cases[i].cause, 1},
                                &cases[i].during);
-      vprof_budget_close(&budget, &frame, cases[i].measured);
+      vprof_budget_close(&budget, &frame, cases[i].measured, &metrics);
       for (unsigned j = 0; j < VPROF_LIMIT_COUNT; j++)
-         total_ns += budget.shares_ns[j];
+         total_ns += metrics.shares_ns[j];
 
-      assert_int_equal(vprof_budget_limit(&budget), cases[i].limit);
-      assert_int_equal(budget.guest.app_ns, 15);
+      assert_int_equal(vprof_metrics_limit(&metrics), cases[i].limit);
+      assert_int_equal(metrics.app_ns, 15);
       assert_int_equal(total_ns, 100);
    }
 }

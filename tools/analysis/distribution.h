@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Statistics of any number of durations, in memory that does not grow with them.
+/* Exact statistics of any number of durations, each seen once.
  *
- * The median is exact all the same, at the price of seeing every value twice.
- * The first round only counts them into coarse buckets. The second counts each
- * value that is in a bucket where the middle has turned out to lie.
+ * It counts how often each value comes. That takes little memory, since n
+ * different durations add up to n^2 / 2 nanoseconds or more: an hour of calls
+ * has fewer than three million, and a real one some thousands.
  */
 
 #ifndef VPROF_DISTRIBUTION_H
@@ -19,11 +19,7 @@ struct vprof_distribution {
    uint64_t count, min, max;
    uint64_t first;
    double sum, squares; /* of differences from the first, which keeps their precision */
-   uint64_t *buckets;
-
-   unsigned middle_buckets[2];
-   uint64_t below;     /* how many are in the buckets before those */
-   GHashTable *middle; /* counts by value */
+   GHashTable *counts;
 };
 
 /* Each is VPROF_NONE without values, and the deviation is with only one. */
@@ -31,12 +27,9 @@ struct vprof_statistics {
    uint64_t mean_ns, median_ns, min_ns, max_ns, stddev_ns;
 };
 
-/* Both ignore VPROF_NONE. */
+/* Ignores VPROF_NONE. */
 void vprof_distribution_add(struct vprof_distribution *distribution, uint64_t ns);
-void vprof_distribution_add_again(struct vprof_distribution *distribution, uint64_t ns);
-
-struct vprof_statistics
-vprof_distribution_statistics(const struct vprof_distribution *distribution);
-void vprof_distribution_finish(struct vprof_distribution *distribution);
+/* Frees the counts. */
+struct vprof_statistics vprof_distribution_end(struct vprof_distribution *distribution);
 
 #endif

@@ -45,8 +45,8 @@ static void
 add_frame(void *data, const struct vprof_frame *frame)
 {
    struct builder *builder = data;
-   const uint64_t values[] = {frame->budget.frame_ns, frame->guest_ns, frame->host_ns,
-                              frame->gpu_ns,          frame->calls,    frame->draws};
+   const uint64_t values[] = {frame->frame_ns, frame->guest_ns, frame->host_ns,
+                              frame->gpu_ns,   frame->calls,    frame->draws};
    struct vprof_point point = {frame->number, values[builder->plotted]};
 
    if (builder->match && point.value != VPROF_NONE)
@@ -66,6 +66,7 @@ vprof_frame_series(const struct vprof_recorded_context *context, enum vprof_plot
       plotted, range,     match, verdicts, g_array_new(false, false, sizeof(struct vprof_point)),
       false,   VPROF_NONE};
 
-   vprof_walk(context, &(struct vprof_visitor){match ? add_call : NULL, add_frame, &builder, NULL});
+   vprof_walk(context, &(struct vprof_visitor){
+                          .call = match ? add_call : NULL, .frame = add_frame, .data = &builder});
    return builder.points;
 }

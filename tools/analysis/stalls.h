@@ -7,16 +7,20 @@
 
 #include "model/walk.h"
 
-/* The limit that most of the wait is charged to. */
-enum vprof_limit vprof_stall_limit(const struct vprof_recorded_context *context,
-                                   enum vprof_cause cause, uint64_t wait_ns,
-                                   const struct vprof_overlap *during);
-
-/* The name by which the user would know the call. */
-static inline const char *
-vprof_stall_name(const struct vprof_call *call)
+/* Whether what the host's CPU and GPU did during a wait is known. */
+static inline bool
+vprof_sees_during_waits(const struct vprof_recorded_context *context)
 {
-   return call->gl_name ? call->gl_name : call->function;
+   return context->clock.known && context->samples[VPROF_SAMPLE_VALID];
+}
+
+/* The limit that most of the wait is charged to. */
+static inline enum vprof_limit
+vprof_stall_limit(const struct vprof_recorded_context *context, enum vprof_cause cause,
+                  uint64_t wait_ns, const struct vprof_overlap *during)
+{
+   return vprof_wait_limit(&(struct vprof_wait_record){wait_ns, cause, 0}, during,
+                           vprof_sees_during_waits(context));
 }
 
 static inline bool
@@ -25,9 +29,19 @@ vprof_call_stalled(const struct vprof_call *call)
    return call->wait_ns && call->wait_ns != VPROF_NONE && call->kind != VPROF_KIND_CONTENTS;
 }
 
-/* Divides by a number of frames or waits, which may be 0. What the host did not say is VPROF_NONE.
- */
-struct vprof_between vprof_between_mean(const struct vprof_recorded_context *context,
-                                        const struct vprof_between *sum, uint64_t count);
+/* That limit's word, or NULL. */
+static inline const char *
+vprof_stall_why(const struct vprof_call *call)
+{
+   return vprof_limit_word(
+      vprof_stall_limit(call->context, call->cause, call->wait_ns, &call->during_wait));
+}
+
+/* The name by which the user would know the call. */
+static inline const char *
+vprof_stall_name(const struct vprof_call *call)
+{
+   return call->gl_name ? call->gl_name : call->function;
+}
 
 #endif

@@ -38,13 +38,10 @@ find_frame_stats(struct builder *builder)
    struct vprof_summary *summary = builder->summary;
    const GArray *frames = summary->context->frames;
    GArray *times = builder->timed.lengths;
-   uint64_t total_ns = 0;
 
    for (unsigned i = 0; i < frames->len; i++)
       builder->end_frame =
          MAX(builder->end_frame, g_array_index(frames, struct vprof_frame_time, i).number + 1);
-   for (unsigned i = 0; i < times->len; i++)
-      total_ns += g_array_index(times, uint64_t, i);
 
    summary->frames_timed = times->len;
    summary->stats =
@@ -53,22 +50,16 @@ find_frame_stats(struct builder *builder)
       return;
 
    g_array_sort(times, vprof_value_compare);
-   summary->stats = (struct vprof_frame_stats){vprof_value_mean(total_ns, times->len),
-                                               percentile(times, 50), percentile(times, 95),
-                                               percentile(times, 99), percentile(times, 100)};
+   summary->stats = (struct vprof_frame_stats){builder->timed.mean_ns, percentile(times, 50),
+                                               percentile(times, 95), percentile(times, 99),
+                                               percentile(times, 100)};
    builder->lower_quartile_ns = g_array_index(times, uint64_t, times->len / 4);
    builder->upper_quartile_ns = g_array_index(times, uint64_t, times->len - 1 - times->len / 4);
 }
 
 /* The GPU's time if there is any to rank by, else the host's, else the guest's. */
-static uint64_t
-ranked_cost(const struct vprof_recorded_context *context, bool by_gpu,
-            const struct vprof_totals *totals)
-{
-   if (by_gpu)
-      return totals->gpu_ns;
-   return context->host.present ? totals->host_ns : totals->guest_ns;
-}
+#define RANKED_COST(context, by_gpu, costs) \
+   ((by_gpu) ? (costs)->gpu_ns : (context)->host.present ? (costs)->host_ns : (costs)->guest_ns)
 
 static void
 add_pass(void *data, const struct vprof_pass *pass)
@@ -77,35 +68,14 @@ add_pass(void *data, const struct vprof_pass *pass)
 
    vprof_tally_add(&summary->passes, &(struct vprof_key){0, {pass->target, pass->group}},
                    &pass->totals, pass->frame,
-                   ranked_cost(pass->context, summary->passes_by_gpu, &pass->totals));
-}
-
-static void
-add_program(struct vprof_summary *summary, const struct vprof_call *call)
-{
-   struct vprof_totals totals = vprof_totals_of(call);
-
-   vprof_tally_add_program(&summary->programs, call, &totals,
-                           ranked_cost(call->context, summary->programs_by_gpu, &totals));
-}
-
-/* All that a profile has of the CPU's side. */
-static void
-add_function(struct vprof_summary *summary, const struct vprof_call *call)
-{
-   struct vprof_totals totals = vprof_totals_of(call);
-
-   vprof_tally_add(&summary->functions, &(struct vprof_key){0, {call->name}}, &totals, call->frame,
-                   call->context->apitrace->cpu.timed ? call->guest_ns : call->gpu_ns);
+                   RANKED_COST(pass->context, summary->passes_by_gpu, &pass->totals));
 }
 
 static void
 add_stall(struct vprof_summary *summary, const struct vprof_call *call)
 {
-   struct vprof_totals totals = vprof_totals_of(call);
-   struct vprof_entry *entry = vprof_tally_add(
-      &summary->stalls, &(struct vprof_key){call->cause, {vprof_stall_name(call), call->object}},
-      &totals, call->frame, call->wait_ns);
+   struct vprof_key key = {call->cause, {vprof_stall_name(call), call->object}};
+   struct vprof_entry *entry = vprof_tally_add_call(&summary->stalls, &key, call, call->wait_ns);
 
    entry->cause = call->cause;
    vprof_overlap_add(&entry->during_wait, &call->during_wait);
@@ -154,79 +124,34 @@ add_call(void *data, const struct vprof_call *call)
       return;
 
    vprof_pass_builder_add(&builder->passes, call);
-   if (call->program.name != VPROF_NONE)
-      add_program(summary, call);
+   vprof_tally_add_program(&summary->programs, call,
+                           RANKED_COST(call->context, summary->programs_by_gpu, call));
    if (vprof_call_stalled(call))
       add_stall(summary, call);
-   if (call->context->apitrace)
-      add_function(summary, call);
+   if (!call->context->source->sees_driver)
+      vprof_tally_add_call(&summary->functions, &(struct vprof_key){0, {call->name}}, call,
+                           call->context->times_cpu ? call->guest_ns : call->gpu_ns);
    consider_culprit(builder, call);
-}
-
-static void
-add_traffic(struct vprof_traffic *sum, const struct vprof_traffic *frame)
-{
-   vprof_value_add(&sum->submits, frame->submits);
-   vprof_value_add(&sum->command_bytes, frame->command_bytes);
-   vprof_value_add(&sum->round_trips, frame->round_trips);
-   sum->uploads = vprof_value_sum(sum->uploads, frame->uploads);
-   sum->upload_bytes = vprof_value_sum(sum->upload_bytes, frame->upload_bytes);
-   vprof_value_add(&sum->readbacks, frame->readbacks);
-   vprof_value_add(&sum->readback_bytes, frame->readback_bytes);
-}
-
-static void
-add_host(struct vprof_summary *summary, const struct vprof_frame *frame)
-{
-   if (frame->host_ns != VPROF_NONE) {
-      vprof_host_cost_add(&summary->host, &frame->host);
-      summary->links += frame->links;
-      summary->host_frames++;
-   }
-   if (frame->gpu_ns != VPROF_NONE) {
-      summary->gpu_ns += frame->gpu_ns;
-      summary->gpu_frames++;
-   } else if (!summary->gpu_missing) {
-      summary->gpu_missing = vprof_frame_gpu_missing(frame);
-   }
-   if (frame->lag_ns != VPROF_NONE) {
-      summary->lag_ns += frame->lag_ns;
-      summary->lag_frame_ns += frame->budget.frame_ns;
-   }
-   vprof_value_add(&summary->counts.vertices, frame->counts.vertices);
-   summary->counted_frames.vertices += frame->counts.vertices != VPROF_NONE;
-   vprof_value_add(&summary->counts.primitives, frame->counts.primitives);
-   summary->counted_frames.primitives += frame->counts.primitives != VPROF_NONE;
-   vprof_value_add(&summary->counts.pixels, frame->counts.pixels);
-   summary->counted_frames.pixels += frame->counts.pixels != VPROF_NONE;
 }
 
 static void
 add_timed_frame(struct builder *builder, const struct vprof_frame *frame)
 {
    struct vprof_summary *summary = builder->summary;
-   uint64_t frame_ns = frame->budget.frame_ns;
 
-   vprof_budget_add(&summary->budget, &frame->budget);
-   add_traffic(&summary->traffic, &frame->traffic);
-   vprof_value_add(&summary->guest_ns, frame->guest_ns);
-   vprof_value_add(&summary->calls_issued, frame->calls);
-   summary->draws_issued += frame->draws;
-   add_host(summary, frame);
-   summary->between_frames += frame->has_between;
-   if (frame->has_kernel) {
-      summary->kernel.submit_ns += frame->kernel.submit_ns;
-      summary->kernel.wait_ns += frame->kernel.wait_ns;
-      summary->kernel_frames++;
-   }
+   vprof_metric_sums_add(&summary->sums, &frame->metrics);
+   if (frame->frame_ns >= builder->lower_quartile_ns &&
+       frame->frame_ns <= builder->upper_quartile_ns)
+      vprof_metric_sums_add(&summary->typical, &frame->metrics);
+
+   if (frame->lag_ns != VPROF_NONE)
+      summary->lag_frame_ns += frame->frame_ns;
+   if (!summary->gpu_missing)
+      summary->gpu_missing = vprof_frame_gpu_missing(frame);
    summary->ranked_frames += !frame->thinned;
    summary->ranked_gpu_frames += !frame->thinned && frame->gpu_ns != VPROF_NONE;
 
-   if (frame_ns >= builder->lower_quartile_ns && frame_ns <= builder->upper_quartile_ns) {
-      vprof_budget_add(&summary->typical, &frame->budget);
-      summary->typical_frames++;
-   }
-   if (frame_ns >= summary->worst.budget.frame_ns) {
+   if (frame->frame_ns >= summary->worst.frame_ns) {
       summary->worst = *frame;
       summary->worst_call = builder->most_expensive;
    }
@@ -260,57 +185,73 @@ runs_ahead(const struct vprof_summary *summary)
 {
    const struct vprof_recorded_context *context = summary->context;
    uint64_t median_ns = summary->stats.median_ns;
+   uint64_t gpu_ns = vprof_metric_mean(&summary->sums, VPROF_METRIC_GPU_NS);
    bool waits = !context->off_screen && !(vprof_context_guesses_frames(context) &&
                                           context->frame_on == VPROF_FRAME_ON_FLUSH);
 
    return !waits && summary->frames_timed &&
-          (summary->lag_ns / MOST_FRAMES_AHEAD > summary->lag_frame_ns ||
-           (summary->gpu_frames &&
-            summary->gpu_ns / summary->gpu_frames > median_ns + median_ns / 2));
+          (summary->sums.total.lag_ns / MOST_FRAMES_AHEAD > summary->lag_frame_ns ||
+           (gpu_ns != VPROF_NONE && gpu_ns > median_ns + median_ns / 2));
+}
+
+static void
+conclude(void *data)
+{
+   g_autofree struct builder *builder = data;
+   struct vprof_summary *summary = builder->summary;
+   const struct vprof_metric_sums *sums = &summary->sums;
+
+   vprof_pass_builder_flush(&builder->passes);
+   vprof_timed_frames_finish(&builder->timed);
+   if (vprof_frame_range_has(summary->range, builder->end_frame))
+      summary->unfinished_draws = builder->draws;
+   if (!summary->context->source->sees_driver)
+      summary->draws_joined = VPROF_NONE;
+   if (!summary->frames_timed)
+      summary->gpu_missing = "no-timed-frames";
+
+   summary->guest_ns =
+      vprof_value_mean(sums->total.guest_ns, sums->measured.guest_ns ? summary->frames_timed : 0);
+   summary->runs_ahead = runs_ahead(summary);
+   summary->limit =
+      summary->runs_ahead ? VPROF_LIMIT_UNKNOWN : vprof_metrics_limit(&summary->typical.total);
+   vprof_tally_rank(&summary->passes, summary->passes_by_gpu && summary->ranked_gpu_frames > 1);
+   vprof_tally_rank(&summary->programs, summary->programs_by_gpu && summary->ranked_frames > 1);
+   vprof_tally_rank(&summary->stalls, false);
+   vprof_tally_rank(&summary->functions, false);
+}
+
+struct vprof_visitor
+vprof_summary_visitor(struct vprof_summary *summary, const struct vprof_profile *profile,
+                      const struct vprof_recorded_context *context, struct vprof_frame_range range)
+{
+   struct builder *builder = g_new(struct builder, 1);
+
+   *builder = (struct builder){.summary = summary, .passes = {.visit = add_pass, .data = summary}};
+   *summary = (struct vprof_summary){
+      .profile = profile,
+      .context = context,
+      .range = range,
+      .passes_by_gpu = context->samples[VPROF_SAMPLE_VALID],
+      .programs_by_gpu = context->samples[VPROF_SAMPLE_VALID] && vprof_context_times_draws(context),
+   };
+   vprof_tally_init(&summary->passes);
+   vprof_tally_init(&summary->programs);
+   vprof_tally_init(&summary->stalls);
+   vprof_tally_init(&summary->functions);
+   vprof_timed_frames_init(&builder->timed, context, range);
+   find_frame_stats(builder);
+   return (struct vprof_visitor){
+      .call = add_call, .frame = add_frame, .end = conclude, .data = builder};
 }
 
 void
 vprof_summary_init(struct vprof_summary *summary, const struct vprof_profile *profile,
                    const struct vprof_recorded_context *context, struct vprof_frame_range range)
 {
-   struct builder builder = {.summary = summary, .passes = {.visit = add_pass, .data = summary}};
+   struct vprof_visitor visitor = vprof_summary_visitor(summary, profile, context, range);
 
-   *summary = (struct vprof_summary){
-      .profile = profile,
-      .context = context,
-      .range = range,
-      .guest_ns = VPROF_NONE,
-      .calls_issued = VPROF_NONE,
-      .traffic = VPROF_NO_TRAFFIC,
-      .counts = {VPROF_NONE, VPROF_NONE, VPROF_NONE},
-      .passes_by_gpu = context->samples[VPROF_SAMPLE_VALID],
-      .programs_by_gpu = context->samples[VPROF_SAMPLE_VALID] && vprof_context_times_draws(context),
-   };
-   summary->traffic.uploads = summary->traffic.upload_bytes = 0;
-   vprof_tally_init(&summary->passes);
-   vprof_tally_init(&summary->programs);
-   vprof_tally_init(&summary->stalls);
-   vprof_tally_init(&summary->functions);
-
-   vprof_timed_frames_init(&builder.timed, context, range);
-   find_frame_stats(&builder);
-   vprof_walk(context, &(struct vprof_visitor){add_call, add_frame, &builder, NULL});
-   vprof_pass_builder_flush(&builder.passes);
-   vprof_timed_frames_finish(&builder.timed);
-   if (vprof_frame_range_has(range, builder.end_frame))
-      summary->unfinished_draws = builder.draws;
-
-   if (context->apitrace)
-      summary->draws_joined = VPROF_NONE;
-   if (!summary->frames_timed)
-      summary->gpu_missing = "no-timed-frames";
-   summary->runs_ahead = runs_ahead(summary);
-   summary->limit =
-      summary->runs_ahead ? VPROF_LIMIT_UNKNOWN : vprof_budget_limit(&summary->typical);
-   vprof_tally_rank(&summary->passes, summary->passes_by_gpu && summary->ranked_gpu_frames > 1);
-   vprof_tally_rank(&summary->programs, summary->programs_by_gpu && summary->ranked_frames > 1);
-   vprof_tally_rank(&summary->stalls, false);
-   vprof_tally_rank(&summary->functions, false);
+   vprof_walk(context, &visitor);
 }
 
 void
@@ -320,4 +261,12 @@ vprof_summary_finish(struct vprof_summary *summary)
    vprof_tally_finish(&summary->programs);
    vprof_tally_finish(&summary->stalls);
    vprof_tally_finish(&summary->functions);
+}
+
+const char *
+vprof_sides(const struct vprof_recorded_context *context)
+{
+   if (!context->guest.present)
+      return context->source->sees_driver ? "host" : context->source->name;
+   return context->host.present ? "both" : "guest";
 }

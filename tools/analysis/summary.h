@@ -38,24 +38,11 @@ struct vprof_summary {
    uint64_t unfinished_draws; /* after the last whole frame */
    struct vprof_frame_stats stats;
 
-   /* Sums over the timed frames, each beside the number of those that it was measured in. */
-   struct vprof_budget budget;
-   struct vprof_traffic traffic;
-   uint64_t guest_ns;
-   uint64_t calls_issued, draws_issued;
-   struct vprof_host_cost host;
-   uint64_t links, host_frames;
-   uint64_t gpu_ns, gpu_frames;
-   const char *gpu_missing; /* why the first of the others has none, or that there are no frames */
-   uint64_t between_frames;
-   struct vprof_kernel_cost kernel;
-   uint64_t kernel_frames;
-   uint64_t lag_ns, lag_frame_ns;
-   struct vprof_counts counts, counted_frames;
-
-   /* Over the middle half of the timed frames by duration. */
-   struct vprof_budget typical;
-   uint64_t typical_frames;
+   struct vprof_metric_sums sums;    /* of the timed frames */
+   struct vprof_metric_sums typical; /* of the middle half of those, by duration */
+   uint64_t guest_ns;                /* in a mean frame, where one with no timed call counts as 0 */
+   uint64_t lag_frame_ns;            /* the length of the frames that have a lag */
+   const char *gpu_missing; /* why the first without GPU time has none, or that there are none */
    enum vprof_limit limit;
    bool runs_ahead; /* of the host, so that its frames say only how fast it can issue them */
 
@@ -64,13 +51,21 @@ struct vprof_summary {
 
    /* Ranked. Over the timed frames, or over everything if there are none. */
    struct vprof_tally passes, programs, stalls;
-   struct vprof_tally functions; /* only of an apitrace profile */
+   struct vprof_tally functions; /* only where there is no driver to see */
    bool passes_by_gpu, programs_by_gpu;
 };
 
 void vprof_summary_init(struct vprof_summary *summary, const struct vprof_profile *profile,
                         const struct vprof_recorded_context *context,
                         struct vprof_frame_range range);
+/* The same, in a walk that others share. The summary is whole when that has ended. */
+struct vprof_visitor vprof_summary_visitor(struct vprof_summary *summary,
+                                           const struct vprof_profile *profile,
+                                           const struct vprof_recorded_context *context,
+                                           struct vprof_frame_range range);
 void vprof_summary_finish(struct vprof_summary *summary);
+
+/* "guest" or "host" for a one-sided capture, "apitrace" for a profile, otherwise "both". */
+const char *vprof_sides(const struct vprof_recorded_context *context);
 
 #endif

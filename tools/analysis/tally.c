@@ -114,13 +114,23 @@ vprof_tally_add(struct vprof_tally *tally, const struct vprof_key *key,
    return entry;
 }
 
-void
-vprof_tally_add_program(struct vprof_tally *tally, const struct vprof_call *call,
-                        const struct vprof_totals *totals, uint64_t cost_ns)
+struct vprof_entry *
+vprof_tally_add_call(struct vprof_tally *tally, const struct vprof_key *key,
+                     const struct vprof_call *call, uint64_t cost_ns)
 {
-   struct vprof_key key = {call->program.name, {call->program.hash}};
-   struct vprof_entry *entry = vprof_tally_add(tally, &key, totals, call->frame, cost_ns);
+   struct vprof_totals totals = vprof_totals_of(call);
 
+   return vprof_tally_add(tally, key, &totals, call->frame, cost_ns);
+}
+
+void
+vprof_tally_add_program(struct vprof_tally *tally, const struct vprof_call *call, uint64_t cost_ns)
+{
+   if (call->program.name == VPROF_NONE)
+      return;
+
+   struct vprof_key key = {call->program.name, {call->program.hash}};
+   struct vprof_entry *entry = vprof_tally_add_call(tally, &key, call, cost_ns);
    if (call->program.label)
       entry->label = call->program.label;
 }

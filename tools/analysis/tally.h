@@ -37,7 +37,7 @@ struct vprof_entry {
    struct vprof_totals totals;
    unsigned index;    /* in order of appearance, for what a caller keeps beside it */
    const char *label; /* the last one seen */
-   uint64_t program;  /* for a key that does not hold its name */
+   uint64_t program;  /* its number, where the key is its hash */
 
    /* The cost without its most expensive frame, or VPROF_NONE if there is no other. GPU times are
     * ranked by it, so that a spike that is too small to be rejected cannot reorder them.
@@ -69,9 +69,11 @@ struct vprof_entry *vprof_tally_find(struct vprof_tally *tally, const struct vpr
 struct vprof_entry *vprof_tally_add(struct vprof_tally *tally, const struct vprof_key *key,
                                     const struct vprof_totals *totals, uint64_t frame,
                                     uint64_t cost_ns);
-/* Sums by name and hash, because GL reuses the names of deleted programs. */
+struct vprof_entry *vprof_tally_add_call(struct vprof_tally *tally, const struct vprof_key *key,
+                                         const struct vprof_call *call, uint64_t cost_ns);
+/* If the call has a program. It goes by name and hash, because GL reuses names. */
 void vprof_tally_add_program(struct vprof_tally *tally, const struct vprof_call *call,
-                             const struct vprof_totals *totals, uint64_t cost_ns);
+                             uint64_t cost_ns);
 /* Puts the most expensive entries first. A steady ranking needs two frames or more. */
 void vprof_tally_rank(struct vprof_tally *tally, bool steady);
 /* The cost that the entry is ranked by, for one of so many frames. */

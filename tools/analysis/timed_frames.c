@@ -7,9 +7,11 @@ vprof_timed_frames_init(struct vprof_timed_frames *timed,
                         const struct vprof_recorded_context *context,
                         struct vprof_frame_range range)
 {
-   *timed = (struct vprof_timed_frames){g_array_new(false, false, sizeof(uint64_t)),
-                                        g_array_new(false, false, sizeof(uint64_t)), 0, VPROF_NONE};
+   uint64_t total_ns = 0;
 
+   *timed = (struct vprof_timed_frames){.numbers = g_array_new(false, false, sizeof(uint64_t)),
+                                        .lengths = g_array_new(false, false, sizeof(uint64_t)),
+                                        .last_place = VPROF_NONE};
    for (unsigned i = 0; i < context->frames->len; i++) {
       const struct vprof_frame_time *frame =
          &g_array_index(context->frames, struct vprof_frame_time, i);
@@ -18,8 +20,10 @@ vprof_timed_frames_init(struct vprof_timed_frames *timed,
           frame->duration_ns != VPROF_NONE && vprof_frame_range_has(range, frame->number)) {
          g_array_append_vals(timed->numbers, &frame->number, 1);
          g_array_append_vals(timed->lengths, &frame->duration_ns, 1);
+         total_ns += frame->duration_ns;
       }
    }
+   timed->mean_ns = vprof_value_mean(total_ns, timed->lengths->len);
    g_array_sort(timed->numbers, vprof_value_compare);
 }
 

@@ -13,8 +13,9 @@
 #include "model/profile.h"
 
 struct vprof_timed_frames {
-   GArray *numbers; /* of uint64_t, ascending */
-   GArray *lengths; /* of uint64_t, in any order */
+   GArray *numbers;  /* of uint64_t, ascending */
+   GArray *lengths;  /* of uint64_t, in any order */
+   uint64_t mean_ns; /* or VPROF_NONE */
    uint64_t last_asked, last_place;
 };
 

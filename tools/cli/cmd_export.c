@@ -2,10 +2,10 @@
 
 #include <unistd.h>
 
-#include "analysis/verdict.h"
-#include "cli.h"
+#include "command.h"
 #include "render/apitrace_output.h"
 #include "render/export/export.h"
+#include "sources/open.h"
 #include "util/output_file.h"
 #include "util/text.h"
 
@@ -18,41 +18,39 @@ enum format {
 static const char *const formats[] = {"perfetto", "html", "sqlite", "apitrace", NULL};
 
 static struct {
-   char *to, *output, *context, *frames, *name;
-   gboolean append;
+   struct vprof_option_value to, output, context, frames, append, name;
 } given;
 
-static const GOptionEntry entries[] = {
-   VPROF_TEXT_OPTION("to", 0, &given.to, "FORMAT", "perfetto, html, sqlite or apitrace"),
-   VPROF_TEXT_OPTION("output", 'o', &given.output, "FILE", "Write here (default: standard output)"),
-   VPROF_TEXT_OPTION(
-      "context", 0, &given.context, "[PID:]N",
+static const struct vprof_command_option options[] = {
+   VPROF_OWN_OPTION(&given.to, "to", WORD, "FORMAT", "%s", .words = formats,
+                    .fallback = VPROF_NONE),
+   VPROF_OUTPUT_OPTION(&given.output, "FILE", "Write here (default: standard output)"),
+   VPROF_OWN_OPTION(
+      &given.context, "context", TEXT, "[PID:]N",
       "Only this context (default: all, or for html and apitrace the one with most frames)"),
-   VPROF_TEXT_OPTION("frames", 0, &given.frames, "FIRST-LAST", "Only these frames"),
-   VPROF_FLAG_OPTION("append", &given.append, "sqlite: add this run to those in the database"),
-   VPROF_TEXT_OPTION("name", 0, &given.name, "NAME",
-                     "sqlite: what to call the run (default: its file)"),
+   {.value = &given.frames, .option = &vprof_options[VPROF_OPTION_FRAMES]},
+   VPROF_OWN_OPTION(&given.append, "append", FLAG, NULL,
+                    "sqlite: add this run to those in the database"),
+   VPROF_OWN_OPTION(&given.name, "name", TEXT, "NAME",
+                    "sqlite: what to call the run (default: its file)"),
    {0},
 };
 
-static const struct vprof_usage usage = {
-   "FILE... --to FORMAT [-o OUT]",
-   "Converts a capture or an apitrace profile: to a timeline for ui.perfetto.dev, a report in\n"
-   "one HTML file, an SQLite database, or a profile as glretrace prints it.",
-   "Examples:\n"
-   "  virglprof export game.vprof --to html -o game.html\n"
-   "  virglprof export game.vprof --to perfetto --frames 100-120 -o game.pftrace\n"
-   "  virglprof export game.vprof --to sqlite --append --name nightly -o runs.db\n",
-};
-
 static bool
-check_options(enum format format, GError **error)
+check(const struct vprof_invocation *invocation, GError **error)
 {
-   bool to_stdout = !given.output || !strcmp(given.output, "-");
+   uint64_t format = given.to.number;
+   bool to_stdout = !given.output.text || !strcmp(given.output.text, "-");
 
-   if (format != SQLITE && (given.append || given.name))
-      return vprof_fail(error, "--%s goes with --to sqlite", given.append ? "append" : "name");
-   if (format == APITRACE && given.frames)
+   if (!invocation->operands[0])
+      return vprof_fail(error, "name a capture to convert, such as virglprof.vprof");
+   if (!given.to.text)
+      return vprof_fail(error,
+                        "say what to convert it to: --to perfetto, html, sqlite or apitrace");
+   if (format != SQLITE && (given.append.number || given.name.text))
+      return vprof_fail(error, "--%s goes with --to sqlite",
+                        given.append.number ? "append" : "name");
+   if (format == APITRACE && given.frames.text)
       return vprof_fail(error,
                         "an apitrace profile has no frame numbers, so --frames cannot pick any");
    if (to_stdout && (format == SQLITE || (format != APITRACE && isatty(STDOUT_FILENO))))
@@ -72,8 +70,8 @@ check_frames(const struct vprof_selection *selection, GError **error)
             return true;
       }
    }
-   return !given.frames ||
-          vprof_fail(error, "%s has no frame in %s", selection->profile->name, given.frames);
+   return !given.frames.text ||
+          vprof_fail(error, "%s has no frame in %s", selection->profile->name, given.frames.text);
 }
 
 static bool
@@ -89,10 +87,10 @@ write_out(enum format format, struct vprof_output_file *out,
    case HTML:
       return vprof_html_write(out->file, selection, notes, error);
    case SQLITE:
-      return (!given.append || vprof_output_file_hold(out, given.output, error)) &&
-             vprof_sqlite_write(out->temporary, given.output,
-                                given.name ? given.name : selection->profile->name, selection,
-                                error);
+      return (!given.append.number || vprof_output_file_hold(out, given.output.text, error)) &&
+             vprof_sqlite_write(out->temporary, given.output.text,
+                                given.name.text ? given.name.text : selection->profile->name,
+                                selection, error);
    default:
       if (!context->calls && context->guest.present)
          return vprof_fail(error, "%s holds no calls; record with --record calls",
@@ -134,29 +132,32 @@ static bool
 open_output(struct vprof_output_file *out, enum format format, GError **error)
 {
    if (format != SQLITE)
-      return vprof_output_stream_open(out, given.output, error);
-   return given.append || (vprof_output_file_open(out, given.output, error) &&
-                           vprof_sqlite_check_owner(given.output, error));
+      return vprof_output_stream_open(out, given.output.text, error);
+   return given.append.number || (vprof_output_file_open(out, given.output.text, error) &&
+                                  vprof_sqlite_check_owner(given.output.text, error));
 }
 
 static bool
-convert(char **files, enum format format, struct vprof_frame_range frames, GError **error)
+run(struct vprof_invocation *invocation, GError **error)
 {
+   enum format format = (enum format)given.to.number;
+   char **files = invocation->operands;
    g_auto(vprof_output_file) out = {0};
    g_autoptr(vprof_profile) profile = NULL;
 
-   if (vprof_output_check_captures(given.output, files, error) && open_output(&out, format, error))
+   if (vprof_output_check_captures(given.output.text, files, error) &&
+       open_output(&out, format, error))
       profile = vprof_profile_open(files, error);
 
    const struct vprof_recorded_context *context =
-      profile ? vprof_profile_choose(profile, given.context, error) : NULL;
+      profile ? vprof_profile_choose(profile, given.context.text, error) : NULL;
    if (!context)
       return false;
 
-   struct vprof_selection selection = {profile, &context, 1, frames};
-   g_autoptr(GPtrArray) notes = vprof_losses(profile, context);
+   struct vprof_selection selection = {profile, &context, 1, given.frames.frames};
+   g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
    bool takes_all = format == PERFETTO || format == SQLITE;
-   if (takes_all && !given.context) {
+   if (takes_all && !given.context.text) {
       selection.contexts = (const struct vprof_recorded_context *const *)profile->contexts->pdata;
       selection.context_count = profile->contexts->len;
    }
@@ -166,31 +167,29 @@ convert(char **files, enum format format, struct vprof_frame_range frames, GErro
 
    g_autofree char *ending = vprof_ending_sentence(profile, context);
    if (format == SQLITE && out.backup)
-      vprof_say("%s now has this capture alone; --append adds a run to those in it", given.output);
+      vprof_say("%s now has this capture alone; --append adds a run to those in it",
+                given.output.text);
    if (ending)
       vprof_say("%s", ending);
-   if (!takes_all && !given.context)
+   if (!takes_all && !given.context.text)
       name_others(profile, context, notes);
+   vprof_say_each(context->losses);
    vprof_say_each(notes);
    return true;
 }
 
-int
-vprof_export_main(char **argv)
-{
-   g_autoptr(GError) error = NULL;
-   g_auto(GStrv) files = vprof_cli_parse(argv, &usage, entries, &error);
-   struct vprof_frame_range frames = VPROF_ALL_FRAMES;
-   int format = 0;
-
-   if (files && !files[0])
-      vprof_fail(&error, "name a capture to convert, such as virglprof.vprof");
-   else if (files && !given.to)
-      vprof_fail(&error, "say what to convert it to: --to perfetto, html, sqlite or apitrace");
-   if (error || !vprof_cli_word("to", given.to, formats, &format, &error) ||
-       !vprof_cli_frames(given.frames, &frames, &error) || !check_options(format, &error))
-      return vprof_cli_misused("export", error, VPROF_EXIT_USAGE);
-
-   return convert(files, format, frames, &error) ? VPROF_EXIT_SUCCESS
-                                                 : vprof_cli_failed(error, VPROF_EXIT_FAILURE);
-}
+const struct vprof_command vprof_command_export = {
+   .name = "export",
+   .job = "Convert a capture for other tools",
+   .operands = "FILE... --to FORMAT [-o OUT]",
+   .summary =
+      "Converts a capture or an apitrace profile: to a timeline for ui.perfetto.dev, a report in\n"
+      "one HTML file, an SQLite database, or a profile as glretrace prints it.",
+   .examples = "Examples:\n"
+               "  virglprof export game.vprof --to html -o game.html\n"
+               "  virglprof export game.vprof --to perfetto --frames 100-120 -o game.pftrace\n"
+               "  virglprof export game.vprof --to sqlite --append --name nightly -o runs.db\n",
+   .options = {options},
+   .check = check,
+   .run = run,
+};

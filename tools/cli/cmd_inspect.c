@@ -1,33 +1,36 @@
 /* SPDX-License-Identifier: MIT */
 
-#include "cli.h"
+#include "command.h"
 #include "render/contents_output.h"
+#include "sources/open.h"
 
-static char *frame, *call, *context, *extract, *format;
+static struct vprof_option_value frame, call, context, extract, format;
 
-static const GOptionEntry entries[] = {
-   VPROF_TEXT_OPTION("frame", 0, &frame, "N", "Only this frame's contents"),
-   VPROF_TEXT_OPTION("call", 0, &call, "N", "Only this call's, as 'report --by call' numbers them"),
-   VPROF_TEXT_OPTION("extract", 0, &extract, "DIR", "Write them here, as PNG, CSV and GLSL files"),
-   VPROF_TEXT_OPTION("context", 0, &context, "[PID:]N", "Only this context's"),
-   VPROF_TEXT_OPTION("format", 0, &format, "FORMAT", "table (default), csv or json"),
+static const struct vprof_command_option options[] = {
+   VPROF_OWN_OPTION(&frame, "frame", NUMBER, "N", "Only this frame's contents",
+                    .fallback = VPROF_NONE),
+   VPROF_OWN_OPTION(&call, "call", NUMBER, "N",
+                    "Only this call's, as 'report --by call' numbers them", .fallback = VPROF_NONE),
+   VPROF_OWN_OPTION(&extract, "extract", TEXT, "DIR",
+                    "Write them here, as PNG, CSV and GLSL files"),
+   VPROF_OWN_OPTION(&context, "context", TEXT, "[PID:]N", "Only this context's"),
+   VPROF_FORMAT_OPTION(&format),
    {0},
 };
 
-static const struct vprof_usage usage = {
-   "FILE",
-   "Shows the images, uniforms, vertices and shaders in a capture made with --contents.",
-   "Examples:\n"
-   "  virglprof inspect virglprof.vprof --frame 100\n"
-   "  virglprof inspect virglprof.vprof --call 5120 --extract draw\n",
-};
+static bool
+check(const struct vprof_invocation *invocation, GError **error)
+{
+   return g_strv_length(invocation->operands) == 1 ||
+          vprof_fail(error, "name one capture to inspect, such as virglprof.vprof");
+}
 
 static bool
 check_has_contents(const struct vprof_profile *profile, GError **error)
 {
    for (unsigned i = 0; i < profile->contexts->len; i++) {
       const struct vprof_recorded_context *each = profile->contexts->pdata[i];
-      if (each->lanes->of[VPROF_LANE_ITEMS].file)
+      if (vprof_context_has_lane(each, VPROF_LANE_ITEMS))
          return true;
    }
    return vprof_fail(error,
@@ -37,29 +40,30 @@ check_has_contents(const struct vprof_profile *profile, GError **error)
 }
 
 static bool
-inspect(const struct vprof_profile *profile, struct vprof_item_choice *choice,
-        enum vprof_format chosen, GError **error)
+run(struct vprof_invocation *invocation, GError **error)
 {
+   g_autoptr(vprof_profile) profile = vprof_profile_open(invocation->operands, error);
    g_auto(vprof_extractor) extractor = {0};
+   struct vprof_item_choice choice = {NULL, frame.number, call.number};
+   bool as_table = format.number == VPROF_FORMAT_TABLE;
 
-   if (context)
-      choice->context = vprof_profile_choose(profile, context, error);
-   if ((context && !choice->context) || !check_has_contents(profile, error) ||
-       (extract && !vprof_extractor_init(&extractor, profile, extract, error)))
+   if (profile && context.text)
+      choice.context = vprof_profile_choose(profile, context.text, error);
+   if (!profile || *error || !check_has_contents(profile, error) ||
+       (extract.text && !vprof_extractor_init(&extractor, profile, extract.text, error)))
       return false;
 
-   bool overview = chosen == VPROF_FORMAT_TABLE && !frame && !call && !extract;
-   if (overview) {
-      vprof_contents_write_overview(stdout, profile, choice);
+   if (as_table && !frame.text && !call.text && !extract.text) {
+      vprof_contents_write_overview(stdout, profile, &choice);
       vprof_say(
          "--frame N lists a frame's, --call N shows a call's, and --extract DIR writes files");
       return true;
    }
 
-   bool written =
-      vprof_contents_write(stdout, profile, choice, chosen, extract ? &extractor : NULL, error);
-   if (written && extract && chosen == VPROF_FORMAT_TABLE)
-      vprof_say("wrote %s to %s", vprof_text_counted(extractor.files, "file").text, extract);
+   bool written = vprof_contents_write(stdout, profile, &choice, format.number,
+                                       extract.text ? &extractor : NULL, error);
+   if (written && extract.text && as_table)
+      vprof_say("wrote %s to %s", vprof_text_counted(extractor.files, "file").text, extract.text);
    if (extractor.backups)
       vprof_say("kept %s that differed, %sas %s",
                 vprof_text_counted(extractor.backups, "earlier file").text,
@@ -67,23 +71,15 @@ inspect(const struct vprof_profile *profile, struct vprof_item_choice *choice,
    return written;
 }
 
-int
-vprof_inspect_main(char **argv)
-{
-   g_autoptr(GError) error = NULL;
-   g_auto(GStrv) files = vprof_cli_parse(argv, &usage, entries, &error);
-   struct vprof_item_choice choice = {NULL, VPROF_NONE, VPROF_NONE};
-   int chosen = VPROF_FORMAT_TABLE;
-
-   if (files && g_strv_length(files) != 1)
-      vprof_fail(&error, "name one capture to inspect, such as virglprof.vprof");
-   if (error || !vprof_cli_count("frame", frame, &choice.frame, &error) ||
-       !vprof_cli_count("call", call, &choice.call, &error) ||
-       !vprof_cli_word("format", format, vprof_format_words, &chosen, &error))
-      return vprof_cli_misused("inspect", error, VPROF_EXIT_USAGE);
-
-   g_autoptr(vprof_profile) profile = vprof_profile_open(files, &error);
-   if (!profile || !inspect(profile, &choice, chosen, &error))
-      return vprof_cli_failed(error, VPROF_EXIT_FAILURE);
-   return VPROF_EXIT_SUCCESS;
-}
+const struct vprof_command vprof_command_inspect = {
+   .name = "inspect",
+   .job = "Show or extract a capture's images, uniforms, vertices and shaders",
+   .operands = "FILE",
+   .summary = "Shows the images, uniforms, vertices and shaders in a capture made with --contents.",
+   .examples = "Examples:\n"
+               "  virglprof inspect virglprof.vprof --frame 100\n"
+               "  virglprof inspect virglprof.vprof --call 5120 --extract draw\n",
+   .options = {options},
+   .check = check,
+   .run = run,
+};

@@ -1,28 +1,14 @@
 # shellcheck shell=bash
 # SPDX-License-Identifier: MIT
-# Completion of virglprof for bash, and for zsh after bashcompinit. Commands and options come from --help.
+# Completion of virglprof for bash, and for zsh after bashcompinit. Commands and options come from --help,
+# and their values from --words.
 
-# Prints the words that COMMAND's OPTION takes, and fails if it takes anything else.
+# Prints the words that PROGRAM COMMAND takes after WORD, and fails if it takes anything else.
 _virglprof_words() {
-   local stubs="host-draws geometry viewport textures fragment"
-   case $1:$2 in
-      *:--format) echo table csv json ;;
-      *:--transport) echo auto vtest device qemu none ;;
-      *:--record) echo off frames calls all ;;
-      shaders:--gpu-timing) echo draw serial ;;
-      *:--gpu-timing) echo off auto pass draw serial ;;
-      *:--frame-on) echo swap flush finish marker readback auto ;;
-      *:--vm-accel) echo auto kvm tcg ;;
-      *:--vm-display) echo x11 wayland none ;;
-      host:--stub) echo "$stubs" ;;
-      *:--stub | ctl:stub) echo "draws $stubs lights" ;;
-      *:--contents | ctl:contents) echo swap-image draw-image textures uniforms vertices shaders ;;
-      report:--by) echo frame call draw function program group pass submit stall context ;;
-      diff:--by) echo function program pass frame draw ;;
-      report:--plot) echo time cpu host gpu calls draws ;;
-      export:--to) echo perfetto html sqlite apitrace ;;
-      *) return 1 ;;
-   esac
+   case $2:$3 in
+      *:--?*) "$1" --words "$2" "${3#--}" ;;
+      ctl:stub | ctl:contents) "$1" --words run "$3" ;;
+   esac 2>/dev/null | grep .
 }
 
 # Offers those of WORDS that continue the current word, or its last item if it is a list.
@@ -59,7 +45,7 @@ _virglprof() {
 
    if ((COMP_CWORD == 1)) || [ "$command" = help ]; then
       words=$("$program" --help 2>/dev/null | sed -n 's/^  \([a-z]\+\) .*/\1/p')
-   elif words=$(_virglprof_words "$command" "$prev"); then
+   elif words=$(_virglprof_words "$program" "$command" "$prev"); then
       :
    elif [[ $cur == -* ]]; then
       words=$("$program" "$command" --help 2>/dev/null | sed -n 's/^  \(-., \)\?\(--[a-z-]\+\).*/\2/p')

@@ -4,32 +4,12 @@
 #include <locale.h>
 #include <stdio.h>
 
-#include "cli.h"
+#include "command.h"
 #include "common/base/vprof_version.h"
 
-static const struct {
-   const char *name;
-   int (*main)(char **argv);
-   const char *job;
-} commands[] = {
-   {"run", vprof_run_main, "Profile a program or an apitrace file, and say what limits its frames"},
-   {"diagnose", vprof_diagnose_main, "Switch pipeline stages off in turn, and name the bottleneck"},
-   {"shaders", vprof_shaders_main, "Rank a program's shaders by GPU time, stage by stage"},
-   {"report", vprof_report_main,
-    "Print the summary, a table or a plot of a capture or apitrace profile"},
-   {"diff", vprof_diff_main, "Compare two captures or profiles"},
-   {"merge", vprof_merge_main,
-    "Join a guest's capture with a host's, or a CPU profile with a GPU one"},
-   {"export", vprof_export_main, "Convert a capture for other tools"},
-   {"inspect", vprof_inspect_main,
-    "Show or extract a capture's images, uniforms, vertices and shaders"},
-   {"list", vprof_list_main, "List the running programs that can be controlled"},
-   {"ctl", vprof_ctl_main, "Start or stop recording, or switch stubs, in a running program"},
-   {"top", vprof_top_main, "Watch a running program's frame budget and most expensive programs"},
-   {"host", vprof_host_main,
-    "Start QEMU, crosvm or a vtest server, and record its guest's contexts"},
-   {"doctor", vprof_doctor_main, "Check the set-up, and say how to fix what is wrong"},
-};
+#define X(name) &vprof_command_##name,
+static const struct vprof_command *const commands[] = {VPROF_COMMANDS(X)};
+#undef X
 
 static void
 print_usage(FILE *out)
@@ -38,7 +18,7 @@ print_usage(FILE *out)
          "Times a GL program on both sides of VirGL.\n\n",
          out);
    for (unsigned i = 0; i < G_N_ELEMENTS(commands); i++)
-      fprintf(out, "  %-9s %s\n", commands[i].name, commands[i].job);
+      fprintf(out, "  %-9s %s\n", commands[i]->name, commands[i]->job);
    fputs("\nStart with:  virglprof run -- glxgears\n"
          "Each command takes --help.\n",
          out);
@@ -62,10 +42,16 @@ dispatch(char **argv)
       return VPROF_EXIT_SUCCESS;
    }
 
-   char *name = argv[help];
+   /* For the shell's completion: --words COMMAND OPTION. */
+   bool words = !strcmp(argv[0], "--words") && argv[1] && argv[2];
+   char *name = argv[help || words];
    for (unsigned i = 0; i < G_N_ELEMENTS(commands); i++) {
-      if (!strcmp(name, commands[i].name))
-         return commands[i].main(help ? (char *[]){name, "--help", NULL} : argv);
+      if (strcmp(name, commands[i]->name) != 0)
+         continue;
+      if (!words)
+         return vprof_command_main(commands[i], help ? (char *[]){name, "--help", NULL} : argv);
+      vprof_command_complete(commands[i], argv[2]);
+      return VPROF_EXIT_SUCCESS;
    }
    vprof_say("unknown %s '%s'", name[0] == '-' ? "option" : "command", name);
    print_usage(stderr);

@@ -2,30 +2,38 @@
 
 #include "table_options.h"
 
+struct vprof_row_values vprof_rows;
+
+const struct vprof_command_option vprof_row_options[] = {
+   VPROF_OWN_OPTION(&vprof_rows.top, "top", NUMBER, "N", "Only the N largest rows", .least = 1),
+   VPROF_OWN_OPTION(&vprof_rows.sort, "sort", TEXT, "COLUMN", "Order the rows by this column"),
+   {.value = &vprof_rows.frames, .option = &vprof_options[VPROF_OPTION_FRAMES]},
+   VPROF_OWN_OPTION(&vprof_rows.match, "match", TEXT, "REGEX",
+                    "Only rows with a name, label or group that matches"),
+   VPROF_OWN_OPTION(&vprof_rows.context, "context", TEXT, "[PID:]N",
+                    "This context, not the one with most frames"),
+   VPROF_FORMAT_OPTION(&vprof_rows.format),
+   {0},
+};
+
 bool
-vprof_row_options_parse(const struct vprof_row_options *given, const struct vprof_column *columns,
-                        struct vprof_table_options *table, struct vprof_frame_range *frames,
+vprof_row_options_apply(const struct vprof_column *columns, struct vprof_table_options *table,
                         GError **error)
 {
-   int format = VPROF_FORMAT_TABLE;
+   const char *match = vprof_rows.match.text;
 
-   if (!vprof_cli_word("format", given->format, vprof_format_words, &format, error) ||
-       !vprof_cli_frames(given->frames, frames, error))
-      return false;
-   table->format = (enum vprof_format)format;
-
-   if (given->top && (!vprof_parse_count(given->top, &table->top) || !table->top))
-      return vprof_fail(error, "--top takes a number from 1 up, not '%s'", given->top);
-   if (given->sort) {
-      table->sort = vprof_column_find(columns, given->sort, error);
+   table->format = (enum vprof_format)vprof_rows.format.number;
+   table->top = vprof_rows.top.number;
+   if (vprof_rows.sort.text) {
+      table->sort = vprof_column_find(columns, vprof_rows.sort.text, error);
       if (!table->sort)
          return false;
    }
-   if (given->match) {
-      if (!g_utf8_validate(given->match, -1, NULL))
+   if (match) {
+      if (!g_utf8_validate(match, -1, NULL))
          return vprof_fail(error, "--match takes UTF-8 text");
-      table->match = g_regex_new(given->match, G_REGEX_OPTIMIZE, 0, error);
+      table->match = g_regex_new(match, G_REGEX_OPTIMIZE, 0, error);
       g_prefix_error(error, "--match: ");
    }
-   return !given->match || table->match;
+   return !match || table->match;
 }

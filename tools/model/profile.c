@@ -4,9 +4,6 @@
 
 #include <inttypes.h>
 
-#include "scan.h"
-#include "util/intern.h"
-
 const char *const vprof_sample_words[VPROF_SAMPLE_STATUS_COUNT] = {
 #define X(name, word) word,
    VPROF_SAMPLE_STATUSES(X)
@@ -44,17 +41,22 @@ vprof_context_host_stubs(const struct vprof_recorded_context *context)
    return ((stubs == VPROF_NONE ? 0 : stubs) | context->ordered_stubs) & VPROF_ALL_STUBS;
 }
 
-const char *
-vprof_context_program(const struct vprof_recorded_context *context)
+void
+vprof_context_read(const struct vprof_recorded_context *context, enum vprof_lane lane,
+                   struct vprof_cursor *cursor)
 {
-   const char *command = vprof_side_info(&context->guest, "command");
+   *cursor = (struct vprof_cursor){.ended = true};
+   if (vprof_context_has_lane(context, lane))
+      context->source->read(context, lane, cursor);
+}
 
-   if (context->apitrace)
-      return context->apitrace->import->name;
-
-   const char *name = command ? command : vprof_side_info(&context->host, "program");
-
-   return name && *name ? name : "an unnamed program";
+void
+vprof_context_drop_frames(struct vprof_recorded_context *context)
+{
+   context->restarts++;
+   context->framed_ns = 0;
+   g_array_set_size(context->frames, 0);
+   context->frame_on = VPROF_FRAME_ON_AUTO;
 }
 
 uint64_t
@@ -154,27 +156,72 @@ find_runs(struct vprof_profile *profile)
    }
 }
 
-struct vprof_profile *
-vprof_profile_open(char *const *paths, GError **error)
+static void
+finish_side(struct vprof_side *side)
 {
-   bool imports = !paths[1] && !vprof_looks_like_capture(paths[0]) &&
-                  !g_file_test(paths[0], G_FILE_TEST_IS_DIR);
-   struct vprof_import *import = imports ? vprof_import_open(paths[0], error) : NULL;
-   struct vprof_capture *capture =
-      imports && !import ? NULL : vprof_capture_open(paths + imports, error);
+   g_hash_table_unref(side->info);
+   g_free(side->names);
+}
 
-   if (!capture)
-      return NULL;
+static void
+destroy_context(void *data)
+{
+   struct vprof_recorded_context *context = data;
 
-   struct vprof_profile *profile = g_new0(struct vprof_profile, 1);
-   profile->name = import ? import->name : vprof_intern_string(paths[0]);
-   profile->capture = capture;
-   profile->import = import;
-   profile->contexts = g_ptr_array_new_with_free_func(vprof_context_destroy);
-   for (unsigned i = 0; i < capture->streams->len; i++)
-      g_ptr_array_add(profile->contexts, vprof_context_create(capture->streams->pdata[i], i));
-   for (unsigned i = 0; import && i < import->traces->len; i++)
-      g_ptr_array_add(profile->contexts, vprof_context_import(import->traces->pdata[i], i));
+   finish_side(&context->guest);
+   finish_side(&context->host);
+   finish_side(&context->launch);
+   g_array_unref(context->frames);
+   g_array_unref(context->linked);
+   g_array_unref(context->later_clocks);
+   g_ptr_array_unref(context->notes);
+   g_ptr_array_unref(context->losses);
+   g_free(context);
+}
+
+struct vprof_profile *
+vprof_profile_create(const struct vprof_source *source, const char *name, void *data)
+{
+   struct vprof_profile *profile = g_new(struct vprof_profile, 1);
+
+   *profile = (struct vprof_profile){source, data, name,
+                                     .contexts = g_ptr_array_new_with_free_func(destroy_context)};
+   return profile;
+}
+
+struct vprof_recorded_context *
+vprof_profile_add_context(struct vprof_profile *profile, const void *data)
+{
+   struct vprof_recorded_context *context = g_new(struct vprof_recorded_context, 1);
+
+   *context = (struct vprof_recorded_context){
+      .source = profile->source,
+      .data = data,
+      .program = "an unnamed program",
+      .pid = VPROF_NONE,
+      .index = profile->contexts->len,
+      .guest.info = g_hash_table_new(g_str_hash, g_str_equal),
+      .host.info = g_hash_table_new(g_str_hash, g_str_equal),
+      .launch.info = g_hash_table_new(g_str_hash, g_str_equal),
+      .ending.status = VPROF_NONE,
+      .later_clocks = g_array_new(false, false, sizeof(struct vprof_clock_fit)),
+      .level = VPROF_LEVEL_CALLS,
+      .timing = VPROF_TIMING_OFF,
+      .frame_on = VPROF_FRAME_ON_AUTO,
+      .only_program = VPROF_NONE,
+      .slow_ns = VPROF_NONE,
+      .linked = g_array_new(false, false, sizeof(struct vprof_linked_record)),
+      .frames = g_array_new(false, false, sizeof(struct vprof_frame_time)),
+      .notes = g_ptr_array_new_with_free_func(g_free),
+      .losses = g_ptr_array_new_with_free_func(g_free),
+   };
+   g_ptr_array_add(profile->contexts, context);
+   return context;
+}
+
+void
+vprof_profile_settle(struct vprof_profile *profile)
+{
    g_ptr_array_sort(profile->contexts, by_process);
 
    /* After exec a process counts its contexts from 0 again, and each VM has the same ids. */
@@ -186,7 +233,6 @@ vprof_profile_open(char *const *paths, GError **error)
    }
    settle_processes(profile->contexts);
    find_runs(profile);
-   return profile;
 }
 
 void
@@ -195,8 +241,7 @@ vprof_profile_destroy(struct vprof_profile *profile)
    if (!profile)
       return;
    g_ptr_array_unref(profile->contexts);
-   vprof_capture_destroy(profile->capture);
-   vprof_import_destroy(profile->import);
+   profile->source->destroy(profile->data);
    g_free(profile);
 }
 
@@ -250,8 +295,7 @@ vprof_profile_choose_in_run(const struct vprof_profile *profile, uint64_t run, c
 
    if (!profile->contexts->len) {
       vprof_fail(error, "%s holds no GL context%s", profile->name,
-                 vprof_capture_is_truncated(profile->capture) ? ": it ends before its first records"
-                                                              : "");
+                 profile->truncated ? ": it ends before its first records" : "");
    } else if (!best && !selector) {
       vprof_fail(error, "run %" PRIu64 " of %s made no GL context", run + 1, profile->name);
    } else if (!best) {

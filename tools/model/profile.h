@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* The contexts in a capture or an apitrace profile, and what one pass over each can tell about it.
- */
+/* The contexts in what was read, and what one pass over each can tell about it. */
 
 #ifndef VPROF_PROFILE_H
 #define VPROF_PROFILE_H
@@ -12,8 +11,8 @@
 #include "common/meter/vprof_clock_fit.h"
 #include "common/record/vprof_overhead.h"
 #include "ending.h"
-#include "sources/apitrace/import.h"
-#include "sources/capture/capture.h"
+#include "source.h"
+#include "util/error.h"
 
 #define VPROF_MAX_RUNS 200
 
@@ -37,11 +36,13 @@ struct vprof_frame_time {
 };
 
 struct vprof_recorded_context {
-   /* A trace of an apitrace profile has empty lanes, and neither side is present. */
-   const struct vprof_lanes *lanes;
-   const struct vprof_imported_trace *apitrace;
+   const struct vprof_source *source;
+   const void *data; /* the source's */
+   uint64_t stream;  /* its id in a capture */
+   uint32_t lanes;   /* a bit for each that it has records in */
 
-   uint64_t pid; /* VPROF_NONE if only the host was recorded */
+   const char *program; /* the command, or failing that, any name that it was known by */
+   uint64_t pid;        /* VPROF_NONE if only the host was recorded */
    uint64_t index;
    struct vprof_side guest, host;
    struct vprof_side launch; /* what `run` saw from outside */
@@ -52,10 +53,13 @@ struct vprof_recorded_context {
    uint64_t pauses, paused_ns;
 
    enum vprof_level level;
-   enum vprof_timing timing; /* as used */
-   bool asked_host;          /* the guest sent pings */
-   bool has_device;          /* the transport is virtio-gpu's */
-   bool has_retires;         /* the host saw when fences were signalled */
+   enum vprof_timing timing;  /* as used */
+   bool times_cpu, times_gpu; /* of the program's calls, even if all that came of it is zeros */
+   bool omits_short_calls;
+   const char *profiled; /* the options of another profiler that made it, or NULL */
+   bool asked_host;      /* the guest sent pings */
+   bool has_device;      /* the transport is virtio-gpu's */
+   bool has_retires;     /* the host saw when fences were signalled */
    bool has_markers;
    bool has_counters;
    bool has_hud;
@@ -84,12 +88,17 @@ struct vprof_recorded_context {
    uint64_t samples[VPROF_SAMPLE_STATUS_COUNT];
    bool truncated;
    bool cut_short; /* its guest did not close its file */
+
+   /* Sentences: on what its source could not measure, and on what is missing from the input. */
+   GPtrArray *notes, *losses;
 };
 
 struct vprof_profile {
-   const char *name;              /* of its first file */
-   struct vprof_capture *capture; /* has no files if there is an import */
-   struct vprof_import *import;
+   const struct vprof_source *source;
+   void *data;          /* the source's */
+   const char *name;    /* of its first file */
+   bool truncated;      /* any of the files is */
+   bool has_stray_host; /* one is a host's, from some other run */
    GPtrArray *contexts;
    uint64_t runs; /* 1 without `run --repeat` */
    const struct vprof_recorded_context
@@ -97,8 +106,6 @@ struct vprof_profile {
 };
 typedef struct vprof_profile vprof_profile;
 
-/* Takes any number of captures, or one apitrace profile, which may be "-". */
-struct vprof_profile *vprof_profile_open(char *const *paths, GError **error);
 void vprof_profile_destroy(struct vprof_profile *profile);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(vprof_profile, vprof_profile_destroy)
 
@@ -123,8 +130,22 @@ struct vprof_name vprof_side_name(const struct vprof_side *side, uint64_t number
 /* What the host's owner stubs for every guest. */
 uint32_t vprof_context_host_stubs(const struct vprof_recorded_context *context);
 
-/* The command, or failing that, what the host knew the program as. */
-const char *vprof_context_program(const struct vprof_recorded_context *context);
+/* Leaves the cursor on the first record; an absent lane has ended at once. It needs finishing. */
+void vprof_context_read(const struct vprof_recorded_context *context, enum vprof_lane lane,
+                        struct vprof_cursor *cursor);
+
+static inline bool
+vprof_context_has_lane(const struct vprof_recorded_context *context, enum vprof_lane lane)
+{
+   return context->lanes & 1u << lane;
+}
+
+static inline const char *
+vprof_context_program(const struct vprof_recorded_context *context)
+{
+   return context->program;
+}
+
 extern const char *const vprof_sample_words[VPROF_SAMPLE_STATUS_COUNT];
 uint64_t vprof_context_invalid_samples(const struct vprof_recorded_context *context);
 
@@ -132,14 +153,16 @@ static inline bool
 vprof_context_is_truncated(const struct vprof_profile *profile,
                            const struct vprof_recorded_context *context)
 {
-   return context->truncated || vprof_capture_is_truncated(profile->capture);
+   return context->truncated || profile->truncated;
 }
 
 /* The mode that the host used, or NULL if it was not recorded. */
 static inline const char *
 vprof_context_timing_word(const struct vprof_recorded_context *context)
 {
-   return context->host.present || context->apitrace ? vprof_timing_words[context->timing] : NULL;
+   return context->host.present || !context->source->sees_driver
+             ? vprof_timing_words[context->timing]
+             : NULL;
 }
 
 /* What the side reckons that recording cost its thread in a frame, or VPROF_NONE. */

@@ -2,9 +2,7 @@
 
 #include "spans.h"
 
-#include "walk_parts.h"
-
-struct player {
+struct span_walk {
    const struct vprof_recorded_context *context;
    const struct vprof_clock_fit *clock;
    struct vprof_frame_range frames;
@@ -12,12 +10,6 @@ struct player {
    void *data;
 
    uint64_t frame; /* in progress */
-
-   /* In an apitrace profile. */
-   uint64_t frame_start_ns; /* or VPROF_NONE, after a frame of unknown length */
-   uint64_t reached_ns;     /* the end of the last timed call */
-   uint64_t gpu_free_ns;    /* when the GPU could next begin */
-   uint64_t gpu_origin_ns;
 
    GArray *parts; /* of struct vprof_span: the next call's waits and submits */
    struct vprof_cursor host, gpu;
@@ -37,35 +29,35 @@ span_of(enum vprof_track track, uint64_t start_ns, uint64_t duration_ns, const c
 }
 
 static void
-emit(struct player *player, struct vprof_span span, const struct vprof_call *call)
+emit(struct span_walk *walk, struct vprof_span span, const struct vprof_call *call)
 {
    span.call = call;
    if (call && span.track != VPROF_TRACK_HOST)
       span.kind = call->kind;
-   if (vprof_frame_range_has(player->frames, player->frame))
-      player->visit(player->data, &span);
+   if (vprof_frame_range_has(walk->frames, walk->frame))
+      walk->visit(walk->data, &span);
 }
 
 static void
-close_span(struct player *player, struct vprof_span *span)
+close_span(struct span_walk *walk, struct vprof_span *span)
 {
    if (span->name)
-      emit(player, *span, NULL);
+      emit(walk, *span, NULL);
    span->name = NULL;
 }
 
 static uint64_t
-aligned_ns(const struct player *player, vprof_guest_time time)
+aligned_ns(const struct span_walk *walk, vprof_guest_time time)
 {
-   return vprof_clock_to_host(player->clock, time).ns;
+   return vprof_clock_to_host(walk->clock, time).ns;
 }
 
 static void
-read_command(struct player *player, const struct vprof_record *record,
+read_command(struct span_walk *walk, const struct vprof_record *record,
              const struct vprof_call *call)
 {
    const struct vprof_command_record *command = &record->command;
-   struct vprof_name name = vprof_side_name(&player->context->host, command->opcode);
+   struct vprof_name name = vprof_side_name(&walk->context->host, command->opcode);
    struct vprof_span span =
       span_of(VPROF_TRACK_HOST, record->time_ns, command->duration_ns, name.text);
    struct vprof_host_cost cost = vprof_host_cost_of(command);
@@ -77,43 +69,43 @@ read_command(struct player *player, const struct vprof_record *record,
    span.kind = name.kind;
    span.cpu_ns = vprof_host_cost_cpu_ns(&cost);
    span.bytes = command->bytes ? command->bytes : VPROF_NONE;
-   emit(player, span, for_call || !player->context->guest.present ? call : NULL);
+   emit(walk, span, for_call || !walk->context->guest.present ? call : NULL);
    if (in_submit)
-      player->host_submit.duration_ns =
-         vprof_minus(span.start_ns + span.duration_ns, player->host_submit.start_ns);
+      walk->host_submit.duration_ns =
+         vprof_minus(span.start_ns + span.duration_ns, walk->host_submit.start_ns);
 }
 
 /* Without a guest the calls are the commands, so each takes only one. */
 static void
-advance_host(struct player *player, uint64_t position, const struct vprof_call *call)
+advance_host(struct span_walk *walk, uint64_t position, const struct vprof_call *call)
 {
-   const struct vprof_record *record = &player->host.record;
+   const struct vprof_record *record = &walk->host.record;
 
-   for (bool done = false; !done && !player->host.ended && record->position <= position;
-        vprof_cursor_step(&player->host)) {
+   for (bool done = false; !done && !walk->host.ended && record->position <= position;
+        vprof_cursor_step(&walk->host)) {
       if (record->type == VPROF_RECORD_COMMAND) {
-         read_command(player, record, call);
-         done = !player->context->guest.present;
+         read_command(walk, record, call);
+         done = !walk->context->guest.present;
       } else if (record->type == VPROF_RECORD_HOST_SUBMIT) {
-         close_span(player, &player->host_submit);
-         player->host_submit = span_of(VPROF_TRACK_HOST_SUBMITS, record->time_ns, 0, "submit");
-         player->host_submit.submit = vprof_position_submit(record->position);
-         player->host_submit.bytes = record->host_submit.dwords * sizeof(uint32_t);
+         close_span(walk, &walk->host_submit);
+         walk->host_submit = span_of(VPROF_TRACK_HOST_SUBMITS, record->time_ns, 0, "submit");
+         walk->host_submit.submit = vprof_position_submit(record->position);
+         walk->host_submit.bytes = record->host_submit.dwords * sizeof(uint32_t);
       }
    }
 }
 
 static void
-advance_gpu(struct player *player, uint64_t position, const struct vprof_call *call)
+advance_gpu(struct span_walk *walk, uint64_t position, const struct vprof_call *call)
 {
-   const struct vprof_record *record = &player->gpu.record;
-   const char *name = !call                                                         ? "GPU work"
-                      : call->target && !vprof_context_times_draws(player->context) ? call->target
-                                                                                    : call->name;
+   const struct vprof_record *record = &walk->gpu.record;
+   const char *name = !call                                                       ? "GPU work"
+                      : call->target && !vprof_context_times_draws(walk->context) ? call->target
+                                                                                  : call->name;
 
-   for (; !player->gpu.ended && record->position <= position; vprof_cursor_step(&player->gpu)) {
+   for (; !walk->gpu.ended && record->position <= position; vprof_cursor_step(&walk->gpu)) {
       if (record->type == VPROF_RECORD_SAMPLE && record->sample.status == VPROF_SAMPLE_VALID)
-         emit(player, span_of(VPROF_TRACK_GPU, record->time_ns, record->sample.duration_ns, name),
+         emit(walk, span_of(VPROF_TRACK_GPU, record->time_ns, record->sample.duration_ns, name),
               call);
    }
 }
@@ -121,15 +113,15 @@ advance_gpu(struct player *player, uint64_t position, const struct vprof_call *c
 static void
 read_part(void *data, const struct vprof_record *record)
 {
-   struct player *player = data;
-   uint64_t start_ns = aligned_ns(player, (vprof_guest_time){record->time_ns});
+   struct span_walk *walk = data;
+   uint64_t start_ns = aligned_ns(walk, (vprof_guest_time){record->time_ns});
    struct vprof_span span = span_of(VPROF_TRACK_WAITS, start_ns, record->wait.duration_ns, "wait");
 
    /* What the host did for the lost calls is not the next one's. */
    if (record->type == VPROF_RECORD_DROPPED) {
-      g_array_set_size(player->parts, 0);
-      advance_host(player, record->position, NULL);
-      advance_gpu(player, record->position, NULL);
+      g_array_set_size(walk->parts, 0);
+      advance_host(walk, record->position, NULL);
+      advance_gpu(walk, record->position, NULL);
       return;
    }
    if (record->type == VPROF_RECORD_SUBMIT) {
@@ -138,98 +130,68 @@ read_part(void *data, const struct vprof_record *record)
       span.submit = vprof_position_submit(record->position);
       span.bytes = record->submit.dwords * sizeof(uint32_t);
    }
-   g_array_append_val(player->parts, span);
+   g_array_append_val(walk->parts, span);
 }
 
 static void
-emit_parts(struct player *player, const struct vprof_call *call)
+emit_parts(struct span_walk *walk, const struct vprof_call *call)
 {
-   for (unsigned i = 0; i < player->parts->len; i++)
-      emit(player, g_array_index(player->parts, struct vprof_span, i), call);
-   g_array_set_size(player->parts, 0);
+   for (unsigned i = 0; i < walk->parts->len; i++)
+      emit(walk, g_array_index(walk->parts, struct vprof_span, i), call);
+   g_array_set_size(walk->parts, 0);
 }
 
 static void
-read_guest_call(struct player *player, const struct vprof_call *call)
+read_guest_call(struct span_walk *walk, const struct vprof_call *call)
 {
    uint64_t wait_ns = call->wait_ns == VPROF_NONE ? 0 : call->wait_ns;
-   struct vprof_span span = span_of(VPROF_TRACK_CALLS, aligned_ns(player, call->start),
+   struct vprof_span span = span_of(VPROF_TRACK_CALLS, aligned_ns(walk, call->start),
                                     call->guest_ns + wait_ns + call->blocked_ns, call->name);
 
-   if (call->group != player->group.name) {
-      close_span(player, &player->group);
-      player->group = span_of(VPROF_TRACK_GROUPS, span.start_ns, 0, call->group);
+   if (call->group != walk->group.name) {
+      close_span(walk, &walk->group);
+      walk->group = span_of(VPROF_TRACK_GROUPS, span.start_ns, 0, call->group);
    }
-   player->group.duration_ns =
-      vprof_minus(span.start_ns + span.duration_ns, player->group.start_ns);
-   emit(player, span, call);
-}
-
-/* The two sides are usually from two runs, which drift apart. So the GPU's work is drawn as soon
- * after its call as it could have run.
- */
-static void
-read_profiled_call(struct player *player, const struct vprof_call *call)
-{
-   bool by_cpu = player->context->apitrace->cpu.timed;
-   bool timed = (by_cpu ? call->guest_ns : call->gpu_ns) != VPROF_NONE;
-   uint64_t start_ns = by_cpu ? call->start.ns : call->gpu_start.ns;
-
-   /* Under VirGL the GPU's starts are far below zero. */
-   if (timed && !by_cpu && !player->gpu_origin_ns)
-      player->gpu_origin_ns = start_ns - VPROF_S;
-   start_ns = MAX((int64_t)(start_ns - player->gpu_origin_ns), 0);
-
-   if (timed) {
-      player->reached_ns = start_ns + (by_cpu ? call->guest_ns : call->gpu_ns);
-      player->gpu_free_ns = by_cpu ? MAX(player->gpu_free_ns, start_ns) : start_ns;
-   }
-   if (call->gpu_ns != VPROF_NONE) {
-      emit(player, span_of(VPROF_TRACK_GPU, player->gpu_free_ns, call->gpu_ns, call->name), call);
-      player->gpu_free_ns += call->gpu_ns;
-   }
+   walk->group.duration_ns = vprof_minus(span.start_ns + span.duration_ns, walk->group.start_ns);
+   emit(walk, span, call);
 }
 
 static void
 read_call(void *data, const struct vprof_call *call)
 {
-   struct player *player = data;
+   struct span_walk *walk = data;
 
-   player->frame = call->frame;
+   walk->frame = call->frame;
    if (call->guest_ns != VPROF_NONE)
-      read_guest_call(player, call);
-   if (player->context->apitrace)
-      read_profiled_call(player, call);
-   emit_parts(player, call);
-   advance_host(player, call->position, call);
-   advance_gpu(player, call->position, call);
+      read_guest_call(walk, call);
+   if (call->gpu_ns != VPROF_NONE && !vprof_context_has_lane(walk->context, VPROF_LANE_GPU))
+      emit(walk, span_of(VPROF_TRACK_GPU, call->gpu_drawn_ns, call->gpu_ns, call->name), call);
+   emit_parts(walk, call);
+   advance_host(walk, call->position, call);
+   advance_gpu(walk, call->position, call);
 }
 
 static void
 read_frame(void *data, const struct vprof_frame *frame)
 {
-   struct player *player = data;
-   uint64_t length_ns = frame->budget.frame_ns, start_ns = vprof_minus(frame->end_ns, length_ns);
+   struct span_walk *walk = data;
+   uint64_t length_ns = frame->frame_ns, start_ns = vprof_minus(frame->end_ns, length_ns);
 
-   player->frame = frame->number;
-   close_span(player, &player->group);
-   emit_parts(player, NULL);
-   if (player->context->guest.present) {
-      advance_host(player, frame->position, NULL);
-      advance_gpu(player, frame->position, NULL);
-      start_ns = aligned_ns(player, (vprof_guest_time){start_ns});
-   } else if (player->context->apitrace) {
-      start_ns = player->frame_start_ns != VPROF_NONE ? player->frame_start_ns
-                                                      : vprof_minus(player->reached_ns, length_ns);
+   walk->frame = frame->number;
+   close_span(walk, &walk->group);
+   emit_parts(walk, NULL);
+   if (walk->context->guest.present) {
+      advance_host(walk, frame->position, NULL);
+      advance_gpu(walk, frame->position, NULL);
+      start_ns = aligned_ns(walk, (vprof_guest_time){start_ns});
    }
-   close_span(player, &player->host_submit);
+   close_span(walk, &walk->host_submit);
 
    struct vprof_span span = span_of(VPROF_TRACK_FRAMES, start_ns, length_ns, "frame");
    span.frame = frame;
    if (length_ns != VPROF_NONE)
-      emit(player, span, NULL);
-   player->frame++;
-   player->frame_start_ns = length_ns == VPROF_NONE ? VPROF_NONE : start_ns + length_ns;
+      emit(walk, span, NULL);
+   walk->frame++;
 }
 
 const struct vprof_clock_fit *
@@ -244,30 +206,38 @@ vprof_spans_clock(const struct vprof_profile *profile)
    return NULL;
 }
 
-void
-vprof_spans_visit(const struct vprof_recorded_context *context,
-                  const struct vprof_clock_fit *shared_clock, struct vprof_frame_range frames,
-                  void (*visit)(void *data, const struct vprof_span *span), void *data)
+static void
+end(void *data)
 {
-   g_autoptr(GArray) parts = g_array_new(false, false, sizeof(struct vprof_span));
-   struct player player = {.context = context,
-                           .clock = context->clock.known || !shared_clock ? &context->clock
-                                                                          : shared_clock,
-                           .frames = frames,
-                           .visit = visit,
-                           .data = data,
-                           .frame_start_ns = VPROF_NONE,
-                           .parts = parts};
+   struct span_walk *walk = data;
 
-   vprof_cursor_init(&player.host, context->lanes, VPROF_LANE_HOST);
-   vprof_cursor_init(&player.gpu, context->lanes, VPROF_LANE_GPU);
-   vprof_walk(context, &(struct vprof_visitor){read_call, read_frame, &player, read_part});
+   emit_parts(walk, NULL);
+   advance_host(walk, UINT64_MAX, NULL);
+   advance_gpu(walk, UINT64_MAX, NULL);
+   close_span(walk, &walk->group);
+   close_span(walk, &walk->host_submit);
+   vprof_cursor_finish(&walk->host);
+   vprof_cursor_finish(&walk->gpu);
+   g_array_unref(walk->parts);
+   g_free(walk);
+}
 
-   emit_parts(&player, NULL);
-   advance_host(&player, UINT64_MAX, NULL);
-   advance_gpu(&player, UINT64_MAX, NULL);
-   close_span(&player, &player.group);
-   close_span(&player, &player.host_submit);
-   vprof_cursor_finish(&player.host);
-   vprof_cursor_finish(&player.gpu);
+struct vprof_visitor
+vprof_spans_visitor(const struct vprof_recorded_context *context,
+                    const struct vprof_clock_fit *shared_clock, struct vprof_frame_range frames,
+                    void (*visit)(void *data, const struct vprof_span *span), void *data)
+{
+   struct span_walk *walk = g_new(struct span_walk, 1);
+
+   *walk = (struct span_walk){
+      .context = context,
+      .clock = context->clock.known || !shared_clock ? &context->clock : shared_clock,
+      .frames = frames,
+      .visit = visit,
+      .data = data,
+      .parts = g_array_new(false, false, sizeof(struct vprof_span)),
+   };
+   vprof_context_read(context, VPROF_LANE_HOST, &walk->host);
+   vprof_context_read(context, VPROF_LANE_GPU, &walk->gpu);
+   return (struct vprof_visitor){read_call, read_frame, walk, read_part, .end = end};
 }

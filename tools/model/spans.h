@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Plays a context back as stretches of time on one clock, for timelines.
+/* Walks a context as stretches of time on one clock, for timelines.
  *
  * The clock is the host's, which all of a host's guests share and which no
  * pause stops. A guest's spans are moved onto it, and keep their durations.
@@ -48,9 +48,13 @@ struct vprof_span {
  */
 const struct vprof_clock_fit *vprof_spans_clock(const struct vprof_profile *profile);
 
-/* Each track's spans come in order, and those of one call together. */
-void vprof_spans_visit(const struct vprof_recorded_context *context,
-                       const struct vprof_clock_fit *shared_clock, struct vprof_frame_range frames,
-                       void (*visit)(void *data, const struct vprof_span *span), void *data);
+/* Each track's spans come in order, and those of one call together. The visitor must be given one
+ * walk of that context, at whose end it frees itself.
+ */
+struct vprof_visitor vprof_spans_visitor(const struct vprof_recorded_context *context,
+                                         const struct vprof_clock_fit *shared_clock,
+                                         struct vprof_frame_range frames,
+                                         void (*visit)(void *data, const struct vprof_span *span),
+                                         void *data);
 
 #endif

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Plays a context back as calls and frames, each with both sides' costs.
+/* Walks a context as calls, frames and submits, each with both sides' costs.
  *
  * This is the model that every report reads. Strings are interned, so they
  * outlive the call and can be compared by address. A number that was not
@@ -10,20 +10,13 @@
 #ifndef VPROF_WALK_H
 #define VPROF_WALK_H
 
-#include "common/meter/vprof_frame_metrics.h"
+#include "common/meter/vprof_join.h"
 #include "profile.h"
 
 struct vprof_program {
    uint64_t name;    /* VPROF_NONE for a call that involves none */
    const char *hash; /* of its sources */
    const char *label;
-};
-
-struct vprof_stubbing {
-   uint32_t stubs;
-   uint32_t round, arm; /* of an experiment; the round is 0 outside one */
-   bool follows;        /* the blocks go by another context's frames */
-   uint64_t age;        /* frames since any of those changed */
 };
 
 struct vprof_call {
@@ -53,6 +46,7 @@ struct vprof_call {
    uint64_t submits;
    vprof_guest_time start;    /* if it has guest_ns */
    vprof_host_time gpu_start; /* if it has gpu_ns or pass_gpu_ns */
+   uint64_t gpu_drawn_ns;     /* where a timeline puts its gpu_ns, if there is no GPU lane */
    uint64_t guest_ns;
    uint64_t wait_ns;
    uint64_t blocked_ns; /* off the CPU, though not waiting for the host; if it has guest_ns */
@@ -67,26 +61,6 @@ struct vprof_call {
    bool amplified;      /* in an experiment: by tessellation or a geometry shader */
    bool partly_stubbed; /* the fragment stub kept some of its shader */
    struct vprof_counts counts;
-};
-
-#define VPROF_NO_TRAFFIC                                                                           \
-   ((struct vprof_traffic){VPROF_NONE, VPROF_NONE, VPROF_NONE, VPROF_NONE, VPROF_NONE, VPROF_NONE, \
-                           VPROF_NONE})
-
-struct vprof_frame {
-   const struct vprof_recorded_context *context;
-   uint64_t position;
-   uint64_t end_ns; /* on the guest's clock; without a guest, on the host's */
-   struct vprof_stubbing stubbing;
-   uint32_t contents; /* whose capture slowed it */
-   bool slow;         /* by --keep-slower-than */
-   bool thinned;      /* its calls were not kept */
-   union {
-      struct vprof_frame_metrics figures;
-      struct {
-         VPROF_FRAME_METRICS_MEMBERS
-      };
-   };
 };
 
 struct vprof_submit {
@@ -115,16 +89,29 @@ struct vprof_visitor {
    void *data;
    /* The record of each wait and submit, before its call; and of each gap. */
    void (*part)(void *data, const struct vprof_record *record);
+   void (*submit)(void *data, const struct vprof_submit *submit);
+   void (*end)(void *data);
 };
 
+/* Any of a visitor's functions may be NULL, and what none asks for is not worked out. */
+void vprof_walk_all(const struct vprof_recorded_context *context,
+                    const struct vprof_visitor *visitors, unsigned count);
 void vprof_walk(const struct vprof_recorded_context *context, const struct vprof_visitor *visitor);
+
+/* For a source: tells where passes begin, at a new target or a change in the kind of work. */
+struct vprof_pass_counter {
+   uint64_t count;
+   enum vprof_kind kind;
+   bool open;
+};
+
+/* Sets the call's pass, and its target if it does not render. */
+void vprof_pass_counter_assign(struct vprof_pass_counter *passes, struct vprof_call *call);
 
 /* A word for why there is no GPU time, or NULL: in any of a context's frames, and in this one. */
 const char *vprof_context_gpu_missing(const struct vprof_recorded_context *context);
 const char *vprof_frame_gpu_missing(const struct vprof_frame *frame);
 
 const char *vprof_reason_word(uint64_t reason);
-void vprof_walk_submits(const struct vprof_recorded_context *context,
-                        void (*visit)(void *data, const struct vprof_submit *submit), void *data);
 
 #endif

@@ -89,7 +89,7 @@ set_origins(struct writer *writer, const struct vprof_call *call)
    const struct vprof_recorded_context *context = writer->context;
 
    writer->started = true;
-   if (context->apitrace)
+   if (!context->source->sees_driver)
       return;
    writer->origin_ns = call->start.ns - FIRST_START_NS;
    if (context->clock.known)
@@ -140,7 +140,7 @@ add_call(void *data, const struct vprof_call *call)
    writer->draws += call->draws;
    writer->untimed_draws += call->gpu_ns == VPROF_NONE && !call->empty ? call->draws : 0;
 
-   if (writer->pending && context->has_markers && !context->apitrace &&
+   if (writer->pending && context->has_markers && context->source->sees_driver &&
        call->gl_call == writer->line.gl_call && call->name == writer->line.name && !put_off) {
       extend_line(&writer->line, call);
       return;
@@ -159,7 +159,7 @@ add_frame(void *data, const struct vprof_frame *frame)
    fputs("frame_end\n", writer->out);
    if (!writer->frames++)
       writer->first_frame = frame->number;
-   writer->frames_ns += frame->budget.frame_ns != VPROF_NONE ? frame->budget.frame_ns : 0;
+   writer->frames_ns += frame->frame_ns != VPROF_NONE ? frame->frame_ns : 0;
 }
 
 static void
@@ -168,12 +168,12 @@ add_notes(const struct writer *writer, GPtrArray *notes)
    const struct vprof_recorded_context *context = writer->context;
 
    if (writer->untimed_draws && writer->untimed_draws == writer->draws) {
-      g_ptr_array_add(
-         notes,
-         g_strdup_printf(
-            "No draw has a GPU time%s, so gpu_dura is 0. %s gives it.",
-            context->timing == VPROF_TIMING_PASS ? ", because the GPU was timed by pass" : "",
-            context->apitrace ? "glretrace --pgpu" : "'virglprof run --gpu-timing serial'"));
+      g_ptr_array_add(notes,
+                      g_strdup_printf("No draw has a GPU time%s, so gpu_dura is 0. %s gives it.",
+                                      context->timing == VPROF_TIMING_PASS
+                                         ? ", because the GPU was timed by pass"
+                                         : "",
+                                      context->source->gpu_advice));
    } else if (writer->untimed_draws) {
       g_ptr_array_add(notes, g_strdup_printf("%s of %s have no GPU time, so their gpu_dura is 0. "
                                              "'virglprof run --gpu-timing serial' times them all.",
@@ -187,7 +187,7 @@ add_notes(const struct writer *writer, GPtrArray *notes)
                                       writer->first_frame));
    if (context->slow_ns != VPROF_NONE)
       g_ptr_array_add(notes, g_strdup("Only the slow frames and their neighbours have calls."));
-   if (!context->guest.present && !context->apitrace)
+   if (!context->guest.present && context->source->sees_driver)
       g_ptr_array_add(notes, g_strdup("Only the host was recorded, so cpu_dura is 0."));
 }
 
@@ -198,7 +198,8 @@ vprof_apitrace_write(FILE *out, const struct vprof_recorded_context *context, GP
    struct writer writer = {.out = out, .context = context, .kinds = kinds};
 
    fputs(VPROF_APITRACE_HEADER, out);
-   vprof_walk(context, &(struct vprof_visitor){add_call, add_frame, &writer, NULL});
+   vprof_walk(context,
+              &(struct vprof_visitor){.call = add_call, .frame = add_frame, .data = &writer});
    flush_line(&writer);
 
    double seconds = (double)writer.frames_ns / 1e9;

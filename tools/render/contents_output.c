@@ -244,7 +244,7 @@ vprof_contents_write(FILE *out, const struct vprof_profile *profile,
                      const struct vprof_item_choice *choice, enum vprof_format format,
                      struct vprof_extractor *extractor, GError **error)
 {
-   g_autoptr(vprof_blobs) blobs = vprof_blobs_index(profile->capture);
+   g_autoptr(vprof_blobs) blobs = vprof_blobs_index(profile);
    g_autoptr(GString) sources =
       format == VPROF_FORMAT_TABLE && choice->call != VPROF_NONE ? g_string_new(NULL) : NULL;
    struct lister lister = {

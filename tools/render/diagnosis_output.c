@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#include "analysis/experiment/diagnosis_words.h"
+#include "diagnosis_words.h"
 #include "source.h"
 #include "util/intern.h"
 #include "util/table.h"
@@ -41,7 +41,7 @@ to_ns(double ns)
 
 static struct row
 row_of(enum vprof_arm arm, const struct vprof_diagnosis *diagnosis,
-       const struct vprof_runner *trial)
+       const struct vprof_runner *runner)
 {
    struct vprof_estimate saving =
       vprof_estimate_product(diagnosis->savings[arm], diagnosis->frame_ns);
@@ -52,7 +52,7 @@ row_of(enum vprof_arm arm, const struct vprof_diagnosis *diagnosis,
       .low_ns = to_ns(saving.low),
       .high_ns = to_ns(saving.high),
       .stubs = vprof_intern_string(vprof_stub_list(vprof_diagnosis_arms[arm]).text),
-      .note = vprof_arm_excuse(arm, diagnosis, trial),
+      .note = vprof_arm_excuse(arm, diagnosis, runner),
    };
 }
 
@@ -76,16 +76,16 @@ write_saving(FILE *out, const struct row *row, double frame_ns)
 }
 
 static bool
-is_worth_naming(const struct vprof_diagnosis *diagnosis, enum vprof_part part)
+is_worth_naming(const struct vprof_diagnosis *diagnosis, enum vprof_frame_part part)
 {
    return diagnosis->parts[part].low > 0 && diagnosis->parts[part].value >= MIN_SHARE;
 }
 
 static void
-add_part(GString *text, const struct vprof_diagnosis *diagnosis, enum vprof_part part,
+add_part(GString *text, const struct vprof_diagnosis *diagnosis, enum vprof_frame_part part,
          const char *before, const char *after)
 {
-   g_string_append_printf(text, "%s%s %.0f%%%s", before, vprof_part_words[part],
+   g_string_append_printf(text, "%s%s %.0f%%%s", before, vprof_frame_part_words[part],
                           100 * fmin(diagnosis->parts[part].value, 1), after);
 }
 
@@ -105,9 +105,9 @@ write_parts(FILE *out, const struct vprof_diagnosis *diagnosis)
       if (next < 0)
          break;
       add_part(text, diagnosis, next, written ? ", " : "", "");
-      if (vprof_part_within(next) != VPROF_PART_COUNT &&
-          is_worth_naming(diagnosis, vprof_part_within(next)))
-         add_part(text, diagnosis, vprof_part_within(next), " (", ")");
+      if (vprof_frame_part_within(next) != VPROF_PART_COUNT &&
+          is_worth_naming(diagnosis, vprof_frame_part_within(next)))
+         add_part(text, diagnosis, vprof_frame_part_within(next), " (", ")");
       written |= 1u << next;
    }
    if (text->len)
@@ -115,7 +115,7 @@ write_parts(FILE *out, const struct vprof_diagnosis *diagnosis)
 }
 
 static void
-write_text(FILE *out, const struct vprof_diagnosis *diagnosis, const struct vprof_runner *trial,
+write_text(FILE *out, const struct vprof_diagnosis *diagnosis, const struct vprof_runner *runner,
            const struct vprof_diagnosis_words *words)
 {
    g_autofree char *headline =
@@ -129,18 +129,18 @@ write_text(FILE *out, const struct vprof_diagnosis *diagnosis, const struct vpro
       "%s with no stub, or %s fps", vprof_text_duration((uint64_t)diagnosis->frame_ns.value).text,
       vprof_text_fps((uint64_t)diagnosis->frame_ns.value).text);
    fputc('\n', out);
-   vprof_source_write(out, vprof_runner_context(trial));
+   vprof_source_write(out, vprof_runner_context(runner));
    vprof_text_field(out, "Frame", frame);
    write_parts(out, diagnosis);
 
    fprintf(out, "\n  %-11s%9s  %16s%6s  0%*s\n", "stub", "saves", "95% interval", "", BAR_WIDTH - 1,
            "the whole frame");
    for (enum vprof_arm arm = VPROF_ARM_PLACEBO; arm < VPROF_ARM_COVERAGE; arm++) {
-      struct row row = row_of(arm, diagnosis, trial);
+      struct row row = row_of(arm, diagnosis, runner);
       write_saving(out, &row, diagnosis->frame_ns.value);
    }
    fputs("  (+ is on top of the stubs above it)\n\n", out);
-   vprof_runner_write(out, trial, words->notes);
+   vprof_runner_write(out, runner, words->notes);
 }
 
 static json_t *
@@ -148,12 +148,12 @@ parts_json(const struct vprof_diagnosis *diagnosis)
 {
    json_t *array = json_array();
 
-   for (enum vprof_part part = 0; part < VPROF_PART_COUNT; part++) {
+   for (enum vprof_frame_part part = 0; part < VPROF_PART_COUNT; part++) {
       struct vprof_estimate cost =
          vprof_estimate_product(diagnosis->parts[part], diagnosis->frame_ns);
 
       if (isfinite(cost.value)) {
-         json_array_append_new(array, json_pack("{sssIsIsI}", "part", vprof_part_words[part],
+         json_array_append_new(array, json_pack("{sssIsIsI}", "part", vprof_frame_part_words[part],
                                                 "cost_ns", (json_int_t)to_ns(cost.value), "low_ns",
                                                 (json_int_t)to_ns(cost.low), "high_ns",
                                                 (json_int_t)to_ns(cost.high)));
@@ -163,7 +163,7 @@ parts_json(const struct vprof_diagnosis *diagnosis)
 }
 
 static void
-write_table(FILE *out, const struct vprof_diagnosis *diagnosis, const struct vprof_runner *trial,
+write_table(FILE *out, const struct vprof_diagnosis *diagnosis, const struct vprof_runner *runner,
             const struct vprof_diagnosis_words *words, enum vprof_format format)
 {
    json_t *about = json_object();
@@ -176,13 +176,13 @@ write_table(FILE *out, const struct vprof_diagnosis *diagnosis, const struct vpr
    json_object_set_new(about, "limiter",
                        json_boolean(diagnosis->capped || diagnosis->doubt == VPROF_DOUBT_LIMITER));
    json_object_set_new(about, "parts", parts_json(diagnosis));
-   vprof_runner_put_json(about, trial, words->notes);
+   vprof_runner_put_json(about, runner, words->notes);
 
    struct vprof_table *table =
       vprof_table_begin(out, columns, sizeof(struct row),
                         &(struct vprof_table_options){.format = format, .about = about});
    for (enum vprof_arm arm = VPROF_ARM_PLACEBO; arm < VPROF_ARM_COVERAGE; arm++) {
-      struct row row = row_of(arm, diagnosis, trial);
+      struct row row = row_of(arm, diagnosis, runner);
       row.verdict = words->verdict;
       vprof_table_add(table, &row);
    }
@@ -191,16 +191,16 @@ write_table(FILE *out, const struct vprof_diagnosis *diagnosis, const struct vpr
 }
 
 void
-vprof_diagnosis_write(FILE *out, const struct vprof_diagnosis *diagnosis,
-                      const struct vprof_runner *trial, enum vprof_format format)
+vprof_diagnosis_write(FILE *out, const struct vprof_runner *runner, enum vprof_format format)
 {
+   const struct vprof_diagnosis *diagnosis = runner->data;
    struct vprof_diagnosis_words words;
 
-   vprof_diagnosis_words_init(&words, diagnosis, trial);
+   vprof_diagnosis_words_init(&words, diagnosis, runner);
    if (format == VPROF_FORMAT_TABLE)
-      write_text(out, diagnosis, trial, &words);
+      write_text(out, diagnosis, runner, &words);
    else
-      write_table(out, diagnosis, trial, &words, format);
+      write_table(out, diagnosis, runner, &words, format);
    if (format == VPROF_FORMAT_CSV && diagnosis->doubt)
       vprof_say("inconclusive: %s", words.sentence);
    vprof_diagnosis_words_finish(&words);

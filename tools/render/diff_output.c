@@ -61,7 +61,7 @@ describe_runs(const struct vprof_comparison *comparison, enum vprof_age age)
                    vprof_text_counted(runs->frames_timed, "timed frame").text);
    if (runs->count > 1)
       g_string_append_printf(text, " in %u runs", runs->count);
-   if (!context->apitrace &&
+   if (context->source->sees_driver &&
        strcmp(vprof_context_program(context), vprof_context_program(other)) != 0)
       g_string_append_printf(text, " of %s", vprof_context_program(context));
    return g_string_free(text, false);

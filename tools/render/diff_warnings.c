@@ -2,7 +2,7 @@
 
 #include "diff_warnings.h"
 
-#include "analysis/verdict.h"
+#include "analysis/findings/findings.h"
 #include "source.h"
 #include "util/text.h"
 
@@ -55,21 +55,19 @@ warn_of_setups(GPtrArray *warnings, const struct vprof_recorded_context *const c
    const char *key;
    json_t *value;
 
-   if (!contexts[VPROF_OLD]->apitrace != !contexts[VPROF_NEW]->apitrace) {
+   if (contexts[VPROF_OLD]->source != contexts[VPROF_NEW]->source) {
       g_ptr_array_add(warnings,
                       g_strdup("One is an apitrace profile and one a capture. A profile "
                                "times GL calls, and a capture the driver's part of them."));
       return;
    }
 
-   const struct vprof_imported_trace *old = contexts[VPROF_OLD]->apitrace,
-                                     *new = contexts[VPROF_NEW]->apitrace;
-   if (old && old->cpu.timed &&
-       new->cpu.timed &&vprof_trace_is_filtered(old) != vprof_trace_is_filtered(new))
+   const struct vprof_recorded_context *old = contexts[VPROF_OLD], *new = contexts[VPROF_NEW];
+   if (old->times_cpu && new->times_cpu && old->omits_short_calls != new->omits_short_calls)
       g_ptr_array_add(
          warnings, g_strdup_printf("The %s has no call under 1 us, so it seems to have been made "
                                    "without --min-cpu-time=0, and its sums are too low.",
-                                   vprof_trace_is_filtered(old) ? "old" : "new"));
+                                   old->omits_short_calls ? "old" : "new"));
 
    warn_if_member_differs(warnings, "host's renderer", sources, "host_renderer");
    warn_if_member_differs(warnings, "guest's renderer", sources, "guest_renderer");
@@ -98,8 +96,8 @@ vprof_diff_mismatch(const struct vprof_comparison *comparison)
                                        *new = vprof_comparison_context(comparison, VPROF_NEW);
 
    /* A profile does not name its trace. */
-   if (old->apitrace || new->apitrace) {
-      return old->apitrace && new->apitrace && old->frames->len != new->frames->len
+   if (!old->source->sees_driver || !new->source->sees_driver) {
+      return old->source == new->source && old->frames->len != new->frames->len
                 ? g_strdup_printf("These may be different traces: they have %s, then %s.",
                                   vprof_text_counted(old->frames->len, "frame").text,
                                   vprof_text_count(new->frames->len).text)
@@ -131,7 +129,7 @@ static void
 warn_of_losses(GPtrArray *warnings, const struct vprof_runs *runs, const char *age)
 {
    for (unsigned i = 0; i < runs->count; i++) {
-      g_autoptr(GPtrArray) losses = vprof_losses(runs->profile, runs->of[i].context);
+      const GPtrArray *losses = runs->of[i].context->losses;
 
       for (unsigned j = 0; j < losses->len; j++) {
          g_autofree char *text = g_strdup_printf("In the %s: %s", age, (char *)losses->pdata[j]);

@@ -61,11 +61,7 @@ write_rows(FILE *out, const struct vprof_shader_costs *costs, struct vprof_table
    options.sort = vprof_column_find(shown, "total_ns", NULL);
    options.tiebreaks[0] = vprof_column_find(shown, "high_ns", NULL);
 
-   struct vprof_table *table =
-      vprof_table_begin(out, shown, sizeof(struct vprof_shader_cost), &options);
-   for (unsigned i = 0; i < costs->rows->len; i++)
-      vprof_table_add(table, row_at(costs, i));
-   vprof_table_end(table);
+   vprof_table_write(out, shown, costs->rows, &options);
 }
 
 static char *
@@ -82,50 +78,47 @@ headline_of(const struct vprof_shader_costs *costs)
 }
 
 static void
-write_text(FILE *out, const struct vprof_shader_costs *costs, const struct vprof_runner *trial,
+write_text(FILE *out, const struct vprof_shader_costs *costs, const struct vprof_runner *runner,
            uint64_t top, const GPtrArray *notes)
 {
    g_autofree char *headline = headline_of(costs);
    g_autofree char *span = g_strdup_printf(
       "unstubbed GPU time for the %s frames of %s, with 95%% intervals",
-      vprof_text_count(costs->frames).text, trial->target->is_trace ? "one replay" : "the run");
+      vprof_text_count(costs->frames).text, runner->workload->is_trace ? "one replay" : "the run");
 
    vprof_text_headline(out, headline, NULL);
    fputc('\n', out);
-   vprof_source_write(out, vprof_runner_context(trial));
+   vprof_source_write(out, vprof_runner_context(runner));
    vprof_text_field(out, "Costs", span);
    fputc('\n', out);
    write_rows(out, costs, (struct vprof_table_options){.top = top});
    if (top && top < costs->rows->len)
       fprintf(out, "and %u more; --top 0 shows all\n", costs->rows->len - (unsigned)top);
    fputc('\n', out);
-   vprof_runner_write(out, trial, notes);
+   vprof_runner_write(out, runner, notes);
 }
 
 void
-vprof_shader_costs_write(FILE *out, const struct vprof_shader_costs *costs,
-                         const struct vprof_runner *trial, enum vprof_format format, uint64_t top)
+vprof_shader_costs_write(FILE *out, const struct vprof_runner *runner, enum vprof_format format,
+                         uint64_t top)
 {
+   const struct vprof_shader_costs *costs = runner->data;
    g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
 
-   if (vprof_runner_context(trial)->timing == VPROF_TIMING_SERIAL)
-      g_ptr_array_add(notes, g_strdup("Each draw was timed on its own, so their sum is not the "
-                                      "frame time."));
-   vprof_runner_add_notes(trial, notes);
-   if (costs->frames && costs->left_ns > (double)costs->total_ns / 4) {
-      g_ptr_array_add(
-         notes,
-         g_strdup_printf("%s a frame is in no row. That is what draws cost with every stage "
-                         "stubbed: timing them, their fixed cost, and DrawPixels and its like.",
-                         vprof_text_duration((uint64_t)costs->left_ns / costs->frames).text));
-   }
-   if (costs->samples_invalid) {
-      g_ptr_array_add(notes, g_strdup_printf("%s GPU samples were rejected, and are in no sum.",
-                                             vprof_text_count(costs->samples_invalid).text));
-   }
+   if (vprof_runner_context(runner)->timing == VPROF_TIMING_SERIAL)
+      vprof_note(notes, "Each draw was timed on its own, so their sum is not the frame time.");
+   vprof_runner_add_notes(runner, notes);
+   if (costs->frames && costs->left_ns > (double)costs->total_ns / 4)
+      vprof_note(notes,
+                 "%s a frame is in no row. That is what draws cost with every stage stubbed: "
+                 "timing them, their fixed cost, and DrawPixels and its like.",
+                 vprof_text_duration((uint64_t)costs->left_ns / costs->frames).text);
+   if (costs->samples_invalid)
+      vprof_note(notes, "%s GPU samples were rejected, and are in no sum.",
+                 vprof_text_count(costs->samples_invalid).text);
 
    if (format == VPROF_FORMAT_TABLE) {
-      write_text(out, costs, trial, top == VPROF_NONE ? DEFAULT_TOP : top, notes);
+      write_text(out, costs, runner, top == VPROF_NONE ? DEFAULT_TOP : top, notes);
       return;
    }
 
@@ -134,9 +127,35 @@ vprof_shader_costs_write(FILE *out, const struct vprof_shader_costs *costs,
    vprof_json_put_text(about, "sentence", headline);
    vprof_json_put_number(about, "frames", costs->frames);
    vprof_json_put_number(about, "samples_invalid", costs->samples_invalid);
-   vprof_runner_put_json(about, trial, notes);
+   vprof_runner_put_json(about, runner, notes);
    write_rows(out, costs,
               (struct vprof_table_options){
                  .format = format, .top = top == VPROF_NONE ? 0 : top, .about = about});
    json_decref(about);
+}
+
+bool
+vprof_shader_costs_check(const struct vprof_runner *runner, GError **error)
+{
+   const struct vprof_shader_costs *costs = runner->data;
+   const struct vprof_recorded_context *context = vprof_runner_context(runner);
+   bool drew = context && costs->rows->len;
+
+   if (drew && !context->host.present)
+      return vprof_fail(error, "the host sent no times. It needs virglprof's virglrenderer, with "
+                               "VIRGLPROF_HOST=1; 'virglprof diagnose' works without");
+   if (drew && !vprof_context_times_draws(context))
+      return vprof_fail(error, "the host did not time each draw: %s",
+                        vprof_side_info(&context->host, "gpu_timing_note"));
+   if (drew && context->timing == VPROF_TIMING_DRAW &&
+       (!costs->timed || vprof_side_number(&context->host, "immediate") == 0))
+      return vprof_fail(error, "the host's timestamps do not time single draws; use "
+                               "--gpu-timing serial");
+   if (costs->rounds >= VPROF_MIN_ROUNDS)
+      return true;
+   if (costs->frames && !costs->rows->len)
+      return vprof_fail(error, "nothing was drawn after the first frame");
+
+   g_autofree char *reason = vprof_runner_shortfall(runner);
+   return vprof_fail(error, "nothing could be measured. %s", reason);
 }

@@ -5,7 +5,6 @@
 #include <inttypes.h>
 
 #include "common/format/vprof_contents.h"
-#include "util/intern.h"
 #include "util/text.h"
 
 void
@@ -18,8 +17,8 @@ vprof_source_write(FILE *out, const struct vprof_recorded_context *context)
    const char *renderer =
       vprof_side_info(context->host.present ? &context->host : &context->guest, "renderer");
 
-   fprintf(out, "%-*s%s\n", VPROF_TEXT_INDENT, context->apitrace ? "Profile" : "Program", command);
-   if (context->apitrace)
+   fprintf(out, "%-*s%s\n", VPROF_TEXT_INDENT, context->source->subject, command);
+   if (!context->source->sees_driver)
       return;
    if (context->width)
       g_string_append_printf(text, "%" PRIu64 "x%" PRIu64 ", ", context->width, context->height);
@@ -43,17 +42,6 @@ vprof_ending_put(json_t *object, const struct vprof_profile *profile,
    vprof_json_put_text(object, "ending_text", sentence);
    vprof_json_put_number(object, "last_frame", vprof_ending_last_frame(ended));
    vprof_json_put_text(object, "last_call", vprof_ending_last_call(ended));
-}
-
-/* Which of glretrace's options a profile was made with, as far as it shows. */
-static const char *
-profiled(const struct vprof_imported_trace *trace)
-{
-   g_autofree char *options =
-      g_strconcat(trace->cpu.timed ? " --pcpu" : "", trace->gpu.timed ? " --pgpu" : "",
-                  trace->has_pixels ? " --ppd" : "", NULL);
-
-   return *options ? vprof_intern_string(options + 1) : NULL;
 }
 
 json_t *
@@ -91,7 +79,7 @@ vprof_source_json(const struct vprof_recorded_context *context)
                        context->stubs ? vprof_stub_list(context->stubs).text : NULL);
    vprof_json_put_number(options, "only_program", context->only_program);
    vprof_json_put_text(options, "host_stub", host_stubs ? vprof_stub_list(host_stubs).text : NULL);
-   vprof_json_put_text(options, "profiled", context->apitrace ? profiled(context->apitrace) : NULL);
+   vprof_json_put_text(options, "profiled", context->profiled);
    vprof_json_put_number(options, "keep_slower_than_ns", context->slow_ns);
    vprof_json_put_text(
       options, "contents",

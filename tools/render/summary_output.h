@@ -18,7 +18,15 @@ json_t *vprof_summary_json(const struct vprof_summary *summary, unsigned top);
 /* Adds the list of all contexts to that. */
 void vprof_summary_put_contexts(json_t *root, const struct vprof_profile *profile);
 
-/* In summary_text.c. */
+/* What the text and the page share: pairs of a heading and a phrase, and what recording cost. */
+json_t *vprof_summary_trust(const struct vprof_summary *summary);
+GString *vprof_summary_overhead(const struct vprof_summary *summary);
+
+/* The text, and its parts. */
 void vprof_summary_write_text(FILE *out, const struct vprof_summary *summary);
+void vprof_summary_write_rankings(FILE *out, const struct vprof_summary *summary);
+void vprof_summary_write_trust(FILE *out, const struct vprof_summary *summary);
+/* The label may be NULL. */
+char *vprof_program_name(uint64_t number, const char *label);
 
 #endif

@@ -2,11 +2,8 @@
 
 #include "top_output.h"
 
-#include <inttypes.h>
-
-#include "analysis/verdict.h"
-#include "budget_text.h"
-#include "util/text.h"
+#include "analysis/findings/findings.h"
+#include "metrics_text.h"
 
 #define HISTORY_SHOWN 44
 #define LIMITS_LISTED 4
@@ -73,23 +70,27 @@ write_frames(FILE *out, const struct vprof_watch *watch)
    fputc('\n', out);
 }
 
+/* Unlike the summary's list, this has what is 0 too, so that nothing jumps about. */
 static void
-write_traffic(FILE *out, const struct vprof_live_stats_sums *sums)
+write_amounts(FILE *out, const struct vprof_metric_sums *sums)
 {
-   fprintf(out, "%-*sdraws %s, submits %s, up %s, back %s", VPROF_TEXT_INDENT, "A frame",
-           vprof_text_rate(sums->draws, sums->frames).text,
-           vprof_text_rate(sums->submits, sums->frames).text,
-           vprof_text_bytes(vprof_value_mean(sums->upload_bytes, sums->frames)).text,
-           vprof_text_bytes(sums->readback_bytes / sums->frames).text);
-   if (sums->host_frames)
-      fprintf(out, ", links %s", vprof_text_rate(sums->links, sums->host_frames).text);
-   fputc('\n', out);
+   GString *list = g_string_new(NULL);
+   enum vprof_metric metrics[VPROF_METRIC_COUNT];
+
+   for (unsigned i = 0, count = vprof_metrics_of(VPROF_METRIC_GROUP_PER_FRAME, metrics); i < count;
+        i++) {
+      if (vprof_metric_is_leading(metrics[i]) &&
+          (sums->measured.values[metrics[i]] || sums->total.values[metrics[i]]))
+         vprof_phrase(list, "%s %s", vprof_metric_title(metrics[i]),
+                      vprof_metric_text(sums, metrics[i]).text);
+   }
+   vprof_phrases_write(out, "A frame", list);
 }
 
 static char *
 headline_of(const struct vprof_watch *watch)
 {
-   const struct vprof_live_stats_sums *sums = &watch->recent;
+   const struct vprof_metric_sums *sums = &watch->recent;
    uint64_t age_ns = watch->status.frame_age_ns;
 
    if (age_ns == VPROF_NONE) {
@@ -102,24 +103,22 @@ headline_of(const struct vprof_watch *watch)
       return g_strdup("Waiting for the first frames.");
 
    if (watch->status.is_host)
-      return vprof_host_sentence(
-         sums->budget.frame_ns / sums->frames,
-         vprof_value_mean(vprof_host_cost_cpu_ns(&sums->host), sums->host_frames),
-         vprof_value_mean(sums->gpu_ns, sums->gpu_frames));
+      return vprof_host_sentence(vprof_metric_mean(sums, VPROF_METRIC_FRAME_NS),
+                                 vprof_metric_mean(sums, VPROF_METRIC_HOST_NS),
+                                 vprof_metric_mean(sums, VPROF_METRIC_GPU_NS));
 
-   char *sentence = vprof_limit_sentence(&sums->budget);
+   char *sentence = vprof_limit_sentence(&sums->total);
    return sentence ? sentence
                    : g_strdup_printf("The limit is not known: the frame waits, %s.",
-                                     !sums->host_frames  ? "and the host sends no times"
-                                     : !sums->gpu_frames ? "and the GPU is not timed"
-                                                         : "in another context");
+                                     !sums->measured.host_ns  ? "and the host sends no times"
+                                     : !sums->measured.gpu_ns ? "and the GPU is not timed"
+                                                              : "in another context");
 }
 
 void
 vprof_top_write_text(FILE *out, const struct vprof_watch *watch)
 {
    g_autofree char *headline = headline_of(watch);
-   g_autoptr(GString) shares = g_string_new(NULL);
 
    write_title(out, watch);
    fprintf(out, "%s\n", headline);
@@ -127,16 +126,15 @@ vprof_top_write_text(FILE *out, const struct vprof_watch *watch)
       return;
 
    write_frames(out, watch);
-   vprof_budget_add_shares(shares, &watch->recent.budget, LIMITS_LISTED);
    if (!watch->status.is_host)
-      fprintf(out, "%-*s%s\n", VPROF_TEXT_INDENT, "Limits", shares->str);
-   write_traffic(out, &watch->recent);
-   vprof_budget_write(out, &watch->recent, !watch->status.is_host);
+      vprof_phrases_write(out, "Limits", vprof_shares_list(&watch->recent.total, LIMITS_LISTED));
+   write_amounts(out, &watch->recent);
+   vprof_budgets_write(out, &watch->recent, !watch->status.is_host);
 
    fprintf(out, "Programs, by %s time a frame%s\n",
-           vprof_watch_times_draws(watch) ? "GPU"
-           : watch->recent.host_frames    ? "host CPU"
-                                          : "guest CPU",
+           vprof_watch_times_draws(watch)   ? "GPU"
+           : watch->recent.measured.host_ns ? "host CPU"
+                                            : "guest CPU",
            watch->timing == VPROF_TIMING_PASS && !watch->status.is_host
               ? " (for GPU time: 'shaders --pid')"
               : "");
@@ -146,7 +144,7 @@ vprof_top_write_text(FILE *out, const struct vprof_watch *watch)
 void
 vprof_top_write(FILE *out, const struct vprof_watch *watch, enum vprof_format format)
 {
-   const struct vprof_live_stats_sums *sums = &watch->recent;
+   const struct vprof_metric_sums *sums = &watch->recent;
 
    if (format == VPROF_FORMAT_TABLE) {
       vprof_top_write_text(out, watch);
@@ -157,13 +155,12 @@ vprof_top_write(FILE *out, const struct vprof_watch *watch, enum vprof_format fo
    vprof_json_put_number(about, "pid", watch->status.pid);
    vprof_json_put_number(about, "context", watch->context);
    vprof_json_put_number(about, "frames", sums->frames);
-   vprof_json_put_number(about, "frame_ns", vprof_value_mean(sums->budget.frame_ns, sums->frames));
-   vprof_json_put_text(about, "limit", vprof_limit_word(vprof_budget_limit(&sums->budget)));
-   vprof_json_put_number(about, "host_ns",
-                         vprof_value_mean(vprof_host_cost_cpu_ns(&sums->host), sums->host_frames));
-   vprof_json_put_number(about, "gpu_ns", vprof_value_mean(sums->gpu_ns, sums->gpu_frames));
+   vprof_json_put_number(about, "frame_ns", vprof_metric_mean(sums, VPROF_METRIC_FRAME_NS));
+   vprof_json_put_text(about, "limit", vprof_limit_word(vprof_metrics_limit(&sums->total)));
+   vprof_json_put_number(about, "host_ns", vprof_metric_mean(sums, VPROF_METRIC_HOST_NS));
+   vprof_json_put_number(about, "gpu_ns", vprof_metric_mean(sums, VPROF_METRIC_GPU_NS));
    vprof_json_put_text(about, "gpu_timing",
-                       sums->host_frames ? vprof_timing_words[watch->timing] : NULL);
+                       sums->measured.host_ns ? vprof_timing_words[watch->timing] : NULL);
    write_programs(out, watch, format, about);
    json_decref(about);
 }

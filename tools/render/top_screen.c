@@ -95,7 +95,7 @@ state_of(const struct view *view)
    return g_strdup(g_strcmp0(status->state, "experiment") ? "" : "An experiment is running.");
 }
 
-/* A stub's key is its first letter. One that is on has brackets too, for a plain terminal. */
+/* A stub's key is underlined. One that is on has brackets too, for a plain terminal. */
 static void
 draw_footer(const struct view *view)
 {
@@ -108,13 +108,16 @@ draw_footer(const struct view *view)
 
    move(MAX(LINES - 2, 0), 0);
    put("Stubs", A_NORMAL);
-   for (unsigned i = 0; i < VPROF_STUB_COUNT; i++) {
+   for (unsigned i = 0; vprof_stub_words[i]; i++) {
+      const char *word = vprof_stub_words[i], *key = strchr(word, vprof_stub_keys[i]);
       bool on = stubs_of(status) & 1u << i;
       attr_t attributes = on ? A_REVERSE : A_NORMAL;
 
+      if (!*word)
+         continue;
       put(on ? "[" : " ", attributes);
-      put((char[]){vprof_stub_words[i][0], '\0'}, attributes | A_BOLD | A_UNDERLINE);
-      put(vprof_stub_words[i] + 1, attributes);
+      for (; *word; word++)
+         put((char[]){*word, '\0'}, word == key ? attributes | A_BOLD | A_UNDERLINE : attributes);
       put(on ? "]" : " ", attributes);
    }
 
@@ -204,8 +207,8 @@ obey(struct view *view, int key, GError **error)
 {
    const struct vprof_status *status = &view->watch->status;
 
-   for (unsigned i = 0; i < VPROF_STUB_COUNT; i++) {
-      if (key == vprof_stub_words[i][0])
+   for (unsigned i = 0; vprof_stub_words[i]; i++) {
+      if (key && key == vprof_stub_keys[i])
          return set_stubs(view, stubs_of(status) ^ 1u << i, status->only_program, error);
    }
 

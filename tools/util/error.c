@@ -37,3 +37,13 @@ vprof_say_each(const GPtrArray *sentences)
    for (unsigned i = 0; i < sentences->len; i++)
       vprof_say("%s", (const char *)sentences->pdata[i]);
 }
+
+void
+vprof_note(GPtrArray *sentences, const char *format, ...)
+{
+   va_list args;
+
+   va_start(args, format);
+   g_ptr_array_add(sentences, g_strdup_vprintf(format, args));
+   va_end(args);
+}

@@ -9,11 +9,15 @@
 
 #include <glib.h>
 
+#include "exit_status.h"
+
 /* Sets the error, and returns false. */
 bool vprof_fail(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* Writes "virglprof: ..." to standard error, with control characters escaped. */
 void vprof_say(const char *format, ...) G_GNUC_PRINTF(1, 2);
 void vprof_say_each(const GPtrArray *sentences);
+/* Adds a sentence to an array that frees them. */
+void vprof_note(GPtrArray *sentences, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 #endif

@@ -9,12 +9,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "sources/capture/capture.h"
-
-/* A file, and the journals that are part of it if it is an SQLite database. One left behind would
- * be lost to its own database, and rolled onto the new one.
- */
-static const char *const endings[] = {"", "-journal", "-wal", "-shm"};
+#include "common/base/vprof_backup.h"
+#include "files.h"
 
 static bool
 cannot_write(GError **error, const char *path)
@@ -51,12 +47,6 @@ forget_temporary(struct vprof_output_file *out)
 {
    unfinished = NULL;
    g_clear_pointer(&out->temporary, g_free);
-}
-
-static bool
-is_same_file(const struct stat *a, const struct stat *b)
-{
-   return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
 
 static bool
@@ -123,7 +113,7 @@ lock(struct vprof_output_file *out, GError **error)
       if (out->lock_fd < 0)
          return cannot_write(error, access(path, F_OK) ? out->name : path);
       if (flock(out->lock_fd, LOCK_EX) || fstat(out->lock_fd, &held) ||
-          (!lstat(path, &named) && is_same_file(&held, &named)))
+          (!lstat(path, &named) && held.st_dev == named.st_dev && held.st_ino == named.st_ino))
          break;
       close(out->lock_fd);
    }
@@ -151,61 +141,20 @@ vprof_output_file_hold(struct vprof_output_file *out, const char *path, GError *
 }
 
 static bool
-has_part(const char *path, const char *ending)
-{
-   g_autofree char *part = g_strconcat(path, ending, NULL);
-   struct stat status;
-
-   return !lstat(part, &status);
-}
-
-static unsigned
-count_parts(const char *path)
-{
-   unsigned count = 0;
-
-   for (unsigned i = 0; i < G_N_ELEMENTS(endings); i++)
-      count += has_part(path, endings[i]);
-   return count;
-}
-
-static bool
-move_parts(const char *from, const char *to)
-{
-   for (unsigned i = 0; i < G_N_ELEMENTS(endings); i++) {
-      g_autofree char *old = g_strconcat(from, endings[i], NULL);
-      g_autofree char *new = g_strconcat(to, endings[i], NULL);
-
-      if (has_part(from, endings[i]) && rename(old, new))
-         return false;
-   }
-   return true;
-}
-
-static bool
 have_same_bytes(const char *a, const char *b)
 {
-   FILE *files[] = {fopen(a, "re"), fopen(b, "re")};
-   char blocks[2][BUFSIZ];
-   bool same = files[0] && files[1];
+   g_autoptr(GMappedFile) one = vprof_file_map(a);
+   g_autoptr(GMappedFile) other = vprof_file_map(b);
+   size_t size = one ? g_mapped_file_get_length(one) : 0;
 
-   while (same && !feof(files[0])) {
-      size_t size = fread(blocks[0], 1, BUFSIZ, files[0]);
-
-      same = fread(blocks[1], 1, BUFSIZ, files[1]) == size && !ferror(files[0]) &&
-             !memcmp(blocks[0], blocks[1], size);
-   }
-   for (unsigned i = 0; i < G_N_ELEMENTS(files); i++) {
-      if (files[i])
-         fclose(files[i]);
-   }
-   return same;
+   return size && other && size == g_mapped_file_get_length(other) &&
+          !memcmp(g_mapped_file_get_contents(one), g_mapped_file_get_contents(other), size);
 }
 
 static bool
 needs_backup(const struct vprof_output_file *out)
 {
-   unsigned parts = count_parts(out->path);
+   unsigned parts = vprof_backup_count_parts(out->path);
    struct stat status;
 
    if (parts != 1 || lstat(out->path, &status) || !S_ISREG(status.st_mode))
@@ -214,24 +163,10 @@ needs_backup(const struct vprof_output_file *out)
 }
 
 static bool
-back_up(struct vprof_output_file *out, GError **error)
-{
-   out->backup = g_strconcat(out->path, "~", NULL);
-   for (unsigned number = 1; count_parts(out->older_backup ? out->older_backup : out->backup);
-        number++) {
-      g_free(out->older_backup);
-      out->older_backup = g_strdup_printf("%s.~%u~", out->path, number);
-   }
-   return ((!out->older_backup || move_parts(out->backup, out->older_backup)) &&
-           move_parts(out->path, out->backup)) ||
-          vprof_fail(error, "cannot keep the earlier %s as %s: %s; choose another name", out->name,
-                     out->backup, g_strerror(errno));
-}
-
-static bool
-put_in_place(struct vprof_output_file *out, GError **error)
+put_in_place(struct vprof_output_file *out, struct vprof_backup *backup, GError **error)
 {
    sigset_t all, before;
+   bool done = true;
 
    if (!lock(out, error))
       return false;
@@ -239,11 +174,12 @@ put_in_place(struct vprof_output_file *out, GError **error)
    bool keeps = needs_backup(out);
    sigfillset(&all);
    sigprocmask(SIG_BLOCK, &all, &before);
-   bool done = !keeps || back_up(out, error);
-   if (done && rename(out->temporary, out->path)) {
+   if (keeps && !vprof_backup_make(backup, out->path)) {
+      done = vprof_fail(error, "cannot keep the earlier %s as %s~: %s; choose another name",
+                        out->name, out->path, g_strerror(errno));
+   } else if (rename(out->temporary, out->path)) {
       done = cannot_write(error, out->name);
-      if (keeps)
-         move_parts(out->backup, out->path);
+      vprof_backup_undo(backup);
    }
    unlock(out);
    sigprocmask(SIG_SETMASK, &before, NULL);
@@ -253,15 +189,18 @@ put_in_place(struct vprof_output_file *out, GError **error)
 bool
 vprof_output_file_commit(struct vprof_output_file *out, GError **error)
 {
+   struct vprof_backup backup = {0};
+
    if (fflush(out->file) || ferror(out->file) || fclose(g_steal_pointer(&out->file)))
       return cannot_write(error, out->name);
-   if (out->temporary && !put_in_place(out, error))
+   if (out->temporary && !put_in_place(out, &backup, error))
       return false;
    forget_temporary(out);
 
-   if (out->older_backup && !out->quiet)
+   out->backup = backup.made ? g_strdup(vprof_backup_name(out->path, 0).text) : NULL;
+   if (backup.number && !out->quiet)
       vprof_say("the earlier %s is kept as %s, and the one before as %s", out->name, out->backup,
-                out->older_backup);
+                vprof_backup_name(out->path, backup.number).text);
    else if (out->backup && !out->quiet)
       vprof_say("the earlier %s is kept as %s", out->name, out->backup);
    return true;
@@ -278,16 +217,13 @@ vprof_output_file_finish(struct vprof_output_file *out)
    unlock(out);
    g_free(out->path);
    g_free(out->backup);
-   g_free(out->older_backup);
 }
 
 bool
 vprof_output_check_inputs(const char *path, char *const *inputs, GError **error)
 {
-   struct stat ours, theirs;
-
-   for (; path && *inputs && !stat(path, &ours) && S_ISREG(ours.st_mode); inputs++) {
-      if (!stat(*inputs, &theirs) && is_same_file(&ours, &theirs))
+   for (; path && *inputs && g_file_test(path, G_FILE_TEST_IS_REGULAR); inputs++) {
+      if (vprof_is_same_file(path, *inputs))
          return vprof_fail(error, "the output %s is also an input; choose another name", path);
    }
    return true;
@@ -297,7 +233,7 @@ bool
 vprof_output_check_captures(const char *path, char *const *inputs, GError **error)
 {
    for (char *const *input = inputs; *input; input++) {
-      g_auto(GStrv) captures = vprof_captures_in(*input);
+      g_auto(GStrv) captures = vprof_files_in(*input, "*.vprof");
 
       if (!vprof_output_check_inputs(path, captures, error))
          return false;

@@ -2,8 +2,8 @@
 
 /* A file that appears whole or not at all, and never at the cost of an earlier one.
  *
- * It is built beside its destination and renamed. What had that name becomes FILE~, unless it is
- * empty or the same as the new, and an earlier FILE~ becomes FILE.~1~, FILE.~2~ and so on.
+ * It is built beside its destination and renamed. What had that name is kept as a backup,
+ * unless it is empty or the same as the new.
  *
  * Commands that name one file take turns under a lock. Hard links and renameat2() would need none,
  * but the folders that a VM shares with its host often have neither.
@@ -28,8 +28,7 @@ struct vprof_output_file {
    char *lock;      /* while it is held */
    int lock_fd;
 
-   /* After a commit: where the earlier FILE is, and the earlier FILE~. Either may be NULL. */
-   char *backup, *older_backup;
+   char *backup; /* after a commit: where the earlier FILE is, or NULL */
 };
 typedef struct vprof_output_file vprof_output_file;
 

@@ -387,10 +387,6 @@ vprof_table_add(struct vprof_table *table, const void *row)
    }
    if (options->match && !matches(table, row))
       return;
-   if (options->sink) {
-      options->sink(options->sink_data, row);
-      return;
-   }
    if (table->started) {
       write_row(table, row);
       return;
@@ -416,7 +412,7 @@ vprof_table_end(struct vprof_table *table)
 {
    if (table->options.sort)
       sort_held(table);
-   if (!table->started && !table->options.sink)
+   if (!table->started)
       start(table, true);
    if (table->options.format == VPROF_FORMAT_JSON)
       fputs(table->written ? "\n  ]\n}\n" : "]\n}\n", table->out);
@@ -425,4 +421,16 @@ vprof_table_end(struct vprof_table *table)
    g_array_unref(table->held);
    g_free(table);
    return written;
+}
+
+void
+vprof_table_write(FILE *out, const struct vprof_column *columns, GArray *rows,
+                  const struct vprof_table_options *options)
+{
+   size_t size = g_array_get_element_size(rows);
+   struct vprof_table *table = vprof_table_begin(out, columns, size, options);
+
+   for (unsigned i = 0; i < rows->len; i++)
+      vprof_table_add(table, rows->data + i * size);
+   vprof_table_end(table);
 }

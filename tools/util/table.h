@@ -56,10 +56,6 @@ struct vprof_table_options {
       uint64_t ns;
    } at_least[VPROF_MAX_THRESHOLDS];
    json_t *about; /* the members that go beside "rows" */
-
-   /* If set, this gets each row that passes the filters as it comes, and nothing is written. */
-   void (*sink)(void *data, const void *row);
-   void *sink_data;
 };
 
 /* Finds a column by its name or its heading. */
@@ -75,5 +71,8 @@ struct vprof_table *vprof_table_begin(FILE *out, const struct vprof_column *colu
 void vprof_table_add(struct vprof_table *table, const void *row);
 /* Frees the table. Returns how many rows it wrote. */
 uint64_t vprof_table_end(struct vprof_table *table);
+/* All three, for rows that are at hand. */
+void vprof_table_write(FILE *out, const struct vprof_column *columns, GArray *rows,
+                       const struct vprof_table_options *options);
 
 #endif

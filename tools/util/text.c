@@ -5,8 +5,6 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-#include <glib.h>
-
 #include "common/base/vprof_value.h"
 
 static const struct vprof_short_text missing = {"-"};
@@ -177,6 +175,21 @@ vprof_text_fit(const char *text, unsigned columns)
    for (unsigned used = 3; used + columns_at(end) <= columns; end = g_utf8_next_char(end))
       used += columns_at(end);
    return g_strdup_printf("%.*s...", (int)(end - whole), whole);
+}
+
+int
+vprof_text_compare(const void *a, const void *b)
+{
+   return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+char *
+vprof_text_list(GPtrArray *texts)
+{
+   if (!texts->len)
+      return NULL;
+   g_ptr_array_add(texts, NULL);
+   return g_strjoinv(", ", (char **)texts->pdata);
 }
 
 char *

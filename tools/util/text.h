@@ -9,6 +9,8 @@
 #include <stdint.h>
 #include <stdio.h>
 
+#include <glib.h>
+
 #define VPROF_TEXT_WIDTH  88
 #define VPROF_TEXT_INDENT 9
 
@@ -34,6 +36,11 @@ char *vprof_text_printable(const char *text);
 /* The same, cut with "..." to at most this many columns. */
 char *vprof_text_fit(const char *text, unsigned columns);
 unsigned vprof_text_columns(const char *printable);
+
+/* For sorting an array of strings. */
+int vprof_text_compare(const void *a, const void *b);
+/* "a, b, c", or NULL if there are none. It ends the array with a NULL. */
+char *vprof_text_list(GPtrArray *texts);
 
 /* A bar up to `columns` wide, in ASCII unless the locale is UTF-8. */
 char *vprof_text_bar(double fraction, unsigned columns);

@@ -38,7 +38,7 @@ vprof_contention_enter(void)
 }
 
 void
-vprof_contention_leave(struct vprof_contender *tenant)
+vprof_contention_leave(struct vprof_contender *contender)
 {
    if (--renderer.depth)
       return;
@@ -46,49 +46,49 @@ vprof_contention_leave(struct vprof_contender *tenant)
    vprof_host_time now = vprof_host_now();
    renderer.busy_ns += now.ns - renderer.changed.ns;
    renderer.changed = now;
-   renderer.unfenced = renderer.fenced ? NULL : tenant;
+   renderer.unfenced = renderer.fenced ? NULL : contender;
    renderer.fenced = false;
-   if (tenant)
-      tenant->seen_ns = renderer.busy_ns;
+   if (contender)
+      contender->seen_ns = renderer.busy_ns;
 }
 
 void
-vprof_contention_forget(const struct vprof_contender *tenant)
+vprof_contention_forget(const struct vprof_contender *contender)
 {
-   if (renderer.unfenced == tenant)
+   if (renderer.unfenced == contender)
       renderer.unfenced = NULL;
 }
 
 uint64_t
-vprof_contention_held_ns(struct vprof_contender *tenant)
+vprof_contention_held_ns(struct vprof_contender *contender)
 {
    if (!renderer.depth)
       notice_rest(vprof_host_now());
 
-   uint64_t held_ns = renderer.busy_ns - vprof_max(renderer.stretch_from_ns, tenant->seen_ns);
-   tenant->seen_ns = renderer.busy_ns;
-   return tenant->sees_others ? held_ns : 0;
+   uint64_t held_ns = renderer.busy_ns - vprof_max(renderer.stretch_from_ns, contender->seen_ns);
+   contender->seen_ns = renderer.busy_ns;
+   return contender->sees_others ? held_ns : 0;
 }
 
 uint64_t
 vprof_contention_add_fence(void)
 {
-   struct vprof_contender *tenant = renderer.unfenced;
+   struct vprof_contender *contender = renderer.unfenced;
 
    renderer.fences++;
    renderer.fenced = true;
-   if (tenant) {
-      tenant->first_fence = tenant->first_fence ? tenant->first_fence : renderer.fences;
-      tenant->last_fence = renderer.fences;
+   if (contender) {
+      contender->first_fence = contender->first_fence ? contender->first_fence : renderer.fences;
+      contender->last_fence = renderer.fences;
    }
    return renderer.fences;
 }
 
 bool
-vprof_contender_retire(struct vprof_contender *tenant, uint64_t fence)
+vprof_contender_retire(struct vprof_contender *contender, uint64_t fence)
 {
-   if (!tenant->first_fence || fence < tenant->first_fence)
+   if (!contender->first_fence || fence < contender->first_fence)
       return false;
-   tenant->first_fence = fence < tenant->last_fence ? fence + 1 : 0;
+   contender->first_fence = fence < contender->last_fence ? fence + 1 : 0;
    return true;
 }

@@ -19,17 +19,18 @@ struct vprof_contender {
    uint64_t first_fence, last_fence; /* outstanding, or 0 */
 };
 
-/* Around any context's work. They may nest. The tenant is NULL for one that is not recorded. */
+/* Around any context's work. They may nest. The contender is NULL for one that is not recorded. */
 void vprof_contention_enter(void);
-void vprof_contention_leave(struct vprof_contender *tenant);
-void vprof_contention_forget(const struct vprof_contender *tenant);
+void vprof_contention_leave(struct vprof_contender *contender);
+void vprof_contention_forget(const struct vprof_contender *contender);
 
-/* How long others have held the renderer just now. 0 unless the tenant sees others. */
-uint64_t vprof_contention_held_ns(struct vprof_contender *tenant);
+/* How long others have held the renderer just now. 0 unless the contender sees others. */
+uint64_t vprof_contention_held_ns(struct vprof_contender *contender);
 
 /* Numbers a new fence, which is taken to be for the work just before it. */
 uint64_t vprof_contention_add_fence(void);
-/* Fences are signalled in order. Returns true if the tenant was waiting for any up to this one. */
-bool vprof_contender_retire(struct vprof_contender *tenant, uint64_t fence);
+/* Fences are signalled in order. Returns true if the contender was waiting for any up to this one.
+ */
+bool vprof_contender_retire(struct vprof_contender *contender, uint64_t fence);
 
 #endif

@@ -2,30 +2,62 @@
 
 #include "vprof_context_registry.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
-#include "common/control/vprof_control.h"
+#include "util/list.h"
+#include "util/macros.h"
+
+#include "common/control/vprof_command.h"
+#include "common/meter/vprof_host_live_meter.h"
+#include "vprof_host_settings.h"
 #include "vprof_recorder.h"
 
-#define MAX_MEMBERS 256
+#define MAX_ENTRIES 256
+/* A context that has sent nothing for this long is not waited for. */
+#define IDLE_NS (1 * VPROF_S)
 
-struct vprof_registry vprof_registry = {
-   .members = {&vprof_registry.members, &vprof_registry.members}};
+struct vprof_registry_entry {
+   struct list_head link;
+   const void *context;
+   uint32_t sub_context;
+   char name[64];
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct vprof_host_capture *const capture = &vprof_registry.capture;
+   struct vprof_context_status status; /* but for what next_context() works out */
+   struct vprof_stub_setting stubs;
+   struct vprof_host_live_meter *meter; /* while it is watched */
+   struct vprof_writer *host_writer;    /* VIRGLPROF_HOST_OUTPUT's, while it is recorded there */
 
-void
-vprof_registry_lock(void)
+   /* Its part in the capture. */
+   struct vprof_producer *producer;
+   uint64_t frames_captured;
+   uint64_t last_position; /* once its commands have ended, and only GPU times are due */
+   bool has_been_captured;
+   bool number_is_used; /* by one of its recorders, so that a later one must go by its own */
+};
+
+#define for_each_entry(entry) \
+   list_for_each_entry_safe (struct vprof_registry_entry, entry, &entries, link)
+
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+static struct list_head entries = {&entries, &entries};
+static struct vprof_control_state *const state = &vprof_control_state;
+static struct vprof_control_capture *const capture =
+   &vprof_control_state.captures[VPROF_SLOT_CAPTURE];
+static pid_t own_pid;
+
+static void
+lock(void)
 {
-   pthread_mutex_lock(&lock);
+   pthread_mutex_lock(&mutex);
 }
 
-void
-vprof_registry_unlock(void)
+static void
+unlock(void)
 {
-   pthread_mutex_unlock(&lock);
+   pthread_mutex_unlock(&mutex);
 }
 
 static struct vprof_registry_entry *
@@ -33,184 +65,282 @@ find_or_add(const struct vprof_recorder *recorder)
 {
    unsigned count = 0;
 
-   list_for_each_entry (struct vprof_registry_entry, member, &vprof_registry.members, link) {
-      if (member->ctx == recorder->ctx && member->sub_context == recorder->sub_context)
-         return member;
+   for_each_entry (entry) {
+      if (entry->context == recorder->context && entry->sub_context == recorder->sub_context)
+         return entry;
       count++;
    }
 
-   struct vprof_registry_entry *member = count < MAX_MEMBERS ? calloc(1, sizeof(*member)) : NULL;
-   if (member) {
-      member->ctx = recorder->ctx;
-      member->sub_context = recorder->sub_context;
-      member->number = recorder->number;
-      member->order = vprof_registry.newcomers;
-      snprintf(member->name, sizeof(member->name), "%s", recorder->name);
-      list_addtail(&member->link, &vprof_registry.members);
+   struct vprof_registry_entry *entry = count < MAX_ENTRIES ? calloc(1, sizeof(*entry)) : NULL;
+   if (entry) {
+      entry->context = recorder->context;
+      entry->sub_context = recorder->sub_context;
+      snprintf(entry->name, sizeof(entry->name), "%s", recorder->name);
+      entry->status = (struct vprof_context_status){.cursor = entry,
+                                                    .number = recorder->number,
+                                                    .renderer = recorder->renderer->name,
+                                                    .stubs = &entry->stubs};
+      entry->stubs = state->stubs;
+      list_addtail(&entry->link, &entries);
    }
-   return member;
+   return entry;
 }
 
 struct vprof_registry_entry *
 vprof_registry_join(const struct vprof_recorder *recorder)
 {
-   vprof_registry_lock();
-   struct vprof_registry_entry *member = find_or_add(recorder);
-   if (member && recorder->file)
-      member->own_writer = recorder->writer;
-   vprof_registry_unlock();
-   return member;
+   lock();
+   struct vprof_registry_entry *entry = find_or_add(recorder);
+   if (entry && recorder->file)
+      entry->host_writer = recorder->writer;
+   unlock();
+   return entry;
 }
 
-static void
-leave_capture(struct vprof_registry_entry *member)
+static bool
+is_over(struct vprof_control_capture *each)
 {
-   vprof_writer_detach(capture->writer, member->source);
-   member->source = NULL;
-   member->last_position = 0;
-}
-
-void
-vprof_registry_end_capture(uint64_t patience_ns)
-{
-   if (capture->writer && !capture->deadline_ns)
-      capture->deadline_ns = vprof_monotonic_ns() + patience_ns;
+   return each->stopped_ns || (each->options.count && each->frames >= each->options.count);
 }
 
 /* Returns true if the context has just come into the capture. */
 static bool
-follow_capture(struct vprof_registry_entry *member, const struct vprof_recorder *recorder,
-               bool new_frame)
+enter_capture(struct vprof_registry_entry *entry, const struct vprof_recorder *recorder)
 {
-   if (!member->source) {
-      if (!capture->writer || capture->deadline_ns || member->has_been_captured ||
-          !vprof_registry_entry_is(member, capture->context))
-         return false;
-      member->source = vprof_writer_attach(capture->writer, recorder->id, NULL);
-      member->frames_captured = 0;
-      member->has_been_captured = true;
-      return member->source;
+   if (!capture->writer || is_over(capture) || entry->has_been_captured ||
+       (capture->context != VPROF_NONE && capture->context != entry->status.number))
+      return false;
+   entry->producer = vprof_writer_attach(capture->writer, recorder->id, NULL);
+   entry->frames_captured = 0;
+   entry->has_been_captured = true;
+   return entry->producer;
+}
+
+static void
+leave_capture(struct vprof_registry_entry *entry)
+{
+   vprof_writer_detach(capture->writer, entry->producer);
+   entry->producer = NULL;
+   entry->last_position = 0;
+}
+
+/* Returns the number under which the context has just come into the capture, or VPROF_NONE. */
+static uint64_t
+follow_state(struct vprof_registry_entry *entry, struct vprof_recorder *recorder, bool new_frame)
+{
+   entry->status.generation = state->generation;
+   recorder->stubs_due = entry->stubs.now.set;
+   if (state->watched != (entry->meter != NULL)) {
+      vprof_host_live_meter_destroy(entry->meter);
+      entry->meter = state->watched ? vprof_host_live_meter_create(recorder->timing) : NULL;
    }
 
-   if (!member->last_position) {
-      member->frames_captured += new_frame;
-      capture->frames = vprof_max(capture->frames, member->frames_captured);
-      if (capture->count && capture->frames >= capture->count)
-         vprof_registry_end_capture(VPROF_PATIENCE_MS * VPROF_MS);
-      member->last_position = capture->deadline_ns ? recorder->end_position | 1 : 0;
+   if (entry->producer && !entry->last_position) {
+      entry->frames_captured += new_frame;
+      capture->frames = vprof_max(capture->frames, entry->frames_captured);
+      entry->last_position = is_over(capture) ? recorder->end_position | 1 : 0;
    }
-   return false;
+   if (!enter_capture(entry, recorder))
+      return VPROF_NONE;
+
+   uint64_t number = entry->number_is_used ? recorder->number : entry->status.number;
+   entry->number_is_used = true;
+   return number;
 }
 
 void
 vprof_registry_follow(struct vprof_recorder *recorder, bool new_frame)
 {
-   struct vprof_registry_entry *member = recorder->member;
+   struct vprof_registry_entry *entry = recorder->entry;
+   struct vprof_context_status *status = &entry->status;
    uint64_t joined_as = VPROF_NONE;
 
    vprof_stream_commit(&recorder->commands);
-   vprof_registry_lock();
-   member->last_submit_ns = vprof_monotonic_ns();
-   member->frames += new_frame;
-   member->own_frames += new_frame && member->own_writer;
-   member->last_frame_ns = new_frame ? member->last_submit_ns : member->last_frame_ns;
+   lock();
+   status->last_work_ns = vprof_monotonic_ns();
+   if (new_frame) {
+      status->frames++;
+      status->host_frames += entry->host_writer != NULL;
+      status->last_frame_ns = status->last_work_ns;
+   }
 
    /* One that ends no frames follows at any submit. */
-   if (new_frame || member->last_submit_ns - member->last_frame_ns > VPROF_IDLE_NS ||
-       !member->frames) {
-      member->obeyed = vprof_registry.generation;
-      recorder->stubs_due = member->order.stubs;
-      if (follow_capture(member, recorder, new_frame)) {
-         joined_as = member->number_is_used ? recorder->number : member->number;
-         member->number_is_used = true;
-      }
-      if (vprof_registry.watched != (member->scorer != NULL)) {
-         vprof_host_live_stats_destroy(member->scorer);
-         member->scorer =
-            vprof_registry.watched ? vprof_host_live_stats_create(recorder->gpu.timing) : NULL;
-      }
-   }
-   if (member->last_position && vprof_gpu_is_settled(&recorder->gpu, member->last_position))
-      leave_capture(member);
-   vprof_registry_unlock();
+   if (new_frame || status->last_work_ns - status->last_frame_ns > IDLE_NS || !status->frames)
+      joined_as = follow_state(entry, recorder, new_frame);
+   if (entry->last_position && recorder->renderer->is_settled(recorder, entry->last_position))
+      leave_capture(entry);
+   unlock();
 
    if (joined_as != VPROF_NONE)
-      vprof_recorder_join_capture(recorder, joined_as);
+      vprof_recorder_introduce(recorder, VPROF_SINK_CAPTURE, joined_as);
 }
 
 void
-vprof_registry_score(struct vprof_registry_entry *member, const uint8_t *block, uint32_t size)
+vprof_registry_meter(struct vprof_registry_entry *entry, const uint8_t *block, uint32_t size)
 {
    /* Only this thread sets it. */
-   if (!member->scorer)
+   if (!entry->meter)
       return;
-   vprof_registry_lock();
-   vprof_host_live_stats_read(member->scorer, block, size);
-   vprof_registry_unlock();
+   lock();
+   vprof_host_live_meter_read(entry->meter, block, size);
+   unlock();
 }
 
 bool
-vprof_registry_deliver(struct vprof_registry_entry *member, enum vprof_lane lane,
+vprof_registry_deliver(struct vprof_registry_entry *entry, enum vprof_lane lane,
                        const uint8_t *block, uint32_t size)
 {
-   vprof_registry_lock();
-   bool due = member->source && (!member->last_position || lane == VPROF_LANE_GPU);
-   bool delivered = !due || vprof_source_sink(member->source, lane, block, size);
-   vprof_registry_unlock();
+   lock();
+   bool due = entry->producer && (!entry->last_position || lane == VPROF_LANE_GPU);
+   bool delivered = !due || vprof_producer_sink(entry->producer, lane, block, size);
+   unlock();
    return delivered;
 }
 
 void
-vprof_registry_rest(struct vprof_registry_entry *member)
+vprof_registry_rest(struct vprof_registry_entry *entry)
 {
-   vprof_registry_lock();
-   leave_capture(member);
-   member->has_been_captured = false;
-   member->own_writer = NULL;
-   vprof_registry_unlock();
+   lock();
+   leave_capture(entry);
+   entry->has_been_captured = false;
+   entry->host_writer = NULL;
+   unlock();
 }
 
 void
-vprof_registry_leave(const struct vrend_context *ctx, const uint32_t *sub_context)
+vprof_registry_leave(const void *context, const uint32_t *sub_context)
 {
-   vprof_registry_lock();
-   list_for_each_entry_safe (struct vprof_registry_entry, member, &vprof_registry.members, link) {
-      if (member->ctx != ctx || (sub_context && member->sub_context != *sub_context))
+   lock();
+   for_each_entry (entry) {
+      if (entry->context != context || (sub_context && entry->sub_context != *sub_context))
          continue;
-      if (member->number == capture->context)
-         vprof_registry_end_capture(0);
-      list_del(&member->link);
-      vprof_host_live_stats_destroy(member->scorer);
-      free(member);
+      if (entry->status.number == capture->context)
+         vprof_control_stop(capture, 0);
+      list_del(&entry->link);
+      vprof_host_live_meter_destroy(entry->meter);
+      free(entry);
    }
-   vprof_registry_unlock();
+   unlock();
 }
 
-bool
-vprof_registry_tick(void)
+/* The rest is the backend, which the control thread calls. */
+
+static bool
+is_busy(const struct vprof_registry_entry *entry)
 {
-   uint64_t now_ns = vprof_monotonic_ns();
+   return vprof_monotonic_ns() - entry->status.last_work_ns <= IDLE_NS;
+}
+
+static bool
+next_context(struct vprof_context_status *status)
+{
+   const struct vprof_registry_entry *entry = status->cursor;
+   struct list_head *next = entry ? entry->link.next : entries.next;
+
+   if (next == &entries)
+      return false;
+   entry = LIST_ENTRY(struct vprof_registry_entry, next, link);
+   *status = entry->status;
+   status->busy = is_busy(entry);
+   status->stats = entry->meter ? entry->meter->stats : NULL;
+   status->host_output = vprof_writer_is_open(entry->host_writer) ? vprof_host_writer_path() : NULL;
+   return true;
+}
+
+static void
+describe(struct vprof_message *reply, const struct vprof_context_status *shown)
+{
+   const struct vprof_registry_entry *entry = shown ? shown->cursor : NULL;
+
+   vprof_message_add(reply, "side=host");
+   vprof_message_add(reply, "name=%s", entry ? entry->name : program_invocation_short_name);
+   vprof_message_add(reply, "command=%s", program_invocation_short_name);
+   vprof_message_add(reply, "transport=host");
+}
+
+/* The contexts read the state itself, under the lock. */
+static uint32_t
+publish(UNUSED bool at_once)
+{
+   return state->generation + 1;
+}
+
+static uint32_t
+applied(uint64_t context)
+{
+   uint32_t newest = 0;
+
+   for (struct vprof_context_status each = {0}; vprof_control_next_context(&each, context);)
+      newest = MAX2(newest, each.generation);
+   return newest;
+}
+
+static const char *
+start(struct vprof_control_capture *next, int fd, UNUSED struct vprof_experiment *experiment)
+{
+   next->writer = vprof_writer_create(&(struct vprof_destination){
+      .fd = fd, .name = next->path, .max_bytes = vprof_host_settings()->max_bytes});
+   return next->writer ? NULL : "it could not start a thread to write the capture";
+}
+
+static bool
+drain(struct vprof_control_capture *stopping)
+{
    bool in_use = false;
 
-   if (capture->writer && !vprof_writer_is_open(capture->writer))
-      vprof_registry_end_capture(0);
-   if (!capture->writer || !capture->deadline_ns)
-      return false;
-
-   list_for_each_entry (struct vprof_registry_entry, member, &vprof_registry.members, link) {
-      if (now_ns >= capture->deadline_ns || now_ns - member->last_submit_ns > VPROF_IDLE_NS)
-         leave_capture(member);
-      in_use |= member->source != NULL;
+   for_each_entry (entry) {
+      if (!vprof_control_is_patient(stopping) || !is_busy(entry))
+         leave_capture(entry);
+      in_use |= entry->producer != NULL;
    }
-   if (!in_use && !capture->closing.begun)
-      vprof_closing_begin(&capture->closing, capture->writer);
-   if (in_use || !vprof_closing_is_over(&capture->closing, capture->writer))
-      return true;
+   return !in_use;
+}
 
-   if (!vprof_writer_is_open(capture->writer) && vprof_writer_close(capture->writer))
-      vprof_writer_destroy(capture->writer);
-   capture->writer = NULL;
-   list_for_each_entry (struct vprof_registry_entry, member, &vprof_registry.members, link)
-      member->has_been_captured = member->number_is_used = false;
-   return false;
+static void
+discard(struct vprof_control_capture *over, bool closed)
+{
+   if (closed)
+      vprof_writer_destroy(over->writer);
+   for_each_entry (entry)
+      entry->has_been_captured = entry->number_is_used = false;
+}
+
+static void
+at_exit(void)
+{
+   /* A helper that the VMM forked has none of our threads. */
+   if (getpid() != own_pid)
+      return;
+   lock();
+   vprof_control_finish();
+   vprof_listener_stop();
+   unlock();
+}
+
+void
+vprof_registry_listen(void)
+{
+   static const struct vprof_backend backend = {
+      .lock = lock,
+      .unlock = unlock,
+      .is_vmm = true,
+      .next_context = next_context,
+      .describe = describe,
+      .publish = publish,
+      .applied = applied,
+      .start = start,
+      .poll = is_over,
+      .drain = drain,
+      .discard = discard,
+   };
+
+   if (own_pid)
+      return;
+   own_pid = getpid();
+   lock();
+   state->backend = &backend;
+   state->fixed_stubs = vprof_host_settings()->stubs;
+   vprof_command_listen();
+   unlock();
+   atexit(at_exit);
 }

@@ -9,43 +9,17 @@
 #include <unistd.h>
 
 #include "common/base/vprof_clock.h"
-#include "common/base/vprof_log.h"
-#include "common/format/vprof_stubs.h"
+#include "common/format/vprof_option_table.h"
 #include "common/record/vprof_capture_file.h"
 #include "common/record/vprof_writer.h"
-
-#define DEFAULT_MAX_MIB 4096
-
-enum allowed {
-   ALLOW_TIMES,
-   ALLOW_STUBS,
-   ALLOW_SERIAL,
-   ALLOW_OTHERS,
-};
-
-/* These tell a guest nothing of its neighbours, and do not hold them up. */
-#define DEFAULT_ALLOWED (1u << ALLOW_TIMES | 1u << ALLOW_STUBS)
 
 static struct vprof_writer *writer;
 static char writer_path[PATH_MAX];
 static pid_t writer_pid;
 
-static uint32_t
-read_stubs(void)
-{
-   const char *name = "VIRGLPROF_HOST_STUB";
-   uint32_t stubs = vprof_env(name) ? vprof_env_word_set(name, vprof_stub_words, 0) : 0;
-
-   if (stubs & ~VPROF_HOST_STUBS)
-      vprof_warn("%s: only a guest can stub %s, so that is ignored", name,
-                 vprof_stub_list(stubs & ~VPROF_HOST_STUBS).text);
-   return stubs & VPROF_HOST_STUBS;
-}
-
 const struct vprof_host_settings *
 vprof_host_settings(void)
 {
-   static const char *const allow_words[] = {"times", "stubs", "serial", "others", NULL};
    static struct vprof_host_settings settings;
    static bool known;
 
@@ -53,22 +27,20 @@ vprof_host_settings(void)
       return &settings;
    known = true;
 
-   uint32_t allowed = vprof_env_word_set("VIRGLPROF_HOST_ALLOW", allow_words, DEFAULT_ALLOWED);
-   settings.allow_times = allowed & 1u << ALLOW_TIMES;
-   settings.allow_serial = allowed & 1u << ALLOW_SERIAL;
-   settings.allow_others = allowed & 1u << ALLOW_OTHERS;
-   settings.output = vprof_env("VIRGLPROF_HOST_OUTPUT");
-   settings.control = vprof_env_flag("VIRGLPROF_HOST_CONTROL");
-   settings.enabled = vprof_env_flag("VIRGLPROF_HOST") || settings.output || settings.control;
-   settings.run = vprof_env("VIRGLPROF_HOST_RUN");
-   settings.max_bytes =
-      vprof_min(vprof_env_count("VIRGLPROF_HOST_MAX_MIB", DEFAULT_MAX_MIB), UINT32_MAX) << 20;
-   settings.allow_stubs = settings.enabled && allowed & 1u << ALLOW_STUBS;
-   settings.stubs = read_stubs();
-   settings.timing = (enum vprof_timing)vprof_env_word("VIRGLPROF_HOST_GPU_TIMING",
-                                                       vprof_timing_words, VPROF_TIMING_AUTO);
-   settings.takes_idle = vprof_env_count("VIRGLPROF_HOST_IDLE", 1);
-   settings.counters = vprof_env_flag("VIRGLPROF_HOST_COUNTERS");
+   uint64_t allowed = VPROF_ENV(HOST_ALLOW).number;
+   settings.allow_times = allowed & VPROF_ALLOW_TIMES;
+   settings.allow_serial = allowed & VPROF_ALLOW_SERIAL;
+   settings.allow_others = allowed & VPROF_ALLOW_OTHERS;
+   settings.output = VPROF_ENV(HOST_OUTPUT).text;
+   settings.control = VPROF_ENV(HOST_CONTROL).number;
+   settings.enabled = VPROF_ENV(HOST).number || settings.output || settings.control;
+   settings.run = VPROF_ENV(HOST_RUN).text;
+   settings.max_bytes = vprof_min(VPROF_ENV(HOST_MAX_MIB).number, UINT32_MAX) << 20;
+   settings.allow_stubs = settings.enabled && allowed & VPROF_ALLOW_STUBS;
+   settings.stubs = (uint32_t)VPROF_ENV(HOST_STUB).number;
+   settings.timing = (enum vprof_timing)VPROF_ENV(HOST_GPU_TIMING).number;
+   settings.takes_idle = VPROF_ENV(HOST_IDLE).number;
+   settings.counters = VPROF_ENV(HOST_COUNTERS).number;
    return &settings;
 }
 

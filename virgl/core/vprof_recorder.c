@@ -4,28 +4,20 @@
 
 #include <inttypes.h>
 #include <stdatomic.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 
-#include "virgl-version.h"
-#include "vrend_renderer.h"
-
-#include "common/base/vprof_renderer_mark.h"
 #include "common/base/vprof_version.h"
 #include "common/record/vprof_writer.h"
-#include "virgl/vrend/vprof_gl.h"
 #include "vprof_context_registry.h"
 #include "vprof_host_clock.h"
 #include "vprof_host_settings.h"
+#include "vprof_machine.h"
 
-#define QUOTE(words)   #words
-#define TEXT_OF(macro) QUOTE(macro)
+/* A record this long may have waited, which is worth a system call to find out. */
+#define LONG_RECORD_NS (100 * VPROF_US)
 
 struct vprof_clock vprof_host_clock;
-
-/* For `host` and `doctor`, which read the library without loading it. */
-static const char version_mark[] __attribute__((used)) = VPROF_RENDERER_MARK TEXT_OF(VERSION);
 
 /* The vtest server forks for each client, and their contexts are numbered as one series. */
 static atomic_uint own_count, *count = &own_count;
@@ -39,153 +31,189 @@ static void __attribute__((constructor)) share_count(void)
       count = shared;
 }
 
-/* Sets `why` if the mode is not the one asked for. */
-static enum vprof_timing
-choose_timing(const struct vprof_tag *request, bool asked, const char **why)
+static uint32_t
+ring_of(const struct vprof_tag *tag)
 {
-   enum vprof_timing timing = request->timing;
-
-   if (timing == VPROF_TIMING_SERIAL && asked && !vprof_host_settings()->allow_serial) {
-      *why = "the host does not allow serial timing, which slows its other guests. Add serial to "
-             "its VIRGLPROF_HOST_ALLOW";
-      timing = VPROF_TIMING_AUTO;
-   }
-   if (timing == VPROF_TIMING_OFF || timing == VPROF_TIMING_SERIAL)
-      return timing;
-
-   if (!vprof_gl.timestamp_bits) {
-      *why = "the host's GL has no timestamp queries";
-      return VPROF_TIMING_OFF;
-   }
-   if (timing != VPROF_TIMING_AUTO)
-      return timing;
-   return vprof_gl.immediate && request->level >= VPROF_LEVEL_CALLS ? VPROF_TIMING_DRAW
-                                                                    : VPROF_TIMING_PASS;
+   return tag && tag->level != VPROF_LEVEL_OFF && vprof_host_settings()->allow_times ? tag->ring
+                                                                                     : 0;
 }
 
-static void
-describe(struct vprof_recorder *recorder)
+bool
+vprof_recorder_is_wanted(const struct vprof_tag *tag)
 {
+   return vprof_host_writer() || ring_of(tag) || vprof_host_settings()->control;
+}
+
+void
+vprof_recorder_init(struct vprof_recorder *recorder, const struct vprof_tag *tag)
+{
+   const struct vprof_host_settings *settings = vprof_host_settings();
+
+   recorder->tagged = tag;
+   recorder->asked = tag && tag->level != VPROF_LEVEL_OFF;
+   recorder->id = recorder->asked ? tag->stream : vprof_stream_new_id();
+   recorder->level = recorder->asked ? tag->level : VPROF_LEVEL_CALLS;
+   recorder->counters = recorder->asked ? tag->counters : settings->counters;
+   recorder->timing = recorder->asked ? tag->timing : settings->timing;
+   if (recorder->timing == VPROF_TIMING_SERIAL && recorder->asked && !settings->allow_serial) {
+      recorder->timing = VPROF_TIMING_AUTO;
+      recorder->timing_note = "the host does not allow serial timing, which slows its other "
+                              "guests. Add serial to its VIRGLPROF_HOST_ALLOW";
+   }
+
+   recorder->number = (*count)++;
+   recorder->frame = tag ? tag->frame : 0;
+   recorder->ring_handle = ring_of(tag);
+   recorder->writer = vprof_host_writer();
+   if (recorder->writer)
+      recorder->file = vprof_writer_attach(recorder->writer, recorder->id, NULL);
+   if (settings->control)
+      recorder->entry = vprof_registry_join(recorder);
+   /* Without a ring nothing reaches the guest, so there is nothing to keep from it. */
+   recorder->contender.sees_others = settings->allow_others || !recorder->ring_handle;
+   vprof_sinks_init(recorder);
+}
+
+void
+vprof_recorder_finish(struct vprof_recorder *recorder)
+{
+   if (recorder->entry)
+      vprof_registry_rest(recorder->entry);
+   vprof_contention_forget(&recorder->contender);
+   vprof_writer_detach(recorder->writer, recorder->file);
+}
+
+void
+vprof_recorder_introduce(struct vprof_recorder *recorder, enum vprof_sink_kind sink,
+                         uint64_t number)
+{
+   const struct vprof_host_settings *settings = vprof_host_settings();
    struct vprof_stream *stream = &recorder->commands;
 
+   vprof_sinks_address(recorder, sink == VPROF_SINK_CAPTURE ? 1u << sink : VPROF_ALL_SINKS);
+   memset(recorder->sinks.losses[sink], 0, sizeof(recorder->sinks.losses[sink]));
    vprof_stream_info(stream, "program", "%s", recorder->name);
    vprof_stream_info(stream, "sub_context", "%" PRIu32, recorder->sub_context);
    vprof_stream_info(stream, "tagged", "%d", recorder->tagged);
    vprof_stream_info(stream, "asked", "%d", recorder->asked);
-   vprof_stream_info(stream, "ends_frames", "%d", vprof_recorder_outlines(recorder));
-   vprof_stream_info(stream, "shows_others", "%d", recorder->tenant.sees_others);
-   vprof_stream_info(stream, "renderer", "%s", vprof_gl.renderer);
-   vprof_stream_info(stream, "gl_version", "%s", vprof_gl.version);
-   vprof_stream_info(stream, "software", "%d", vprof_gl.software);
-   vprof_stream_info(stream, "timestamp_bits", "%u", vprof_gl.timestamp_bits);
-   vprof_stream_info(stream, "immediate", "%d", vprof_gl.immediate);
-   vprof_stream_info(stream, "virglrenderer", "%d.%d.%d", VIRGL_MAJOR_VERSION, VIRGL_MINOR_VERSION,
-                     VIRGL_MICRO_VERSION);
+   vprof_stream_info(stream, "shows_others", "%d", recorder->contender.sees_others);
+   vprof_stream_info(stream, "renderer", "%s", recorder->renderer->name);
    vprof_stream_info(stream, "virglprof", "%s", VPROF_VERSION);
-   vprof_stream_info(stream, "gpu_timing", "%s", vprof_timing_words[recorder->gpu.timing]);
+   vprof_stream_info(stream, "gpu_timing", "%s", vprof_timing_words[recorder->timing]);
    if (recorder->timing_note)
       vprof_stream_info(stream, "gpu_timing_note", "%s", recorder->timing_note);
-   vprof_stream_info(stream, "counters", "%d", recorder->gpu.counters);
-   vprof_stream_info(stream, "allows_stubs", "%d", vprof_host_settings()->allow_stubs);
-   vprof_stream_info(stream, "stubs", "%" PRIu32, vprof_host_settings()->stubs);
+   vprof_stream_info(stream, "counters", "%d", recorder->counters);
+   vprof_stream_info(stream, "allows_stubs", "%d", settings->allow_stubs);
+   vprof_stream_info(stream, "stubs", "%" PRIu32, settings->stubs);
    vprof_stream_info(stream, "clock_read_ns", "%" PRIu64, vprof_clock_cost_ns());
-   vprof_commands_name(stream);
+   recorder->renderer->describe(recorder);
    if (recorder->stubs)
       vprof_note_stubs(stream, (struct vprof_stubs_record){.stubs = recorder->stubs});
-}
 
-/* The number counts other contexts, so no guest gets it. */
-static void
-identify(struct vprof_recorder *recorder, enum vprof_sink_kind sink, uint64_t number)
-{
    vprof_sinks_address(recorder, 1u << sink);
-   vprof_stream_info(&recorder->commands, "number", "%" PRIu64, number);
-   if (vprof_host_settings()->run)
-      vprof_stream_info(&recorder->commands, "run", "%s", vprof_host_settings()->run);
+   vprof_stream_info(stream, "number", "%" PRIu64, number);
+   if (settings->run)
+      vprof_stream_info(stream, "run", "%s", settings->run);
    vprof_sinks_address(recorder, VPROF_ALL_SINKS);
 }
 
 void
-vprof_recorder_join_capture(struct vprof_recorder *recorder, uint64_t number)
+vprof_recorder_restart(struct vprof_recorder *recorder)
 {
-   vprof_sinks_address(recorder, 1u << VPROF_SINK_CAPTURE);
-   memset(recorder->sinks.losses[VPROF_SINK_CAPTURE], 0, sizeof(*recorder->sinks.losses));
-   describe(recorder);
-   identify(recorder, VPROF_SINK_CAPTURE, number);
-}
-
-struct vprof_recorder *
-vprof_recorder_create(struct vrend_context *ctx, const char *name, uint32_t sub_context,
-                      const struct vprof_tag *tag)
-{
-   const struct vprof_host_settings *settings = vprof_host_settings();
-   bool asked = tag && tag->level != VPROF_LEVEL_OFF;
-   uint32_t ring_handle = asked && settings->allow_times ? tag->ring : 0;
-   struct vprof_writer *writer = vprof_host_writer();
-   struct vprof_recorder *recorder =
-      ring_handle || writer || settings->control ? calloc(1, sizeof(*recorder)) : NULL;
-
-   if (!recorder)
-      return NULL;
-
-   struct vprof_tag request = asked ? *tag
-                                    : (struct vprof_tag){.stream = vprof_stream_new_id(),
-                                                         .level = VPROF_LEVEL_CALLS,
-                                                         .timing = settings->timing,
-                                                         .counters = settings->counters};
-   recorder->ctx = ctx;
-   recorder->name = name;
-   recorder->id = request.stream;
-   recorder->number = (*count)++;
-   recorder->sub_context = sub_context;
-   recorder->level = request.level;
-   recorder->tagged = tag;
-   recorder->asked = asked;
-   recorder->frame = tag ? tag->frame : 0;
-   recorder->ring_handle = ring_handle;
-   recorder->writer = writer;
-   recorder->file = writer ? vprof_writer_attach(writer, recorder->id, NULL) : NULL;
-   recorder->member = settings->control ? vprof_registry_join(recorder) : NULL;
-   /* Without a ring nothing reaches the guest, so there is nothing to keep from it. */
-   recorder->tenant.sees_others = settings->allow_others || !ring_handle;
-   recorder->outline.renumbers = !recorder->tenant.sees_others;
-   vprof_sinks_init(recorder);
-
-   vprof_gpu_init(&recorder->gpu, choose_timing(&request, asked, &recorder->timing_note),
-                  request.counters, &recorder->samples);
-   describe(recorder);
-   identify(recorder, VPROF_SINK_FILE, recorder->number);
-   return recorder;
+   recorder->start = vprof_host_now();
+   vprof_cpu_mark_advance(&recorder->mark, recorder->start.ns);
 }
 
 void
-vprof_recorder_finish(struct vprof_recorder *recorder, bool gl_current)
+vprof_recorder_emit(struct vprof_recorder *recorder, unsigned opcode, uint64_t position,
+                    vprof_host_time now)
 {
-   if (recorder->finished)
-      return;
-   recorder->finished = true;
+   struct vprof_command_record *record = &recorder->record;
 
-   if (!recorder->tagged && vprof_frame_guess_next_submit(&recorder->outline))
+   record->opcode = opcode;
+   record->duration_ns = now.ns - recorder->start.ns;
+   /* This includes what short records before it lost, but a command that ran keeps some CPU. */
+   if (record->duration_ns >= LONG_RECORD_NS)
+      record->blocked_ns =
+         vprof_min(record->duration_ns - 1, vprof_cpu_mark_advance(&recorder->mark, now.ns));
+
+   recorder->commands.position = position;
+   if (record->flags | record->blocked_ns | record->upload_ns | record->readback_ns |
+       record->bytes | record->compile_ns | record->estimated_ns | record->links) {
+      vprof_put_command(&recorder->commands, recorder->start, *record);
+      *record = (struct vprof_command_record){0};
+   } else {
+      /* As nearly every draw is. It encodes faster with its zeros known here. */
+      vprof_put_command(&recorder->commands, recorder->start,
+                        (struct vprof_command_record){.opcode = opcode,
+                                                      .duration_ns = record->duration_ns,
+                                                      .gl_ns = record->gl_ns,
+                                                      .draws = record->draws});
+      record->gl_ns = record->draws = 0;
+   }
+   vprof_stream_break(&recorder->commands);
+   recorder->start = now;
+}
+
+/* Returns true if the submit is not of the same frame as the last. */
+static bool
+follow_frames(struct vprof_recorder *recorder, const struct vprof_tag *tag, bool frame_ended)
+{
+   uint32_t frame = tag ? tag->frame : recorder->frame + (frame_ended && !recorder->tagged);
+   bool changed = frame != recorder->frame, new_frame = changed && recorder->end_position;
+   uint64_t overhead_ns;
+
+   recorder->frame = frame;
+   if (new_frame && vprof_overhead_end_frame(&recorder->overhead, &overhead_ns))
+      vprof_stream_info(&recorder->commands, VPROF_OVERHEAD_KEY, "%" PRIu64, overhead_ns);
+   if (new_frame && vprof_recorder_serves_host(recorder))
       vprof_note_boundary(&recorder->commands, (struct vprof_boundary_record){0});
-   vprof_gpu_finish(&recorder->gpu, gl_current);
-   vprof_sinks_flush(recorder);
+   if (recorder->entry)
+      vprof_registry_follow(recorder, new_frame);
+   return changed;
 }
 
 void
-vprof_recorder_destroy(struct vprof_recorder *recorder)
+vprof_recorder_begin_submit(struct vprof_recorder *recorder, const struct vprof_tag *tag,
+                            uint32_t dwords, bool frame_ended)
 {
-   if (recorder->member)
-      vprof_registry_rest(recorder->member);
-   vprof_frame_guess_finish(&recorder->outline);
-   vprof_contention_forget(&recorder->tenant);
-   vprof_writer_detach(recorder->writer, recorder->file);
-   free(recorder);
+   vprof_host_time arrived = vprof_host_now();
+   bool frame_changed = follow_frames(recorder, tag, frame_ended);
+
+   /* Transfers that did not fit in front of a tagged buffer count as part of it. */
+   recorder->transfers_only = recorder->tagged && !tag;
+   if (!recorder->transfers_only)
+      recorder->submit = tag ? tag->number : recorder->submit + 1;
+
+   uint64_t number = (uint64_t)recorder->submit + recorder->transfers_only;
+   recorder->in_submit = true;
+   recorder->end_position =
+      vprof_position(number, recorder->transfers_only ? VPROF_OFFSET_HEAD : VPROF_OFFSET_END);
+
+   struct vprof_host_submit_record record = {
+      .dwords = dwords,
+      .frame = recorder->frame,
+      .tagged = tag != NULL,
+      .held_ns = vprof_contention_held_ns(&recorder->contender),
+   };
+   if (frame_changed) {
+      record.process_cpu_ns = vprof_machine_process_cpu_ns();
+      record.reference_ns = vprof_machine_reference_ns();
+   }
+   recorder->commands.position = vprof_position(number, VPROF_OFFSET_HEAD);
+   vprof_put_host_submit(&recorder->commands, arrived, record);
+   recorder->overhead.total_ns += vprof_host_now().ns - arrived.ns;
 }
 
-bool
-vprof_recorder_is_current(const struct vprof_recorder *recorder)
+void
+vprof_recorder_end_submit(struct vprof_recorder *recorder, unsigned opcode)
 {
-   return (uint32_t)vrend_renderer_get_sub_ctx(recorder->ctx) == recorder->sub_context;
+   vprof_recorder_emit(recorder, opcode, recorder->end_position, vprof_host_now());
+   recorder->in_submit = false;
+
+   vprof_stream_commit(&recorder->commands);
+   vprof_stream_commit(&recorder->samples);
+   recorder->overhead.total_ns += vprof_host_now().ns - recorder->start.ns;
 }
 
 void
@@ -195,7 +223,7 @@ vprof_recorder_acknowledge(struct vprof_recorder *recorder, uint32_t number)
 
    if (vprof_sinks_find_ring(recorder, &ring)) {
       vprof_ring_set_clock(&ring, (uint32_t)(vprof_host_now().ns / VPROF_MS));
-      vprof_ring_acknowledge(&ring, number, recorder->gpu.timing);
+      vprof_ring_acknowledge(&ring, number, recorder->timing);
    }
 }
 
@@ -212,9 +240,9 @@ vprof_recorder_answer_ping(struct vprof_recorder *recorder, uint32_t number)
 void
 vprof_recorder_retire(struct vprof_recorder *recorder, uint64_t fence)
 {
-   if (!vprof_contender_retire(&recorder->tenant, fence))
+   if (!vprof_contender_retire(&recorder->contender, fence))
       return;
    vprof_put_retire(&recorder->commands, vprof_host_now(),
-                    (struct vprof_retire_record){vprof_contention_held_ns(&recorder->tenant)});
+                    (struct vprof_retire_record){vprof_contention_held_ns(&recorder->contender)});
    vprof_stream_commit(&recorder->commands);
 }

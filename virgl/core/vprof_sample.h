@@ -4,7 +4,7 @@
  *
  * Timers return zeros, wrap, step back and jump. The CPU's clock bounds the
  * truth: work cannot end before it was issued, nor after its result was read.
- * Nothing here calls GL.
+ * Nothing here calls a driver.
  */
 
 #ifndef VPROF_SAMPLE_H

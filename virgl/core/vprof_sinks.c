@@ -2,25 +2,16 @@
 
 #include "vprof_sinks.h"
 
-#include "virgl_hw.h"
-#include "vrend_renderer.h"
-
 #include "common/record/vprof_writer.h"
 #include "vprof_context_registry.h"
 #include "vprof_host_clock.h"
 #include "vprof_recorder.h"
 
-/* Looked up each time, among this guest's own resources: it may free or replace it at will. */
+/* Looked up each time, since the guest may free or replace it at will. */
 bool
 vprof_sinks_find_ring(const struct vprof_recorder *recorder, struct vprof_ring *ring)
 {
-   const struct vrend_resource *resource =
-      recorder->ring_handle
-         ? vrend_renderer_ctx_res_lookup(recorder->ctx, (int)recorder->ring_handle)
-         : NULL;
-
-   return resource && resource->base.bind == VIRGL_BIND_CUSTOM &&
-          vprof_ring_init(ring, resource->iov, resource->num_iovs);
+   return recorder->ring_handle && recorder->renderer->find_ring(recorder, ring);
 }
 
 static bool
@@ -41,7 +32,7 @@ send_to_file(void *data, enum vprof_lane lane, const uint8_t *block, uint32_t si
    struct vprof_recorder *recorder = data;
 
    return !recorder->file || !vprof_writer_is_open(recorder->writer) ||
-          vprof_source_sink(recorder->file, lane, block, size);
+          vprof_producer_sink(recorder->file, lane, block, size);
 }
 
 static bool
@@ -49,7 +40,7 @@ send_to_capture(void *data, enum vprof_lane lane, const uint8_t *block, uint32_t
 {
    struct vprof_recorder *recorder = data;
 
-   return !recorder->member || vprof_registry_deliver(recorder->member, lane, block, size);
+   return !recorder->entry || vprof_registry_deliver(recorder->entry, lane, block, size);
 }
 
 static const vprof_sink senders[VPROF_SINK_COUNT] = {
@@ -84,8 +75,8 @@ deliver(void *data, enum vprof_lane lane, const uint8_t *block, uint32_t size)
    const struct vprof_stream *stream =
       lane == VPROF_LANE_GPU ? &recorder->samples : &recorder->commands;
 
-   if (recorder->member)
-      vprof_registry_score(recorder->member, block, size);
+   if (recorder->entry)
+      vprof_registry_meter(recorder->entry, block, size);
 
    for (enum vprof_sink_kind sink = 0; sink < VPROF_SINK_COUNT; sink++) {
       struct vprof_loss *loss = &recorder->sinks.losses[sink][lane];

@@ -6,7 +6,7 @@
  * trusted: lengths are checked, and a tag can only choose among bounded things.
  */
 
-#include "virgl/vprof_host_hooks.h"
+#include "vprof_host_hooks.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -16,12 +16,12 @@
 #include "vrend_renderer.h"
 
 #include "common/base/vprof_log.h"
+#include "common/record/vprof_writer.h"
 #include "virgl/core/vprof_context_registry.h"
 #include "virgl/core/vprof_host_clock.h"
-#include "virgl/core/vprof_host_control.h"
 #include "virgl/core/vprof_host_settings.h"
-#include "virgl/core/vprof_recorder.h"
 #include "vprof_gl.h"
+#include "vprof_vrend_recorder.h"
 
 #define MAX_RECORDERS 64
 /* A wrapped guest sends this many buffers around a recording, though it has nothing more to draw.
@@ -36,8 +36,8 @@ struct client {
    struct vrend_context *ctx;
    char name[64];
    struct list_head recorders;
-   struct vprof_recorder *last; /* sent the last buffer, and gets what names no sub-context */
-   uint64_t idle_submits;       /* in a row, whose tags asked for no recording */
+   struct vprof_vrend_recorder *last; /* sent the last buffer, and gets what names no sub-context */
+   uint64_t idle_submits;             /* in a row, whose tags asked for no recording */
 };
 
 /* What the commands at the front of a buffer say about it. */
@@ -49,18 +49,18 @@ struct preamble {
    struct vprof_tag tag;
 };
 
-struct vprof_recorder *vprof_host_recorder;
+struct vprof_vrend_recorder *vprof_host_recorder;
 
 static struct list_head clients = {&clients, &clients};
 static unsigned recorder_count;
-static struct vprof_recorder *awaiting_fence;
+static struct vprof_vrend_recorder *awaiting_fence;
 
 /* The submit being decoded, recorded or not. */
 static struct {
    struct client *client;
    bool occupies;
    bool pings;
-   struct vprof_recorder *to_drain;
+   struct vprof_vrend_recorder *to_drain;
    uint32_t drain_number;
 } decoding;
 
@@ -74,18 +74,18 @@ find_client(const struct vrend_context *ctx)
    return NULL;
 }
 
-static struct vprof_recorder *
+static struct vprof_vrend_recorder *
 find_recorder(struct client *client, uint32_t sub_context)
 {
-   list_for_each_entry (struct vprof_recorder, recorder, &client->recorders, link) {
-      if (recorder->sub_context == sub_context)
+   list_for_each_entry (struct vprof_vrend_recorder, recorder, &client->recorders, link) {
+      if (recorder->core.sub_context == sub_context)
          return recorder;
    }
    return NULL;
 }
 
 static void
-close_recorder(struct client *client, struct vprof_recorder *recorder, bool gl_current)
+close_recorder(struct client *client, struct vprof_vrend_recorder *recorder, bool gl_current)
 {
    if (client->last == recorder)
       client->last = NULL;
@@ -95,11 +95,11 @@ close_recorder(struct client *client, struct vprof_recorder *recorder, bool gl_c
       decoding.to_drain = NULL;
    list_del(&recorder->link);
    recorder_count--;
-   vprof_recorder_finish(recorder, gl_current);
-   vprof_recorder_destroy(recorder);
+   vprof_vrend_recorder_flush(recorder, gl_current);
+   vprof_vrend_recorder_destroy(recorder);
 }
 
-static struct vprof_recorder *
+static struct vprof_vrend_recorder *
 open_recorder(struct client *client, uint32_t sub_context, const struct vprof_tag *tag)
 {
    if (recorder_count >= MAX_RECORDERS) {
@@ -107,8 +107,8 @@ open_recorder(struct client *client, uint32_t sub_context, const struct vprof_ta
       return NULL;
    }
 
-   struct vprof_recorder *recorder =
-      vprof_recorder_create(client->ctx, client->name, sub_context, tag);
+   struct vprof_vrend_recorder *recorder =
+      vprof_vrend_recorder_create(client->ctx, client->name, sub_context, tag);
    if (recorder) {
       list_addtail(&recorder->link, &client->recorders);
       recorder_count++;
@@ -157,27 +157,28 @@ read_preamble(const uint32_t *buffer, uint32_t dwords)
 }
 
 /* One whose file has ended, and that serves nobody else, would cost its guest time for nothing. */
-static struct vprof_recorder *
+static struct vprof_vrend_recorder *
 find_useful_recorder(struct client *client, uint32_t sub_context)
 {
-   struct vprof_recorder *recorder = find_recorder(client, sub_context);
+   struct vprof_vrend_recorder *recorder = find_recorder(client, sub_context);
 
-   if (!recorder || recorder->ring_handle || recorder->member ||
-       vprof_writer_is_open(recorder->writer))
+   if (!recorder || recorder->core.ring_handle || recorder->core.entry ||
+       vprof_writer_is_open(recorder->core.writer))
       return recorder;
    close_recorder(client, recorder, false);
    return NULL;
 }
 
 /* A recording that the guest asks for takes the place of the host's own, and serves both. */
-static struct vprof_recorder *
+static struct vprof_vrend_recorder *
 route_tagged(struct client *client, const struct vprof_tag *tag)
 {
-   struct vprof_recorder *recorder = find_useful_recorder(client, tag->sub_context);
+   struct vprof_vrend_recorder *recorder = find_useful_recorder(client, tag->sub_context);
    bool asks = tag->level != VPROF_LEVEL_OFF;
 
    client->idle_submits = asks ? 0 : client->idle_submits + 1;
-   if (recorder && (asks ? recorder->id != tag->stream : recorder->asked || !recorder->tagged)) {
+   if (recorder &&
+       (asks ? recorder->core.id != tag->stream : recorder->core.asked || !recorder->core.tagged)) {
       close_recorder(client, recorder, false);
       recorder = NULL;
    }
@@ -188,18 +189,18 @@ route_tagged(struct client *client, const struct vprof_tag *tag)
    return recorder;
 }
 
-static struct vprof_recorder *
+static struct vprof_vrend_recorder *
 route_untagged(struct client *client, uint32_t sub_context)
 {
-   struct vprof_recorder *recorder = find_useful_recorder(client, sub_context);
+   struct vprof_vrend_recorder *recorder = find_useful_recorder(client, sub_context);
 
    return recorder ? recorder : open_recorder(client, sub_context, NULL);
 }
 
 static struct vprof_contender *
-tenant_of(struct vprof_recorder *recorder)
+contender_of(struct vprof_vrend_recorder *recorder)
 {
-   return recorder ? &recorder->tenant : NULL;
+   return recorder ? &recorder->core.contender : NULL;
 }
 
 bool
@@ -218,7 +219,7 @@ vprof_host_submit_enter(struct vrend_context *ctx, const uint32_t *buffer, uint3
 
    struct preamble preamble = read_preamble(buffer, dwords);
    const struct vprof_tag *tag = preamble.tagged ? &preamble.tag : NULL;
-   struct vprof_recorder *recorder = client->last;
+   struct vprof_vrend_recorder *recorder = client->last;
    decoding.pings = tag && tag->kind == VPROF_TAG_PING;
    if (tag)
       recorder = route_tagged(client, tag);
@@ -228,14 +229,14 @@ vprof_host_submit_enter(struct vrend_context *ctx, const uint32_t *buffer, uint3
    if (!tag || tag->kind == VPROF_TAG_SUBMIT) {
       client->last = vprof_host_recorder = recorder;
       if (recorder)
-         vprof_recorder_begin_submit(recorder, tag, dwords, preamble.head_end);
+         vprof_commands_begin_submit(recorder, tag, dwords, preamble.head_end);
    } else if (tag->kind == VPROF_TAG_DRAIN) {
       /* It must wait until its buffer has made the context current. */
       decoding.to_drain = recorder;
       decoding.drain_number = tag->number;
    } else if (recorder) {
       client->last = recorder;
-      vprof_recorder_answer_ping(recorder, tag->number);
+      vprof_recorder_answer_ping(&recorder->core, tag->number);
    }
    return true;
 }
@@ -244,15 +245,15 @@ vprof_host_submit_enter(struct vrend_context *ctx, const uint32_t *buffer, uint3
 static void
 collect_from_idle(struct client *client, uint64_t idle_ns)
 {
-   int current = vrend_renderer_get_sub_ctx(client->ctx);
+   int current = vrend_profiler_sub_ctx_id(client->ctx);
 
-   list_for_each_entry (struct vprof_recorder, recorder, &client->recorders, link) {
+   list_for_each_entry (struct vprof_vrend_recorder, recorder, &client->recorders, link) {
       if (vprof_gpu_is_settled(&recorder->gpu, UINT64_MAX) ||
-          vprof_host_now().ns - recorder->start.ns < idle_ns)
+          vprof_host_now().ns - recorder->core.start.ns < idle_ns)
          continue;
-      vrend_renderer_set_sub_ctx(client->ctx, (int)recorder->sub_context);
-      if (vprof_recorder_is_current(recorder))
-         vprof_recorder_collect(recorder);
+      vrend_renderer_set_sub_ctx(client->ctx, (int)recorder->core.sub_context);
+      if (vprof_vrend_recorder_is_current(recorder))
+         vprof_vrend_recorder_collect(recorder);
    }
    vrend_renderer_set_sub_ctx(client->ctx, current);
 }
@@ -264,31 +265,32 @@ vprof_host_submit_leave(const bool *entered)
       return;
 
    if (vprof_host_recorder)
-      vprof_recorder_end_submit(vprof_host_recorder);
+      vprof_commands_end_submit(vprof_host_recorder);
    awaiting_fence = vprof_host_recorder;
    vprof_host_recorder = NULL;
 
    if (decoding.to_drain || decoding.pings)
       collect_from_idle(decoding.client, decoding.to_drain ? 0 : IDLE_NS);
    if (decoding.to_drain) {
-      vprof_recorder_finish(decoding.to_drain, vprof_recorder_is_current(decoding.to_drain));
-      vprof_recorder_acknowledge(decoding.to_drain, decoding.drain_number);
+      vprof_vrend_recorder_flush(decoding.to_drain,
+                                 vprof_vrend_recorder_is_current(decoding.to_drain));
+      vprof_recorder_acknowledge(&decoding.to_drain->core, decoding.drain_number);
       close_recorder(decoding.client, decoding.to_drain, false);
    }
    if (decoding.occupies)
-      vprof_contention_leave(tenant_of(decoding.client->last));
+      vprof_contention_leave(contender_of(decoding.client->last));
    decoding.client = NULL;
 }
 
 /* With several guest programs, work that names none is nobody's: a guest gets only its own times.
  */
-static struct vprof_recorder *
+static struct vprof_vrend_recorder *
 route_task(enum vprof_host_task task, const struct vrend_context *ctx)
 {
    struct client *client = find_client(ctx);
 
    if (task == VPROF_HOST_FENCE) {
-      struct vprof_recorder *recorder = awaiting_fence;
+      struct vprof_vrend_recorder *recorder = awaiting_fence;
       awaiting_fence = NULL;
       return recorder && (!client || client->last == recorder) ? recorder : NULL;
    }
@@ -313,7 +315,7 @@ vprof_host_task_enter(enum vprof_host_task task, struct vrend_context *ctx,
    if (scope.occupies)
       vprof_contention_enter();
    if (scope.recorder)
-      vprof_recorder_begin_task(scope.recorder, task, resource, transfer);
+      vprof_commands_begin_task(scope.recorder, task, resource, transfer);
    return scope;
 }
 
@@ -321,9 +323,9 @@ void
 vprof_host_task_leave(const struct vprof_task_scope *scope)
 {
    if (scope->recorder)
-      vprof_recorder_end_task(scope->recorder);
+      vprof_commands_end_task(scope->recorder);
    if (scope->occupies)
-      vprof_contention_leave(tenant_of(scope->recorder));
+      vprof_contention_leave(contender_of(scope->recorder));
 }
 
 void
@@ -335,8 +337,8 @@ vprof_host_hook_fence_create(uint64_t *number)
 static void
 retire_fences(struct client *client, uint64_t number)
 {
-   list_for_each_entry (struct vprof_recorder, recorder, &client->recorders, link)
-      vprof_recorder_retire(recorder, number);
+   list_for_each_entry (struct vprof_vrend_recorder, recorder, &client->recorders, link)
+      vprof_recorder_retire(&recorder->core, number);
 }
 
 void
@@ -350,7 +352,7 @@ void
 vprof_host_hook_init(void)
 {
    if (vprof_host_settings()->control)
-      vprof_host_control_start();
+      vprof_registry_listen();
 }
 
 void
@@ -373,10 +375,11 @@ void
 vprof_host_hook_sub_context_destroy(struct vrend_context *ctx, int sub_context)
 {
    struct client *client = find_client(ctx);
-   struct vprof_recorder *recorder = client ? find_recorder(client, (uint32_t)sub_context) : NULL;
+   struct vprof_vrend_recorder *recorder =
+      client ? find_recorder(client, (uint32_t)sub_context) : NULL;
 
    if (recorder && recorder == vprof_host_recorder) { /* by a command in its own buffer */
-      vprof_recorder_end_submit(recorder);
+      vprof_commands_end_submit(recorder);
       vprof_host_recorder = NULL;
    }
    if (recorder)
@@ -392,12 +395,12 @@ vprof_host_hook_context_destroy(struct vrend_context *ctx)
    if (!client)
       return;
 
-   list_for_each_entry_safe (struct vprof_recorder, recorder, &client->recorders, link) {
+   list_for_each_entry_safe (struct vprof_vrend_recorder, recorder, &client->recorders, link) {
       /* Queries belong to one GL context, and their results are about to go with it. */
       bool current = vrend_hw_switch_context(ctx, true);
       if (current)
-         vrend_renderer_set_sub_ctx(ctx, (int)recorder->sub_context);
-      close_recorder(client, recorder, current && vprof_recorder_is_current(recorder));
+         vrend_renderer_set_sub_ctx(ctx, (int)recorder->core.sub_context);
+      close_recorder(client, recorder, current && vprof_vrend_recorder_is_current(recorder));
    }
    vprof_registry_leave(ctx, NULL);
    list_del(&client->link);

@@ -4,11 +4,28 @@
 
 #include <stdlib.h>
 
+#include "util/u_math.h"
 #include "virgl_protocol.h"
 
 #include "common/format/vprof_tag.h"
 #include "virgl/core/vprof_host_settings.h"
-#include "virgl/vprof_host_hooks.h"
+
+static const struct vprof_host_stub *const by_bit[VPROF_STUB_BITS] = {
+#define X(name, bit, word, key, side, ...) VPROF_IF_HOST(side, [bit] = &vprof_host_stub_##name, )
+   VPROF_STUBS(X)
+#undef X
+};
+
+/* Takes one stub out of a set. Returns NULL once that is empty. */
+static const struct vprof_host_stub *
+take(unsigned *set)
+{
+   return *set ? by_bit[u_bit_scan(set)] : NULL;
+}
+
+#define for_each_stub(stub, set)                       \
+   for (unsigned left = (set)&VPROF_HOST_STUBS; left;) \
+      for (const struct vprof_host_stub *stub; (stub = take(&left));)
 
 /* A sub-context that never has a stub never has this state, which is all that its draws test. */
 static struct vprof_host_stubs *
@@ -37,8 +54,10 @@ vprof_host_hook_stubs_create(struct vprof_host_stubs **stubs)
 void
 vprof_host_hook_stubs_destroy(struct vprof_host_stubs *stubs)
 {
-   for (unsigned i = 0; stubs && i < VPROF_STAND_IN_TARGETS; i++)
-      glDeleteTextures(VPROF_TEXEL_CLASS_COUNT, stubs->stand_ins[i]);
+   for_each_stub (stub, stubs ? VPROF_HOST_STUBS : 0) {
+      if (stub->finish)
+         stub->finish(stubs);
+   }
    free(stubs);
 }
 
@@ -52,7 +71,60 @@ vprof_host_hook_nop(struct vrend_context *ctx, const uint32_t *command, uint32_t
       return;
 
    struct vprof_host_stubs *stubs =
-      state_for(vprof_host_stubs_of(ctx), tag.stubs & VPROF_HOST_STUBS);
+      state_for(vrend_profiler_stubs(ctx), tag.stubs & VPROF_HOST_STUBS);
    if (stubs)
       stubs->asked_for = tag.stubs & VPROF_HOST_STUBS;
+}
+
+/* Mesa clears through a scissor or a mask with a fan of four vertices, in one plain colour.
+ * A guest that sends no tags does not say so; but what a program draws that way is a clear too.
+ */
+static bool
+is_clear(const struct vprof_vrend_state *state, const struct pipe_draw_info *info)
+{
+   return info->mode == PIPE_PRIM_TRIANGLE_FAN && info->count == 4 && !info->indexed &&
+          vprof_tgsi_only_moves(state->fragment_tokens) &&
+          vprof_tgsi_only_moves(state->vertex_tokens);
+}
+
+struct vprof_host_stubs *
+vprof_host_draw_enter(struct vprof_host_stubs *stubs, struct vprof_draw_arguments arguments)
+{
+   uint32_t before = stubs->applied;
+
+   if (!(before | stubs->asked_for | stubs->imposed))
+      return NULL;
+
+   stubs->draw = arguments;
+   stubs->state = vrend_profiler_state(arguments.ctx);
+   stubs->applied = stubs->asked_for;
+   if (stubs->imposed && !is_clear(&stubs->state, *arguments.info))
+      stubs->applied |= stubs->imposed;
+
+   for_each_stub (stub, before ^ stubs->applied)
+      vrend_profiler_invalidate(arguments.ctx, stub->replaces);
+   for_each_stub (stub, stubs->applied) {
+      if (stub->begin)
+         stub->begin(stubs);
+   }
+   return stubs;
+}
+
+bool
+vprof_host_draw_execute(struct vprof_host_stubs *stubs)
+{
+   bool skips = false;
+
+   for_each_stub (stub, stubs->applied)
+      skips |= stub->execute && stub->execute(stubs);
+   return skips;
+}
+
+void
+vprof_host_draw_leave(struct vprof_host_stubs *stubs)
+{
+   for_each_stub (stub, stubs->applied) {
+      if (stub->end)
+         stub->end(stubs);
+   }
 }

@@ -4,6 +4,7 @@
 
 #include "common/format/vprof_contents.h"
 #include "common/format/vprof_decode.h"
+#include "sources/capture/source.h"
 
 struct piece {
    const struct vprof_lane_index *lane;
@@ -74,13 +75,14 @@ index_chunk(struct vprof_blobs *blobs, const struct vprof_lane_index *lane, unsi
 }
 
 struct vprof_blobs *
-vprof_blobs_index(const struct vprof_capture *capture)
+vprof_blobs_index(const struct vprof_profile *profile)
 {
+   const struct vprof_capture *capture = vprof_profile_capture(profile);
    struct vprof_blobs *blobs = g_new0(struct vprof_blobs, 1);
 
    blobs->by_key = g_hash_table_new_full(g_int64_hash, same_key, destroy_blob, NULL);
    blobs->bytes = g_byte_array_new();
-   for (unsigned i = 0; i < capture->streams->len; i++) {
+   for (unsigned i = 0; capture && i < capture->streams->len; i++) {
       const struct vprof_lanes *lanes = capture->streams->pdata[i];
       const struct vprof_lane_index *lane = &lanes->of[VPROF_LANE_BLOBS];
 

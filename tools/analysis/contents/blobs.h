@@ -5,10 +5,10 @@
 #ifndef VPROF_BLOBS_H
 #define VPROF_BLOBS_H
 
-#include "sources/capture/capture.h"
+#include "model/profile.h"
 
-/* Reads through all of the capture's data once. */
-struct vprof_blobs *vprof_blobs_index(const struct vprof_capture *capture);
+/* Reads through all of its data once. */
+struct vprof_blobs *vprof_blobs_index(const struct vprof_profile *profile);
 void vprof_blobs_destroy(struct vprof_blobs *blobs);
 typedef struct vprof_blobs vprof_blobs;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(vprof_blobs, vprof_blobs_destroy)

@@ -103,18 +103,6 @@ write_text(FILE *out, const struct source *source)
    return fwrite(source->data, source->item->record.size, 1, out);
 }
 
-static bool
-has_several_with_items(const struct vprof_profile *profile)
-{
-   unsigned count = 0;
-
-   for (unsigned i = 0; i < profile->contexts->len; i++) {
-      const struct vprof_recorded_context *context = profile->contexts->pdata[i];
-      count += context->lanes->of[VPROF_LANE_ITEMS].file != NULL;
-   }
-   return count > 1;
-}
-
 /* The capture's own text may not choose the folder, or look like an option. */
 static char *
 stem_of(struct vprof_extractor *extractor, const struct vprof_item *item)
@@ -218,7 +206,7 @@ vprof_extractor_init(struct vprof_extractor *extractor, const struct vprof_profi
    *extractor = (struct vprof_extractor){
       .profile = profile,
       .folder = folder,
-      .names_contexts = has_several_with_items(profile),
+      .names_contexts = vprof_contexts_with_items(profile) > 1,
       .stems = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
    };
    return !g_mkdir_with_parents(folder, 0777) ||

@@ -5,7 +5,6 @@
 #include <inttypes.h>
 
 #include "model/walk.h"
-#include "sources/capture/cursor.h"
 #include "util/intern.h"
 
 const char *const vprof_item_words[VPROF_ITEM_KIND_COUNT] = {
@@ -79,7 +78,7 @@ walk_lane(struct walk *walk, const struct vprof_recorded_context *context, bool 
    struct vprof_cursor cursor;
    const struct vprof_record *record = &cursor.record;
 
-   for (vprof_cursor_init(&cursor, context->lanes, VPROF_LANE_ITEMS); !cursor.ended;
+   for (vprof_context_read(context, VPROF_LANE_ITEMS, &cursor); !cursor.ended;
         vprof_cursor_step(&cursor)) {
       if (record->type == VPROF_RECORD_DROPPED && !sources)
          walk->lost += MAX(record->dropped.records, 1);
@@ -101,10 +100,23 @@ walk_lane(struct walk *walk, const struct vprof_recorded_context *context, bool 
    vprof_cursor_finish(&cursor);
 }
 
+unsigned
+vprof_contexts_with_items(const struct vprof_profile *profile)
+{
+   unsigned count = 0;
+
+   for (unsigned i = 0; i < profile->contexts->len; i++)
+      count += vprof_context_has_lane(profile->contexts->pdata[i], VPROF_LANE_ITEMS);
+   return count;
+}
+
 uint64_t
 vprof_items_visit(const struct vprof_profile *profile, const struct vprof_item_choice *choice,
                   void (*visit)(void *data, const struct vprof_item *item), void *data)
 {
+   if (!vprof_contexts_with_items(profile))
+      return 0;
+
    bool narrowed = choice->context || choice->frame != VPROF_NONE || choice->call != VPROF_NONE;
    g_autoptr(GHashTable) used =
       narrowed ? g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL) : NULL;

@@ -24,6 +24,8 @@ struct vprof_item_choice {
    uint64_t frame, call;                         /* or VPROF_NONE */
 };
 
+unsigned vprof_contexts_with_items(const struct vprof_profile *profile);
+
 /* Visits the chosen items in order, then the sources of the programs that those calls use.
  * Returns how many items the capture says that it has lost.
  */

@@ -3,7 +3,6 @@
 #include "comparison.h"
 
 #include "common/base/vprof_clock.h"
-#include "sources/capture/cursor.h"
 
 struct vprof_costs
 vprof_costs_none(void)
@@ -42,14 +41,13 @@ vprof_costs_of_frame(const struct vprof_frame *frame)
 {
    struct vprof_costs costs = vprof_costs_none();
 
-   costs.ns[VPROF_COST_FRAME] = frame->budget.frame_ns;
+   costs.ns[VPROF_COST_FRAME] = frame->frame_ns;
    costs.ns[VPROF_COST_GUEST] = frame->guest_ns;
    costs.ns[VPROF_COST_HOST] = frame->host_ns;
    costs.ns[VPROF_COST_GPU] = frame->gpu_ns;
    if (frame->context->guest.present) {
-      costs.ns[VPROF_COST_IDLE] = frame->budget.guest.idle_ns;
-      costs.ns[VPROF_COST_WAIT] =
-         vprof_minus(frame->budget.frame_ns, frame->guest_ns + frame->budget.guest.idle_ns);
+      costs.ns[VPROF_COST_IDLE] = frame->idle_ns;
+      costs.ns[VPROF_COST_WAIT] = vprof_minus(frame->frame_ns, frame->guest_ns + frame->idle_ns);
    }
    return costs;
 }
@@ -115,11 +113,10 @@ static void
 add_frame(void *data, const struct vprof_frame *frame)
 {
    struct sums *sums = data;
-   const struct vprof_traffic *traffic = &frame->traffic;
    const uint64_t work[VPROF_WORK_COUNT] = {
-      frame->draws,           traffic->submits,       traffic->round_trips,
-      traffic->command_bytes, traffic->upload_bytes,  traffic->readback_bytes,
-      frame->links,           frame->counts.vertices, frame->counts.pixels,
+      frame->draws,         frame->submits,      frame->round_trips,
+      frame->command_bytes, frame->upload_bytes, frame->readback_bytes,
+      frame->links,         frame->vertices,     frame->pixels,
    };
    struct vprof_costs costs = vprof_costs_of_frame(frame);
    uint64_t place = vprof_timed_frames_find(&sums->run->timed, frame->number);
@@ -130,7 +127,7 @@ add_frame(void *data, const struct vprof_frame *frame)
    for (unsigned i = 0; i < VPROF_COST_COUNT; i++)
       one.ns[i] = vprof_figure(costs.ns[i]);
    for (unsigned i = 0; i < VPROF_LIMIT_COUNT; i++)
-      one.shares_ns[i] = frame->context->guest.present ? (double)frame->budget.shares_ns[i] : NAN;
+      one.shares_ns[i] = frame->context->guest.present ? (double)frame->shares_ns[i] : NAN;
    for (unsigned i = 0; i < VPROF_WORK_COUNT; i++)
       one.work[i] = vprof_figure(work[i]);
    add_means(sums, &one);
@@ -144,7 +141,7 @@ read_host_process(struct vprof_run *run)
    struct vprof_host_submit_record last = {0};
    struct vprof_cursor cursor;
 
-   for (vprof_cursor_init(&cursor, run->context->lanes, VPROF_LANE_HOST); !cursor.ended;
+   for (vprof_context_read(run->context, VPROF_LANE_HOST, &cursor); !cursor.ended;
         vprof_cursor_step(&cursor)) {
       const struct vprof_host_submit_record *next = &cursor.record.host_submit;
 

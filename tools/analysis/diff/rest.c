@@ -50,17 +50,16 @@ static void
 split_guest(const struct vprof_rest *rest, const struct vprof_frame *frame,
             struct vprof_costs parts[VPROF_REST_PARTS])
 {
-   const struct vprof_guest_cost *guest = &frame->budget.guest;
    struct vprof_costs whole = vprof_costs_of_frame(frame);
-   uint64_t driver_ns = vprof_minus(guest->driver_ns, rest->blocked_ns);
-   uint64_t wait_ns = guest->wait_ns + guest->driver_ns - driver_ns;
+   uint64_t driver_ns = vprof_minus(frame->driver_ns, rest->blocked_ns);
+   uint64_t wait_ns = frame->wait_ns + frame->driver_ns - driver_ns;
    uint64_t *presenting = parts[VPROF_REST_PRESENTING].ns;
    uint64_t *other = parts[VPROF_REST_OTHER_CALLS].ns;
 
-   parts[VPROF_REST_OUTSIDE].ns[VPROF_COST_GUEST] = guest->app_ns;
-   parts[VPROF_REST_OUTSIDE].ns[VPROF_COST_IDLE] = guest->idle_ns;
+   parts[VPROF_REST_OUTSIDE].ns[VPROF_COST_GUEST] = frame->app_ns;
+   parts[VPROF_REST_OUTSIDE].ns[VPROF_COST_IDLE] = frame->idle_ns;
    presenting[VPROF_COST_GUEST] =
-      left_of(whole.ns[VPROF_COST_GUEST], guest->app_ns + driver_ns + rest->row_guest_ns[true]);
+      left_of(whole.ns[VPROF_COST_GUEST], frame->app_ns + driver_ns + rest->row_guest_ns[true]);
    presenting[VPROF_COST_WAIT] = left_of(
       whole.ns[VPROF_COST_WAIT], wait_ns + rest->row_wait_ns[true] + rest->busy_wait_ns[true]);
    other[VPROF_COST_GUEST] = left_of(driver_ns, rest->row_guest_ns[false]);
@@ -83,7 +82,7 @@ vprof_rest_end_frame(struct vprof_rest *rest, const struct vprof_frame *frame,
    } else {
       other[VPROF_COST_GUEST] = left_of(frame->guest_ns, rest->row_guest_ns[false]);
       parts[VPROF_REST_BETWEEN_CALLS].ns[VPROF_COST_UNTIMED] =
-         left_of(frame->budget.frame_ns, or_zero(frame->guest_ns) + or_zero(frame->host_ns));
+         left_of(frame->frame_ns, or_zero(frame->guest_ns) + or_zero(frame->host_ns));
    }
    if (frame->host_ns != VPROF_NONE) {
       parts[VPROF_REST_PRESENTING].ns[VPROF_COST_HOST] = rest->present_host_ns;

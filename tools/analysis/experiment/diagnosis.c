@@ -14,28 +14,21 @@
 /* No driver takes this long to issue a draw. */
 #define EXPENSIVE_DRAW_NS 500e3
 
-#define DOWN_TO_FRAGMENT (VPROF_STUB_TEXTURES | VPROF_STUB_FRAGMENT)
-#define DOWN_TO_VIEWPORT (DOWN_TO_FRAGMENT | VPROF_STUB_VIEWPORT)
-
 const uint32_t vprof_diagnosis_arms[VPROF_ARM_COUNT] = {
-   [VPROF_ARM_TEXTURES] = VPROF_STUB_TEXTURES,
-   [VPROF_ARM_FRAGMENT] = DOWN_TO_FRAGMENT,
-   [VPROF_ARM_VIEWPORT] = DOWN_TO_VIEWPORT,
-   [VPROF_ARM_GEOMETRY] = DOWN_TO_VIEWPORT | VPROF_STUB_GEOMETRY,
-   [VPROF_ARM_HOST_DRAWS] = VPROF_STUB_HOST_DRAWS,
-   [VPROF_ARM_DRAWS] = VPROF_STUB_DRAWS,
-   [VPROF_ARM_LIGHTS] = VPROF_STUB_LIGHTS,
-   [VPROF_ARM_COVERAGE] = DOWN_TO_FRAGMENT | VPROF_STUB_COVERAGE,
+   [VPROF_ARM_COVERAGE] = VPROF_DOWN_TO_FRAGMENT | VPROF_STUB_COVERAGE,
+#define X(name, ...) [VPROF_ARM_##name] = VPROF_DOWN_TO_##name,
+   VPROF_STUBS(X)
+#undef X
 };
 
-const char *const vprof_part_words[VPROF_PART_COUNT] = {
+const char *const vprof_frame_part_words[VPROF_PART_COUNT] = {
 #define X(name, word) word,
    VPROF_PARTS(X)
 #undef X
 };
 
 #define ARM(name)         (1u << VPROF_ARM_##name)
-#define SHARE(arm, limit) (round->shares[arm][VPROF_LIMIT_METRIC(VPROF_LIMIT_##limit)])
+#define SHARE(arm, limit) (round->shares[arm][VPROF_LIMIT_COST(VPROF_LIMIT_##limit)])
 
 /* Without compiling, which the stubs' own shaders add to. */
 static double
@@ -76,7 +69,7 @@ emptied_draws(const struct vprof_round *round, uint32_t with_no_stub)
  * does a limiter's sleep, the part is taken from the frames `with_no_stub`.
  */
 static double
-part_in(const struct vprof_round *round, enum vprof_part part,
+part_in(const struct vprof_round *round, enum vprof_frame_part part,
         const struct vprof_diagnosis *diagnosis)
 {
    uint32_t with_no_stub = diagnosis->with_no_stub;
@@ -119,7 +112,7 @@ part_in(const struct vprof_round *round, enum vprof_part part,
 }
 
 struct lead {
-   enum vprof_part part, over;
+   enum vprof_frame_part part, over;
    double weight;
    const struct vprof_diagnosis *diagnosis;
 };
@@ -135,14 +128,14 @@ lead_in(const struct vprof_round *round, const void *data)
 
 /* By how much one part exceeds a multiple of another. */
 static struct vprof_estimate
-lead_of(const struct vprof_diagnosis *diagnosis, const GArray *rounds, enum vprof_part part,
-        double weight, enum vprof_part over)
+lead_of(const struct vprof_diagnosis *diagnosis, const GArray *rounds, enum vprof_frame_part part,
+        double weight, enum vprof_frame_part over)
 {
    return vprof_rounds_estimate(rounds, lead_in, &(struct lead){part, over, weight, diagnosis});
 }
 
 static void
-measure_part(struct vprof_diagnosis *diagnosis, const GArray *rounds, enum vprof_part part)
+measure_part(struct vprof_diagnosis *diagnosis, const GArray *rounds, enum vprof_frame_part part)
 {
    diagnosis->parts[part] = lead_of(diagnosis, rounds, part, 0, part);
    diagnosis->with_no_stub ^= 1u << part;
@@ -210,7 +203,7 @@ finds_limiter(struct vprof_diagnosis *diagnosis, const GArray *rounds)
 {
    struct vprof_estimate absorbed = vprof_rounds_estimate(rounds, absorbed_in, NULL);
    struct vprof_estimate saving = diagnosis->savings[VPROF_ARM_DRAWS];
-   enum vprof_part largest = diagnosis->largest;
+   enum vprof_frame_part largest = diagnosis->largest;
 
    diagnosis->capped = absorbed.low > MUCH_ABSORBED;
    if (saving.value >= NO_SAVING)
@@ -236,7 +229,7 @@ stands_out(struct vprof_diagnosis *diagnosis, const GArray *rounds)
 {
    bool alone = true;
 
-   for (enum vprof_part part = 0; part < VPROF_DISJOINT_PARTS; part++) {
+   for (enum vprof_frame_part part = 0; part < VPROF_DISJOINT_PARTS; part++) {
       if (part == diagnosis->largest ||
           lead_of(diagnosis, rounds, diagnosis->largest, 1, part).low > 0)
          continue;
@@ -253,7 +246,7 @@ stands_out(struct vprof_diagnosis *diagnosis, const GArray *rounds)
 static bool
 narrow(struct vprof_diagnosis *diagnosis, const GArray *rounds)
 {
-   enum vprof_part broad = diagnosis->largest, part = vprof_part_within(broad);
+   enum vprof_frame_part broad = diagnosis->largest, part = vprof_frame_part_within(broad);
 
    if (part == VPROF_PART_COUNT)
       return true;
@@ -267,7 +260,7 @@ narrow(struct vprof_diagnosis *diagnosis, const GArray *rounds)
 static void
 judge(struct vprof_diagnosis *diagnosis, const GArray *rounds)
 {
-   for (enum vprof_part part = 0; part < VPROF_DISJOINT_PARTS; part++) {
+   for (enum vprof_frame_part part = 0; part < VPROF_DISJOINT_PARTS; part++) {
       if (diagnosis->parts[part].value > diagnosis->parts[diagnosis->largest].value)
          diagnosis->largest = part;
    }
@@ -307,7 +300,7 @@ measure(struct vprof_diagnosis *diagnosis, GArray *rounds, uint32_t seen)
    diagnosis->coverage_costs = vprof_rounds_estimate(rounds, coverage_in, NULL).low > 0;
    measure_part(diagnosis, rounds, VPROF_PART_DRAW_CALLS);
    diagnosis->amplifying_costs = seen & VPROF_SEEN_AMPLIFIED && has_expensive_draws(diagnosis);
-   for (enum vprof_part part = 0; part < VPROF_PART_COUNT; part++)
+   for (enum vprof_frame_part part = 0; part < VPROF_PART_COUNT; part++)
       measure_part(diagnosis, rounds, part);
    if (!diagnosis->host_stubs)
       diagnosis->savings[VPROF_ARM_HOST_DRAWS] = (struct vprof_estimate){NAN, NAN, NAN};
@@ -323,7 +316,7 @@ measure(struct vprof_diagnosis *diagnosis, GArray *rounds, uint32_t seen)
 
 struct reader {
    const struct vprof_evidence *evidence;
-   struct vprof_series series;
+   struct vprof_readings readings;
    double frames, draws; /* with no stub */
 };
 
@@ -331,7 +324,7 @@ static void
 read_frame(void *data, const struct vprof_frame *frame)
 {
    struct reader *reader = data;
-   double costs_ns[VPROF_METRICS] = {(double)frame->budget.frame_ns};
+   double costs_ns[VPROF_COSTS] = {(double)frame->frame_ns};
 
    if (frame->stubbing.follows)
       return;
@@ -340,18 +333,18 @@ read_frame(void *data, const struct vprof_frame *frame)
       reader->draws += (double)frame->draws;
    }
    for (unsigned i = 0; i < VPROF_LIMIT_COUNT; i++)
-      costs_ns[VPROF_LIMIT_METRIC(i)] = (double)frame->budget.shares_ns[i];
-   vprof_series_add(&reader->series, reader->evidence, frame, 1, costs_ns);
+      costs_ns[VPROF_LIMIT_COST(i)] = (double)frame->shares_ns[i];
+   vprof_readings_add(&reader->readings, reader->evidence, frame, 1, costs_ns);
 }
 
-struct vprof_finding
-vprof_diagnosis_look(void *data, const struct vprof_evidence *evidence)
+struct vprof_answer
+vprof_diagnosis_analyse(void *data, const struct vprof_evidence *evidence)
 {
    struct vprof_diagnosis *diagnosis = data;
    struct reader reader = {.evidence = evidence};
 
    *diagnosis = (struct vprof_diagnosis){.doubt = VPROF_DOUBT_TOO_SHORT};
-   vprof_series_init(&reader.series);
+   vprof_readings_init(&reader.readings);
    for (unsigned i = 0; evidence->profile && i < evidence->profile->contexts->len; i++) {
       const struct vprof_recorded_context *context = evidence->profile->contexts->pdata[i];
 
@@ -360,10 +353,10 @@ vprof_diagnosis_look(void *data, const struct vprof_evidence *evidence)
    }
 
    uint32_t unstubbed = ARM(BASE) | ARM(PLACEBO);
-   g_autoptr(GArray) rounds = vprof_series_rounds(
-      &reader.series, unstubbed | ARM(FRAGMENT) | ARM(VIEWPORT) | ARM(GEOMETRY) | ARM(DRAWS),
+   g_autoptr(GArray) rounds = vprof_readings_rounds(
+      &reader.readings, unstubbed | ARM(FRAGMENT) | ARM(VIEWPORT) | ARM(GEOMETRY) | ARM(DRAWS),
       unstubbed);
-   vprof_series_finish(&reader.series);
+   vprof_readings_finish(&reader.readings);
 
    diagnosis->draws = reader.frames ? reader.draws / reader.frames : 0;
    measure(diagnosis, rounds, evidence->seen);
@@ -372,5 +365,5 @@ vprof_diagnosis_look(void *data, const struct vprof_evidence *evidence)
 
    uint64_t answer =
       diagnosis->doubt ? VPROF_PART_COUNT + diagnosis->doubt : 1 + diagnosis->largest;
-   return (struct vprof_finding){diagnosis->settled ? answer : 0, rounds->len};
+   return (struct vprof_answer){diagnosis->settled ? answer : 0, rounds->len};
 }

@@ -10,21 +10,19 @@
 #ifndef VPROF_DIAGNOSIS_H
 #define VPROF_DIAGNOSIS_H
 
-#include "series.h"
+#include "rounds.h"
 
 enum vprof_arm {
    VPROF_ARM_BASE,
    VPROF_ARM_PLACEBO,
-   VPROF_ARM_TEXTURES,
-   VPROF_ARM_FRAGMENT,
-   VPROF_ARM_VIEWPORT,
-   VPROF_ARM_GEOMETRY,
-   VPROF_ARM_HOST_DRAWS,
-   VPROF_ARM_DRAWS,
-   VPROF_ARM_LIGHTS,
+#define X(name, ...) VPROF_ARM_##name,
+   VPROF_STUBS(X)
+#undef X
    VPROF_ARM_COVERAGE, /* has no row */
    VPROF_ARM_COUNT,
 };
+
+_Static_assert(VPROF_ARM_COUNT <= VPROF_MAX_ARMS, "a plan has no room for this stub's arm");
 
 extern const uint32_t vprof_diagnosis_arms[VPROF_ARM_COUNT];
 
@@ -45,7 +43,7 @@ extern const uint32_t vprof_diagnosis_arms[VPROF_ARM_COUNT];
    X(TEXTURE, "texture")       \
    X(LIGHTS, "lights")
 
-enum vprof_part {
+enum vprof_frame_part {
 #define X(name, word) VPROF_PART_##name,
    VPROF_PARTS(X)
 #undef X
@@ -53,11 +51,11 @@ enum vprof_part {
    VPROF_DISJOINT_PARTS = VPROF_PART_TEXTURE,
 };
 
-extern const char *const vprof_part_words[VPROF_PART_COUNT];
+extern const char *const vprof_frame_part_words[VPROF_PART_COUNT];
 
 /* The narrower part inside this one, or VPROF_PART_COUNT. */
-static inline enum vprof_part
-vprof_part_within(enum vprof_part part)
+static inline enum vprof_frame_part
+vprof_frame_part_within(enum vprof_frame_part part)
 {
    if (part == VPROF_PART_FRAGMENT)
       return VPROF_PART_TEXTURE;
@@ -76,7 +74,7 @@ enum vprof_doubt {
 
 struct vprof_diagnosis {
    enum vprof_doubt doubt;
-   enum vprof_part largest, rival;
+   enum vprof_frame_part largest, rival;
    bool settled; /* more rounds would hardly change it */
    bool capped;  /* a limiter holds back the stubbed frames */
 
@@ -93,7 +91,7 @@ struct vprof_diagnosis {
    uint32_t with_no_stub; /* a bit for each part that was taken from unstubbed frames */
 };
 
-/* A struct vprof_runner's `look`, whose data is a diagnosis. */
-struct vprof_finding vprof_diagnosis_look(void *data, const struct vprof_evidence *evidence);
+/* A struct vprof_runner's `analyse`, whose data is a diagnosis. */
+struct vprof_answer vprof_diagnosis_analyse(void *data, const struct vprof_evidence *evidence);
 
 #endif

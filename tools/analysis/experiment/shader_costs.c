@@ -41,7 +41,7 @@ struct program {
 
    bool partly_stubbed, amplified;
    uint64_t draws;
-   struct vprof_series series;
+   struct vprof_readings readings;
 
    /* In the frame being read. */
    uint64_t frame_draws;
@@ -78,7 +78,7 @@ destroy_program(void *data)
 {
    struct program *program = data;
 
-   vprof_series_finish(&program->series);
+   vprof_readings_finish(&program->readings);
    g_free(program);
 }
 
@@ -105,8 +105,8 @@ end_frame(struct reader *reader, const struct vprof_frame *frame)
 
       program->draws += counted ? program->frame_draws : 0;
       if (program->frame_ns != VPROF_NONE)
-         vprof_series_add(&program->series, reader->evidence, frame, program->frame_draws,
-                          (double[VPROF_METRICS]){(double)program->frame_ns});
+         vprof_readings_add(&program->readings, reader->evidence, frame, program->frame_draws,
+                            (double[VPROF_COSTS]){(double)program->frame_ns});
    }
    forget_frame(reader);
 }
@@ -149,7 +149,7 @@ read_call(void *data, const struct vprof_call *call)
    struct program *program = g_hash_table_lookup(reader->programs, &key);
    if (!program) {
       program = g_memdup2(&key, sizeof(key));
-      vprof_series_init(&program->series);
+      vprof_readings_init(&program->readings);
       g_hash_table_add(reader->programs, program);
    }
    if (!program->frame_draws)
@@ -250,7 +250,7 @@ rounds_of(struct program *program)
 {
    uint32_t ladder = (1u << COVERAGE) - 1;
 
-   return vprof_series_rounds(&program->series, ladder, program->compute ? ladder : 1u << BASE);
+   return vprof_readings_rounds(&program->readings, ladder, program->compute ? ladder : 1u << BASE);
 }
 
 /* When the lead changes hands, the few draws from before are not worth rows of their own. */
@@ -305,8 +305,8 @@ find_most_expensive(struct vprof_shader_costs *costs)
    return costs->most_expensive && (double)widest_ns < NARROW_ENOUGH * (double)costs->total_ns;
 }
 
-struct vprof_finding
-vprof_shader_costs_look(void *data, const struct vprof_evidence *evidence)
+struct vprof_answer
+vprof_shader_costs_analyse(void *data, const struct vprof_evidence *evidence)
 {
    struct vprof_shader_costs *costs = data;
    g_autoptr(GHashTable) programs =
@@ -322,7 +322,8 @@ vprof_shader_costs_look(void *data, const struct vprof_evidence *evidence)
       const struct vprof_recorded_context *context = evidence->profile->contexts->pdata[i];
 
       costs->samples_invalid += vprof_context_invalid_samples(context);
-      vprof_walk(context, &(struct vprof_visitor){read_call, read_frame, &reader, NULL});
+      vprof_walk(context,
+                 &(struct vprof_visitor){.call = read_call, .frame = read_frame, .data = &reader});
       forget_frame(&reader);
       reader.stretch.stubbing.follows = false;
    }
@@ -335,7 +336,7 @@ vprof_shader_costs_look(void *data, const struct vprof_evidence *evidence)
       if (((struct program *)program)->draws)
          add_rows(costs, program);
    }
-   return (struct vprof_finding){
+   return (struct vprof_answer){
       find_most_expensive(costs) ? (uintptr_t)costs->most_expensive->shader : 0, costs->rounds};
 }
 

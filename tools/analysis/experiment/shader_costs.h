@@ -5,7 +5,7 @@
 #ifndef VPROF_SHADER_COSTS_H
 #define VPROF_SHADER_COSTS_H
 
-#include "series.h"
+#include "rounds.h"
 
 #define VPROF_SHADER_ARM_COUNT 5
 
@@ -36,8 +36,8 @@ struct vprof_shader_costs {
 };
 typedef struct vprof_shader_costs vprof_shader_costs;
 
-/* A struct vprof_runner's `look`, whose data are costs that start as zeros. */
-struct vprof_finding vprof_shader_costs_look(void *data, const struct vprof_evidence *evidence);
+/* A struct vprof_runner's `analyse`, whose data are costs that start as zeros. */
+struct vprof_answer vprof_shader_costs_analyse(void *data, const struct vprof_evidence *evidence);
 void vprof_shader_costs_finish(struct vprof_shader_costs *costs);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(vprof_shader_costs, vprof_shader_costs_finish)
 

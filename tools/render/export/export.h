@@ -5,7 +5,7 @@
 #ifndef VPROF_EXPORT_H
 #define VPROF_EXPORT_H
 
-#include "analysis/views.h"
+#include "analysis/views/views.h"
 
 void vprof_perfetto_write(FILE *out, const struct vprof_selection *selection);
 

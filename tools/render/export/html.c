@@ -4,42 +4,85 @@
 
 #include "export.h"
 
-#include <inttypes.h>
-
-#include "analysis/passes.h"
 #include "analysis/stalls.h"
 #include "analysis/timed_frames.h"
-#include "columns.h"
+#include "analysis/views/columns.h"
 #include "html_contents.h"
 #include "model/spans.h"
 #include "model/symbols.h"
+#include "packed.h"
 #include "page.h"
+#include "render/metrics_text.h"
 #include "render/summary_output.h"
-#include "util/intern.h"
-#include "util/text.h"
 
 /* A browser holds about 40 bytes for each. Past this, whole frames have only their figures. */
 #define MAX_SPANS 6000000
 
-static const char *const span_names[] = {"start", "duration", "name", "kind", "call", NULL};
-static const char *const call_names[] = {
-   "frame",    "call",    "gl_call",         "name",   "gl_name", "program",   "hash",
-   "label",    "group",   "target",          "object", "pass",    "draws",     "bytes",
-   "guest_ns", "wait_ns", "host_ns",         "gpu_ns", "why",     "backtrace", "vertices",
-   "pixels",   "ours",    "host_blocked_ns", NULL};
-static const char *const frame_names[] = {"frame",
-                                          "timed",
-                                          "limit",
-                                          "stubs",
-                                          "draws",
-                                          "guest_ns",
-                                          "host_ns",
-                                          "gpu_ns",
-#define X(name, word) "share_" #name,
-                                          VPROF_LIMITS(X)
+struct span_row {
+   uint64_t start, duration, kind, call;
+   const char *name;
+};
+
+struct call_row {
+   struct vprof_call call;
+   const char *why, *backtrace;
+   uint64_t ours;
+};
+
+struct frame_row {
+   struct vprof_frame frame;
+   const char *limit, *stubs;
+   uint64_t timed;
+};
+
+#define NUMBER(name, member) COLUMN(name, ID, member, 0)
+#define TEXT(name, member)   COLUMN(name, TEXT, member, 0)
+
+#define ROW struct span_row
+static const struct vprof_column span_columns[] = {
+   NUMBER("start", start), NUMBER("duration", duration), TEXT("name", name),
+   NUMBER("kind", kind),   NUMBER("call", call),         {0},
+};
+#undef ROW
+
+#define ROW struct call_row
+static const struct vprof_column call_columns[VPROF_MAX_PACKED] = {
+   NUMBER("frame", call.frame),
+   NUMBER("call", call.sequence),
+   NUMBER("gl_call", call.gl_call),
+   TEXT("name", call.name),
+   TEXT("gl_name", call.gl_name),
+   NUMBER("program", call.program.name),
+   TEXT("hash", call.program.hash),
+   TEXT("label", call.program.label),
+   TEXT("group", call.group),
+   TEXT("target", call.target),
+   TEXT("object", call.object),
+   NUMBER("pass", call.pass),
+   NUMBER("draws", call.draws),
+   NUMBER("bytes", call.bytes),
+   NUMBER("wait_ns", call.wait_ns),
+   NUMBER("host_blocked_ns", call.host.blocked_ns),
+   COST_COLUMNS(call),
+   COUNTER_COLUMNS(call.counts),
+   TEXT("why", why),
+   TEXT("backtrace", backtrace),
+   NUMBER("ours", ours),
+};
+#undef ROW
+
+#define ROW struct frame_row
+static const struct vprof_column frame_columns[VPROF_MAX_PACKED] = {NUMBER("frame", frame.number),
+                                                                    NUMBER("timed", timed),
+                                                                    TEXT("limit", limit),
+                                                                    TEXT("stubs", stubs),
+                                                                    NUMBER("draws", frame.draws),
+                                                                    COST_COLUMNS(frame),
+#define X(name, word) NUMBER("share_" #name, frame.shares_ns[VPROF_LIMIT_##name]),
+                                                                    VPROF_LIMITS(X)
 #undef X
-                                             NULL};
-#define FRAME_FIGURES (G_N_ELEMENTS(frame_names) - 1 - VPROF_LIMIT_COUNT)
+};
+#undef ROW
 
 struct gatherer {
    struct vprof_texts texts;
@@ -63,40 +106,10 @@ add_pass(void *data, const struct vprof_pass *pass)
 static void
 add_call(struct gatherer *gatherer, const struct vprof_call *call)
 {
-   struct vprof_texts *texts = &gatherer->texts;
-   bool stalled = vprof_call_stalled(call);
-   const char *why = stalled ? vprof_limit_word(vprof_stall_limit(
-                                  call->context, call->cause, call->wait_ns, &call->during_wait))
-                             : NULL;
-   const uint64_t row[] = {
-      call->frame,
-      call->sequence,
-      call->gl_call,
-      vprof_texts_place(texts, call->name),
-      vprof_texts_place(texts, call->gl_name),
-      call->program.name,
-      vprof_texts_place(texts, call->program.hash),
-      vprof_texts_place(texts, call->program.label),
-      vprof_texts_place(texts, call->group),
-      vprof_texts_place(texts, call->target),
-      vprof_texts_place(texts, call->object),
-      call->pass,
-      call->draws,
-      call->bytes,
-      call->guest_ns,
-      call->wait_ns,
-      call->host_ns,
-      call->gpu_ns,
-      vprof_texts_place(texts, why),
-      vprof_texts_place(texts, vprof_stack_whole(call->stack)),
-      call->counts.vertices,
-      call->counts.pixels,
-      vprof_kind_is_ours(call->kind),
-      call->host.blocked_ns,
-   };
-   G_STATIC_ASSERT(G_N_ELEMENTS(row) == G_N_ELEMENTS(call_names) - 1);
+   struct call_row row = {*call, vprof_call_stalled(call) ? vprof_stall_why(call) : NULL,
+                          vprof_stack_whole(call->stack), vprof_kind_is_ours(call->kind)};
 
-   vprof_packed_add(&gatherer->calls, row);
+   vprof_packed_add(&gatherer->calls, &row);
    vprof_pass_builder_add(&gatherer->passes, call);
    gatherer->last_call = call->sequence;
 }
@@ -104,21 +117,11 @@ add_call(struct gatherer *gatherer, const struct vprof_call *call)
 static void
 add_frame(struct gatherer *gatherer, const struct vprof_frame *frame)
 {
-   uint32_t stubs = frame->stubbing.stubs;
-   uint64_t row[G_N_ELEMENTS(frame_names)] = {
-      frame->number,
-      vprof_timed_frames_find(&gatherer->timed, frame->number) != VPROF_NONE,
-      vprof_texts_place(&gatherer->texts, vprof_limit_word(vprof_budget_limit(&frame->budget))),
-      vprof_texts_place(&gatherer->texts,
-                        stubs ? vprof_intern_string(vprof_stub_list(stubs).text) : NULL),
-      frame->draws,
-      frame->guest_ns,
-      frame->host_ns,
-      frame->gpu_ns,
-   };
+   struct frame_row row = {*frame, vprof_limit_word(vprof_metrics_limit(&frame->metrics)),
+                           vprof_stubs_text(frame->stubbing.stubs),
+                           vprof_timed_frames_find(&gatherer->timed, frame->number) != VPROF_NONE};
 
-   memcpy(row + FRAME_FIGURES, frame->budget.shares_ns, sizeof(frame->budget.shares_ns));
-   vprof_packed_add(&gatherer->frames, row);
+   vprof_packed_add(&gatherer->frames, &row);
    if (gatherer->spans > MAX_SPANS && gatherer->last_whole == VPROF_NONE)
       gatherer->last_whole = frame->number;
 }
@@ -137,86 +140,117 @@ add_span(void *data, const struct vprof_span *span)
    if (!gatherer->spans++)
       gatherer->origin_ns = span->start_ns;
 
-   vprof_packed_add(&gatherer->tracks[span->track],
-                    (uint64_t[]){span->start_ns - gatherer->origin_ns, span->duration_ns,
-                                 vprof_texts_place(&gatherer->texts, span->name), span->kind,
-                                 span->call ? gatherer->calls.rows - 1 : VPROF_NONE});
+   vprof_packed_add(
+      &gatherer->tracks[span->track],
+      &(struct span_row){span->start_ns - gatherer->origin_ns, span->duration_ns, span->kind,
+                         span->call ? gatherer->calls.rows - 1 : VPROF_NONE, span->name});
 }
 
 static void
-put_timeline(json_t *root, const struct vprof_selection *selection, GPtrArray *notes)
+begin_timeline(struct gatherer *gatherer, json_t *root, const struct vprof_selection *selection)
 {
-   static const char *const track_words[] = {
-#define X(name, word) word,
-      VPROF_TRACKS(X)
-#undef X
-   };
-   g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
-   struct gatherer gatherer = {
-      .texts = {places, vprof_json_put(root, "texts", json_array())},
-      .calls.names = call_names,
-      .frames.names = frame_names,
-      .passes = {.visit = add_pass, .data = &gatherer},
+   *gatherer = (struct gatherer){
+      .texts = {g_hash_table_new(NULL, NULL), vprof_json_put(root, "texts", json_array())},
+      .calls = {call_columns, &gatherer->texts},
+      .frames = {frame_columns, &gatherer->texts},
+      .passes = {.visit = add_pass, .data = gatherer},
       .untimed_passes = vprof_json_put(root, "untimed_passes", json_array()),
       .last_call = VPROF_NONE,
       .last_whole = VPROF_NONE,
    };
-
    for (unsigned i = 0; i < VPROF_TRACK_COUNT; i++)
-      gatherer.tracks[i].names = span_names;
-   vprof_timed_frames_init(&gatherer.timed, selection->contexts[0], selection->frames);
-   vprof_spans_visit(selection->contexts[0], vprof_spans_clock(selection->profile),
-                     selection->frames, add_span, &gatherer);
-   vprof_pass_builder_flush(&gatherer.passes);
-   vprof_timed_frames_finish(&gatherer.timed);
+      gatherer->tracks[i] =
+         (struct vprof_packed){.columns = span_columns, .texts = &gatherer->texts};
+   vprof_timed_frames_init(&gatherer->timed, selection->contexts[0], selection->frames);
+}
 
+static void
+end_timeline(struct gatherer *gatherer, json_t *root, GPtrArray *notes)
+{
    json_t *tracks = vprof_json_put(root, "tracks", json_object());
-   for (unsigned i = 0; i < VPROF_TRACK_COUNT; i++)
-      vprof_json_put(tracks, track_words[i], vprof_packed_end(&gatherer.tracks[i]));
-   vprof_json_put(root, "calls", vprof_packed_end(&gatherer.calls));
-   vprof_json_put(root, "frames", vprof_packed_end(&gatherer.frames));
 
-   if (gatherer.last_whole != VPROF_NONE)
-      g_ptr_array_add(notes, g_strdup_printf("The timeline has calls only up to frame %" PRIu64
-                                             ". --frames picks another stretch.",
-                                             gatherer.last_whole));
-   else if (gatherer.spans > 2 * (uint64_t)MAX_SPANS)
-      g_ptr_array_add(notes, g_strdup("The timeline has only the first calls."));
+#define X(name, word) \
+   vprof_json_put(tracks, word, vprof_packed_end(&gatherer->tracks[VPROF_TRACK_##name]));
+   VPROF_TRACKS(X)
+#undef X
+   vprof_json_put(root, "calls", vprof_packed_end(&gatherer->calls));
+   vprof_json_put(root, "frames", vprof_packed_end(&gatherer->frames));
+   vprof_pass_builder_flush(&gatherer->passes);
+   vprof_timed_frames_finish(&gatherer->timed);
+   g_hash_table_unref(gatherer->texts.places);
+
+   if (gatherer->last_whole != VPROF_NONE)
+      vprof_note(notes,
+                 "The timeline has calls only up to frame %" PRIu64
+                 ". --frames picks another stretch.",
+                 gatherer->last_whole);
+   else if (gatherer->spans > 2 * (uint64_t)MAX_SPANS)
+      vprof_note(notes, "The timeline has only the first calls.");
+}
+
+struct table {
+   const struct vprof_column *columns;
+   json_t *rows;
+};
+
+static void
+add_row(void *data, const void *row)
+{
+   struct table *table = data;
+
+   json_array_append_new(table->rows, vprof_row_json(table->columns, row));
+}
+
+/* Returns how many views the page has. */
+static unsigned
+begin_tables(json_t *root, struct table *tables, struct vprof_filler *fillers)
+{
+   json_t *list = vprof_json_put(root, "tables", json_array());
+   unsigned count = 0;
+
+   for (unsigned i = 0; i < VPROF_VIEW_COUNT; i++) {
+      const struct vprof_view *view = vprof_views[i];
+
+      if (!view->page.title)
+         continue;
+      tables[count] = (struct table){view->columns, json_array()};
+      fillers[count] =
+         (struct vprof_filler){.view = view, .sink = add_row, .sink_data = &tables[count]};
+      vprof_json_put(list, NULL,
+                     json_pack("{ss ss ss ss so}", "by", vprof_view_words[i], "title",
+                               view->page.title, "hint", view->page.hint, "columns",
+                               view->page.columns, "rows", tables[count].rows));
+      count++;
+   }
+   return count;
 }
 
 static void
-add_function(void *rows, const void *row)
+put_fact(json_t *facts, const char *heading, GString *list)
 {
-   json_array_append_new(rows, vprof_row_json(vprof_view_function.columns, row));
-}
-
-static json_t *
-functions_json(const struct vprof_selection *selection)
-{
-   const struct vprof_view *view = &vprof_view_function;
-   json_t *rows = json_array();
-   struct vprof_table *table =
-      vprof_table_begin(NULL, view->columns, view->row_size,
-                        &(struct vprof_table_options){.sink = add_function, .sink_data = rows});
-
-   view->fill(table, &(struct vprof_selection){selection->profile, selection->contexts, 1,
-                                               selection->frames});
-   vprof_table_end(table);
-   return rows;
+   vprof_json_put(facts, NULL, json_pack("[ss]", heading, list->str));
+   g_string_free(list, true);
 }
 
 static void
-put_summary(json_t *root, const struct vprof_selection *selection)
+put_summary(json_t *root, const struct vprof_summary *summary)
 {
-   struct vprof_summary summary;
+   const struct vprof_metric_sums *sums = &summary->sums;
+   json_t *mean = vprof_json_put(root, "mean_frame", json_array());
 
-   vprof_summary_init(&summary, selection->profile, selection->contexts[0], selection->frames);
+   put_fact(mean, "A mean frame", vprof_amounts_list(sums));
+   put_fact(mean, "Guest", vprof_times_list(sums, VPROF_METRIC_GROUP_GUEST_BUDGET));
+   put_fact(mean, "Kernel", vprof_times_list(sums, VPROF_METRIC_GROUP_KERNEL));
+   put_fact(mean, "Between", vprof_between_list(sums, summary->context->has_device));
+   put_fact(mean, "Host", vprof_times_list(sums, VPROF_METRIC_GROUP_HOST_BUDGET));
+   put_fact(vprof_json_put(root, "trust", vprof_summary_trust(summary)), "Cost",
+            vprof_summary_overhead(summary));
+
    vprof_summary_put_contexts(
-      vprof_json_put(root, "summary", vprof_summary_json(&summary, VPROF_PAGE_ROWS)),
-      selection->profile);
-   vprof_json_put_number(root, "ranked_frames", summary.ranked_frames);
-   vprof_json_put_number(root, "ranked_gpu_frames", summary.ranked_gpu_frames);
-   vprof_summary_finish(&summary);
+      vprof_json_put(root, "summary", vprof_summary_json(summary, VPROF_PAGE_ROWS)),
+      summary->profile);
+   vprof_json_put_number(root, "ranked_frames", summary->ranked_frames);
+   vprof_json_put_number(root, "ranked_gpu_frames", summary->ranked_gpu_frames);
 }
 
 bool
@@ -225,10 +259,20 @@ vprof_html_write(FILE *out, const struct vprof_selection *selection, GPtrArray *
 {
    g_autoptr(GPtrArray) omissions = g_ptr_array_new_with_free_func(g_free);
    json_auto_t *root = json_object();
+   struct table tables[VPROF_VIEW_COUNT];
+   struct vprof_filler fillers[VPROF_VIEW_COUNT];
+   struct vprof_summary summary;
+   struct gatherer gatherer;
+   struct vprof_visitor spans =
+      vprof_spans_visitor(selection->contexts[0], vprof_spans_clock(selection->profile),
+                          selection->frames, add_span, &gatherer);
 
-   put_summary(root, selection);
-   put_timeline(root, selection, omissions);
-   vprof_json_put(root, "functions", functions_json(selection));
+   begin_timeline(&gatherer, root, selection);
+   vprof_views_fill(fillers, begin_tables(root, tables, fillers), selection, &summary, &spans);
+   end_timeline(&gatherer, root, omissions);
+   put_summary(root, &summary);
+   vprof_summary_finish(&summary);
+
    vprof_json_put(root, "contents", vprof_html_contents(selection, omissions));
    vprof_json_put(root, "omissions", vprof_json_texts(omissions));
    g_ptr_array_extend_and_steal(notes, g_steal_pointer(&omissions));

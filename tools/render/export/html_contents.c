@@ -67,7 +67,7 @@ place_of(struct gatherer *gatherer, const struct vprof_item *item)
    if (place || (gatherer->bytes > MAX_BYTES && item->kind != VPROF_ITEM_SHADER))
       return place;
    if (!gatherer->blobs)
-      gatherer->blobs = vprof_blobs_index(gatherer->selection->profile->capture);
+      gatherer->blobs = vprof_blobs_index(gatherer->selection->profile);
 
    g_autofree uint8_t *data = vprof_blobs_load(gatherer->blobs, record);
    g_autofree char *text = !data                               ? NULL

@@ -5,7 +5,7 @@
 #ifndef VPROF_HTML_CONTENTS_H
 #define VPROF_HTML_CONTENTS_H
 
-#include "analysis/views.h"
+#include "analysis/views/views.h"
 
 /* Of the selection's first context. Adds a note if some had to be left out. */
 json_t *vprof_html_contents(const struct vprof_selection *selection, GPtrArray *notes);

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "common/base/vprof_version.h"
-#include "run/launch/install.h"
+#include "run/system/install.h"
 #include "util/output_file.h"
 
 static char *

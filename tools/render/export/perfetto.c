@@ -4,20 +4,16 @@
 
 #include "export.h"
 
-#include <inttypes.h>
-
 #include "analysis/stalls.h"
 #include "model/spans.h"
 #include "model/symbols.h"
 #include "packets.h"
-#include "util/intern.h"
+#include "render/metrics_text.h"
 
 /* For what has no process of its own. Linux gives out none this high. */
 #define FIRST_MADE_UP_PID 10000000
 #define MAX_LANES         8
 #define SUBMIT_FLOW       (UINT64_C(1) << 47)
-
-#define UNIT(name) PERFETTO__COUNTER__UNIT__##name
 
 /* The viewer sorts a process's tracks by name. */
 static const struct {
@@ -33,22 +29,10 @@ static const struct {
    [VPROF_TRACK_GPU] = {"gpu", "Host GPU"},
 };
 
-static const struct {
-   const char *name;
-   size_t offset;
-   Perfetto__Counter__Unit unit;
-} counters[] = {
-#define AT(member) offsetof(struct vprof_frame, member)
-   {"frame time", AT(budget.frame_ns), UNIT(TIME_NS)},
-   {"GPU time", AT(gpu_ns), UNIT(TIME_NS)},
-   {"draws", AT(draws), UNIT(COUNT)},
-   {"submits", AT(traffic.submits), UNIT(COUNT)},
-   {"uploaded", AT(traffic.upload_bytes), UNIT(SIZE_BYTES)},
-   {"read back", AT(traffic.readback_bytes), UNIT(SIZE_BYTES)},
-   {"vertices", AT(counts.vertices), UNIT(COUNT)},
-   {"primitives", AT(counts.primitives), UNIT(COUNT)},
-   {"pixels", AT(counts.pixels), UNIT(COUNT)},
-#undef AT
+static const Perfetto__Counter__Unit units[] = {
+   [VPROF_METRIC_UNIT_NS] = PERFETTO__COUNTER__UNIT__TIME_NS,
+   [VPROF_METRIC_UNIT_COUNT] = PERFETTO__COUNTER__UNIT__COUNT,
+   [VPROF_METRIC_UNIT_BYTES] = PERFETTO__COUNTER__UNIT__SIZE_BYTES,
 };
 
 /* Slices on one track must nest, so one that overlaps the last goes on another of the same name. */
@@ -74,7 +58,7 @@ struct writer {
    const char *title, *prefix;
    uint64_t end_ns; /* of its last slice */
    struct lanes lanes[VPROF_TRACK_COUNT];
-   uint64_t counters[G_N_ELEMENTS(counters)];
+   uint64_t counters[VPROF_METRIC_COUNT];
 };
 
 static uint64_t
@@ -151,17 +135,8 @@ static void
 add_stall(struct vprof_slice *slice, const struct vprof_call *call)
 {
    vprof_slice_add_number(slice, "wait_ns", call->wait_ns);
-   vprof_slice_add_text(slice, "why",
-                        vprof_limit_word(vprof_stall_limit(call->context, call->cause,
-                                                           call->wait_ns, &call->during_wait)));
+   vprof_slice_add_text(slice, "why", vprof_stall_why(call));
    vprof_slice_add_text(slice, "backtrace", vprof_stack_whole(call->stack));
-}
-
-static void
-add_stubs(struct vprof_slice *slice, uint32_t stubs)
-{
-   vprof_slice_add_text(slice, "stubs",
-                        stubs ? vprof_intern_string(vprof_stub_list(stubs).text) : NULL);
 }
 
 static void
@@ -182,7 +157,8 @@ add_call(struct vprof_slice *slice, const struct vprof_call *call)
    vprof_slice_add_number(slice, "vertices", call->counts.vertices);
    vprof_slice_add_number(slice, "primitives", call->counts.primitives);
    vprof_slice_add_number(slice, "pixels", call->counts.pixels);
-   add_stubs(slice, call->stubbing ? call->stubbing->stubs : 0);
+   vprof_slice_add_text(slice, "stubs",
+                        call->stubbing ? vprof_stubs_text(call->stubbing->stubs) : NULL);
    if (vprof_call_stalled(call))
       add_stall(slice, call);
 }
@@ -191,22 +167,27 @@ static void
 add_frame(struct writer *writer, struct vprof_slice *slice, const struct vprof_frame *frame)
 {
    vprof_slice_add_number(slice, "frame", frame->number);
-   vprof_slice_add_text(slice, "limit", vprof_limit_word(vprof_budget_limit(&frame->budget)));
+   vprof_slice_add_text(slice, "limit", vprof_limit_word(vprof_metrics_limit(&frame->metrics)));
    vprof_slice_add_number(slice, "draws", frame->draws);
    vprof_slice_add_number(slice, "guest_ns", frame->guest_ns);
    vprof_slice_add_number(slice, "host_ns", frame->host_ns);
    vprof_slice_add_number(slice, "gpu_ns", frame->gpu_ns);
-   add_stubs(slice, frame->stubbing.stubs);
+   vprof_slice_add_text(slice, "stubs", vprof_stubs_text(frame->stubbing.stubs));
 
    /* A counter's track begins with its first value above 0. */
-   for (unsigned i = 0; i < G_N_ELEMENTS(counters); i++) {
-      uint64_t value = G_STRUCT_MEMBER(uint64_t, frame, counters[i].offset);
+   for (enum vprof_metric i = 0; i < VPROF_METRIC_COUNT; i++) {
+      const char *name = i == VPROF_METRIC_FRAME_NS ? "frame time"
+                         : i == VPROF_METRIC_GPU_NS ? "GPU time"
+                                                    : NULL;
+      uint64_t value = frame->values[i];
 
-      if (value == VPROF_NONE || !(value || writer->counters[i]))
+      if (value == VPROF_NONE || !(value || writer->counters[i]) ||
+          !(name || vprof_metric_is_leading(i)))
          continue;
       if (!writer->counters[i])
          writer->counters[i] =
-            add_track(writer, counters_process(writer), counters[i].name, counters[i].unit);
+            add_track(writer, counters_process(writer), name ? name : vprof_metric_title(i),
+                      units[vprof_metric_infos[i].unit]);
       vprof_packets_count(writer->packets, writer->counters[i], slice->start_ns, value);
    }
 }
@@ -377,7 +358,10 @@ vprof_perfetto_write(FILE *out, const struct vprof_selection *selection)
       if (!*track)
          *track = vprof_packets_process(packets, writer.pid, title);
       writer.process = *track;
-      vprof_spans_visit(context, clock, selection->frames, write_span, &writer);
+
+      struct vprof_visitor spans =
+         vprof_spans_visitor(context, clock, selection->frames, write_span, &writer);
+      vprof_walk(context, &spans);
       if (process->longest == context && context->launch.present && writer.end_ns)
          write_ending(&writer, selection->profile);
    }

@@ -15,17 +15,6 @@
 #define BUSY_MS        30000
 #define NOT_OURS       "it is another program's database"
 
-static const struct {
-   const char *name;
-   const struct vprof_view *view;
-} tables[] = {
-   {"contexts", &vprof_view_context},   {"frames", &vprof_view_frame},
-   {"calls", &vprof_view_call},         {"passes", &vprof_view_pass},
-   {"submits", &vprof_view_submit},     {"stalls", &vprof_view_stall},
-   {"programs", &vprof_view_program},   {"functions", &vprof_view_function},
-   {"debug_groups", &vprof_view_group},
-};
-
 /* clang-format off */
 static const char schema[] =
    "PRAGMA application_id = " G_STRINGIFY(APPLICATION_ID) ";"
@@ -40,9 +29,12 @@ struct database {
    sqlite3 *db;
    char *failure; /* the first */
    sqlite3_int64 run;
+};
 
-   /* The table being filled. */
-   const struct vprof_column *columns;
+/* A view's table, as it is filled. */
+struct target {
+   struct database *database;
+   const struct vprof_view *view;
    sqlite3_stmt *insert;
 };
 
@@ -119,11 +111,12 @@ is_place(const struct vprof_column *column)
 static void
 insert_row(void *data, const void *row)
 {
-   struct database *database = data;
-   sqlite3_stmt *insert = database->insert;
+   const struct target *target = data;
+   struct database *database = target->database;
+   sqlite3_stmt *insert = target->insert;
    int place = 3;
 
-   for (const struct vprof_column *column = database->columns; column->name; column++) {
+   for (const struct vprof_column *column = target->view->columns; column->name; column++) {
       const void *cell = G_STRUCT_MEMBER_P(row, column->offset);
 
       if (is_place(column))
@@ -154,7 +147,8 @@ add_column(struct database *database, const char *table, const char *name, const
       execute(database, add);
 }
 
-static void
+/* Returns the statement that adds a row. */
+static sqlite3_stmt *
 prepare_table(struct database *database, const char *name, const struct vprof_column *columns)
 {
    g_autoptr(GString) sql = g_string_new(NULL);
@@ -179,43 +173,30 @@ prepare_table(struct database *database, const char *name, const struct vprof_co
    }
 
    g_string_printf(sql, "INSERT INTO %s (%s) VALUES (%s)", name, names->str, places->str);
-   database->columns = columns;
-   database->insert = prepare(database, sql->str);
+   return prepare(database, sql->str);
 }
 
 static void
-write_table(struct database *database, const char *name, const struct vprof_view *view,
-            const struct vprof_selection *selection)
-{
-   prepare_table(database, name, view->columns);
-   for (unsigned i = 0; i < selection->context_count && !database->failure; i++) {
-      struct vprof_table *table = vprof_table_begin(
-         NULL, view->columns, view->row_size,
-         &(struct vprof_table_options){.sink = insert_row, .sink_data = database});
-
-      bind_place(database, database->insert, selection->contexts[i]);
-      view->fill(table, &(struct vprof_selection){selection->profile, selection->contexts + i, 1,
-                                                  selection->frames});
-      vprof_table_end(table);
-   }
-   sqlite3_finalize(database->insert);
-}
-
-static void
-write_summary(struct database *database, const struct vprof_selection *selection,
-              const struct vprof_recorded_context *context)
+write_context(struct database *database, struct target *targets, unsigned count,
+              const struct vprof_selection *selection)
 {
    sqlite3_stmt *insert = prepare(database, "INSERT INTO summaries VALUES (?, ?, ?, ?)");
+   struct vprof_filler fillers[VPROF_VIEW_COUNT];
    struct vprof_summary summary;
 
    if (!insert)
       return;
-   vprof_summary_init(&summary, selection->profile, context, selection->frames);
-   json_t *json = vprof_summary_json(&summary, VPROF_SUMMARY_TOP);
-   bind_place(database, insert, context);
+   for (unsigned i = 0; i < count; i++) {
+      fillers[i] = (struct vprof_filler){
+         .view = targets[i].view, .sink = insert_row, .sink_data = &targets[i]};
+      bind_place(database, targets[i].insert, selection->contexts[0]);
+   }
+   vprof_views_fill(fillers, count, selection, &summary, NULL);
+
+   json_auto_t *json = vprof_summary_json(&summary, VPROF_SUMMARY_TOP);
+   bind_place(database, insert, selection->contexts[0]);
    sqlite3_bind_text(insert, 4, json_dumps(json, JSON_COMPACT), -1, free);
    finish(database, insert);
-   json_decref(json);
    vprof_summary_finish(&summary);
 }
 
@@ -262,32 +243,35 @@ insert_run(struct database *database, const char *name, const struct vprof_profi
    database->run = sqlite3_last_insert_rowid(database->db);
 }
 
-static void
-write_run(struct database *database, const char *name, const struct vprof_selection *selection)
-{
-   insert_run(database, name, selection->profile, selection->contexts[0]->run);
-   for (unsigned i = 0; i < G_N_ELEMENTS(tables); i++)
-      write_table(database, tables[i].name, tables[i].view, selection);
-   for (unsigned i = 0; i < selection->context_count; i++)
-      write_summary(database, selection, selection->contexts[i]);
-}
-
 /* Each of those that `run --repeat` made is a run of its own. */
 static void
 write_runs(struct database *database, const char *name, const struct vprof_selection *selection)
 {
-   for (uint64_t run = 0; run < selection->profile->runs && !database->failure; run++) {
-      g_autoptr(GPtrArray) contexts = g_ptr_array_new();
+   struct target targets[VPROF_VIEW_COUNT];
+   unsigned count = 0;
 
-      for (unsigned i = 0; i < selection->context_count; i++) {
-         if (selection->contexts[i]->run == run)
-            g_ptr_array_add(contexts, (void *)selection->contexts[i]);
-      }
-      if (contexts->len)
-         write_run(database, name,
-                   &(struct vprof_selection){selection->profile, (void *)contexts->pdata,
-                                             contexts->len, selection->frames});
+   for (unsigned i = 0; i < VPROF_VIEW_COUNT; i++) {
+      const struct vprof_view *view = vprof_views[i];
+
+      if (view->sql_table)
+         targets[count++] = (struct target){
+            database, view, prepare_table(database, view->sql_table, view->columns)};
    }
+
+   for (uint64_t run = 0; run < selection->profile->runs; run++) {
+      struct vprof_selection one = {selection->profile, NULL, 1, selection->frames};
+
+      for (unsigned i = 0; i < selection->context_count && !database->failure; i++) {
+         if (selection->contexts[i]->run != run)
+            continue;
+         if (!one.contexts)
+            insert_run(database, name, selection->profile, run);
+         one.contexts = selection->contexts + i;
+         write_context(database, targets, count, &one);
+      }
+   }
+   for (unsigned i = 0; i < count; i++)
+      sqlite3_finalize(targets[i].insert);
 }
 
 /* By the file's header, since SQLite writes even to open some databases. */

@@ -4,7 +4,7 @@
 
 #include <gelf.h>
 
-#include "run/launch/install.h"
+#include "util/files.h"
 
 static void
 add_name(GHashTable *names, Elf *elf, const GElf_Shdr *header, size_t offset)
@@ -48,9 +48,7 @@ create_set(void)
 struct vprof_binary *
 vprof_binary_open(const char *path)
 {
-   g_autoptr(GMappedFile) file = path && g_file_test(path, G_FILE_TEST_IS_REGULAR)
-                                    ? g_mapped_file_new(path, false, NULL)
-                                    : NULL;
+   g_autoptr(GMappedFile) file = vprof_file_map(path);
    struct vprof_binary *binary = NULL;
 
    elf_version(EV_CURRENT);
@@ -89,26 +87,4 @@ vprof_binary_find_text(const struct vprof_binary *binary, const char *text)
 
    return found && memchr(found, '\0', size - (size_t)(found - start)) ? found + strlen(text)
                                                                        : NULL;
-}
-
-GHashTable *
-vprof_binary_libraries(const char *path, const char *search)
-{
-   GHashTable *libraries = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-   g_autoptr(GRegex) line =
-      g_regex_new("^\\t(\\S+) => (.+) \\(0x", G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
-   g_autoptr(GMatchInfo) match = NULL;
-   g_auto(GStrv) env = g_get_environ();
-   g_autofree char *output = NULL;
-
-   vprof_env_set(&env, "LD_LIBRARY_PATH", search);
-   if (!g_spawn_sync(NULL, (char *[]){"ldd", (char *)path, NULL}, env,
-                     G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL, &output, NULL,
-                     NULL, NULL))
-      return libraries;
-
-   for (g_regex_match(line, output, 0, &match); g_match_info_matches(match);
-        g_match_info_next(match, NULL))
-      g_hash_table_insert(libraries, g_match_info_fetch(match, 1), g_match_info_fetch(match, 2));
-   return libraries;
 }

@@ -23,9 +23,4 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(vprof_binary, vprof_binary_destroy)
 /* What follows the text in the first string that has it, or NULL. */
 const char *vprof_binary_find_text(const struct vprof_binary *binary, const char *text);
 
-/* The paths of the libraries that the loader gives it, by their names. `search` takes the place of
- * LD_LIBRARY_PATH, and may be NULL.
- */
-GHashTable *vprof_binary_libraries(const char *path, const char *search);
-
 #endif

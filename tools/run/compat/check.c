@@ -9,7 +9,10 @@
 #include <unistd.h>
 
 #include "needs.h"
-#include "run/launch/install.h"
+#include "run/system/install.h"
+#include "script.h"
+#include "util/files.h"
+#include "util/text.h"
 
 #define QEMU_MODULE "hw-display-virtio-gpu-gl.so"
 /* QEMU has this name only if it was built for a version whose fence callbacks it trusts. */
@@ -31,19 +34,9 @@ static struct vprof_binary *
 open_systems(const char *program)
 {
    g_autofree char *server = vprof_install_path("host/virgl_test_server");
-   g_autoptr(GHashTable) libraries =
-      vprof_binary_libraries(program ? program : server, g_getenv("LD_LIBRARY_PATH"));
+   g_auto(GStrv) libraries = vprof_libraries_of(program ? program : server, NULL);
 
-   return vprof_binary_open(g_hash_table_lookup(libraries, VPROF_RENDERER_SONAME));
-}
-
-static char *
-join(GPtrArray *words)
-{
-   if (!words->len)
-      return NULL;
-   g_ptr_array_add(words, NULL);
-   return g_strjoinv(", ", (char **)words->pdata);
+   return vprof_binary_open(g_environ_getenv(libraries, VPROF_RENDERER_SONAME));
 }
 
 char *
@@ -63,7 +56,7 @@ vprof_compare_with_system(char **path)
       if (lacked & 1u << i)
          g_ptr_array_insert(missing, 0, g_strdup(vprof_features[i].name));
    }
-   return join(missing);
+   return vprof_text_list(missing);
 }
 
 /* QEMU looks in a folder that is fixed relative to its own. These are the distributions'. */
@@ -105,14 +98,6 @@ open_caller(const struct vprof_vmm *vmm, const struct vprof_needs *needs)
    return vprof_binary_open(module);
 }
 
-static bool
-is_same_file(const char *a, const char *b)
-{
-   struct stat x, y;
-
-   return a && !stat(a, &x) && !stat(b, &y) && x.st_dev == y.st_dev && x.st_ino == y.st_ino;
-}
-
 /* The loader ignores LD_LIBRARY_PATH for a program that gains privileges. */
 static bool
 gains_privileges(const char *path)
@@ -134,28 +119,27 @@ is_first_in(const char *search, const struct vprof_binary *ours)
       g_autofree char *path = g_build_filename(*folder, VPROF_RENDERER_SONAME, NULL);
 
       if (g_file_test(path, G_FILE_TEST_EXISTS))
-         return is_same_file(path, ours->path);
+         return vprof_is_same_file(path, ours->path);
    }
    return false;
 }
 
 /* Those of the caller, and of a library that it calls the renderer through. */
 static char *
-missing_functions(const struct vprof_binary *caller, GHashTable *libraries,
+missing_functions(const struct vprof_binary *caller, char **libraries,
                   const struct vprof_binary *ours)
 {
    g_autoptr(GPtrArray) missing = g_ptr_array_new_with_free_func(g_free);
-   GHashTableIter each;
-   void *path;
 
    vprof_add_missing_functions(missing, caller->imports, ours);
-   for (g_hash_table_iter_init(&each, libraries); g_hash_table_iter_next(&each, NULL, &path);) {
-      g_autoptr(vprof_binary) library = vprof_binary_open(path);
+   for (; *libraries; libraries++) {
+      const char *path = strchr(*libraries, '=');
+      g_autoptr(vprof_binary) library = path ? vprof_binary_open(path + 1) : NULL;
 
       if (library)
          vprof_add_missing_functions(missing, library->imports, ours);
    }
-   return join(missing);
+   return vprof_text_list(missing);
 }
 
 static char *
@@ -178,12 +162,17 @@ check_options(const struct vprof_vmm *vmm, const struct vprof_needs *needs,
 }
 
 char *
-vprof_check_options(const struct vprof_vmm *vmm)
+vprof_check_running(char **argv)
 {
+   g_auto(GStrv) env = g_get_environ();
+   g_autoptr(GPtrArray) vmms = vprof_vmms_in(argv, env);
    g_autoptr(vprof_binary) ours = open_ours();
-   struct vprof_needs needs = vprof_needs_of(vmm);
 
-   return ours ? check_options(vmm, &needs, ours) : NULL;
+   if (!vmms->len || !ours)
+      return NULL;
+
+   struct vprof_needs needs = vprof_needs_of(vmms->pdata[0]);
+   return check_options(vmms->pdata[0], &needs, ours);
 }
 
 static char *
@@ -231,12 +220,15 @@ vprof_check_vmm(const struct vprof_vmm *vmm, char **doubt)
    const char *search = g_environ_getenv(vmm->env, "LD_LIBRARY_PATH");
    g_autoptr(vprof_binary) ours = open_ours();
    g_autoptr(vprof_binary) caller = open_caller(vmm, &needs);
-   g_autoptr(GHashTable) libraries = caller ? vprof_binary_libraries(caller->path, search) : NULL;
+   g_auto(GStrv) env = g_get_environ();
+
+   vprof_env_set(&env, "LD_LIBRARY_PATH", search);
+   g_auto(GStrv) libraries = caller ? vprof_libraries_of(caller->path, env) : NULL;
 
    /* One that does not get our library is none the worse for it. */
    *doubt = NULL;
    if (!ours || gains_privileges(vmm->path) ||
-       !(caller ? is_same_file(g_hash_table_lookup(libraries, VPROF_RENDERER_SONAME), ours->path)
+       !(caller ? vprof_is_same_file(g_environ_getenv(libraries, VPROF_RENDERER_SONAME), ours->path)
                 : is_first_in(search, ours)))
       return NULL;
 
@@ -252,4 +244,44 @@ vprof_check_vmm(const struct vprof_vmm *vmm, char **doubt)
    if (!reason)
       reason = check_minigbm(vmm, caller, ours);
    return reason || !caller ? reason : check_version(vmm, &needs, caller, ours, doubt);
+}
+
+/* A script that only asks for the version may start the VM under a condition. */
+static bool
+is_known(const struct vprof_vmm *vmm)
+{
+   g_autofree char *words = g_strjoinv(" ", vmm->argv);
+
+   return vmm->kind != VPROF_VMM_OTHER && !strstr(words, VPROF_UNKNOWN) &&
+          (!vmm->in_script || vprof_needs_of(vmm).starts_renderer);
+}
+
+bool
+vprof_check_command(char **command, GError **error)
+{
+   g_auto(GStrv) env = vprof_env_for_host();
+   g_autoptr(GPtrArray) vmms = vprof_vmms_in(command, env);
+   bool known = vmms->len;
+
+   for (unsigned i = 0; i < vmms->len; i++) {
+      const struct vprof_vmm *vmm = vmms->pdata[i];
+      g_autofree char *doubt = NULL;
+      g_autofree char *reason = vprof_check_vmm(vmm, &doubt);
+
+      if (reason)
+         return vprof_fail(error,
+                           "nothing was started: %s. Without 'virglprof host' the VM runs as ever, "
+                           "and 'virglprof run' in it gets the guest's side",
+                           reason);
+      if (doubt)
+         vprof_say("%s", doubt);
+      known &= is_known(vmm);
+   }
+
+   g_autofree char *system = NULL;
+   g_autofree char *lacked = known ? NULL : vprof_compare_with_system(&system);
+   if (lacked)
+      vprof_say("cannot tell what '%s' needs of virglrenderer. Ours lacks what %s has: %s",
+                command[0], system, lacked);
+   return true;
 }

@@ -17,6 +17,8 @@ char *vprof_compare_with_system(char **path);
  */
 char *vprof_check_vmm(const struct vprof_vmm *vmm, char **doubt);
 /* The same, by its options alone, for one that has loaded our library already. */
-char *vprof_check_options(const struct vprof_vmm *vmm);
+char *vprof_check_running(char **argv);
+/* Fails if the command would start a VMM that works worse, and warns where that is unknown. */
+bool vprof_check_command(char **command, GError **error);
 
 #endif

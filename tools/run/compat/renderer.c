@@ -3,6 +3,7 @@
 #include "renderer.h"
 
 #include "common/base/vprof_renderer_mark.h"
+#include "util/text.h"
 
 /* The library has no call that tells, short of being started on a GPU. */
 const struct vprof_feature_info vprof_features[VPROF_FEATURE_COUNT] = {
@@ -38,12 +39,6 @@ vprof_renderer_version(const struct vprof_binary *library)
    return vprof_binary_find_text(library, VPROF_RENDERER_MARK);
 }
 
-static int
-by_name(const void *a, const void *b)
-{
-   return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 void
 vprof_add_missing_functions(GPtrArray *missing, GHashTable *names,
                             const struct vprof_binary *library)
@@ -57,5 +52,5 @@ vprof_add_missing_functions(GPtrArray *missing, GHashTable *names,
           !g_ptr_array_find_with_equal_func(missing, name, g_str_equal, NULL))
          g_ptr_array_add(missing, g_strdup(name));
    }
-   g_ptr_array_sort(missing, by_name);
+   g_ptr_array_sort(missing, vprof_text_compare);
 }

@@ -2,7 +2,7 @@
 
 #include "script.h"
 
-#include "run/launch/install.h"
+#include "run/system/install.h"
 
 #define NAME_CHARACTERS G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_"
 #define BLANKS          " \t\n"

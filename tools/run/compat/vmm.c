@@ -5,8 +5,9 @@
 #include <stdlib.h>
 
 #include "renderer.h"
-#include "run/launch/install.h"
+#include "run/system/install.h"
 #include "script.h"
+#include "util/files.h"
 
 /* Of scripts, which may run each other. */
 #define MAX_SCRIPTS     32
@@ -20,30 +21,32 @@ struct search {
 static const char *const shells[] = {"sh", "bash", "dash", "ash", "ksh", "zsh", NULL};
 
 /* These run a command that follows their own options, and leave its variables alone. */
-static const char *const launchers[] = {"exec",
-                                        "nice",
-                                        "ionice",
-                                        "chrt",
-                                        "taskset",
-                                        "numactl",
-                                        "nohup",
-                                        "setsid",
-                                        "time",
-                                        "timeout",
-                                        "stdbuf",
-                                        "prlimit",
-                                        "strace",
-                                        "xvfb-run",
-                                        "gamemoderun",
-                                        "prime-run",
-                                        "mangohud",
-                                        "gdb",
-                                        "perf",
-                                        "valgrind",
-                                        "flock",
-                                        "dbus-run-session",
-                                        "systemd-inhibit",
-                                        NULL};
+static const char *const launchers[] = {
+   "exec",
+   "nice",
+   "ionice",
+   "chrt",
+   "taskset",
+   "numactl",
+   "nohup",
+   "setsid",
+   "time",
+   "timeout",
+   "stdbuf",
+   "prlimit",
+   "strace",
+   "xvfb-run",
+   "gamemoderun",
+   "prime-run",
+   "mangohud",
+   "gdb",
+   "perf",
+   "valgrind",
+   "flock",
+   "dbus-run-session",
+   "systemd-inhibit",
+   NULL,
+};
 
 static void search_command(char **words, char **given_env, void *data);
 
@@ -85,8 +88,7 @@ search_text(struct search *search, const char *text, char **arguments, char **en
 static void
 search_file(struct search *search, const char *path, bool given, char **arguments, char **env)
 {
-   g_autoptr(GMappedFile) file =
-      g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_mapped_file_new(path, false, NULL) : NULL;
+   g_autoptr(GMappedFile) file = vprof_file_map(path);
    size_t size = file ? g_mapped_file_get_length(file) : 0;
    g_autofree char *text =
       size && size <= MAX_SCRIPT_SIZE ? g_strndup(g_mapped_file_get_contents(file), size) : NULL;

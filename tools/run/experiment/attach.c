@@ -2,7 +2,7 @@
 
 /* An experiment on a running program. It lasts only as long as the connection. */
 
-#include "running.h"
+#include "runner.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,22 +10,21 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "run/launch/children.h"
+#include "run/live/client.h"
+#include "run/system/children.h"
 
 /* Sealed, so that the program can trust it not to shrink under its mapping. */
 static int
-share_plan(struct vprof_run *run, const struct vprof_client *client, GError **error)
+share_plan(struct vprof_runner *runner, const struct vprof_client *client, GError **error)
 {
-   const char *frame_on = run->trial->target->given->frame_on;
    struct vprof_experiment first =
-      vprof_run_plan(run, vprof_client_says(client, "transport", "device"),
-                     frame_on ? frame_on : vprof_client_text(client, "frame_on"));
+      vprof_runner_plan(runner, vprof_client_says(client, "transport", "device"));
    int fd = memfd_create("virglprof-experiment", MFD_CLOEXEC | MFD_ALLOW_SEALING);
 
    if (fd >= 0 && write(fd, &first, sizeof(first)) == sizeof(first) &&
        !fcntl(fd, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_SEAL))
-      run->experiment = vprof_experiment_map_fd(fd);
-   if (run->experiment)
+      runner->experiment = vprof_experiment_map_fd(fd);
+   if (runner->experiment)
       return fd;
 
    vprof_fail(error, "cannot share memory with the program: %s", g_strerror(errno));
@@ -35,15 +34,15 @@ share_plan(struct vprof_run *run, const struct vprof_client *client, GError **er
 }
 
 static bool
-begin(struct vprof_run *run, struct vprof_client *client, int capture, GError **error)
+begin(struct vprof_runner *runner, struct vprof_client *client, int capture, GError **error)
 {
-   int plan = vprof_client_status(client, error) ? share_plan(run, client, error) : -1;
+   int plan = vprof_client_status(client, error) ? share_plan(runner, client, error) : -1;
 
    if (plan < 0)
       return false;
 
    vprof_client_begin(client, "experiment");
-   vprof_workload_add_to_command(run->trial->target->given, client);
+   vprof_client_add_options(client, runner->workload->options);
    client->fds[client->fd_count++] = capture;
    client->fds[client->fd_count++] = plan;
 
@@ -52,45 +51,28 @@ begin(struct vprof_run *run, struct vprof_client *client, int capture, GError **
    return begun;
 }
 
-static enum vprof_runner_ending
-attend(struct vprof_run *run, struct vprof_client *client)
+static bool
+has_exited(void *client)
 {
-   while (vprof_monotonic_ns() < run->deadline_ns) {
-      if (vprof_program_wait(&(struct vprof_family){0}, vprof_run_tick(run), NULL) ==
-          VPROF_PROGRAM_INTERRUPTED)
-         return VPROF_ENDING_INTERRUPTED;
-      if (vprof_client_is_gone(client))
-         return VPROF_ENDING_EXITED;
-      if (vprof_run_look_if_due(run))
-         return VPROF_ENDING_CLEAR;
-   }
-   return VPROF_ENDING_TIME_UP;
+   return vprof_client_is_gone(client);
 }
 
 /* It is not our child, so there is no status. But one that exits ends its capture first. */
 static bool
-check_clean_exit(const struct vprof_run *run, GError **error)
+check_clean_exit(const struct vprof_runner *runner, GError **error)
 {
-   const struct vprof_profile *profile = run->trial->evidence.profile;
-   uint32_t stubs =
-      vprof_stubs_that_apply(vprof_experiment_block(run->experiment).stubs, run->experiment->seen);
+   const struct vprof_profile *profile = runner->evidence.profile;
+   uint32_t stubs = vprof_runner_stubs(runner);
 
-   return (profile && !vprof_capture_is_truncated(profile->capture)) ||
+   return (profile && !profile->truncated) ||
           vprof_fail(error, "process %" PRIu64 " crashed or was killed, while %s was stubbed",
-                     run->trial->target->pid, stubs ? vprof_stub_list(stubs).text : "nothing");
-}
-
-static char **
-list_capture(void *path)
-{
-   return g_strdupv((char *[]){path, NULL});
+                     runner->workload->pid, stubs ? vprof_stub_list(stubs).text : "nothing");
 }
 
 bool
-vprof_run_attach(struct vprof_run *run, GError **error)
+vprof_runner_attach(struct vprof_runner *runner, GError **error)
 {
-   struct vprof_runner *trial = run->trial;
-   g_autoptr(vprof_client) client = vprof_client_connect(trial->target->pid, error);
+   g_autoptr(vprof_client) client = vprof_client_connect(runner->workload->pid, error);
    g_autofree char *name = NULL;
    int capture = client ? g_file_open_tmp("virglprof-XXXXXX", &name, error) : -1;
 
@@ -98,20 +80,17 @@ vprof_run_attach(struct vprof_run *run, GError **error)
       return false;
 
    /* With no name, it goes when both have let go of it, however they end. */
-   g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", capture);
+   runner->capture = g_strdup_printf("/proc/self/fd/%d", capture);
    unlink(name);
-   run->list_captures = list_capture;
-   run->captures = path;
    vprof_children_begin();
 
-   bool ran = begin(run, client, capture, error);
+   bool ran = begin(runner, client, capture, error);
    if (ran) {
-      trial->ending = attend(run, client);
-      vprof_progress_clear(&run->progress);
+      vprof_runner_attend(runner, has_exited, client);
       vprof_client_begin(client, "stop");
-      vprof_client_ask(client, run->reserve_ns / VPROF_MS, NULL);
-      vprof_run_look_last(run);
+      vprof_client_ask(client, runner->reserve_ns / VPROF_MS, NULL);
+      vprof_runner_check_last(runner);
    }
    close(capture);
-   return ran && (trial->ending != VPROF_ENDING_EXITED || check_clean_exit(run, error));
+   return ran && (runner->ending != VPROF_ENDING_EXITED || check_clean_exit(runner, error));
 }

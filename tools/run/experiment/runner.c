@@ -1,47 +1,28 @@
 /* SPDX-License-Identifier: MIT */
 
-#include "running.h"
+#include "runner.h"
 
-#include "analysis/verdict.h"
-#include "util/text.h"
+#include "run/system/children.h"
+#include "sources/open.h"
 
-#define MAX_SECONDS    86400
 #define TICK_NS        (100 * VPROF_MS)
 #define MAX_RESERVE_NS (1 * VPROF_S)
 
 /* With fewer, one lucky stretch could end an experiment. */
 #define ROUNDS_TO_STOP 8
 
-/* When to look, in percent of the time allowed. The last look is at the end. */
-static const unsigned look_at[VPROF_MAX_LOOKS - 1] = {10, 20, 40, 70};
-
-bool
-vprof_runner_parse(struct vprof_runner *trial, const struct vprof_runner_options *given,
-                   GError **error)
-{
-   const char *text = given->seconds;
-   char *end = NULL;
-   double seconds = text ? g_ascii_strtod(text, &end) : VPROF_DEFAULT_SECONDS;
-
-   if ((end && *end) || !(seconds >= 1 && seconds <= MAX_SECONDS))
-      return vprof_fail(error, "--seconds takes a number from 1 to %d, not '%s'", MAX_SECONDS,
-                        text);
-   trial->allowed_ns = (uint64_t)(seconds * VPROF_S);
-   trial->context = VPROF_NONE;
-   return vprof_cli_count("context", given->context, &trial->context, error);
-}
+/* When to check the answer, in percent of the time allowed. The last check is at the end. */
+static const unsigned check_at[VPROF_MAX_LOOKS - 1] = {10, 20, 40, 70};
 
 struct vprof_experiment
-vprof_run_plan(struct vprof_run *run, bool in_vm, const char *frame_on)
+vprof_runner_plan(struct vprof_runner *runner, bool in_vm)
 {
-   struct vprof_runner *trial = run->trial;
 
    /* The first frame under a stub compiles it. Where a swap lets the guest run a
     * frame ahead of the host, the second still waits for the first.
     */
    unsigned settling = in_vm ? 2 : 1;
-   trial->evidence.settling_frames = settling;
-   trial->paced = !g_strcmp0(frame_on, "flush") || !g_strcmp0(frame_on, "marker");
+   runner->evidence.settling_frames = settling;
 
    /* A trace has only so many frames, so there a quick arm gets no more than a slow one. */
    struct vprof_experiment first = {
@@ -49,160 +30,114 @@ vprof_run_plan(struct vprof_run *run, bool in_vm, const char *frame_on)
       .plan = {.seed = g_random_int(),
                .block_ms = 10,
                .min_frames = settling + 1,
-               .max_frames = settling + (trial->target->is_trace ? 2 : 6),
-               .finish_each_frame = trial->paced,
-               .context = (uint32_t)trial->context + 1,
-               .arm_count = trial->arm_count},
+               .max_frames = settling + (runner->workload->is_trace ? 2 : 6),
+
+               .context = (uint32_t)runner->context + 1,
+               .arm_count = runner->arm_count},
       .running = true,
    };
-   memcpy(first.plan.arms, trial->arms, trial->arm_count * sizeof(*trial->arms));
+   memcpy(first.plan.arms, runner->arms, runner->arm_count * sizeof(*runner->arms));
    return first;
 }
 
-/* Returns true if the answer is clear, and the same as at the look before. */
+/* Returns true if the answer is clear, and the same as at the check before. */
 static bool
-look(struct vprof_run *run)
+check(struct vprof_runner *runner)
 {
-   struct vprof_evidence *evidence = &run->trial->evidence;
-   g_auto(GStrv) paths = run->list_captures(run->captures);
-   struct vprof_finding *finding = &run->trial->finding;
-   uint64_t before = finding->answer, start_ns = vprof_monotonic_ns();
+   struct vprof_evidence *evidence = &runner->evidence;
+   g_auto(GStrv) paths = runner->launch ? vprof_launch_captures(runner->launch)
+                                        : g_strdupv((char *[]){runner->capture, NULL});
+   uint64_t before = runner->answer.id, start_ns = vprof_monotonic_ns();
 
    vprof_profile_destroy((struct vprof_profile *)evidence->profile);
    evidence->profile = paths[0] ? vprof_profile_open(paths, NULL) : NULL;
-   evidence->seen = run->experiment->seen;
-   *finding = run->trial->look(run->trial->data, evidence);
+   evidence->seen = runner->experiment->seen;
+   runner->answer = runner->analyse(runner->data, evidence);
 
-   /* The last look will have more to read than this one. */
-   run->deadline_ns -= vprof_monotonic_ns() - start_ns;
-   return finding->answer && finding->answer == before && finding->rounds >= ROUNDS_TO_STOP;
+   /* The last check will have more to read than this one. */
+   runner->deadline_ns -= vprof_monotonic_ns() - start_ns;
+   return before && runner->answer.id == before && runner->answer.rounds >= ROUNDS_TO_STOP;
 }
 
 bool
-vprof_run_look_if_due(struct vprof_run *run)
+vprof_runner_check_if_due(struct vprof_runner *runner)
 {
-   uint64_t percent = (vprof_monotonic_ns() - run->start_ns) * 100 / run->trial->allowed_ns;
-   unsigned before = run->looks;
+   uint64_t percent = (vprof_monotonic_ns() - runner->start_ns) * 100 / runner->allowed_ns;
+   unsigned before = runner->checks;
 
-   while (run->looks < G_N_ELEMENTS(look_at) && percent >= look_at[run->looks])
-      run->looks++;
-   return run->looks > before && look(run);
+   while (runner->checks < G_N_ELEMENTS(check_at) && percent >= check_at[runner->checks])
+      runner->checks++;
+   return runner->checks > before && check(runner);
 }
 
 void
-vprof_run_look_last(struct vprof_run *run)
+vprof_runner_check_last(struct vprof_runner *runner)
 {
-   if (run->trial->ending != VPROF_ENDING_CLEAR)
-      look(run);
+   if (runner->ending != VPROF_ENDING_CLEAR)
+      check(runner);
 }
 
-uint64_t
-vprof_run_tick(struct vprof_run *run)
+/* A trace is checked only between replays. */
+void
+vprof_runner_attend(struct vprof_runner *runner, bool (*has_exited)(void *data), void *data)
 {
-   uint64_t now_ns = vprof_monotonic_ns();
+   do {
+      uint64_t now_ns = vprof_monotonic_ns();
+      uint64_t pause_ns = MIN(TICK_NS, vprof_minus(runner->deadline_ns, now_ns));
 
-   vprof_progress_show(&run->progress, now_ns - run->start_ns,
-                       run->experiment->next_block / run->trial->arm_count);
-   return MIN(TICK_NS, vprof_minus(run->deadline_ns, now_ns));
+      vprof_progress_show(&runner->progress, now_ns - runner->start_ns,
+                          runner->experiment->next_block / runner->arm_count);
+      vprof_children_sleep(0, -1, (int)((pause_ns + VPROF_MS - 1) / VPROF_MS));
+
+      /* Ctrl-C reaches the program too, and its death by that is no crash. */
+      bool exited = has_exited(data);
+      if (vprof_children_stop_signal())
+         runner->ending = VPROF_ENDING_INTERRUPTED;
+      else if (exited)
+         runner->ending = VPROF_ENDING_EXITED;
+      else if (!runner->workload->is_trace && vprof_runner_check_if_due(runner))
+         runner->ending = VPROF_ENDING_CLEAR;
+      else
+         runner->ending = VPROF_ENDING_TIME_UP;
+   } while (runner->ending == VPROF_ENDING_TIME_UP && vprof_monotonic_ns() < runner->deadline_ns);
+   vprof_progress_clear(&runner->progress);
+}
+
+uint32_t
+vprof_runner_stubs(const struct vprof_runner *runner)
+{
+   return vprof_stubs_that_apply(vprof_experiment_block(runner->experiment).stubs,
+                                 runner->experiment->seen);
 }
 
 bool
-vprof_runner_run(struct vprof_runner *trial, GError **error)
+vprof_runner_run(struct vprof_runner *runner, GError **error)
 {
-   struct vprof_run run = {
-      .trial = trial,
-      .start_ns = vprof_monotonic_ns(),
-      .reserve_ns = MIN(trial->allowed_ns / 8, MAX_RESERVE_NS),
-   };
+   runner->start_ns = vprof_monotonic_ns();
+   runner->reserve_ns = MIN(runner->allowed_ns / 8, MAX_RESERVE_NS);
+   runner->deadline_ns = runner->start_ns + runner->allowed_ns - runner->reserve_ns;
+   runner->evidence.one_replay = VPROF_NONE;
+   vprof_progress_init(&runner->progress, runner->allowed_ns);
 
-   run.deadline_ns = run.start_ns + trial->allowed_ns - run.reserve_ns;
-   trial->evidence.one_replay = VPROF_NONE;
-   vprof_progress_init(&run.progress, trial->allowed_ns);
-
-   bool ran = (trial->target->pid ? vprof_run_attach : vprof_run_launch)(&run, error);
-   vprof_experiment_unmap(run.experiment);
-   trial->elapsed_ns = vprof_monotonic_ns() - run.start_ns;
+   bool ran = (runner->workload->pid ? vprof_runner_attach : vprof_runner_start)(runner, error);
+   runner->elapsed_ns = vprof_monotonic_ns() - runner->start_ns;
    return ran;
 }
 
 void
-vprof_runner_finish(struct vprof_runner *trial)
+vprof_runner_finish(struct vprof_runner *runner)
 {
-   vprof_profile_destroy((struct vprof_profile *)trial->evidence.profile);
+   vprof_profile_destroy((struct vprof_profile *)runner->evidence.profile);
+   vprof_experiment_unmap(runner->experiment);
+   g_free(runner->capture);
 }
 
 const struct vprof_recorded_context *
-vprof_runner_context(const struct vprof_runner *trial)
+vprof_runner_context(const struct vprof_runner *runner)
 {
-   const struct vprof_profile *profile = trial->evidence.profile;
+   const struct vprof_profile *profile = runner->evidence.profile;
    g_autofree char *selector =
-      trial->context == VPROF_NONE ? NULL : g_strdup_printf("%" G_GUINT64_FORMAT, trial->context);
+      runner->context == VPROF_NONE ? NULL : g_strdup_printf("%" G_GUINT64_FORMAT, runner->context);
 
    return profile ? vprof_profile_choose(profile, selector, NULL) : NULL;
-}
-
-void
-vprof_runner_add_notes(const struct vprof_runner *trial, GPtrArray *notes)
-{
-   const struct vprof_recorded_context *context = vprof_runner_context(trial);
-   uint32_t imposed = vprof_context_host_stubs(context);
-
-   if (imposed)
-      g_ptr_array_add(notes,
-                      g_strdup_printf("The host stubs %s throughout, also in the frames that "
-                                      "count as unstubbed.",
-                                      vprof_stub_list(imposed).text));
-   if (trial->evidence.seen & VPROF_SEEN_FOLLOWER && trial->context == VPROF_NONE)
-      g_ptr_array_add(
-         notes,
-         g_strdup_printf("Several contexts end frames. These go by context %" G_GUINT64_FORMAT
-                         ", which ends most; --context picks another.",
-                         context->index));
-   if (trial->paced || context->off_screen || context->frame_on == VPROF_FRAME_ON_FLUSH)
-      g_ptr_array_add(notes, g_strdup("Each frame was made to wait for the GPU, as the program "
-                                      "does not. So the guest's and the host's times add up."));
-}
-
-char *
-vprof_runner_shortfall(const struct vprof_runner *trial)
-{
-   unsigned rounds = trial->finding.rounds;
-   const struct vprof_recorded_context *context = vprof_runner_context(trial);
-   const char *what = trial->target->is_trace ? "trace" : "program";
-   bool exited = trial->ending == VPROF_ENDING_EXITED;
-
-   if (trial->ending == VPROF_ENDING_INTERRUPTED)
-      return g_strdup("The experiment was interrupted too soon.");
-   if (!context && trial->evidence.profile && trial->context != VPROF_NONE)
-      return g_strdup_printf("The %s made no context %" G_GUINT64_FORMAT ".", what, trial->context);
-   if (!context && exited)
-      return g_strdup_printf("The %s exited without making a GL context on virglprof's Mesa. "
-                             "'virglprof doctor' lists what bypasses it.",
-                             what);
-   if (!context)
-      return g_strdup_printf(
-         "The %s has not made a GL context on virglprof's Mesa yet. If it is slow to "
-         "start, raise --seconds; 'virglprof doctor' lists what bypasses it.",
-         what);
-   if (!context->frames->len && trial->target->given->frames)
-      return g_strdup_printf("The %s did not reach frames %s.", what, trial->target->given->frames);
-   if (!context->frames->len && !exited &&
-       !(context->boundaries_seen & ~(1u << VPROF_FRAME_ON_FLUSH)))
-      return g_strdup_printf("The %s ended no frame in time. If it is only slow, raise --seconds.",
-                             what);
-   if (!context->frames->len) {
-      g_autofree char *advice = vprof_suggest_boundary(context);
-      return g_strdup_printf("The %s ended no frame%s. %s", what, exited ? "" : " in time", advice);
-   }
-
-   struct vprof_short_text frames = vprof_text_count(context->frames->len);
-   if (trial->replays && context->frames->len < trial->evidence.settling_frames + 2)
-      return g_strdup_printf("The trace has too few frames to switch stubs in: %s.", frames.text);
-   if (exited) {
-      return g_strdup_printf("The program exited too soon, after %s frames and %u of the %d rounds "
-                             "needed. Make it run longer.",
-                             frames.text, rounds, VPROF_MIN_ROUNDS);
-   }
-   return g_strdup_printf("There was time for only %u of the %d rounds needed. Raise --seconds.",
-                          rounds, VPROF_MIN_ROUNDS);
 }

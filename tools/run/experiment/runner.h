@@ -10,28 +10,9 @@
 #ifndef VPROF_RUNNER_H
 #define VPROF_RUNNER_H
 
-#include "analysis/experiment/series.h"
-#include "run/workload.h"
-
-#define VPROF_DEFAULT_SECONDS 20
-
-/* As given. */
-struct vprof_runner_options {
-   char *seconds, *context;
-};
-
-/* clang-format off */
-#define VPROF_RUNNER_OPTIONS(given, target)                                                            \
-   VPROF_TEXT_OPTION("pid", 0, &(target).pid, "PID",                                            \
-                     "Use this running program, and leave it running"),                         \
-   VPROF_TEXT_OPTION("seconds", 0, &(given).seconds, "N",                                       \
-                     "Take at most this long (default: " G_STRINGIFY(VPROF_DEFAULT_SECONDS) ")"), \
-   VPROF_HTML_OPTION(&(target).html),                                                           \
-   VPROF_TEXT_OPTION("context", 0, &(given).context, "N",                                       \
-                     "Go by this context's frames, not by those of the one that ends most")
-/* clang-format on */
-
-#define VPROF_RUNNER_OPERANDS "(-- COMMAND [ARGUMENT...] | TRACE | --pid PID)"
+#include "analysis/experiment/rounds.h"
+#include "run/launch/workload.h"
+#include "util/progress.h"
 
 enum vprof_runner_ending {
    VPROF_ENDING_CLEAR,
@@ -42,38 +23,54 @@ enum vprof_runner_ending {
 
 struct vprof_runner {
    /* The caller sets these. */
-   const struct vprof_workload *target;
+   const struct vprof_workload *workload;
    const uint32_t *arms;
    unsigned arm_count;
    /* Works out the answer afresh. The same answer twice running ends the experiment. */
-   struct vprof_finding (*look)(void *data, const struct vprof_evidence *evidence);
+   struct vprof_answer (*analyse)(void *data, const struct vprof_evidence *evidence);
    void *data;
 
    uint64_t allowed_ns;
    uint64_t context; /* to go by, or VPROF_NONE */
 
-   struct vprof_evidence evidence; /* of the last look */
-   struct vprof_finding finding;
+   /* The result. The first two are of the last check. */
+   struct vprof_evidence evidence;
+   struct vprof_answer answer;
    enum vprof_runner_ending ending;
    uint64_t elapsed_ns;
    unsigned replays; /* whole ones */
-   bool paced;       /* each frame was made to wait for the GPU */
+
+   /* While it runs. */
+   struct vprof_progress progress;
+   uint64_t start_ns, deadline_ns;
+   uint64_t reserve_ns; /* after the deadline, for ending */
+   unsigned checks;
+   struct vprof_experiment *experiment;
+   const struct vprof_launch *launch; /* of a program that was started */
+   char *capture;                     /* of one that was running */
 };
+
 typedef struct vprof_runner vprof_runner;
 
-bool vprof_runner_parse(struct vprof_runner *trial, const struct vprof_runner_options *given,
-                        GError **error);
-
-/* Fails if the program cannot be run, or crashes. Otherwise there has been a last look. */
-bool vprof_runner_run(struct vprof_runner *trial, GError **error);
-void vprof_runner_finish(struct vprof_runner *trial);
+/* Fails if the program cannot be run, or crashes. Otherwise there has been a last check. */
+bool vprof_runner_run(struct vprof_runner *runner, GError **error);
+void vprof_runner_finish(struct vprof_runner *runner);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(vprof_runner, vprof_runner_finish)
 
 /* The context asked for, or else the one that ended most frames; or NULL if there is none. */
-const struct vprof_recorded_context *vprof_runner_context(const struct vprof_runner *trial);
-/* Adds sentences on what sets the run apart from the program's own. It must have a context. */
-void vprof_runner_add_notes(const struct vprof_runner *trial, GPtrArray *notes);
-/* Says why there were too few rounds, and what to do about it. */
-char *vprof_runner_shortfall(const struct vprof_runner *trial);
+const struct vprof_recorded_context *vprof_runner_context(const struct vprof_runner *runner);
+
+/* The two ways to run one, in start.c and attach.c, and what they share. */
+bool vprof_runner_start(struct vprof_runner *runner, GError **error);
+bool vprof_runner_attach(struct vprof_runner *runner, GError **error);
+
+struct vprof_experiment vprof_runner_plan(struct vprof_runner *runner, bool in_vm);
+/* Shows the progress until there is an ending, and sets that. */
+void vprof_runner_attend(struct vprof_runner *runner, bool (*has_exited)(void *data), void *data);
+/* Returns true if the answer is clear, and the same as at the check before. */
+bool vprof_runner_check_if_due(struct vprof_runner *runner);
+void vprof_runner_check_last(struct vprof_runner *runner);
+/* The stubs in force at this moment. */
+uint32_t vprof_runner_stubs(const struct vprof_runner *runner);
 
 #endif

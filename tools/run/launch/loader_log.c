@@ -2,8 +2,9 @@
 
 #include "loader_log.h"
 
-#include "install.h"
 #include "run/audit/audit.h"
+#include "run/system/install.h"
+#include "util/files.h"
 
 bool
 vprof_loader_log_start(const char *folder, char ***env, GError **error)
@@ -77,13 +78,8 @@ explain_without_ours(char **lines)
 char *
 vprof_loader_log_explain(char **env)
 {
-   const char *path = g_environ_getenv(env, VPROF_AUDIT_LOG);
-   g_autofree char *text = NULL;
+   g_auto(GStrv) lines = vprof_file_lines(g_environ_getenv(env, VPROF_AUDIT_LOG));
 
-   if (!path || !g_file_get_contents(path, &text, NULL, NULL))
-      return NULL;
-
-   g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
    return g_environ_getenv(lines, "GALLIUM_DRIVER") ? explain_with_ours(lines, env)
                                                     : explain_without_ours(lines);
 }

@@ -11,7 +11,6 @@
 #include <unistd.h>
 
 #include "common/base/vprof_clock.h"
-#include "common/base/vprof_options.h"
 #include "common/record/vprof_capture_file.h"
 #include "util/intern.h"
 
@@ -131,6 +130,32 @@ vprof_client_connect(uint64_t pid, GError **error)
    return NULL;
 }
 
+struct vprof_client *
+vprof_client_connect_only(GError **error)
+{
+   g_autoptr(GPtrArray) clients = vprof_client_connect_all();
+   g_autoptr(GString) names = g_string_new(NULL);
+
+   for (unsigned i = 0; i < clients->len;) {
+      struct vprof_client *client = clients->pdata[i];
+
+      if (!vprof_client_status(client, NULL)) {
+         g_ptr_array_remove_index(clients, i);
+         continue;
+      }
+      g_string_append_printf(names, "%s%" PRIu64 " (%s)", i++ ? ", " : "", client->pid,
+                             vprof_client_text(client, "name"));
+   }
+
+   if (clients->len == 1)
+      return g_ptr_array_steal_index(clients, 0);
+   if (clients->len)
+      vprof_fail(error, "several programs are listening, so name one: %s", names->str);
+   else
+      vprof_fail(error, VPROF_NO_LISTENER);
+   return NULL;
+}
+
 void
 vprof_client_begin(struct vprof_client *client, const char *word)
 {
@@ -143,6 +168,16 @@ vprof_client_add(struct vprof_client *client, const char *key, const char *value
 {
    if (value)
       vprof_message_add(&client->command, "%s=%s", key, value);
+}
+
+void
+vprof_client_add_options(struct vprof_client *client,
+                         const struct vprof_option_value options[VPROF_OPTION_COUNT])
+{
+   for (enum vprof_option_id id = 0; id < VPROF_OPTION_COUNT; id++) {
+      if (vprof_options[id].key)
+         vprof_client_add(client, vprof_options[id].key, options[id].text);
+   }
 }
 
 /* A failure shows when the reply is read, which may say why the program hung up. */

@@ -7,7 +7,12 @@
 
 #include "common/base/vprof_value.h"
 #include "common/control/vprof_control.h"
+#include "common/format/vprof_option_table.h"
 #include "util/error.h"
+
+#define VPROF_DEFAULT_OUTPUT "virglprof.vprof"
+#define VPROF_NO_LISTENER \
+   "no program is listening; 'virglprof run --record off -- PROGRAM' starts one"
 
 struct vprof_client {
    int fd;
@@ -33,12 +38,17 @@ bool vprof_parse_pid(const char *text, uint64_t *pid, GError **error);
 struct vprof_client *vprof_client_connect(uint64_t pid, GError **error);
 /* Connects to every program that is listening, in order of process id. */
 GPtrArray *vprof_client_connect_all(void);
+/* Fails unless just one answers. */
+struct vprof_client *vprof_client_connect_only(GError **error);
 void vprof_client_destroy(struct vprof_client *client);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(vprof_client, vprof_client_destroy)
 
 void vprof_client_begin(struct vprof_client *client, const char *word);
 /* A value that is NULL is left out. */
 void vprof_client_add(struct vprof_client *client, const char *key, const char *value);
+/* Adds the key of each that was given. */
+void vprof_client_add_options(struct vprof_client *client,
+                              const struct vprof_option_value options[VPROF_OPTION_COUNT]);
 /* Sends the command, which may wait this long for a frame. A refusal is an error. */
 bool vprof_client_ask(struct vprof_client *client, uint64_t patience_ms, GError **error);
 bool vprof_client_status(struct vprof_client *client, GError **error);

@@ -2,9 +2,8 @@
 
 #include "status.h"
 
-#include <inttypes.h>
-
-#include "util/text.h"
+#include "run/system/processes.h"
+#include "util/intern.h"
 
 #define COLUMN(member, type, flags)                                            \
    {                                                                           \
@@ -76,44 +75,42 @@ vprof_status_of(const struct vprof_client *client)
    return status;
 }
 
-static const char *
-or_else(const char *text, const char *fallback)
+/* Returns false if it has none. */
+static bool
+add_guests(GArray *rows, struct vprof_client *client)
 {
-   return text ? text : fallback;
+   g_autoptr(GPtrArray) contexts = g_ptr_array_new_with_free_func(g_free);
+
+   for (const char *text = NULL; (text = vprof_message_next(client->reply.bytes, "guest", text));)
+      g_ptr_array_add(contexts, g_strdup(text));
+   for (unsigned i = 0; i < contexts->len && client->state != VPROF_CLIENT_SILENT; i++) {
+      vprof_client_begin(client, "status");
+      vprof_client_add(client, "context", contexts->pdata[i]);
+      if (vprof_client_ask(client, 0, NULL)) {
+         struct vprof_status status = vprof_status_of(client);
+         g_array_append_val(rows, status);
+      }
+   }
+   return contexts->len;
 }
 
-void
-vprof_status_write(FILE *out, const struct vprof_status *status)
+GArray *
+vprof_status_list(void)
 {
-   g_autoptr(GString) text = g_string_new(NULL);
+   g_autoptr(GPtrArray) clients = vprof_client_connect_all();
+   GArray *rows = g_array_new(false, false, sizeof(struct vprof_status));
 
-   g_string_printf(text, "%s (process %" PRIu64 ")", or_else(status->command, "unknown"),
-                   status->pid);
-   if (status->is_host && status->context != VPROF_NONE)
-      g_string_append_printf(text, ", for %s in its guest", or_else(status->name, "unknown"));
-   vprof_text_field(out, "Program", text->str);
+   for (unsigned i = 0; i < clients->len; i++) {
+      struct vprof_client *client = clients->pdata[i];
+      bool answered = vprof_client_status(client, NULL);
+      struct vprof_status status = vprof_status_of(client);
 
-   g_string_printf(text, "%s", vprof_text_counted(status->contexts, "context").text);
-   if (status->context != VPROF_NONE)
-      g_string_printf(text, "%s in context %" PRIu64 " of %s, on %s",
-                      vprof_text_count(status->frames).text, status->context,
-                      vprof_text_count(status->contexts).text,
-                      or_else(status->renderer, "unknown"));
-   if (status->frame_age_ns != VPROF_NONE)
-      g_string_append_printf(text, "; the last ended %s ago",
-                             vprof_text_duration(status->frame_age_ns).text);
-   vprof_text_field(out, "Frames", text->str);
-
-   g_string_assign(text, or_else(status->state, "unknown"));
-   if (status->output)
-      g_string_append_printf(
-         text, "%s %s in %s", g_strcmp0(status->state, "idle") ? ":" : "; the last capture has",
-         vprof_text_counted(status->frames_recorded, "frame").text, status->output);
-   vprof_text_field(out, "State", text->str);
-
-   g_string_assign(text, or_else(status->stubs, "none"));
-   if (status->stubs && status->only_program != VPROF_NONE)
-      g_string_append_printf(text, ", in the draws of program %" PRIu64, status->only_program);
-   vprof_text_field(out, "Stubs", text->str);
-   vprof_text_field(out, "Contents", or_else(status->contents, "none"));
+      if (client->state == VPROF_CLIENT_SILENT) {
+         status.name = vprof_intern_string(vprof_process_info((pid_t)client->pid).name);
+         status.state = "not answering";
+      }
+      if (answered ? !add_guests(rows, client) : client->state == VPROF_CLIENT_SILENT)
+         g_array_append_val(rows, status);
+   }
+   return rows;
 }

@@ -26,6 +26,7 @@ extern const struct vprof_column vprof_status_columns[];
 struct vprof_status vprof_status_of(const struct vprof_client *client);
 /* The same, but the output is never that of `host -o`. */
 struct vprof_status vprof_status_of_capture(const struct vprof_client *client);
-void vprof_status_write(FILE *out, const struct vprof_status *status);
+/* One for each program that is listening, or in a VMM for each context of its guest. */
+GArray *vprof_status_list(void);
 
 #endif

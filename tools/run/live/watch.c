@@ -7,9 +7,9 @@
 #include "util/intern.h"
 
 static void
-read_program(struct vprof_live_stats *board, const char *text)
+read_program(struct vprof_live_stats *stats, const char *text)
 {
-   struct vprof_live_stats_program *program = &board->programs[board->program_count++];
+   struct vprof_live_stats_program *program = &stats->programs[stats->program_count++];
    uint64_t *numbers[] = {&program->name,     &program->hash,    &program->draws,
                           &program->guest_ns, &program->host_ns, &program->gpu_ns};
    char *rest = (char *)text;
@@ -21,26 +21,30 @@ read_program(struct vprof_live_stats *board, const char *text)
 
 /* Its locks are not used. */
 static struct vprof_live_stats *
-read_board(const struct vprof_client *client)
+read_stats(const struct vprof_client *client)
 {
-   struct vprof_live_stats *board = g_new0(struct vprof_live_stats, 1);
+   struct vprof_live_stats *stats = g_new0(struct vprof_live_stats, 1);
    const char *reply = client->reply.bytes, *timing = vprof_client_text(client, "gpu_timing");
    const char *text = NULL;
 
    if (!timing)
-      return board;
-   board->timing = (enum vprof_timing)MAX(vprof_find_word(vprof_timing_words, timing), 0);
-   board->clearings = vprof_client_number(client, "clearings");
-#define X(key, member) board->sums.member = vprof_client_number(client, "sum_" key);
-   VPROF_LIVE_STATS_SUMS(X)
-#undef X
+      return stats;
+   stats->timing = (enum vprof_timing)MAX(vprof_find_word(vprof_timing_words, timing), 0);
+   stats->clearings = vprof_client_number(client, "clearings");
+   stats->sums.frames = vprof_client_number(client, "sum_frames");
+   for (enum vprof_metric i = 0; i < VPROF_METRIC_COUNT; i++) {
+      struct vprof_sum_keys keys = vprof_sum_keys(i);
+
+      stats->sums.total.values[i] = vprof_client_number(client, keys.total);
+      stats->sums.measured.values[i] = vprof_client_number(client, keys.frames);
+   }
 
    for (unsigned i = 0; i < VPROF_LIMIT_COUNT && (text = vprof_message_next(reply, "share", text));)
-      board->sums.budget.shares_ns[i++] = g_ascii_strtoull(text, NULL, 10);
-   for (text = NULL; board->program_count < VPROF_LIVE_STATS_PROGRAMS &&
+      stats->sums.total.shares_ns[i++] = g_ascii_strtoull(text, NULL, 10);
+   for (text = NULL; stats->program_count < VPROF_LIVE_STATS_PROGRAMS &&
                      (text = vprof_message_next(reply, "program", text));)
-      read_program(board, text);
-   return board;
+      read_program(stats, text);
+   return stats;
 }
 
 static int
@@ -56,11 +60,11 @@ most_expensive_first(const void *a, const void *b)
    return vprof_value_compare(&y->guest_ns, &x->guest_ns);
 }
 
-/* A program keeps its place on the board until that is cleared. */
+/* A program keeps its place in the list until that is cleared. */
 static void
 subtract_programs(struct vprof_watch *watch, const struct vprof_live_stats *now)
 {
-   const struct vprof_live_stats_sums *recent = &watch->recent;
+   const struct vprof_metric_sums *recent = &watch->recent;
 
    g_array_set_size(watch->programs, 0);
    for (unsigned i = 0; i < now->program_count; i++) {
@@ -73,7 +77,7 @@ subtract_programs(struct vprof_watch *watch, const struct vprof_live_stats *now)
          .draws = (double)(to->draws - from->draws) / (double)recent->frames,
          .guest_ns = vprof_value_mean(to->guest_ns - from->guest_ns,
                                       watch->status.is_host ? 0 : recent->frames),
-         .host_ns = vprof_value_mean(to->host_ns - from->host_ns, recent->host_frames),
+         .host_ns = vprof_value_mean(to->host_ns - from->host_ns, recent->measured.host_ns),
          .gpu_ns = vprof_value_mean(to->gpu_ns - from->gpu_ns,
                                     vprof_watch_times_draws(watch) ? recent->frames : 0),
       };
@@ -87,14 +91,18 @@ subtract_programs(struct vprof_watch *watch, const struct vprof_live_stats *now)
 static void
 subtract(struct vprof_watch *watch, const struct vprof_live_stats *now)
 {
-   const struct vprof_live_stats_sums *from = &watch->before->sums;
-   struct vprof_live_stats_sums *recent = &watch->recent;
+   const struct vprof_metric_sums *from = &watch->before->sums;
+   struct vprof_metric_sums *recent = &watch->recent;
 
-#define X(key, member) recent->member = now->sums.member - from->member;
-   VPROF_LIVE_STATS_SUMS(X)
-#undef X
+   recent->frames = now->sums.frames - from->frames;
+   for (enum vprof_metric i = 0; i < VPROF_METRIC_COUNT; i++) {
+      uint64_t total = now->sums.total.values[i];
+
+      recent->total.values[i] = total == VPROF_NONE ? total : total - from->total.values[i];
+      recent->measured.values[i] = now->sums.measured.values[i] - from->measured.values[i];
+   }
    for (unsigned i = 0; i < VPROF_LIMIT_COUNT; i++)
-      recent->budget.shares_ns[i] = now->sums.budget.shares_ns[i] - from->budget.shares_ns[i];
+      recent->total.shares_ns[i] = now->sums.total.shares_ns[i] - from->total.shares_ns[i];
    watch->timing = now->timing;
 
    /* Part of the interval's sums is gone, so the last ranking stands. */
@@ -103,7 +111,7 @@ subtract(struct vprof_watch *watch, const struct vprof_live_stats *now)
 
    if (watch->history_count == VPROF_WATCH_HISTORY)
       memmove(watch->history_ns, watch->history_ns + 1, --watch->history_count * sizeof(uint64_t));
-   watch->history_ns[watch->history_count++] = recent->budget.frame_ns / recent->frames;
+   watch->history_ns[watch->history_count++] = recent->total.frame_ns / recent->frames;
 }
 
 bool
@@ -124,7 +132,7 @@ vprof_watch_read(struct vprof_watch *watch, GError **error)
    if (!watch->programs)
       watch->programs = g_array_new(false, false, sizeof(struct vprof_watched_program));
 
-   struct vprof_live_stats *now = read_board(client);
+   struct vprof_live_stats *now = read_stats(client);
    watch->status = vprof_status_of(client);
    if (watch->before && context == watch->context && now->sums.frames > watch->before->sums.frames)
       subtract(watch, now);

@@ -27,7 +27,7 @@ struct vprof_watch {
    uint64_t context;
 
    /* Of the last interval that had frames. There has been none if `recent.frames` is 0. */
-   struct vprof_live_stats_sums recent;
+   struct vprof_metric_sums recent;
    enum vprof_timing timing;
    GArray *programs; /* most expensive first */
    uint64_t history_ns[VPROF_WATCH_HISTORY];
@@ -44,7 +44,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(vprof_watch, vprof_watch_finish)
 static inline bool
 vprof_watch_times_draws(const struct vprof_watch *watch)
 {
-   return watch->recent.gpu_frames && !watch->status.is_host &&
+   return watch->recent.measured.gpu_ns && !watch->status.is_host &&
           (watch->timing == VPROF_TIMING_DRAW || watch->timing == VPROF_TIMING_SERIAL);
 }
 

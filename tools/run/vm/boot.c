@@ -6,16 +6,16 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <glob.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 #include "common/base/vprof_clock.h"
-#include "run/launch/children.h"
-#include "run/launch/display.h"
-#include "run/launch/install.h"
+#include "run/system/children.h"
+#include "run/system/display.h"
+#include "run/system/install.h"
+#include "util/files.h"
 
 #define QEMU "qemu-system-x86_64"
 
@@ -104,7 +104,7 @@ qemu_command(const struct vprof_vm *vm, const struct vprof_vm_plan *plan, struct
 static void
 stop_qemu(struct vprof_vm *vm, uint64_t grace_ns)
 {
-   vprof_helper_stop(vm->qemu, grace_ns);
+   vprof_helper_stop(vm->qemu, grace_ns, NULL);
    if (vm->qemu)
       close(vm->channel);
    vm->qemu = 0;
@@ -142,7 +142,8 @@ boot(struct vprof_vm *vm, const struct vprof_vm_plan *plan, struct attempt attem
       return vprof_fail(error, "cannot start QEMU: %s", g_strerror(errno));
 
    unlink(vm->log);
-   vm->qemu = vprof_vmm_start(argv, env, vm->log, ends[1], error);
+   vm->qemu =
+      vprof_child_start((struct vprof_child){argv, env, VPROF_CHILD_VMM, vm->log, ends[1]}, error);
    vm->channel = ends[0];
    close(ends[1]);
    if (vm->qemu && await_boot(vm, has_fallback ? KVM_BOOT_NS : BOOT_NS, error))
@@ -170,14 +171,12 @@ boot_with_best_accel(struct vprof_vm *vm, const struct vprof_vm_plan *plan, cons
 static char *
 find_render_node(void)
 {
-   glob_t found = {0};
-   char *node = NULL;
+   g_auto(GStrv) nodes = vprof_files_in("/dev/dri", "renderD*");
+   char **node = nodes;
 
-   glob("/dev/dri/renderD*", 0, NULL, &found);
-   for (size_t i = 0; i < found.gl_pathc && !node; i++)
-      node = access(found.gl_pathv[i], R_OK | W_OK) ? NULL : g_strdup(found.gl_pathv[i]);
-   globfree(&found);
-   return node;
+   while (*node && access(*node, R_OK | W_OK))
+      node++;
+   return g_strdup(*node);
 }
 
 static bool
@@ -196,14 +195,17 @@ check_parts(GError **error)
 
 /* The guest mounts each where the host has it, and cannot follow a link that it is hiding. */
 static bool
-resolve_shares(struct vprof_vm *vm, char **shares, GError **error)
+resolve_shares(struct vprof_vm *vm, char **shares, const char *own, GError **error)
 {
-   vm->shares = g_new0(char *, (shares ? g_strv_length(shares) : 0) + 1);
+   unsigned count = shares ? g_strv_length(shares) : 0;
 
-   for (unsigned i = 0; shares && shares[i]; i++) {
-      vm->shares[i] = realpath(shares[i], NULL);
+   vm->shares = g_new0(char *, count + 2);
+   for (unsigned i = 0; i <= count; i++) {
+      const char *folder = i < count ? shares[i] : own;
+
+      vm->shares[i] = realpath(folder, NULL);
       if (!vm->shares[i] || !g_file_test(vm->shares[i], G_FILE_TEST_IS_DIR))
-         return vprof_fail(error, "cannot share %s with the VM: %s", shares[i],
+         return vprof_fail(error, "cannot share %s with the VM: %s", folder,
                            g_strerror(vm->shares[i] ? ENOTDIR : errno));
    }
    return true;
@@ -219,7 +221,7 @@ vprof_vm_start(struct vprof_vm *vm, const struct vprof_vm_plan *plan, const char
    g_auto(GStrv) env = g_strdupv(qemu_env);
 
    *vm = (struct vprof_vm){.display = plan->display, .log = log};
-   if (!check_parts(error) || !resolve_shares(vm, plan->shares, error))
+   if (!check_parts(error) || !resolve_shares(vm, plan->shares, folder, error))
       return false;
    if (render_node && boot_with_best_accel(vm, plan, render_node, env, NULL))
       return true;
@@ -235,7 +237,7 @@ vprof_vm_stop(struct vprof_vm *vm)
    if (vm->qemu && vprof_packet_send(vm->channel, VPROF_PACKET_POWER_OFF, 0, NULL, 0))
       poll(&(struct pollfd){vm->channel, POLLRDHUP, 0}, 1, (int)(OFF_NS / VPROF_MS));
    stop_qemu(vm, OFF_NS);
-   vprof_helper_stop(vm->xvfb, OFF_NS);
+   vprof_helper_stop(vm->xvfb, OFF_NS, NULL);
    g_strfreev(vm->shares);
    *vm = (struct vprof_vm){0};
 }

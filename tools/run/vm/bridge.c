@@ -10,15 +10,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cli/cli.h"
-#include "run/launch/children.h"
+#include "run/system/children.h"
 
 #define POLL_MS 50
 
 struct bridge {
    struct vprof_vm *vm;
    bool wants_input;
-   unsigned stops;
    struct vprof_packet packet;
 };
 
@@ -131,12 +129,12 @@ vprof_vm_run(struct vprof_vm *vm, char **command, char **env, GError **error)
          pass_input(&bridge);
 
       /* The guest may be past answering, so the last resort does not ask it. */
-      int number = vprof_children_take_signal();
-      if (number && ++bridge.stops > 2)
-         return VPROF_SIGNAL_STATUS + SIGKILL;
+      int number = vprof_children_sleep(0, -1, 0);
+      if (number && vprof_children_stops() > 2)
+         return VPROF_EXIT_SIGNAL + SIGKILL;
       if (number)
          pass_signal(&bridge, number);
-      if (number && bridge.stops == 2)
+      if (number && vprof_children_stops() == 2)
          vprof_say("the program has not stopped; once more kills it");
    }
    return status;

@@ -34,7 +34,7 @@ struct vprof_vm {
 /* Whether this process is inside such a VM. */
 bool vprof_is_in_own_vm(void);
 
-/* Boots it, with its own files in `folder`. vprof_vm_stop() must follow, even on failure. */
+/* Boots it, with its own files in `folder`, which is shared. vprof_vm_stop() must always follow. */
 bool vprof_vm_start(struct vprof_vm *vm, const struct vprof_vm_plan *plan, const char *folder,
                     char **qemu_env, const char *log, GError **error);
 /* As vprof_program_run(); and 125, with an error, if the VM fails. It can be done only once. */

@@ -81,8 +81,8 @@ find_function(struct importer *importer, uint64_t *index, GError **error)
    if (functions->len >= MAX_FUNCTIONS)
       return fail_too_many(importer, MAX_FUNCTIONS, "different functions", error);
 
-   struct vprof_function function = {vprof_intern(name, length), vprof_function_kind(name),
-                                     vprof_function_changes_target(name)};
+   struct vprof_imported_function function = {vprof_intern(name, length), vprof_function_kind(name),
+                                              vprof_function_changes_target(name)};
    *index = functions->len;
    g_array_append_val(functions, function);
    g_hash_table_insert(importer->indices, g_strdup(name), GUINT_TO_POINTER(functions->len));
@@ -143,7 +143,7 @@ vprof_import_open(const char *path, GError **error)
    struct importer importer = {.import = import, .indices = indices};
    struct vprof_reader *reader = &importer.reader;
 
-   import->functions = g_array_new(false, false, sizeof(struct vprof_function));
+   import->functions = g_array_new(false, false, sizeof(struct vprof_imported_function));
    import->traces = g_ptr_array_new_with_free_func(destroy_trace);
    import->notes = g_ptr_array_new_with_free_func(g_free);
    if (vprof_reader_init(reader, path, error))

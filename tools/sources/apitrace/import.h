@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* An apitrace profile, read once and held so that it can be replayed like a capture. */
+/* An apitrace profile, read once and held so that it can be walked like a capture. */
 
 #ifndef VPROF_IMPORT_H
 #define VPROF_IMPORT_H
@@ -9,7 +9,7 @@
 #include "durations.h"
 #include "spool.h"
 
-struct vprof_function {
+struct vprof_imported_function {
    const char *name; /* interned */
    enum vprof_kind kind;
    bool changes_target;
@@ -35,33 +35,5 @@ struct vprof_import {
 /* "-" is standard input. */
 struct vprof_import *vprof_import_open(const char *path, GError **error);
 void vprof_import_destroy(struct vprof_import *import);
-
-/* A timer that gives only zeros has measured nothing. */
-static inline bool
-vprof_trace_has_gpu_times(const struct vprof_imported_trace *trace)
-{
-   return trace->gpu.nonzero;
-}
-
-/* The side whose clock gives the frames' lengths: the CPU, unless it knows far fewer of them. */
-static inline const struct vprof_durations *
-vprof_trace_clock(const struct vprof_imported_trace *trace)
-{
-   return trace->cpu.timed && 2 * trace->cpu.known_frames > trace->gpu.known_frames ? &trace->cpu
-                                                                                    : &trace->gpu;
-}
-
-static inline const GArray *
-vprof_trace_frames(const struct vprof_imported_trace *trace)
-{
-   return vprof_trace_clock(trace)->frames;
-}
-
-/* Whether glretrace left out short calls, as it does without --min-cpu-time=0. */
-static inline bool
-vprof_trace_is_filtered(const struct vprof_imported_trace *trace)
-{
-   return trace->cpu.timed && trace->cpu.shortest_ns >= 1000;
-}
 
 #endif

@@ -397,18 +397,6 @@ vprof_capture_destroy(struct vprof_capture *capture)
 }
 
 bool
-vprof_capture_is_truncated(const struct vprof_capture *capture)
-{
-   return capture->truncated;
-}
-
-bool
-vprof_capture_has_stray_host(const struct vprof_capture *capture)
-{
-   return capture->has_stray_host;
-}
-
-bool
 vprof_chunk_load(const struct vprof_file *file, const struct vprof_chunk_place *place,
                  GByteArray *out)
 {

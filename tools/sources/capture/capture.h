@@ -46,7 +46,8 @@ struct vprof_lanes {
 struct vprof_capture {
    GPtrArray *files;
    GPtrArray *streams; /* of struct vprof_lanes, in order of appearance */
-   bool truncated, has_stray_host;
+   bool truncated;
+   bool has_stray_host; /* some host's file has no partner */
 };
 
 /* Whether it is a regular file that begins as a capture does, if perhaps a damaged one. */
@@ -60,11 +61,6 @@ struct vprof_capture *vprof_capture_open(char *const *paths, GError **error);
 void vprof_capture_destroy(struct vprof_capture *capture);
 typedef struct vprof_capture vprof_capture;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(vprof_capture, vprof_capture_destroy)
-
-bool vprof_capture_is_truncated(const struct vprof_capture *capture);
-
-/* Whether some host's file has no partner. */
-bool vprof_capture_has_stray_host(const struct vprof_capture *capture);
 
 /* Reads, checks and unpacks a chunk into `out`. Returns false if it is damaged. */
 bool vprof_chunk_load(const struct vprof_file *file, const struct vprof_chunk_place *place,

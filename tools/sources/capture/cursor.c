@@ -55,6 +55,13 @@ step_to_next_chunk(struct vprof_cursor *cursor)
    cursor->ended = !damaged;
 }
 
+static void
+release(void *place)
+{
+   g_byte_array_unref(((struct place *)place)->bytes);
+   g_free(place);
+}
+
 void
 vprof_cursor_init(struct vprof_cursor *cursor, const struct vprof_lanes *lanes,
                   enum vprof_lane lane)
@@ -62,28 +69,7 @@ vprof_cursor_init(struct vprof_cursor *cursor, const struct vprof_lanes *lanes,
    struct place *at = g_new(struct place, 1);
 
    *at = (struct place){&lanes->of[lane], 0, g_byte_array_new()};
-   *cursor = (struct vprof_cursor){.leave_piece = step_to_next_chunk, .place = at};
+   *cursor =
+      (struct vprof_cursor){.leave_piece = step_to_next_chunk, .release = release, .place = at};
    step_to_next_chunk(cursor);
-}
-
-void
-vprof_cursor_finish(struct vprof_cursor *cursor)
-{
-   g_byte_array_unref(((struct place *)cursor->place)->bytes);
-   g_free(cursor->place);
-}
-
-void
-vprof_join_init(struct vprof_join *join, const struct vprof_lanes *lanes)
-{
-   memset(join, 0, sizeof(*join));
-   vprof_cursor_init(&join->host, lanes, VPROF_LANE_HOST);
-   vprof_cursor_init(&join->gpu, lanes, VPROF_LANE_GPU);
-}
-
-void
-vprof_join_finish(struct vprof_join *join)
-{
-   vprof_cursor_finish(&join->host);
-   vprof_cursor_finish(&join->gpu);
 }

@@ -6,16 +6,12 @@
 #define VPROF_CAPTURE_CURSOR_H
 
 #include "capture.h"
-#include "common/meter/vprof_join.h"
+#include "common/meter/vprof_cursor.h"
 
 /* Leaves the cursor on the first record. An absent lane has ended at once.
  * A damaged stretch of the file reads as one DROPPED record that counts no records.
  */
 void vprof_cursor_init(struct vprof_cursor *cursor, const struct vprof_lanes *lanes,
                        enum vprof_lane lane);
-void vprof_cursor_finish(struct vprof_cursor *cursor);
-
-void vprof_join_init(struct vprof_join *join, const struct vprof_lanes *lanes);
-void vprof_join_finish(struct vprof_join *join);
 
 #endif

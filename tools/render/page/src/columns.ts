@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 
-// Unpacks the long tables of tools/render/export/columns.c. A column is decoded when it is first read.
+// Unpacks the long tables of tools/render/export/packed.c. A column is decoded when it is first read.
 
 import type { Packed } from './data';
 import type { Measure } from './format';

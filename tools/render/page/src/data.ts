@@ -51,26 +51,14 @@ export interface Summary {
   notes: string[];
   frames_timed: number;
   draws: number;
-  draws_joined: Measure;
-  records_dropped: number;
-  samples_invalid: number;
-  samples: Record<string, number>;
   frame_stats: Record<'mean_ns' | 'median_ns' | 'p95_ns' | 'p99_ns' | 'max_ns', Measure>;
-  guest_budget: Record<string, Measure>;
-  host_budget: Record<string, Measure>;
-  between: Record<string, Measure>;
-  kernel: Record<string, Measure>;
-  compile_estimated_ns: Measure;
-  overhead: Record<string, Measure>;
   guest_ns: Measure;
   gpu_ns: Measure;
   gpu_timing: Text;
-  per_frame: Record<string, Measure>;
   worst_frame: { frame: Measure };
   passes: (Ranked & { target: Text; group: Text })[];
   programs: (Ranked & { program: number; program_hash: Text; program_label: Text })[];
   stalls: (Totals & { name: string; object: Text; why: Text; backtrace: Text })[];
-  clock: { error_ns: Measure };
   source: Source;
   contexts: { pid: Measure; context: number; run: number; frames: number; command: string }[];
 }
@@ -89,15 +77,27 @@ export interface Item {
 export type TrackName =
   'frames' | 'groups' | 'calls' | 'waits' | 'submits' | 'hostSubmits' | 'host' | 'gpu';
 
+/** A table of `report --by`. */
+export interface View {
+  by: string;
+  title: string;
+  hint: string;
+  /** The keys to show, with spaces between. */
+  columns: string;
+  rows: Record<string, Measure | string>[];
+}
+
 export interface ReportData {
   summary: Summary;
+  mean_frame: [heading: string, text: string][];
+  trust: [heading: string, text: string][];
   ranked_frames: number;
   ranked_gpu_frames: number;
   texts: string[];
   tracks: Record<TrackName, Packed>;
   calls: Packed;
   frames: Packed;
-  functions: (Totals & { name: string })[];
+  tables: View[];
   contents: { items: Item[]; data: string[] };
   omissions: string[];
   /** Those with a sample that was rejected or lost. */

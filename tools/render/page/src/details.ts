@@ -126,6 +126,7 @@ function callDetails(capture: Capture): Child[] {
       ['Draws', shown('draws', count, 2)],
       ['Bytes', shown('bytes', bytes)],
       ['Vertices', shown('vertices', count)],
+      ['Primitives', shown('primitives', count)],
       ['Pixels', shown('pixels', count)],
       ['Guest CPU', shown('guest_ns', duration)],
       ['Waited', joined([shown('wait_ns', duration, 1), text('why')], ': ')],

@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: MIT
 
-// The report's tables of programs, passes, stalls and functions.
+// The report's tables of programs, passes and stalls, and those that the command chose.
 
-import type { Ranked, ReportData, Summary, Totals } from './data';
+import type { Ranked, ReportData, Summary, Totals, View } from './data';
 import { type Child, hint, section } from './dom';
-import { type Measure, bytes, joined, programName } from './format';
+import { type Measure, bytes, count, duration, joined, programName } from './format';
 import { type Column, nsColumn, numberColumn, table, textColumn } from './table';
+
+type Cells = View['rows'][number];
 
 function costColumns(frames: number, gpuFrames: number): Record<keyof Totals, Column<Totals>> {
   const mean =
@@ -43,24 +45,26 @@ function ranking<Row>(title: string, about: string, columns: Column<Row>[], rows
   return rows.length > 0 && section(title.toLowerCase(), title, hint(about), table(columns, rows));
 }
 
-function functions(data: ReportData): Child {
-  const total = costColumns(1, 1);
-  const costOf = (row: Totals): number =>
-    Math.max(row.guest_ns ?? 0, row.wait_ns ?? 0, row.host_ns ?? 0, row.gpu_ns ?? 0);
+function columnOf(view: View, key: string): Column<Cells> {
+  const words = (key === 'name' ? view.by : key).replace(/_ns$/, '').replaceAll('_', ' ');
+  const title = (words[0].toUpperCase() + words.slice(1)).replace(/\bgpu\b/i, 'GPU');
 
-  return ranking<ReportData['functions'][number]>(
-    'Functions',
-    'Totals, the start-up included, in order of the largest of their times.',
-    [
-      textColumn('Function', (row) => row.name),
-      total.calls,
-      total.guest_ns,
-      total.wait_ns,
-      total.host_ns,
-      total.gpu_ns,
-      nsColumn('Largest', costOf),
-    ],
-    [...data.functions].sort((a, b) => costOf(b) - costOf(a)),
+  if (view.rows.some((row) => typeof row[key] === 'string'))
+    return textColumn(title, (row) => row[key] as string | null);
+  const show = key.endsWith('_ns') ? duration : key.endsWith('bytes') ? bytes : count;
+  return numberColumn(title, (row) => row[key] as Measure, show);
+}
+
+function showView(view: View): Child {
+  const keys = view.columns.split(' ');
+  const times = keys.filter((key) => key.endsWith('_ns'));
+  const largest = (row: Cells): number => Math.max(0, ...times.map((key) => Number(row[key])));
+
+  return ranking(
+    view.title,
+    `${view.hint}, in order of the largest of their times.`,
+    [...keys.map((key) => columnOf(view, key)), nsColumn('Largest', largest)],
+    [...view.rows].sort((a, b) => largest(b) - largest(a)),
   );
 }
 
@@ -110,6 +114,6 @@ export function rankings(data: ReportData): Child[] {
       ],
       summary.stalls,
     ),
-    functions(data),
+    ...data.tables.map(showView),
   ];
 }

@@ -45,7 +45,7 @@ function writeAddress(capture: Capture): void {
 }
 
 export async function showReport(main: HTMLElement, data: ReportData): Promise<void> {
-  main.append(verdict(data.summary));
+  main.append(verdict(data));
 
   const capture = await Capture.unpack(data);
   if (capture.frames.rows) addFrameChart(main, capture);

@@ -4,28 +4,12 @@
 
 import type { ReportData, Source, Summary } from './data';
 import { type Child, type Fact, el, facts, hint, notes, section } from './dom';
-import { type Measure, bytes, count, counted, duration, fps, joined, percent } from './format';
-
-const TIMING: Record<string, string> = {
-  off: 'off',
-  pass: 'by pass, which is approximate where passes overlap',
-  draw: 'by draw',
-  serial: "in serial, which slows frames; the draws' sum is not the frame time",
-};
+import { count, counted, duration, fps, joined } from './format';
 
 const OTHERS_LISTED = 8;
 
 const PLACED =
   "A profile's CPU and GPU times may be from two runs, so the timeline draws GPU work as soon after its call as it could have run.";
-
-const NAMES: Record<string, string> = {
-  gl_driver: 'GL driver',
-  queue: 'queueing',
-  others: 'other contexts',
-  fence: 'fence latency',
-  fence_poll: 'fence latency until the VMM looked',
-  submit: 'submits',
-};
 
 export function describeSource(source: Source): string {
   const renderer = source.host_renderer ?? source.guest_renderer;
@@ -55,47 +39,7 @@ export function headline(
   );
 }
 
-function budget(parts: Record<string, Measure>): string {
-  const known = Object.entries(parts).filter(([, ns]) => ns);
-
-  return joined(
-    known.map(([key, ns]) => {
-      const name = key.replace(/_ns$/, '');
-      return `${NAMES[name] ?? name} ${duration(ns)}`;
-    }),
-  );
-}
-
-function between({ between: parts, source }: Summary): string {
-  const polled = source.transport === 'device' && !!parts.fence_ns && parts.fence_poll_ns !== null;
-
-  if (parts.fence_ns === null) return budget(parts);
-  return joined(
-    [
-      budget({ ...parts, fence_poll_ns: null }),
-      polled && `(${percent(parts.fence_poll_ns, parts.fence_ns)} of it until the VMM looked)`,
-    ],
-    ' ',
-  );
-}
-
-function traffic({ per_frame: each }: Summary): string {
-  const part = (key: string, noun: string, size?: string): string | false => {
-    const amount = each[key];
-    return !!amount && joined([counted(amount, noun), !!size && `(${bytes(each[size])})`], ' ');
-  };
-
-  return joined([
-    part('draws', 'draw'),
-    part('submits', 'submit', 'command_bytes'),
-    part('round_trips', 'round trip'),
-    part('uploads', 'upload', 'upload_bytes'),
-    part('readbacks', 'readback', 'readback_bytes'),
-    part('links', 'link'),
-  ]);
-}
-
-export function verdict(summary: Summary): HTMLElement {
+export function verdict({ summary, mean_frame: mean }: ReportData): HTMLElement {
   const stats = summary.frame_stats;
   const figures: Fact[] = [
     ['frames', count(summary.frames_timed)],
@@ -106,31 +50,12 @@ export function verdict(summary: Summary): HTMLElement {
     ['max', duration(stats.max_ns)],
     ['GPU', summary.gpu_ns !== null && duration(summary.gpu_ns)],
   ];
-  const mean: Fact[] = [
-    ['A mean frame', traffic(summary)],
-    ['Guest', budget(summary.guest_budget)],
-    ['Kernel', budget(summary.kernel)],
-    ['Between', between(summary)],
-    ['Host', budget(summary.host_budget)],
-  ];
   const more = summary.frames_timed ? [facts(figures, 'figures'), facts(mean)] : [];
   const run = summary.runs > 1 && hint(`This is run ${summary.run + 1} of ${summary.runs}.`);
   const top = headline(summary.verdict, summary.advice, summary.source, run, ...more);
 
   if (summary.ending_text !== null) top.prepend(el('p', { class: 'ending' }, summary.ending_text));
   return top;
-}
-
-function samples(summary: Summary): string | false {
-  const rejected = Object.entries(summary.samples).filter(
-    ([status, amount]) => amount && status !== 'valid',
-  );
-  const why = joined(rejected.map(([status, amount]) => `${count(amount)} ${status}`));
-  const all = summary.samples.valid + summary.samples_invalid;
-
-  return (
-    all > 0 && joined([`${count(summary.samples_invalid)} of ${count(all)} rejected`, why], ': ')
-  );
 }
 
 function otherContexts(summary: Summary): Child {
@@ -151,46 +76,19 @@ function otherContexts(summary: Summary): Child {
   );
 }
 
-function overhead({ overhead: cost, frame_stats: stats }: Summary): string {
-  return joined(
-    ['guest', 'host'].map((side) => {
-      const ns = cost[`${side}_ns`] ?? null;
-      return ns !== null && `${side} about ${duration(ns)} a frame (${percent(ns, stats.mean_ns)})`;
-    }),
-  );
-}
-
-export function trust({ summary, omissions }: ReportData): HTMLElement {
+export function trust({ summary, trust: found, omissions }: ReportData): HTMLElement {
   const versions = Object.entries(summary.source.versions).map(
     ([name, version]) => version && `${name.replace('_gl', ' GL')} ${version}`,
   );
   const hasTwoRuns =
     summary.sides === 'apitrace' && summary.gpu_ns !== null && summary.guest_ns !== null;
-  const estimatedNs = summary.compile_estimated_ns;
 
   return section(
     'trust',
     'How far to trust this',
     facts([
       ['Ending', summary.ending.how === 'exit' && `exit status ${summary.ending.status}`],
-      ['GPU timing', summary.gpu_timing && TIMING[summary.gpu_timing]],
-      ['Samples', samples(summary)],
-      [
-        'Draws',
-        summary.sides === 'both' &&
-          `${count(summary.draws_joined)} of ${count(summary.draws)} joined`,
-      ],
-      ['Records', summary.sides !== 'apitrace' && `${count(summary.records_dropped)} dropped`],
-      [
-        'Clocks',
-        summary.clock.error_ns !== null && `aligned within ${duration(summary.clock.error_ns)}`,
-      ],
-      [
-        'Compiling',
-        !!estimatedNs &&
-          `${percent(estimatedNs, summary.host_budget.compile_ns)} estimated from first draws`,
-      ],
-      ['Cost of recording', overhead(summary)],
+      ...found,
       ['Versions', joined(versions)],
     ]),
     notes([...summary.notes, ...omissions, ...(hasTwoRuns ? [PLACED] : [])]),

@@ -13,12 +13,9 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/signalfd.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-#define CANNOT_EXECUTE 126
-#define NOT_FOUND      127
-#define SIGNAL_STATUS  128
+#include "../../../util/exit_status.h"
 
 /* The first three are our ends of the program's standard descriptors. */
 enum {
@@ -60,7 +57,7 @@ fail_to_run(const char *program, int error)
             error == ENOENT   ? "not found"
             : error == EACCES ? "it is not executable"
                               : strerror(error));
-   finish(error == ENOENT ? NOT_FOUND : CANNOT_EXECUTE, text);
+   finish(error == ENOENT ? VPROF_EXIT_NOT_FOUND : VPROF_EXIT_CANNOT_EXECUTE, text);
 }
 
 static int
@@ -153,7 +150,7 @@ reap(int program)
       return -1;
    for (int pid; (pid = waitpid(-1, &status, WNOHANG)) > 0; display_check(pid)) {
       if (pid == program)
-         return WIFSIGNALED(status) ? SIGNAL_STATUS + WTERMSIG(status) : WEXITSTATUS(status);
+         return vprof_shell_status(status);
    }
    return -1;
 }

@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: MIT */
+
+/* All that is known of one frame. The HUD, `top` and every report read this. */
+
+#ifndef VPROF_METER_FRAME_H
+#define VPROF_METER_FRAME_H
+
+#include "common/format/vprof_metrics.h"
+
+struct vprof_stubbing {
+   uint32_t stubs;
+   uint32_t round, arm; /* of an experiment; the round is 0 outside one */
+   bool follows;        /* the blocks go by another context's frames */
+   uint64_t age;        /* frames since any of those changed */
+};
+
+/* Why a frame whose GPU was being timed has no time. */
+enum vprof_gpu_gap {
+   VPROF_GPU_GAP_UNREAD,
+   VPROF_GPU_GAP_LOST,
+   VPROF_GPU_GAP_REJECTED,
+   VPROF_GPU_GAP_MID_PASS,
+};
+
+struct vprof_frame {
+   const struct vprof_recorded_context *context; /* NULL in a running program */
+   uint64_t number;
+   uint64_t position; /* where its commands end, if the guest was recorded */
+   uint64_t end_ns;   /* on the guest's clock; without a guest, on the host's */
+   struct vprof_stubbing stubbing;
+   uint32_t contents; /* whose capture slowed it */
+   bool slow;         /* by --keep-slower-than */
+   bool thinned;      /* its calls were not kept */
+   enum vprof_gpu_gap gpu_gap;
+   union {
+      struct vprof_metrics metrics;
+      struct {
+         VPROF_METRICS_MEMBERS
+      };
+   };
+};
+
+#endif

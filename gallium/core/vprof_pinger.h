@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Compares clocks with the host: the round trip of a ping bounds the host's time. */
+
+#ifndef VPROF_PINGER_H
+#define VPROF_PINGER_H
+
+#include "common/record/vprof_stream.h"
+#include "vprof_host_channel.h"
+
+struct vprof_pinger {
+   struct vprof_host_channel *channel; /* which is open */
+   struct vprof_stream *stream;
+   vprof_guest_time last_ping;
+   vprof_guest_time compared; /* the host's clock was then at most this: */
+   uint32_t compared_host_ms;
+};
+
+void vprof_pinger_burst(struct vprof_pinger *pinger);
+/* Between frames, with a host that answers. Returns the time that a routine ping took, or 0. */
+uint64_t vprof_pinger_keep_up(struct vprof_pinger *pinger);
+
+#endif

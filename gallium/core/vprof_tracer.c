@@ -1,0 +1,252 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "vprof_tracer.h"
+
+#include "vprof_scope.h"
+
+/* A stall this long always gets a backtrace. Shorter ones get one each time
+ * they add up to the second figure, so that many small stalls are found too.
+ */
+#define LONG_STALL_NS      (1 * VPROF_MS)
+#define BACKTRACE_EVERY_NS (5 * VPROF_MS)
+
+#define KIND_OF(kind, ...) VPROF_KIND_##kind
+
+_Thread_local struct vprof_thread vprof_thread;
+
+static const struct {
+   const char *name;
+   enum vprof_kind kind;
+} functions[VPROF_FUNCTION_COUNT] = {
+#define X(name, ...) {#name, KIND_OF(__VA_ARGS__, )},
+   VPROF_FUNCTIONS(X)
+#undef X
+};
+static_assert(VPROF_FUNCTION_COUNT <= VPROF_MAX_NAMES, "too many functions for the format");
+
+void
+vprof_function_record_names(struct vprof_stream *stream)
+{
+   for (unsigned i = 0; i < VPROF_FUNCTION_COUNT; i++)
+      vprof_stream_name(stream, i, functions[i].kind, functions[i].name);
+}
+
+enum vprof_kind
+vprof_function_kind(uint64_t function)
+{
+   return function < VPROF_FUNCTION_COUNT ? functions[function].kind : VPROF_KIND_STATE;
+}
+
+void
+vprof_tracer_restate_names(struct vprof_tracer *tracer)
+{
+   vprof_labels_forget(&tracer->labels);
+   vprof_note_resume(vprof_tracer_stream(tracer),
+                     (struct vprof_resume_record){tracer->frame.record.number, tracer->calls});
+}
+
+/* Tells the reader afresh what it has had no way to follow, as after dropped records. */
+static void
+restate(struct vprof_tracer *tracer)
+{
+   vprof_tracer_stream(tracer)->lost_context = false;
+   tracer->frame_on.kind = VPROF_FRAME_ON_AUTO;
+   vprof_tracer_restate_names(tracer);
+   vprof_note_stubs(vprof_tracer_stream(tracer), tracer->stubs);
+}
+
+void
+vprof_tracer_start(struct vprof_tracer *tracer, struct vprof_journal *journal,
+                   enum vprof_level level, uint64_t calls)
+{
+   tracer->journal = journal;
+   tracer->labels.stream = level >= VPROF_LEVEL_CALLS ? &journal->stream : NULL;
+   tracer->calls = calls;
+   tracer->overhead = (struct vprof_overhead){0};
+   restate(tracer);
+   tracer->level = level;
+   tracer->armed = true;
+   vprof_frame_timer_begin(&tracer->frame);
+}
+
+void
+vprof_tracer_stop(struct vprof_tracer *tracer)
+{
+   tracer->armed = false;
+   tracer->level = VPROF_LEVEL_OFF;
+   tracer->labels.stream = NULL;
+   tracer->journal = NULL;
+}
+
+void
+vprof_tracer_end_frame(struct vprof_tracer *tracer, struct vprof_frame_on_record ending)
+{
+   struct vprof_stream *stream = vprof_tracer_stream(tracer);
+
+   if (memcmp(&ending, &tracer->frame_on, sizeof(ending)) != 0) {
+      tracer->frame_on = ending;
+      vprof_note_frame_on(stream, ending);
+   }
+   stream->position = vprof_tagger_position(&tracer->tagger);
+   vprof_frame_timer_end(&tracer->frame, stream, tracer->labels.gl);
+   vprof_stream_commit(stream);
+   tracer->journal->header.has_frames = true;
+}
+
+static enum vprof_cause
+cause_of(enum vprof_kind kind)
+{
+   if (kind == VPROF_KIND_SHADER)
+      return VPROF_CAUSE_COMPILE;
+   return kind == VPROF_KIND_PRESENT || vprof_kind_is_ours(kind) ? VPROF_CAUSE_PRESENT
+                                                                 : VPROF_CAUSE_NONE;
+}
+
+void
+vprof_call_start(struct vprof_tracer *tracer, struct vprof_thread *thread,
+                 enum vprof_function_id function)
+{
+   vprof_guest_time now = vprof_thread_now(thread);
+
+   if (unlikely(tracer->frame.thread != thread))
+      vprof_frame_timer_take_over(&tracer->frame, thread, now);
+   vprof_thread_end_gap(thread, now);
+
+   tracer->armed = false;
+   tracer->thread = thread;
+   thread->active = tracer;
+   tracer->call = (struct vprof_current_call){
+      .function = function,
+      .cause = cause_of(functions[function].kind),
+      .queued_dwords = *tracer->tagger.queued_dwords,
+      .start = now,
+   };
+   tracer->journal->header.function = function + 1;
+
+   if (unlikely(thread->scope) && function != VPROF_FUNCTION_contents) {
+      tracer->call.scope = vprof_scope_gl_call(thread->scope);
+      if (tracer->call.scope) {
+         tracer->journal->header.activity = tracer->call.scope->activity;
+         vprof_call_suggest_cause(&tracer->call, vprof_scope_cause(tracer->call.scope));
+      }
+   }
+}
+
+void
+vprof_call_waited(struct vprof_tracer *tracer, vprof_guest_time from, vprof_guest_time to,
+                  bool round_trip)
+{
+   tracer->call.wait_ns += to.ns - from.ns;
+   vprof_put_wait(vprof_tracer_stream(tracer), from,
+                  (struct vprof_wait_record){to.ns - from.ns, tracer->call.cause, round_trip});
+}
+
+static void
+account(struct vprof_tracer *tracer, vprof_guest_time now)
+{
+   struct vprof_thread *thread = tracer->thread;
+   struct vprof_current_call *call = &tracer->call;
+   uint64_t duration_ns = now.ns - call->start.ns;
+   uint64_t wait_ns = call->cause == VPROF_CAUSE_PRESENT ? 0 : call->wait_ns;
+
+   thread->totals.wait_ns += wait_ns;
+   thread->totals.busy_ns[call->cause] += duration_ns - wait_ns;
+   thread->left_driver = now;
+
+   /* Time off the CPU in here must not be taken for the program's next sleep. */
+   if (call->wait_ns || duration_ns >= VPROF_LONG_STRETCH_NS) {
+      uint64_t off_ns = vprof_min(duration_ns, vprof_cpu_mark_advance(&thread->mark, now.ns));
+
+      call->blocked_ns = vprof_minus(off_ns, call->wait_ns);
+      thread->totals.blocked_ns += call->blocked_ns;
+   }
+}
+
+static void
+note_stall(struct vprof_tracer *tracer)
+{
+   tracer->wait_since_backtrace_ns += tracer->call.wait_ns;
+   if (tracer->call.wait_ns >= LONG_STALL_NS ||
+       tracer->wait_since_backtrace_ns >= BACKTRACE_EVERY_NS) {
+      vprof_guest_time start = vprof_thread_now(tracer->thread);
+
+      tracer->wait_since_backtrace_ns = 0;
+      vprof_backtrace_note(&tracer->recent_stacks, &tracer->labels.strings,
+                           vprof_tracer_stream(tracer));
+      tracer->overhead.total_ns += vprof_thread_now(tracer->thread).ns - start.ns;
+   }
+}
+
+static void
+record(struct vprof_tracer *tracer, vprof_guest_time now)
+{
+   struct vprof_stream *stream = vprof_tracer_stream(tracer);
+   struct vprof_current_call *call = &tracer->call;
+   uint64_t queued_bytes = 0;
+
+   if (unlikely(stream->lost_context))
+      restate(tracer);
+
+   stream->position = vprof_tagger_position(&tracer->tagger);
+   if (unlikely(*tracer->tagger.queued_dwords != call->queued_dwords || call->submitted))
+      queued_bytes = vprof_tagger_claim_transfer(&tracer->tagger, &stream->position);
+
+   vprof_labels_note(&tracer->labels, call, functions[call->function].kind, tracer->thread);
+   if (unlikely(call->wait_ns))
+      note_stall(tracer);
+
+   /* As nearly every draw is. It encodes faster with its zeros known here. */
+   if (likely(!(call->flags | call->wait_ns | call->cause | call->bytes | queued_bytes |
+                call->extra_draws | call->blocked_ns) &&
+              !call->scope)) {
+      vprof_put_call(stream, call->start,
+                     (struct vprof_call_record){.function = call->function,
+                                                .duration_ns = now.ns - call->start.ns});
+      return;
+   }
+
+   vprof_put_call(stream, call->start,
+                  (struct vprof_call_record){
+                     .function = call->function,
+                     .duration_ns = now.ns - call->start.ns,
+                     .flags = call->flags,
+                     .wait_ns = call->wait_ns,
+                     .cause = call->cause,
+                     .activity = vprof_call_activity(call),
+                     .bytes = call->bytes,
+                     .queued_bytes = queued_bytes,
+                     .extra_draws = call->extra_draws,
+                     .blocked_ns = call->blocked_ns,
+                  });
+}
+
+void
+vprof_call_end(struct vprof_tracer *tracer)
+{
+   vprof_guest_time now = vprof_thread_now(tracer->thread);
+
+   account(tracer, now);
+   if (tracer->level >= VPROF_LEVEL_CALLS)
+      record(tracer, now);
+   tracer->calls++;
+   if (!tracer->call.wait_ns)
+      vprof_overhead_count(&tracer->overhead, &tracer->thread->clock, now.ns);
+
+   /* Whatever the host has been sent is worth having if the program dies now. */
+   if (tracer->call.submitted)
+      vprof_stream_commit(vprof_tracer_stream(tracer));
+   else
+      vprof_stream_break(vprof_tracer_stream(tracer));
+
+   tracer->journal->header.function = tracer->journal->header.activity = 0;
+   tracer->thread->active = NULL;
+   tracer->armed = true;
+}
+
+void
+vprof_call_end_waiting(struct vprof_tracer *tracer)
+{
+   if (!tracer->tagger.virgl)
+      vprof_call_waited(tracer, tracer->call.start, vprof_thread_now(tracer->thread), false);
+   vprof_call_end(tracer);
+}

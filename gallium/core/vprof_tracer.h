@@ -1,0 +1,77 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Times one context's calls and frames, and records them. This is the hot path.
+ *
+ * It runs on the context's own thread, and knows nothing of where its records go.
+ */
+
+#ifndef VPROF_TRACER_H
+#define VPROF_TRACER_H
+
+#include "common/record/vprof_journal.h"
+#include "common/record/vprof_overhead.h"
+#include "vprof_backtrace.h"
+#include "vprof_frame_timer.h"
+#include "vprof_labels.h"
+#include "vprof_tagger.h"
+
+struct vprof_tracer {
+   bool armed; /* recording, and not inside a call: all that an idle hook tests */
+   enum vprof_level level;
+   struct vprof_thread *thread; /* during a call */
+   struct vprof_current_call call;
+   struct vprof_frame_timer frame;
+   struct vprof_tagger tagger;
+
+   /* While recording. */
+   struct vprof_journal *journal;
+   uint64_t calls; /* that have been timed */
+   struct vprof_overhead overhead;
+   uint64_t wait_since_backtrace_ns;
+   struct vprof_frame_on_record frame_on; /* as last stated */
+   struct vprof_stubs_record stubs;       /* those in force, for stating again */
+
+   struct vprof_labels labels;
+   struct vprof_recent_stacks recent_stacks;
+};
+
+/* Records into the journal's stream, numbering its calls on from `calls`. */
+void vprof_tracer_start(struct vprof_tracer *tracer, struct vprof_journal *journal,
+                        enum vprof_level level, uint64_t calls);
+void vprof_tracer_stop(struct vprof_tracer *tracer);
+/* Lets a reader begin here: it is given every name again. */
+void vprof_tracer_restate_names(struct vprof_tracer *tracer);
+void vprof_tracer_end_frame(struct vprof_tracer *tracer, struct vprof_frame_on_record ending);
+
+/* While recording. */
+static inline struct vprof_stream *
+vprof_tracer_stream(const struct vprof_tracer *tracer)
+{
+   return &tracer->journal->stream;
+}
+
+/* The thread is the caller's own, which in a shared library takes a call to find. */
+void vprof_call_start(struct vprof_tracer *tracer, struct vprof_thread *thread,
+                      enum vprof_function_id function);
+
+/* Returns true if the call is being timed, and then vprof_call_end() must follow. */
+static inline bool
+vprof_call_begin(struct vprof_tracer *tracer, enum vprof_function_id function)
+{
+   if (!tracer->armed)
+      return false;
+   vprof_call_start(tracer, &vprof_thread, function);
+   return true;
+}
+
+/* The call in progress spent this stretch waiting for the host or the GPU. */
+void vprof_call_waited(struct vprof_tracer *tracer, vprof_guest_time from, vprof_guest_time to,
+                       bool round_trip);
+
+void vprof_call_end(struct vprof_tracer *tracer);
+/* Ends a call that exists only to wait. A driver other than virgl does not say
+ * which part of it was the wait, so there all of it counts.
+ */
+void vprof_call_end_waiting(struct vprof_tracer *tracer);
+
+#endif

@@ -1,0 +1,108 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "rule.h"
+
+struct advice {
+   const char *evidence, *fix;
+};
+
+/* The headline is "SUBJECT limits the frame: N% of it is WHAT." */
+static const struct {
+   const char *subject, *what;
+   struct advice anywhere, in_vm;
+} limits[VPROF_LIMIT_UNKNOWN] = {
+   [VPROF_LIMIT_APP] = {"The program's own CPU work",
+                        "spent outside the driver",
+                        {"That includes Mesa's GL front end.",
+                         "A CPU profiler in the guest will say where."},
+                        {"That includes Mesa's GL front end, and any time that a busy VMM or its "
+                         "viewer stalls the vCPU.",
+                         "A CPU profiler in the guest will say where."}},
+   [VPROF_LIMIT_IDLE] =
+      {"Sleeping",
+       "spent off the CPU, outside the driver",
+       {NULL, "Look for a frame limiter, a wait for input or another thread, or a starved vCPU."},
+       {"That is outside the renderer.", "Look for a frame limiter, a starved vCPU, or a page flip "
+                                         "that waits for the VMM's viewer."}},
+   [VPROF_LIMIT_GUEST_DRIVER] = {"The guest's driver",
+                                 "spent in its calls",
+                                 {NULL, "'report --by function' shows which."}},
+   [VPROF_LIMIT_HOST_CPU] = {"The host's CPU",
+                             "a wait for decoding and the GL driver",
+                             {NULL,
+                              "'report --by function' shows which calls cost the host most."}},
+   [VPROF_LIMIT_GPU] =
+      {"The GPU",
+       "a wait for rendering",
+       {NULL, "Start with the most expensive pass below. 'virglprof diagnose' names the stage."}},
+   [VPROF_LIMIT_COMPILE] =
+      {"Compiling",
+       "spent on new shaders",
+       {NULL, "Make programs ahead of time. 'report --by program' shows which are new."}},
+   [VPROF_LIMIT_UPLOAD] =
+      {"Uploading",
+       "spent sending data to the host",
+       {NULL, "Send less, and do not write to a buffer that is still being drawn from."}},
+   [VPROF_LIMIT_READBACK] = {"Reading back",
+                             "spent fetching data from the host",
+                             {"Each read waits for all work before it.",
+                              "Read once a frame, or a frame late."}},
+   [VPROF_LIMIT_SYNC] = {"Synchronisation",
+                         "a wait while the host has no work",
+                         {"That is the latency of round trips and fences.",
+                          "Wait less often: see the stalls."}},
+   [VPROF_LIMIT_PRESENT] = {"Presenting",
+                            "spent getting the image to the window",
+                            {"The drawing itself is cheap. This cost grows with the window's size.",
+                             NULL},
+                            {"It is not your draws: the swap waits for the window system, which "
+                             "waits for vsync, or for the VMM to show the last frame.",
+                             NULL}},
+};
+
+char *
+vprof_limit_sentence(const struct vprof_metrics *metrics)
+{
+   enum vprof_limit limit = vprof_metrics_limit(metrics);
+
+   if (limit == VPROF_LIMIT_UNKNOWN)
+      return NULL;
+   return g_strdup_printf("%s limits the frame: %s of it is %s.", limits[limit].subject,
+                          vprof_text_percent(metrics->shares_ns[limit], metrics->frame_ns).text,
+                          limits[limit].what);
+}
+
+static const char *
+why_unknown(const struct vprof_summary *summary)
+{
+   const struct vprof_metrics *typical = &summary->typical.total;
+   const char *why = ", and the host was not timed";
+
+   if (summary->sums.measured.gpu_ns > summary->frames_timed / 2)
+      why = " in another context";
+   else if (summary->sums.measured.host_ns || vprof_has_transport(summary->context, "none"))
+      why = ", and the GPU was not timed";
+   return vprof_sentence(
+      "The limit is not known: %s of the frame is a wait%s.",
+      vprof_text_percent(typical->shares_ns[VPROF_LIMIT_UNKNOWN], typical->frame_ns).text, why);
+}
+
+void
+vprof_check_limit(struct vprof_check *check)
+{
+   const struct vprof_summary *summary = check->summary;
+   enum vprof_limit limit = summary->limit;
+
+   if (!summary->frames_timed || !check->context->guest.present || summary->runs_ahead)
+      return;
+   if (limit == VPROF_LIMIT_UNKNOWN) {
+      vprof_found(check, NULL, NULL)->headline = why_unknown(summary);
+      return;
+   }
+
+   bool in_vm = check->context->has_device && limits[limit].in_vm.evidence;
+   struct advice advice = in_vm ? limits[limit].in_vm : limits[limit].anywhere;
+   struct vprof_finding *finding =
+      vprof_found_cost(check, summary->typical.total.shares_ns[limit], advice.evidence, advice.fix);
+   finding->headline = vprof_keep(vprof_limit_sentence(&summary->typical.total));
+}

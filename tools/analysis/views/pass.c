@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "columns.h"
+
+struct row {
+   struct vprof_place place;
+   struct vprof_pass pass;
+};
+
+#define ROW struct row
+static const struct vprof_column columns[] = {
+   PLACE_COLUMNS,
+   COLUMN("frame", ID, pass.frame, 0),
+   COLUMN("pass", ID, pass.index, 0),
+   COLUMN("target", TEXT, pass.target, MATCHED),
+   COLUMN("group", TEXT, pass.group, MATCHED | OPTIONAL),
+   COLUMN("calls", COUNT, pass.totals.calls, 0),
+   COLUMN("draws", COUNT, pass.totals.draws, 0),
+   COST_COLUMNS(pass.totals),
+   COUNTER_COLUMNS(pass.totals.counts),
+   {0},
+};
+
+static void
+add_pass(struct vprof_filler *filler, const struct vprof_pass *pass)
+{
+   vprof_view_add(filler, &(struct row){vprof_place_of(pass->context), *pass});
+}
+
+const struct vprof_view vprof_view_pass = {
+   .meaning = "A run of draws to one target, or of blits, or of dispatches",
+   .sql_table = "passes",
+   .columns = columns,
+   .row_size = sizeof(ROW),
+   .of_calls = true,
+   .of_passes = true,
+   .pass = add_pass,
+};

@@ -1,0 +1,153 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "columns.h"
+
+const struct vprof_view *const vprof_views[] = {
+#define X(key) &vprof_view_##key,
+   VPROF_VIEWS(X)
+#undef X
+};
+
+const char *const vprof_view_words[] = {
+#define X(key) #key,
+   VPROF_VIEWS(X)
+#undef X
+};
+
+struct reader {
+   struct vprof_filler *fillers, *end;
+   struct vprof_frame_range frames;
+   struct vprof_pass_builder passes; /* has no function to visit unless a view needs them */
+};
+
+#define TELL(reader, event, frame)                                                     \
+   for (struct vprof_filler *each = (reader)->fillers; each < (reader)->end; each++) { \
+      if (each->view->event && vprof_frame_range_has((reader)->frames, frame))         \
+         each->view->event(each, event);                                               \
+   }
+
+static void
+read_call(void *data, const struct vprof_call *call)
+{
+   struct reader *reader = data;
+
+   TELL(reader, call, call->frame)
+   if (reader->passes.visit)
+      vprof_pass_builder_add(&reader->passes, call);
+}
+
+static void
+read_frame(void *reader, const struct vprof_frame *frame)
+{
+   TELL((struct reader *)reader, frame, frame->number)
+}
+
+static void
+read_pass(void *reader, const struct vprof_pass *pass)
+{
+   TELL((struct reader *)reader, pass, pass->frame)
+}
+
+static void
+read_submit(void *reader, const struct vprof_submit *submit)
+{
+   TELL((struct reader *)reader, submit, submit->frame)
+}
+
+static void
+read_context(struct vprof_filler *fillers, unsigned count, const struct vprof_selection *selection,
+             const struct vprof_recorded_context *context, struct vprof_summary *summary,
+             const struct vprof_visitor *extra)
+{
+   struct reader reader = {fillers, fillers + count, selection->frames, {.data = &reader}};
+   struct vprof_visitor visitors[3] = {{.data = &reader}};
+   unsigned visitor_count = 1;
+
+   for (unsigned i = 0; i < count; i++) {
+      const struct vprof_view *view = fillers[i].view;
+
+      if (view->call || view->pass)
+         visitors[0].call = read_call;
+      if (view->frame)
+         visitors[0].frame = read_frame;
+      if (view->submit)
+         visitors[0].submit = read_submit;
+      if (view->pass)
+         reader.passes.visit = read_pass;
+   }
+   if (summary)
+      visitors[visitor_count++] =
+         vprof_summary_visitor(summary, selection->profile, context, selection->frames);
+   if (extra)
+      visitors[visitor_count++] = *extra;
+
+   vprof_walk_all(context, visitors, visitor_count);
+   vprof_pass_builder_flush(&reader.passes);
+   for (unsigned i = 0; i < count; i++) {
+      if (fillers[i].view->summary)
+         fillers[i].view->summary(&fillers[i], summary);
+   }
+}
+
+static void
+begin(struct vprof_filler *filler, const struct vprof_selection *selection)
+{
+   filler->selection = selection;
+   filler->state = NULL;
+   vprof_tally_init(&filler->tally);
+}
+
+static void
+end(struct vprof_filler *filler)
+{
+   if (filler->view->finish)
+      filler->view->finish(filler);
+   vprof_tally_finish(&filler->tally);
+}
+
+static void
+add_to_table(void *table, const void *row)
+{
+   vprof_table_add(table, row);
+}
+
+uint64_t
+vprof_view_write(FILE *out, const struct vprof_view *view, const struct vprof_selection *selection,
+                 const struct vprof_table_options *options)
+{
+   struct vprof_table *table = vprof_table_begin(out, view->columns, view->row_size, options);
+   struct vprof_filler filler = {.view = view, .sink = add_to_table, .sink_data = table};
+
+   begin(&filler, selection);
+   for (unsigned i = 0; i < selection->context_count; i++) {
+      struct vprof_summary summary;
+
+      read_context(&filler, 1, selection, selection->contexts[i], view->summary ? &summary : NULL,
+                   NULL);
+      if (view->summary)
+         vprof_summary_finish(&summary);
+   }
+   end(&filler);
+   return vprof_table_end(table);
+}
+
+void
+vprof_views_fill(struct vprof_filler *fillers, unsigned count,
+                 const struct vprof_selection *selection, struct vprof_summary *summary,
+                 const struct vprof_visitor *visitor)
+{
+   struct vprof_selection first = {selection->profile, selection->contexts, 1, selection->frames};
+
+   for (unsigned i = 0; i < count; i++)
+      begin(&fillers[i], &first);
+   read_context(fillers, count, &first, first.contexts[0], summary, visitor);
+   for (unsigned i = 0; i < count; i++)
+      end(&fillers[i]);
+}
+
+void
+vprof_view_add_entries(struct vprof_filler *filler)
+{
+   for (unsigned i = 0; i < filler->tally.entries->len; i++)
+      vprof_view_add(filler, filler->tally.entries->pdata[i]);
+}

@@ -1,0 +1,107 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The tables of `report --by`, which are also the SQLite export's.
+ *
+ * Each view is a row here and a struct in the file of its name. It never walks
+ * a context itself, but is told what happens in it, so any number of views
+ * share one walk.
+ */
+
+#ifndef VPROF_VIEWS_H
+#define VPROF_VIEWS_H
+
+#include "analysis/summary.h"
+#include "util/intern.h"
+#include "util/table.h"
+
+/* X(key) */
+#define VPROF_VIEWS(X) \
+   X(frame)            \
+   X(call)             \
+   X(draw)             \
+   X(function)         \
+   X(program)          \
+   X(group)            \
+   X(pass)             \
+   X(submit)           \
+   X(stall)            \
+   X(context)
+
+struct vprof_selection {
+   const struct vprof_profile *profile;
+   const struct vprof_recorded_context *const *contexts;
+   unsigned context_count;
+   struct vprof_frame_range frames;
+};
+
+/* A view as it is being filled. Whoever asks for that sets the first three members. */
+struct vprof_filler {
+   const struct vprof_view *view;
+   void (*sink)(void *data, const void *row);
+   void *sink_data;
+
+   const struct vprof_selection *selection;
+   struct vprof_tally tally; /* for rows that are sums */
+   void *state;              /* the view's own, which starts as NULL */
+};
+
+struct vprof_view {
+   const char *meaning;      /* of a row, for the manual */
+   const char *sql_table;    /* NULL if the SQLite export has none */
+   const char *profile_note; /* for a table of an apitrace profile, or NULL */
+   struct {
+      const char *title; /* NULL if the page does not have the table */
+      const char *hint;
+      const char *columns; /* their names, with spaces between */
+   } page;
+
+   const struct vprof_column *columns;
+   size_t row_size;
+   bool ranked;             /* otherwise rows come in order, unless the user asks for the top few */
+   const char *rank_column; /* NULL: the best cost that the capture has */
+   bool of_calls;           /* it is empty under --record frames */
+   bool of_passes;          /* it has GPU times in pass mode too */
+
+   /* Any may be NULL. They are given only what is in the chosen frames. */
+   void (*call)(struct vprof_filler *filler, const struct vprof_call *call);
+   void (*frame)(struct vprof_filler *filler, const struct vprof_frame *frame);
+   void (*pass)(struct vprof_filler *filler, const struct vprof_pass *pass);
+   void (*submit)(struct vprof_filler *filler, const struct vprof_submit *submit);
+   void (*summary)(struct vprof_filler *filler, const struct vprof_summary *summary);
+   void (*finish)(struct vprof_filler *filler); /* after the last context */
+};
+
+#define X(key) extern const struct vprof_view vprof_view_##key;
+VPROF_VIEWS(X)
+#undef X
+
+enum {
+#define X(key) VPROF_VIEW_##key,
+   VPROF_VIEWS(X)
+#undef X
+   VPROF_VIEW_COUNT
+};
+
+extern const struct vprof_view *const vprof_views[VPROF_VIEW_COUNT];
+extern const char *const vprof_view_words[VPROF_VIEW_COUNT + 1];
+
+/* As a cell: interned, and NULL for none. */
+static inline const char *
+vprof_stubs_text(uint32_t stubs)
+{
+   return stubs ? vprof_intern_string(vprof_stub_list(stubs).text) : NULL;
+}
+
+/* Writes one table with the rows of all the selection's contexts. Returns how many it wrote. */
+uint64_t vprof_view_write(FILE *out, const struct vprof_view *view,
+                          const struct vprof_selection *selection,
+                          const struct vprof_table_options *options);
+
+/* In one walk of the selection's first context: fills several views, makes its summary, and feeds
+ * the visitor, which may be NULL.
+ */
+void vprof_views_fill(struct vprof_filler *fillers, unsigned count,
+                      const struct vprof_selection *selection, struct vprof_summary *summary,
+                      const struct vprof_visitor *visitor);
+
+#endif

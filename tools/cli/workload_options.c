@@ -1,0 +1,96 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "workload_options.h"
+
+#include "run/launch/trace.h"
+#include "run/live/client.h"
+
+static struct vprof_option_value transport, host_env, vm_display, vm_accel, vm_shares, vm_arguments;
+
+const struct vprof_command_option vprof_workload_options[] = {
+   VPROF_OWN_OPTION(&transport, "transport", WORD, "KIND", "%s for a local driver",
+                    .words = vprof_transport_words),
+   VPROF_SHARED_OPTION(FRAMES, "Use only these frames"),
+   VPROF_SHARED_OPTION(FRAME_ON, NULL),
+   VPROF_OWN_OPTION(&host_env, "host-env", TEXTS, "NAME=VALUE",
+                    "Set a variable for the vtest server or QEMU alone"),
+   VPROF_OWN_OPTION(&vm_display, "vm-display", WORD, "KIND", "With qemu: %s",
+                    .words = vprof_vm_display_words),
+   VPROF_OWN_OPTION(&vm_accel, "vm-accel", WORD, "KIND", "With qemu: %s",
+                    .words = vprof_vm_accel_words),
+   VPROF_OWN_OPTION(&vm_shares, "vm-share", TEXTS, "DIR",
+                    "With qemu: keep what is written to this folder"),
+   VPROF_OWN_OPTION(&vm_arguments, "vm-arg", TEXTS, "WORD", "With qemu: add to its command"),
+   {0},
+};
+
+bool
+vprof_given_check(GError **error)
+{
+   return !vprof_given[VPROF_OPTION_KEEP_SLOWER_THAN].text ||
+          vprof_given[VPROF_OPTION_RECORD].number != VPROF_LEVEL_FRAMES ||
+          vprof_fail(error, "--keep-slower-than keeps calls, and --record frames has none");
+}
+
+static bool
+take_plan(struct vprof_launch_plan *plan, GError **error)
+{
+   for (char **setting = host_env.texts; setting && *setting; setting++) {
+      if (**setting == '=' || !strchr(*setting, '='))
+         return vprof_fail(error, "--host-env takes NAME=VALUE, not '%s'", *setting);
+   }
+
+   *plan = (struct vprof_launch_plan){
+      .transport = transport.number,
+      .needs_display = true,
+      .host_env = host_env.texts,
+      .vm = {vm_accel.number, vm_display.number, vm_shares.texts, vm_arguments.texts},
+   };
+   if (plan->transport != VPROF_TRANSPORT_QEMU)
+      return !(vm_accel.text || vm_display.text || vm_shares.texts || vm_arguments.texts) ||
+             vprof_fail(error, "the --vm options need --transport qemu");
+   if (vprof_is_in_own_vm())
+      plan->transport = VPROF_TRANSPORT_DEVICE;
+   return true;
+}
+
+static bool
+take_running(struct vprof_workload *workload, const char *pid, bool has_other, GError **error)
+{
+   if (has_other)
+      return vprof_fail(error, "give only one of --pid, a trace and a command");
+   if (transport.text || host_env.texts)
+      return vprof_fail(error,
+                        "--%s is for starting a program, and --pid names one that is running",
+                        transport.text ? "transport" : "host-env");
+   return vprof_parse_pid(pid, &workload->pid, error);
+}
+
+bool
+vprof_workload_take(struct vprof_workload *workload, const struct vprof_invocation *invocation,
+                    const char *pid, bool markers, GError **error)
+{
+   char **program = invocation->program, **operands = invocation->operands;
+   const char *name = invocation->argv[0];
+
+   *workload =
+      (struct vprof_workload){program, .is_trace = !program && !pid, .options = vprof_given};
+   if (!vprof_given_check(error) || !take_plan(&workload->plan, error))
+      return false;
+   if (pid)
+      return take_running(workload, pid, program || operands[0], error);
+   if (program && operands[0])
+      return vprof_fail(error, "'%s' is not an option; give either a trace or, after --, a command",
+                        operands[0]);
+   if (!operands[0])
+      return (program && program[0]) ||
+             vprof_fail(error, "say what to profile: -- COMMAND, or an apitrace file");
+   if (operands[1])
+      return vprof_fail(error,
+                        "a program and its arguments go after '--': virglprof %s -- %s %s ...",
+                        name, operands[0], operands[1]);
+
+   workload->command = vprof_trace_command(
+      name, operands[0], markers || vprof_given[VPROF_OPTION_ONLY_PROGRAM].text, error);
+   return workload->command;
+}

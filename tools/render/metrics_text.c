@@ -1,0 +1,212 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "metrics_text.h"
+
+#include "util/intern.h"
+
+#define BAR_WIDTH 18
+/* Shares under this many percent are not worth naming. */
+#define MIN_PERCENT 3
+
+#define MEAN(sums, metric) vprof_metric_mean(sums, VPROF_METRIC_##metric)
+
+unsigned
+vprof_metrics_of(enum vprof_metric_group group, enum vprof_metric list[VPROF_METRIC_COUNT])
+{
+   unsigned count = 0;
+
+   for (enum vprof_metric_side side = 0; side <= VPROF_METRIC_SIDE_GPU; side++) {
+      for (enum vprof_metric i = 0; i < VPROF_METRIC_COUNT; i++) {
+         if (vprof_metric_infos[i].group == group && vprof_metric_infos[i].side == side)
+            list[count++] = i;
+      }
+   }
+   return count;
+}
+
+bool
+vprof_metric_is_leading(enum vprof_metric metric)
+{
+   const struct vprof_metric_info *info = &vprof_metric_infos[metric];
+
+   return info->group == VPROF_METRIC_GROUP_PER_FRAME &&
+          (info->hud || info->counter || info->side == VPROF_METRIC_SIDE_GPU);
+}
+
+const char *
+vprof_metric_title(enum vprof_metric metric)
+{
+   const struct vprof_metric_info *info = &vprof_metric_infos[metric];
+   g_autofree char *title =
+      g_strconcat(info->label, info->unit == VPROF_METRIC_UNIT_COUNT ? "s" : "", NULL);
+
+   return vprof_intern_string(info->plural ? info->plural : title);
+}
+
+struct vprof_short_text
+vprof_metric_text(const struct vprof_metric_sums *sums, enum vprof_metric metric)
+{
+   switch (vprof_metric_infos[metric].unit) {
+   case VPROF_METRIC_UNIT_COUNT:
+      return vprof_text_rate(sums->total.values[metric], sums->measured.values[metric]);
+   case VPROF_METRIC_UNIT_BYTES:
+      return vprof_text_bytes(vprof_metric_mean(sums, metric));
+   default:
+      return vprof_text_duration(vprof_metric_mean(sums, metric));
+   }
+}
+
+GString *
+vprof_shares_list(const struct vprof_metrics *metrics, unsigned most)
+{
+   GString *list = g_string_new(NULL);
+   struct vprof_metrics rest = *metrics;
+
+   for (unsigned i = 0; i < most; i++) {
+      enum vprof_limit limit = vprof_metrics_limit(&rest);
+      if (!rest.shares_ns[limit] || rest.shares_ns[limit] < metrics->frame_ns / 100 * MIN_PERCENT)
+         break;
+      vprof_phrase(list, "%s %s",
+                   limit == VPROF_LIMIT_UNKNOWN ? "unexplained waits" : vprof_limit_word(limit),
+                   vprof_text_percent(rest.shares_ns[limit], metrics->frame_ns).text);
+      rest.shares_ns[limit] = 0;
+   }
+   return list;
+}
+
+/* A count's size goes in brackets after it. */
+static const enum vprof_metric sizes[VPROF_METRIC_COUNT] = {
+   [VPROF_METRIC_SUBMITS] = VPROF_METRIC_COMMAND_BYTES,
+   [VPROF_METRIC_UPLOADS] = VPROF_METRIC_UPLOAD_BYTES,
+   [VPROF_METRIC_READBACKS] = VPROF_METRIC_READBACK_BYTES,
+};
+
+static bool
+is_size(enum vprof_metric metric)
+{
+   for (enum vprof_metric i = 0; i < VPROF_METRIC_COUNT; i++) {
+      if (sizes[i] == metric)
+         return true;
+   }
+   return false;
+}
+
+static void
+add_amount(GString *list, const struct vprof_metric_sums *sums, enum vprof_metric metric)
+{
+   const struct vprof_metric_info *info = &vprof_metric_infos[metric];
+   uint64_t total = sums->total.values[metric], frames = sums->measured.values[metric];
+   bool zero_is_news = metric == VPROF_METRIC_DRAWS || info->side == VPROF_METRIC_SIDE_GPU ||
+                       (metric == VPROF_METRIC_ROUND_TRIPS && sums->total.submits);
+
+   if (total == VPROF_NONE && sums->measured.submits)
+      vprof_phrase(list, "%s not known", vprof_metric_title(metric));
+   if (total == VPROF_NONE || !frames || !(total || zero_is_news))
+      return;
+
+   if (info->unit == VPROF_METRIC_UNIT_COUNT)
+      vprof_phrase_rate(list, total, frames, info->label, info->plural);
+   else
+      vprof_phrase(list, "%s %s", vprof_metric_text(sums, metric).text, info->label);
+   if (sizes[metric])
+      g_string_append_printf(list, " (%s)", vprof_metric_text(sums, sizes[metric]).text);
+}
+
+GString *
+vprof_amounts_list(const struct vprof_metric_sums *sums)
+{
+   GString *list = g_string_new(NULL);
+   enum vprof_metric metrics[VPROF_METRIC_COUNT];
+
+   for (unsigned i = 0, count = vprof_metrics_of(VPROF_METRIC_GROUP_PER_FRAME, metrics); i < count;
+        i++) {
+      if (metrics[i] == VPROF_METRIC_SUBMITS && !sums->measured.submits)
+         add_amount(list, sums, VPROF_METRIC_CALLS);
+      else if (!is_size(metrics[i]))
+         add_amount(list, sums, metrics[i]);
+   }
+   return list;
+}
+
+GString *
+vprof_times_list(const struct vprof_metric_sums *sums, enum vprof_metric_group group)
+{
+   GString *list = g_string_new(NULL);
+   enum vprof_metric metrics[VPROF_METRIC_COUNT];
+
+   for (unsigned i = 0, count = vprof_metrics_of(group, metrics); i < count; i++) {
+      if (sums->total.values[metrics[i]])
+         vprof_phrase(list, "%s %s", vprof_metric_infos[metrics[i]].label,
+                      vprof_metric_text(sums, metrics[i]).text);
+   }
+   return list;
+}
+
+GString *
+vprof_between_list(const struct vprof_metric_sums *sums, bool has_vmm)
+{
+   const struct vprof_metrics *total = &sums->total;
+   GString *list = g_string_new(NULL);
+   enum vprof_metric metrics[VPROF_METRIC_COUNT];
+
+   for (unsigned i = 0, count = vprof_metrics_of(VPROF_METRIC_GROUP_BETWEEN, metrics); i < count;
+        i++) {
+      enum vprof_metric metric = metrics[i];
+
+      if (metric != VPROF_METRIC_FENCE_POLL_NS && sums->measured.values[metric])
+         vprof_phrase(list, "%s %s", vprof_metric_infos[metric].label,
+                      vprof_metric_text(sums, metric).text);
+      if (metric != VPROF_METRIC_FENCE_NS || !sums->measured.fence_ns || !total->late_fences)
+         continue;
+
+      g_autoptr(GString) late = g_string_new(NULL);
+      add_amount(late, sums, VPROF_METRIC_LATE_FENCES);
+      g_string_append_printf(late, " of %s",
+                             DURATION(vprof_value_mean(total->fence_ns, total->late_fences)));
+      if (has_vmm && sums->measured.fence_poll_ns)
+         vprof_phrase(late, "%s of it until the VMM looked",
+                      vprof_text_percent(total->fence_poll_ns, total->fence_ns).text);
+      g_string_append_printf(list, " (%s)", late->str);
+   }
+   return list;
+}
+
+/* VPROF_METRIC_COUNT leaves the place empty. */
+static void
+write_bar(FILE *out, const struct vprof_metric_sums *sums, enum vprof_metric metric, bool pad)
+{
+   bool empty = metric == VPROF_METRIC_COUNT;
+   uint64_t ns = empty ? VPROF_NONE : vprof_metric_mean(sums, metric);
+   double fraction = ns == VPROF_NONE ? 0 : (double)ns / (double)MAX(MEAN(sums, FRAME_NS), 1);
+   g_autofree char *drawn = vprof_text_bar(fraction, BAR_WIDTH);
+   int gap = pad ? BAR_WIDTH - (int)vprof_text_columns(drawn) + 2 : 0;
+
+   fprintf(out, "  %-10s %9s%s%s%*s", empty ? "" : vprof_metric_infos[metric].label,
+           empty ? "" : DURATION(ns), pad || *drawn ? " " : "", drawn, gap, "");
+}
+
+void
+vprof_budgets_write(FILE *out, const struct vprof_metric_sums *sums, bool has_guest)
+{
+   enum vprof_metric guest[VPROF_METRIC_COUNT], host[VPROF_METRIC_COUNT];
+   unsigned guests = has_guest ? vprof_metrics_of(VPROF_METRIC_GROUP_GUEST_BUDGET, guest) : 0;
+   unsigned hosts = vprof_metrics_of(VPROF_METRIC_GROUP_HOST_BUDGET, host);
+   uint64_t frame_ns = MEAN(sums, FRAME_NS), blocked_ns = MEAN(sums, HOST_BLOCKED_NS);
+   g_autofree char *heading = g_strdup_printf("The guest's mean frame, %s", DURATION(frame_ns));
+
+   host[hosts++] = VPROF_METRIC_GPU_NS;
+   if (blocked_ns != VPROF_NONE && blocked_ns >= frame_ns / 10)
+      host[hosts++] = VPROF_METRIC_HOST_BLOCKED_NS;
+
+   if (has_guest)
+      fprintf(out, "%-*s  The host meanwhile\n", 23 + BAR_WIDTH, heading);
+   else
+      fprintf(out, "The host in a mean frame of %s\n", DURATION(frame_ns));
+   for (unsigned i = 0; i < MAX(guests, hosts); i++) {
+      if (has_guest)
+         write_bar(out, sums, i < guests ? guest[i] : VPROF_METRIC_COUNT, true);
+      if (i < hosts)
+         write_bar(out, sums, host[i], false);
+      fputc('\n', out);
+   }
+}

@@ -1,0 +1,321 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "launch.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glob.h>
+#include <unistd.h>
+
+#include "common/base/vprof_clock.h"
+#include "loader_log.h"
+#include "run/supervise/complete.h"
+#include "run/supervise/supervise.h"
+#include "run/system/children.h"
+#include "run/system/display.h"
+#include "run/system/install.h"
+#include "util/files.h"
+
+#define START_TIMEOUT_NS (30 * VPROF_S)
+#define POLL_US          1000
+/* For the server to write its last records. */
+#define GRACE_NS (3 * VPROF_S)
+
+const char *const vprof_transport_words[] = {"auto", "vtest", "device", "qemu", "none", NULL};
+
+static char **
+server_environment(const struct vprof_launch *launch, const struct vprof_launch_plan *plan)
+{
+   char **env = vprof_env_for_host();
+
+   vprof_env_set_option(&env, VPROF_OPTION_HOST, plan->bare ? NULL : "1");
+   vprof_env_set_option(&env, VPROF_OPTION_HOST_OUTPUT, plan->parts ? launch->parts : NULL);
+   /* This host has no other guest to protect. */
+   vprof_env_set_option(&env, VPROF_OPTION_HOST_ALLOW,
+                        plan->parts ? "stubs,serial,others" : "times,stubs,serial,others");
+   vprof_env_set_option(&env, VPROF_OPTION_HOST_IDLE, "0");
+
+   for (char **setting = plan->host_env; setting && *setting; setting++) {
+      g_auto(GStrv) halves = g_strsplit(*setting, "=", 2);
+      vprof_env_set(&env, halves[0], halves[1]);
+   }
+   return env;
+}
+
+/* Connecting would do to find out, but would make the server start a renderer for nothing. */
+static bool
+is_listening(const char *socket_path)
+{
+   if (!g_file_test(socket_path, G_FILE_TEST_EXISTS))
+      return false;
+
+   g_auto(GStrv) lines = vprof_file_lines("/proc/net/unix");
+   for (char **line = lines; *line; line++) {
+      /* Its flags, of which this one is __SO_ACCEPTCON, come just before a stream's type. */
+      if (g_str_has_suffix(*line, socket_path))
+         return strstr(*line, " 00010000 0001 ");
+   }
+   return true;
+}
+
+static bool
+start_server(struct vprof_launch *launch, char ***env, GError **error)
+{
+   g_autofree char *server = vprof_install_path("host/virgl_test_server");
+   g_autofree char *socket_path = g_build_filename(launch->folder.path, "socket", NULL);
+   char *argv[] = {server, "--use-egl-surfaceless", "--socket-path", socket_path, NULL};
+
+   /* So that their statuses and CPU times come to us. */
+   vprof_env_set(env, "VTEST_LEAVE_CHILDREN", "1");
+   launch->server = vprof_child_start(
+      (struct vprof_child){argv, *env, VPROF_CHILD_HELPER, launch->server_log, 0}, error);
+   if (!launch->server)
+      return false;
+
+   for (uint64_t start_ns = vprof_monotonic_ns(); !is_listening(socket_path); g_usleep(POLL_US)) {
+      if (vprof_helper_has_exited(launch->server) ||
+          vprof_monotonic_ns() - start_ns > START_TIMEOUT_NS) {
+         g_autofree char *tail = vprof_log_tail(launch->server_log);
+         return vprof_fail(error, "the vtest server did not start: %s",
+                           *tail ? tail : "it gave no reason");
+      }
+   }
+   vprof_env_set(&launch->env, "VTEST_SOCKET_NAME", socket_path);
+   return true;
+}
+
+/* The driver for --transport none: the user's own choice, with or without our prefix. */
+static bool
+choose_local_driver(const char **driver, GError **error)
+{
+   const char *value = g_getenv("GALLIUM_DRIVER");
+
+   if (value && g_str_has_prefix(value, "virglprof"))
+      value += strlen("virglprof") + (value[strlen("virglprof")] == ':');
+   *driver = value && *value ? value : "llvmpipe";
+
+   return vprof_find_word((const char *[]){"llvmpipe", "softpipe", "virpipe", NULL}, *driver) >=
+             0 ||
+          vprof_fail(error,
+                     "GALLIUM_DRIVER names the driver '%s', but virglprof's Mesa has only "
+                     "llvmpipe, softpipe and virpipe",
+                     *driver);
+}
+
+static bool
+set_driver(struct vprof_launch *launch, enum vprof_transport transport, bool bare, GError **error)
+{
+   const char *driver = transport == VPROF_TRANSPORT_VTEST ? "virpipe" : NULL;
+
+   if (transport == VPROF_TRANSPORT_NONE && !choose_local_driver(&driver, error))
+      return false;
+   if (transport == VPROF_TRANSPORT_DEVICE && !vprof_is_virgl_guest())
+      return vprof_fail(error, "--transport device needs a virtio-gpu device with 3D, and this "
+                               "machine has none; use --transport vtest");
+
+   g_autofree char *wrapped = g_strconcat("virglprof", driver ? ":" : NULL, driver, NULL);
+   vprof_env_set(&launch->env, "GALLIUM_DRIVER", bare ? driver : wrapped);
+   vprof_env_set(&launch->env, "LIBGL_ALWAYS_SOFTWARE", driver ? "1" : NULL);
+   return true;
+}
+
+static void
+set_output(struct vprof_launch *launch, bool bare)
+{
+   g_autoptr(GString) pattern =
+      g_string_new(launch->transport == VPROF_TRANSPORT_QEMU ? launch->folder.path : launch->parts);
+
+   g_string_replace(pattern, "%", "%%", 0);
+   g_string_append(pattern, "/guest-%p.vprof");
+   vprof_env_set_option(&launch->env, VPROF_OPTION_OUTPUT, bare ? NULL : pattern->str);
+}
+
+/* Our Mesa must read the settings that the system's does, so that the program is the same on both.
+ * It looks under its own prefix, or else in one folder alone. So they are linked into one, in
+ * order.
+ */
+static bool
+gather_drirc(const char *folder, GError **error)
+{
+   g_autofree char *ours = vprof_install_path("guest/drirc.d/00-mesa-defaults.conf");
+   glob_t system = {0};
+   bool linked = true;
+
+   glob("/usr/share/drirc.d/*.conf", 0, NULL, &system);
+   glob("/etc/drirc", GLOB_APPEND, NULL, &system);
+   for (size_t i = 0; linked && i <= system.gl_pathc; i++) {
+      g_autofree char *link = g_strdup_printf("%s/drirc-%04zu.conf", folder, i);
+
+      linked = !symlink(i ? system.gl_pathv[i - 1] : ours, link) ||
+               vprof_fail(error, "cannot write %s: %s", link, g_strerror(errno));
+   }
+   globfree(&system);
+   return linked;
+}
+
+static bool
+use_guest_mesa(struct vprof_launch *launch, GError **error)
+{
+   vprof_env_use_guest_mesa(&launch->env);
+   if (!vprof_loader_log_start(launch->folder.path, &launch->env, error))
+      return false;
+   if (vprof_install_has_users_mesa() || g_getenv("DRIRC_CONFIGDIR"))
+      return true;
+   vprof_env_set(&launch->env, "DRIRC_CONFIGDIR", launch->folder.path);
+   return gather_drirc(launch->folder.path, error);
+}
+
+bool
+vprof_launch_start(struct vprof_launch *launch, const struct vprof_launch_plan *plan,
+                   GError **error)
+{
+   enum vprof_transport transport = plan->transport;
+   const char *display = g_getenv("DISPLAY");
+
+   if (transport == VPROF_TRANSPORT_AUTO)
+      transport = vprof_is_virgl_guest() ? VPROF_TRANSPORT_DEVICE : VPROF_TRANSPORT_VTEST;
+   *launch = (struct vprof_launch){.transport = transport, .env = g_get_environ()};
+
+   vprof_children_begin();
+   if (!vprof_install_check(error) || !set_driver(launch, transport, plan->bare, error) ||
+       !vprof_temp_folder_init(&launch->folder, error) ||
+       (plan->parts && !vprof_folder_prepare(plan->parts, error)) || !use_guest_mesa(launch, error))
+      return false;
+
+   /* Absolute, since the program may change its folder. */
+   launch->parts = g_canonicalize_filename(plan->parts ? plan->parts : launch->folder.path, NULL);
+   launch->older_parts = vprof_captures_in(launch->parts);
+   launch->server_log = g_build_filename(launch->folder.path, "server.log", NULL);
+   set_output(launch, plan->bare);
+
+   g_auto(GStrv) env = server_environment(launch, plan);
+   if (transport == VPROF_TRANSPORT_QEMU)
+      return vprof_vm_start(&launch->vm, &plan->vm, launch->folder.path, env, launch->server_log,
+                            error);
+   if (transport == VPROF_TRANSPORT_VTEST && !start_server(launch, &env, error))
+      return false;
+   if (plan->needs_display && (!display || !*display) && transport != VPROF_TRANSPORT_DEVICE)
+      return vprof_display_start(launch->folder.path, &launch->env, &launch->display, error);
+   return true;
+}
+
+int
+vprof_launch_supervise(struct vprof_launch *launch, char **command, bool quiet, GError **error)
+{
+   if (launch->transport != VPROF_TRANSPORT_QEMU)
+      return vprof_supervise(
+         &(struct vprof_supervision){command, launch->env, launch->parts, quiet, false}, error);
+
+   g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+   g_autofree char *supervisor = vprof_install_path("vm/supervise");
+   g_strv_builder_add_many(words, supervisor, launch->folder.path, quiet ? "quiet" : "verbose",
+                           NULL);
+   g_strv_builder_addv(words, (const char **)command);
+
+   g_auto(GStrv) supervised = g_strv_builder_end(words);
+   return vprof_vm_run(&launch->vm, supervised, launch->env, error);
+}
+
+void
+vprof_launch_abort(struct vprof_launch *launch)
+{
+   vprof_helper_stop(launch->server, 0, NULL);
+   launch->server = 0;
+   vprof_launch_stop(launch);
+}
+
+static bool
+move_to_parts(const struct vprof_launch *launch, const char *from)
+{
+   const char *name = basename(from);
+   g_autoptr(GMappedFile) bytes = vprof_file_map(from);
+   g_autofree char *to = g_build_filename(launch->parts, name, NULL);
+   int fd = -1;
+
+   /* A VM's process ids are the same each time. */
+   for (unsigned number = 2;
+        bytes && (fd = open(to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)) < 0 &&
+        errno == EEXIST;
+        number++) {
+      g_free(to);
+      to =
+         g_strdup_printf("%s/%.*s-%u.vprof", launch->parts, (int)strcspn(name, "."), name, number);
+   }
+   if (fd < 0)
+      return false;
+
+   bool written =
+      vprof_write_all(fd, g_mapped_file_get_contents(bytes), g_mapped_file_get_length(bytes));
+   written &= !close(fd);
+   unlink(written ? from : to);
+   return written;
+}
+
+/* The VM may not write to the user's folder, which could hold anything. */
+static void
+collect_parts(struct vprof_launch *launch)
+{
+   g_auto(GStrv) paths = vprof_captures_in(launch->folder.path);
+
+   for (char **path = paths; *path && strcmp(launch->parts, launch->folder.path) != 0; path++) {
+      if (!move_to_parts(launch, *path)) {
+         vprof_say("cannot write to %s, so the guest's part stays in %s", launch->parts, *path);
+         launch->folder.keep_captures = true;
+      }
+   }
+}
+
+void
+vprof_launch_stop(struct vprof_launch *launch)
+{
+   if (!vprof_helper_stop(launch->server, GRACE_NS, &launch->host_crash))
+      vprof_say("the host was still serving a process; its connection was ended");
+   vprof_helper_stop(launch->display, GRACE_NS, NULL);
+
+   bool had_vm = launch->vm.qemu;
+   vprof_vm_stop(&launch->vm);
+   if (had_vm)
+      collect_parts(launch);
+   launch->server = launch->display = 0;
+}
+
+void
+vprof_launch_explain(const struct vprof_launch *launch, bool failed)
+{
+   g_autofree char *log = launch->server_log ? vprof_file_text(launch->server_log) : NULL;
+
+   if (!log)
+      return;
+
+   g_auto(GStrv) lines = g_strsplit(log, "\n", -1);
+   for (char **line = lines; *line; line++) {
+      if (g_str_has_prefix(*line, "virglprof: "))
+         vprof_say("on the host: %s", *line + strlen("virglprof: "));
+   }
+
+   g_autofree char *tail = vprof_log_tail(launch->server_log);
+   if (strstr(log, "failed to initialise renderer"))
+      vprof_say(
+         "the vtest server could not start the host's GL; see 'virglprof doctor'. It said: %s",
+         tail);
+   else if (failed && (strstr(log, "context error") || strstr(log, "failed to dispatch")))
+      vprof_say("the host said: %s", tail);
+}
+
+char **
+vprof_launch_captures(const struct vprof_launch *launch)
+{
+   return launch->parts ? vprof_new_captures(launch->parts, launch->older_parts)
+                        : g_new0(char *, 1);
+}
+
+void
+vprof_launch_finish(struct vprof_launch *launch)
+{
+   vprof_launch_stop(launch);
+   vprof_temp_folder_finish(&launch->folder);
+   g_strfreev(launch->older_parts);
+   g_strfreev(launch->env);
+   g_free(launch->server_log);
+   g_free(launch->parts);
+}

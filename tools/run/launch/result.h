@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Makes one capture of what the runs have recorded, or says why there is none. */
+
+#ifndef VPROF_RESULT_H
+#define VPROF_RESULT_H
+
+#include "model/profile.h"
+#include "repeats.h"
+
+#define VPROF_NO_OUTPUT "/dev/null"
+
+/* Fails now if the capture could not be written, or would replace what it is made from. */
+bool vprof_result_check_path(const char *output, char **command, GError **error);
+
+/* Before it is saved, `show` gets the context that the selector, which may be NULL, chooses.
+ * Returns false, having said why, if the failure is ours.
+ */
+bool vprof_result_save(struct vprof_repeats *runs, const char *output, const char *selector,
+                       void (*show)(const struct vprof_profile *profile,
+                                    const struct vprof_recorded_context *context));
+
+#endif

@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Where our Mesa and virglrenderer are, and how a process is made to use them. */
+
+#ifndef VPROF_INSTALL_H
+#define VPROF_INSTALL_H
+
+#include "common/format/vprof_option_table.h"
+#include "util/error.h"
+
+/* A path under lib/virglprof, beside the folder of the command. */
+char *vprof_install_path(const char *relative);
+bool vprof_install_check(GError **error);
+/* The libvirglrenderer that hosts are given. */
+char *vprof_install_renderer(void);
+/* Names the system's libraries that the guest's Mesa needs and cannot find, or returns NULL. */
+char *vprof_install_missing_libraries(void);
+/* What the loader says against the guest's Mesa with this LD_LIBRARY_PATH, or NULL. */
+char *vprof_install_load_failure(char **env, const char *search_path);
+
+/* What the loader gives a file, as NAME=PATH or "NAME=not found", for g_environ_getenv(). */
+char **vprof_libraries_of(const char *path, char **env);
+
+/* These must never meet in one environment: a server that loaded our Mesa would connect to itself.
+ */
+void vprof_env_use_guest_mesa(char ***env);
+char **vprof_env_for_host(void);
+/* Whether the guest's Mesa is the user's own build, which knows where its settings are. */
+bool vprof_install_has_users_mesa(void);
+
+/* Removes all that is meant for a guest, for the helpers that must not see it. */
+void vprof_env_strip_guest(char ***env);
+
+/* A NULL value unsets. */
+void vprof_env_set(char ***env, const char *name, const char *value);
+void vprof_env_set_option(char ***env, enum vprof_option_id id, const char *value);
+/* Sets the variable of each that was given. */
+void vprof_env_set_options(char ***env,
+                           const struct vprof_option_value options[VPROF_OPTION_COUNT]);
+
+/* Whether this is a VM with a virtio-gpu device that has 3D. */
+bool vprof_is_virgl_guest(void);
+
+#endif

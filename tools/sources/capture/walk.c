@@ -1,0 +1,221 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "walk.h"
+
+#include "common/meter/vprof_meter.h"
+#include "names.h"
+#include "submits.h"
+
+struct walk {
+   const struct vprof_recorded_context *context;
+   const struct vprof_visitor *visitor;
+   bool sees_others;
+   struct vprof_meter meter;
+   struct vprof_join submits;
+   struct vprof_names names;
+   struct vprof_pass_counter passes;
+   const char *target; /* of the host's last command */
+   struct vprof_call call;
+};
+
+static void
+give_call(struct walk *walk, const struct vprof_record *record, const struct vprof_joined *joined)
+{
+   struct vprof_call *call = &walk->call;
+   bool sampled = joined->valid_samples && !joined->invalid_samples;
+
+   call->frame = walk->meter.number;
+   call->position = record->position;
+   call->host = joined->cost;
+   call->host_ns = joined->lost ? VPROF_NONE : vprof_host_cost_cpu_ns(&joined->cost);
+   call->pass_gpu_ns = sampled ? joined->gpu_ns : VPROF_NONE;
+   call->gpu_ns = vprof_context_times_draws(walk->context) ? call->pass_gpu_ns : VPROF_NONE;
+   call->gpu_start = joined->gpu_start;
+   call->sample_lost = joined->invalid_samples;
+   call->counts = call->empty && walk->context->has_counters ? (struct vprof_counts){0}
+                                                             : vprof_joined_counts(joined);
+   vprof_pass_counter_assign(&walk->passes, call);
+   walk->visitor->call(walk->visitor->data, call);
+   call->sequence++;
+}
+
+static void
+give_guest_call(void *data, const struct vprof_record *record,
+                const struct vprof_metered_call *metered)
+{
+   struct walk *walk = data;
+   const struct vprof_joined *joined = &metered->joined;
+   struct vprof_call *call = &walk->call;
+
+   call->function = vprof_side_name(&walk->context->guest, record->call.function).text;
+   call->kind = metered->kind;
+   call->cause = (enum vprof_cause)MIN(record->call.cause, VPROF_CAUSE_COUNT);
+   call->draws = call->kind == VPROF_KIND_DRAW ? 1 + record->call.extra_draws : 0;
+   call->bytes = record->call.bytes ? record->call.bytes : VPROF_NONE;
+   call->empty = record->call.flags & VPROF_CALL_NO_COMMANDS;
+   call->amplified = record->call.flags & VPROF_CALL_AMPLIFIED;
+   call->partly_stubbed = record->call.flags & VPROF_CALL_PARTLY_STUBBED;
+   call->start.ns = record->time_ns;
+   call->wait_ns = record->call.wait_ns;
+   call->guest_ns = vprof_minus(record->call.duration_ns, record->call.wait_ns);
+   call->blocked_ns = MIN(record->call.blocked_ns, call->guest_ns);
+   call->guest_ns -= call->blocked_ns;
+   call->submits = metered->submits;
+   call->during_wait = metered->during_wait;
+   call->stubbing = &walk->meter.stubbing;
+
+   /* An empty draw sends nothing, so there is nothing to find but its place. */
+   bool found = call->empty ? !joined->lost : joined->draws > 0;
+   call->draws_joined = found ? call->draws : 0;
+   vprof_names_apply(&walk->names, &record->call, call);
+   give_call(walk, record, joined);
+}
+
+static void
+give_host_command(void *data, const struct vprof_record *record,
+                  const struct vprof_metered_call *metered)
+{
+   struct walk *walk = data;
+   const struct vprof_joined *joined = &metered->joined;
+   struct vprof_call *call = &walk->call;
+   bool has_program = metered->kind == VPROF_KIND_DRAW || metered->kind == VPROF_KIND_DISPATCH;
+
+   call->name = call->function = vprof_side_name(&walk->context->host, record->command.opcode).text;
+   call->kind = metered->kind;
+   call->program = has_program ? walk->names.program : (struct vprof_program){.name = VPROF_NONE};
+   call->target = walk->names.target ? walk->names.target : "a framebuffer";
+   call->draws = record->command.draws;
+   call->bytes = record->command.bytes ? record->command.bytes : VPROF_NONE;
+   call->gl_call = call->guest_ns = call->wait_ns = VPROF_NONE;
+
+   walk->passes.open &= call->target == walk->target;
+   walk->target = call->target;
+   give_call(walk, record, joined);
+
+   /* In pass mode a sample marks where the host ended a pass. */
+   if (walk->context->timing == VPROF_TIMING_PASS &&
+       joined->valid_samples + joined->invalid_samples)
+      walk->passes.open = false;
+}
+
+/* Only the whole of a capture shows whether a sum of nothing is a 0 or was never measured. */
+static void
+give_frame(void *data, struct vprof_frame *frame)
+{
+   struct walk *walk = data;
+   const struct vprof_recorded_context *context = walk->context;
+
+   frame->context = context;
+   if (context->level < VPROF_LEVEL_CALLS)
+      frame->calls = VPROF_NONE;
+   if (!context->has_device)
+      frame->kernel_submit_ns = frame->kernel_wait_ns = VPROF_NONE;
+   if (!context->has_retires)
+      frame->fence_poll_ns = VPROF_NONE;
+   if (!walk->sees_others)
+      frame->others_ns = VPROF_NONE;
+
+   walk->passes.open = false;
+   if (walk->visitor->frame)
+      walk->visitor->frame(walk->visitor->data, frame);
+}
+
+static void
+read_guest(struct walk *walk, const struct vprof_record *record)
+{
+   enum vprof_record_type type = record->type;
+
+   if (walk->visitor->part &&
+       (type == VPROF_RECORD_WAIT || type == VPROF_RECORD_SUBMIT || type == VPROF_RECORD_DROPPED))
+      walk->visitor->part(walk->visitor->data, record);
+   vprof_meter_read_guest(&walk->meter, record);
+   if (type == VPROF_RECORD_CALL || !walk->visitor->call)
+      return;
+
+   walk->passes.open &= type != VPROF_RECORD_TARGET && type != VPROF_RECORD_DROPPED;
+   if (type == VPROF_RECORD_RESUME)
+      walk->call.sequence = MAX(walk->call.sequence, record->resume.calls);
+   else if (type == VPROF_RECORD_DROPPED)
+      vprof_names_reset(&walk->names);
+   else
+      vprof_names_read(&walk->names, record);
+}
+
+static void
+read_host(struct walk *walk, const struct vprof_record *record)
+{
+   vprof_meter_read_host(&walk->meter, record);
+   vprof_names_read(&walk->names, record);
+}
+
+static void
+read_number(struct walk *walk, const struct vprof_record *record)
+{
+   vprof_meter_number(&walk->meter, record);
+}
+
+static void
+read_lane(struct walk *walk, enum vprof_lane lane,
+          void (*read)(struct walk *walk, const struct vprof_record *record))
+{
+   const struct vprof_visitor *visitor = walk->visitor;
+   struct vprof_submit submit;
+   struct vprof_cursor cursor;
+
+   for (vprof_context_read(walk->context, lane, &cursor); !cursor.ended;
+        vprof_cursor_step(&cursor)) {
+      read(walk, &cursor.record);
+      if (visitor->submit &&
+          vprof_submit_read(walk->context, &walk->submits, &cursor.record, &submit)) {
+         submit.frame = walk->meter.number;
+         visitor->submit(visitor->data, &submit);
+      }
+   }
+   vprof_cursor_finish(&cursor);
+}
+
+void
+vprof_capture_walk(const struct vprof_recorded_context *context,
+                   const struct vprof_visitor *visitor)
+{
+   g_autofree struct walk *walk = g_new0(struct walk, 1);
+   struct vprof_meter *meter = &walk->meter;
+   bool guest = context->guest.present;
+   bool metered = visitor->call || visitor->frame || visitor->part;
+   const struct {
+      struct vprof_cursor *cursor;
+      enum vprof_lane lane;
+      bool needed;
+   } pulled[] = {
+      {&meter->join.host, VPROF_LANE_HOST, metered && guest},
+      {&meter->join.gpu, VPROF_LANE_GPU, metered},
+      {&meter->timeline.host, VPROF_LANE_HOST, metered && guest},
+      {&meter->timeline.gpu, VPROF_LANE_GPU, metered && guest},
+      {&walk->submits.host, VPROF_LANE_HOST, visitor->submit},
+      {&walk->submits.gpu, VPROF_LANE_GPU, visitor->submit},
+   };
+
+   walk->context = walk->call.context = context;
+   walk->visitor = visitor;
+   walk->sees_others = vprof_context_sees_others(context);
+   vprof_names_reset(&walk->names);
+
+   vprof_meter_init(meter, context->timing, &context->clock,
+                    (struct vprof_meter_visitor){NULL, give_frame, walk});
+   if (visitor->call)
+      meter->visitor.call = guest ? give_guest_call : give_host_command;
+   meter->restarts = context->restarts;
+   for (unsigned i = 0; i < VPROF_MAX_NAMES; i++)
+      meter->kinds[i] = vprof_side_name(guest ? &context->guest : &context->host, i).kind;
+
+   for (unsigned i = 0; i < G_N_ELEMENTS(pulled); i++) {
+      if (pulled[i].needed)
+         vprof_context_read(context, pulled[i].lane, pulled[i].cursor);
+   }
+   if (guest)
+      read_lane(walk, VPROF_LANE_GUEST, metered ? read_guest : read_number);
+   else
+      read_lane(walk, VPROF_LANE_HOST, metered ? read_host : read_number);
+   for (unsigned i = 0; i < G_N_ELEMENTS(pulled); i++)
+      vprof_cursor_finish(pulled[i].cursor);
+}
