@@ -95,7 +95,10 @@
    X(LATE_FENCES, late_fences, COUNT, HOST, "late waking", "Waits that had fence latency",         \
      SHOWN(NEVER), FIELD(BETWEEN, between, fences))                                                \
    X(APP_AND_DRIVER_NS, app_and_driver_ns, NS, GUEST, "app and driver", "app_ns plus driver_ns",   \
-     SHOWN(NEVER), .hud = "guest")
+     SHOWN(NEVER), .hud = "guest")                                                                 \
+   X(RESOURCES_CREATED, resources_created, COUNT, GUEST, "new resource",                           \
+     "Buffers and textures that were given storage, for the program or by Mesa on its behalf",     \
+     GROUP(PER_FRAME), .counter = 1, .hud = "resources")
 /* clang-format on */
 
 /* What a frame's time can be charged to. X(NAME, word) */

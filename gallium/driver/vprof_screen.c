@@ -85,6 +85,7 @@ hook_resource_create(struct pipe_screen *screen, const struct pipe_resource *tem
    struct vprof_tracer *tracer = begin_call(screen, NULL, VPROF_FUNCTION_resource_create);
    struct pipe_resource *resource = real(screen)->resource_create(screen, template);
 
+   vprof_count(VPROF_METRIC_RESOURCES_CREATED, resource != NULL);
    if (tracer) {
       tracer->call.resource = template;
       vprof_call_end(tracer);

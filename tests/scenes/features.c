@@ -287,6 +287,21 @@ small_uploads(int frame)
    draw_tiny();
 }
 
+static void
+new_buffers(int frame)
+{
+   (void)frame;
+   for (int i = 0; i < options.amount; i++) {
+      GLuint made;
+
+      glGenBuffers(1, &made);
+      glBindBuffer(GL_COPY_WRITE_BUFFER, made);
+      glBufferData(GL_COPY_WRITE_BUFFER, 64, NULL, GL_STATIC_DRAW);
+      glDeleteBuffers(1, &made);
+   }
+   draw_tiny();
+}
+
 /* Mesa draws the first triangle when the state changes, and the second at the swap. */
 static void
 immediate(int frame)
@@ -315,6 +330,7 @@ const struct scene feature_scenes[] = {
    {"queries", 100, set_up, queries, NULL},
    {"image", 0, set_up, image, NULL},
    {"compute", 0, set_up_compute, compute, NULL},
+   {"new-buffers", 7, set_up, new_buffers, NULL},
    {"small-uploads", 200, set_up, small_uploads, NULL},
    {0},
 };
