@@ -92,3 +92,10 @@ build_unit_tests() {
    step "Building the unit tests"
    compile "$BUILD/quick" unit-tests
 }
+
+# The manual's tables that follow from a list in the source.
+write_reference() {
+   build_unit_tests
+   compile "$BUILD/quick" docs/reference
+   "$BUILD/quick/docs/reference" "$ROOT"/docs/*.md
+}

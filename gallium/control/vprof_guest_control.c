@@ -115,9 +115,9 @@ is_first_of_share_group(const struct vprof_context_info *info)
 static struct vprof_desired_state
 desired_state(void)
 {
-   const struct vprof_recording *trial = guest.recordings[VPROF_ROLE_EXPERIMENT];
+   const struct vprof_recording *running = guest.recordings[VPROF_ROLE_EXPERIMENT];
    struct vprof_desired_state desired = {
-      .experiment = trial && !trial->ending ? trial->experiment : vprof_settings()->experiment,
+      .experiment = running && !running->ending ? running->experiment : vprof_settings()->experiment,
       .stubs = vprof_control_stubs().set,
       .only_program = vprof_control_stubs().only_program,
       .contents = vprof_control_contents(),

@@ -14,7 +14,7 @@ def test_the_manual_is_up_to_date(tmp_path):
     process = execute([REFERENCE, *(shutil.copy(page, tmp_path) for page in pages)])
     assert (process.returncode, process.stderr) == (0, "")
     stale = [page.name for page in pages if page.read_text() != (tmp_path / page.name).read_text()]
-    assert not stale, "run build/meson/docs/reference docs/*.md"
+    assert not stale, "run ./dev format"
 
     tables = re.findall(r"<!-- table of (\w+)", "".join(page.read_text() for page in pages))
     assert {"metrics", "hud", "stubs", "views", "findings"} <= set(tables)
