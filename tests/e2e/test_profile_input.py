@@ -49,12 +49,16 @@ FORMS = {
     ),
     "older-columns": lambda text: with_columns(text, lambda words, _: words[:5] + words[9:]),
     "gzip": lambda text: gzip.compress(text[:999].encode()) + gzip.compress(text[999:].encode()),
+    "padded-gzip": lambda text: b"".join(
+        gzip.compress(part.encode()) + bytes(512) for part in (text[:999], text[999:])
+    ),
     "xz": lambda text: lzma.compress(text.encode()),
     "zstd": lambda text: zstd(text.encode()),
     "gzip-of-utf-16": lambda text: gzip.compress(text.encode("utf-16")),
 }
 # Longer than the reader's buffers.
 FRAMES = 1500
+GZIPPED = gzip.compress(make().encode(), mtime=0)
 
 
 def calls(profiler, content, **settings):
@@ -124,6 +128,9 @@ def test_a_packed_file_that_is_cut(profiler, clean, form):
         (b"\x7fELF\x02\x00\x00", "line 1 has binary data"),
         (gzip.compress(b"\x89VPROF\r\n\x01\x00"), "is a virglprof capture"),
         (b"\x1f\x8b\x08\x00" + bytes(range(200)), "its gzip data is damaged"),
+        (GZIPPED + b"X" + GZIPPED[1:], "its gzip data is damaged"),
+        (GZIPPED[:-8] + bytes(4) + GZIPPED[-4:], "its gzip data is damaged"),
+        (lzma.compress(lzma.compress(make().encode())), "is compressed more than once"),
         (
             "/bin/gears\n#\tcall no\tprogram\tname\tCPU Start\ncall\t3\t0\tglViewport\t119\n",
             "a.prof, line 2: this is the tab-separated format",
