@@ -28,7 +28,6 @@ libtools = static_library(
   'tools',
   perfetto_messages,
   files(
-    'analysis/contents/blobs.c',
     'analysis/contents/extract.c',
     'analysis/contents/items.c',
     'analysis/contents/picture.c',
@@ -163,6 +162,7 @@ libtools = static_library(
     'sources/apitrace/spool.c',
     'sources/apitrace/unpack.c',
     'sources/capture/append.c',
+    'sources/capture/blobs.c',
     'sources/capture/capture.c',
     'sources/capture/clocks.c',
     'sources/capture/cursor.c',

@@ -146,7 +146,7 @@ noise(GRand *random)
 /* The worst that stopping early can do is to stop at the first look that is wrong. */
 TEST(intervals_hold_at_all_looks_together)
 {
-   static const unsigned looks[VPROF_MAX_LOOKS] = {6, 12, 24, 42, 60};
+   static const unsigned looks[VPROF_MAX_CHECKS] = {6, 12, 24, 42, 60};
    g_autoptr(GRand) random = g_rand_new_with_seed(1);
    unsigned misled = 0, trials = 4000;
 
@@ -154,7 +154,7 @@ TEST(intervals_hold_at_all_looks_together)
       double figures[60];
       bool wrong = false;
 
-      for (unsigned look = 0, count = 0; look < VPROF_MAX_LOOKS; look++) {
+      for (unsigned look = 0, count = 0; look < VPROF_MAX_CHECKS; look++) {
          while (count < looks[look])
             figures[count++] = noise(random) - noise(random);
          struct vprof_estimate estimate = vprof_estimate(figures, count);

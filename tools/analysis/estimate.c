@@ -6,7 +6,7 @@
 #include <stdint.h>
 #include <stdlib.h>
 
-/* Student's t with 0.5% in each tail, which is 5% over VPROF_MAX_LOOKS. */
+/* Student's t with 0.5% in each tail, which is 5% over VPROF_MAX_CHECKS. */
 static double
 critical_t(size_t freedom)
 {
@@ -26,29 +26,29 @@ ascending(const void *a, const void *b)
    return (x > y) - (x < y);
 }
 
-/* One figure in `cut_one_in` is cut from each end. */
+/* One value in `cut_one_in` is cut from each end. */
 static struct vprof_estimate
-trimmed_mean(double *figures, size_t count, size_t cut_one_in)
+trimmed_mean(double *values, size_t count, size_t cut_one_in)
 {
    size_t n = 0;
 
    for (size_t i = 0; i < count; i++) {
-      if (isfinite(figures[i]))
-         figures[n++] = figures[i];
+      if (isfinite(values[i]))
+         values[n++] = values[i];
    }
    if (n < VPROF_MIN_ROUNDS)
       return (struct vprof_estimate){NAN, NAN, NAN};
-   qsort(figures, n, sizeof(*figures), ascending);
+   qsort(values, n, sizeof(*values), ascending);
 
    size_t cut = n / cut_one_in, kept = n - 2 * cut;
-   double least = figures[cut], most = figures[n - 1 - cut], sum = 0, squares = 0;
+   double least = values[cut], most = values[n - 1 - cut], sum = 0, squares = 0;
    for (size_t i = cut; i < n - cut; i++)
-      sum += figures[i];
+      sum += values[i];
 
-   /* For the spread, what was cut counts as the nearest figure that was kept. */
+   /* For the spread, what was cut counts as the nearest value that was kept. */
    double centre = (sum + (double)cut * (least + most)) / (double)n;
    for (size_t i = 0; i < n; i++)
-      squares += pow(fmin(fmax(figures[i], least), most) - centre, 2);
+      squares += pow(fmin(fmax(values[i], least), most) - centre, 2);
 
    double value = sum / (double)kept;
    double margin = critical_t(kept - 1) * sqrt(squares / (double)(kept * (kept - 1)));
@@ -56,45 +56,45 @@ trimmed_mean(double *figures, size_t count, size_t cut_one_in)
 }
 
 struct vprof_estimate
-vprof_estimate(double *figures, size_t count)
+vprof_estimate(double *values, size_t count)
 {
-   return trimmed_mean(figures, count, 5);
+   return trimmed_mean(values, count, 5);
 }
 
 double
-vprof_mean_margin(double *figures, size_t count)
+vprof_mean_margin(double *values, size_t count)
 {
-   struct vprof_estimate mean = trimmed_mean(figures, count, SIZE_MAX);
+   struct vprof_estimate mean = trimmed_mean(values, count, SIZE_MAX);
 
    return mean.high - mean.value;
 }
 
 double
-vprof_quantile(double *figures, size_t count, double share)
+vprof_quantile(double *values, size_t count, double share)
 {
-   qsort(figures, count, sizeof(*figures), ascending);
-   return figures[(size_t)(share * (double)count)];
+   qsort(values, count, sizeof(*values), ascending);
+   return values[(size_t)(share * (double)count)];
 }
 
 double
-vprof_median_deviation(double *figures, size_t count)
+vprof_median_deviation(double *values, size_t count)
 {
-   double median = vprof_quantile(figures, count, 0.5);
+   double median = vprof_quantile(values, count, 0.5);
 
    for (size_t i = 0; i < count; i++)
-      figures[i] = fabs(figures[i] - median);
-   return vprof_quantile(figures, count, 0.5);
+      values[i] = fabs(values[i] - median);
+   return vprof_quantile(values, count, 0.5);
 }
 
 void
-vprof_spread_add(struct vprof_spread *spread, double figure)
+vprof_spread_add(struct vprof_spread *spread, double value)
 {
-   double distance = figure - spread->mean;
+   double distance = value - spread->mean;
 
-   if (isnan(figure))
+   if (isnan(value))
       return;
    spread->mean += distance / ++spread->count;
-   spread->squares += distance * (figure - spread->mean);
+   spread->squares += distance * (value - spread->mean);
 }
 
 struct vprof_estimate

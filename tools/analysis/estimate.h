@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 
-/* How far figures that vary can be trusted. Every interval here holds at 99%.
+/* How far values that vary can be trusted. Every interval here holds at 99%.
  *
  * That is so that several hold together at 95%: an experiment may stop at any
- * of VPROF_MAX_LOOKS looks at its data, and a comparison has many rows.
+ * of VPROF_MAX_CHECKS checks of its data, and a comparison has many rows.
  */
 
 #ifndef VPROF_ESTIMATE_H
@@ -11,10 +11,10 @@
 
 #include <stddef.h>
 
-#define VPROF_MAX_LOOKS  5
+#define VPROF_MAX_CHECKS 5
 #define VPROF_MIN_ROUNDS 4
 
-/* Every member is NAN if there are fewer than VPROF_MIN_ROUNDS figures. */
+/* Every member is NAN if there are fewer than VPROF_MIN_ROUNDS values. */
 struct vprof_estimate {
    double value, low, high;
 };
@@ -22,22 +22,22 @@ struct vprof_estimate {
 /* The mean of the middle 60%, so that a hitch moves nothing, with Tukey and
  * McLaughlin's interval. These leave out what is NAN, and reorder the array.
  */
-struct vprof_estimate vprof_estimate(double *figures, size_t count);
-/* Half the interval of the plain mean, or NAN for too few figures. */
-double vprof_mean_margin(double *figures, size_t count);
-/* The figure that this share of them are below, of at least one. Sorts the array. */
-double vprof_quantile(double *figures, size_t count, double share);
-/* The median distance from the median, of at least one figure. Overwrites the array. */
-double vprof_median_deviation(double *figures, size_t count);
+struct vprof_estimate vprof_estimate(double *values, size_t count);
+/* Half the interval of the plain mean, or NAN for too few values. */
+double vprof_mean_margin(double *values, size_t count);
+/* The value that this share of them are below, of at least one. Sorts the array. */
+double vprof_quantile(double *values, size_t count, double share);
+/* The median distance from the median, of at least one value. Overwrites the array. */
+double vprof_median_deviation(double *values, size_t count);
 
-/* Figures that are added one by one. Starts as zeros. */
+/* Values that are added one by one. Starts as zeros. */
 struct vprof_spread {
    double count, mean, squares;
 };
 
 /* Leaves out NAN. */
-void vprof_spread_add(struct vprof_spread *spread, double figure);
-/* The second's mean less the first's, with Welch's interval. A single figure is taken to spread as
+void vprof_spread_add(struct vprof_spread *spread, double value);
+/* The second's mean less the first's, with Welch's interval. A single value is taken to spread as
  * the others do. If both are single, the bounds are NAN.
  */
 struct vprof_estimate vprof_estimate_difference(struct vprof_spread a, struct vprof_spread b);

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* One figure for each frame, for `report --plot`. */
+/* One value for each frame, for `report --plot`. */
 
 #ifndef VPROF_FRAME_SERIES_H
 #define VPROF_FRAME_SERIES_H

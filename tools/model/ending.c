@@ -40,18 +40,13 @@ vprof_ending_context(const struct vprof_profile *profile,
              : profile->failed->last_used;
 }
 
-const char *
-vprof_call_title(const struct vprof_recorded_context *context, uint64_t function, uint64_t activity)
+/* The GL call that a function served, where that is known, and otherwise the function. */
+static const char *
+call_title(const struct vprof_recorded_context *context, uint64_t function, uint64_t activity)
 {
-   static const char *const gl_names[VPROF_ACTIVITY_COUNT] = {
-#define X(name, gl_name, ...) gl_name,
-      VPROF_ACTIVITIES(X)
-#undef X
-   };
+   const char *gl_name = activity < VPROF_ACTIVITY_COUNT ? vprof_activity_names[activity] : NULL;
 
-   return activity < VPROF_ACTIVITY_COUNT && gl_names[activity]
-             ? gl_names[activity]
-             : vprof_side_name(&context->guest, function).text;
+   return gl_name ? gl_name : vprof_side_name(&context->guest, function).text;
 }
 
 bool
@@ -64,10 +59,10 @@ const char *
 vprof_ending_last_call(const struct vprof_recorded_context *context)
 {
    if (vprof_ended_in_call(context))
-      return vprof_call_title(context, vprof_side_number(&context->launch, "in_function"),
-                              vprof_side_number(&context->launch, "in_activity"));
+      return call_title(context, vprof_side_number(&context->launch, "in_function"),
+                        vprof_side_number(&context->launch, "in_activity"));
    return context->guest.present && context->calls
-             ? vprof_call_title(context, context->last_function, context->last_activity)
+             ? call_title(context, context->last_function, context->last_activity)
              : NULL;
 }
 

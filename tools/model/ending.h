@@ -52,8 +52,4 @@ bool vprof_ended_in_call(const struct vprof_recorded_context *context);
 const char *vprof_ending_last_call(const struct vprof_recorded_context *context);
 uint64_t vprof_ending_last_frame(const struct vprof_recorded_context *context);
 
-/* The GL call that a function served, where that is known, and otherwise the function. */
-const char *vprof_call_title(const struct vprof_recorded_context *context, uint64_t function,
-                             uint64_t activity);
-
 #endif

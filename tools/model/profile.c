@@ -4,6 +4,12 @@
 
 #include <inttypes.h>
 
+const char *const vprof_activity_names[VPROF_ACTIVITY_COUNT] = {
+#define X(name, gl_name, ...) gl_name,
+   VPROF_ACTIVITIES(X)
+#undef X
+};
+
 const char *const vprof_sample_words[VPROF_SAMPLE_STATUS_COUNT] = {
 #define X(name, word) word,
    VPROF_SAMPLE_STATUSES(X)

@@ -100,9 +100,8 @@ struct vprof_profile {
    bool truncated;      /* any of the files is */
    bool has_stray_host; /* one is a host's, from some other run */
    GPtrArray *contexts;
-   uint64_t runs; /* 1 without `run --repeat` */
-   const struct vprof_recorded_context
-      *failed; /* the one that says most of those that did, or NULL */
+   uint64_t runs;                               /* 1 without `run --repeat` */
+   const struct vprof_recorded_context *failed; /* the chief of those that did, or NULL */
 };
 typedef struct vprof_profile vprof_profile;
 
@@ -146,6 +145,8 @@ vprof_context_program(const struct vprof_recorded_context *context)
    return context->program;
 }
 
+/* The GL call that each stands for, or NULL. */
+extern const char *const vprof_activity_names[VPROF_ACTIVITY_COUNT];
 extern const char *const vprof_sample_words[VPROF_SAMPLE_STATUS_COUNT];
 uint64_t vprof_context_invalid_samples(const struct vprof_recorded_context *context);
 

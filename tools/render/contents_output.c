@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 
-#include "analysis/contents/blobs.h"
+#include "sources/capture/blobs.h"
 #include "util/intern.h"
 #include "util/table.h"
 

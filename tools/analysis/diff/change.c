@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-/* A damaged capture can hold any figure, and an int64_t must hold the result. */
+/* A damaged capture can hold any value, and an int64_t must hold the result. */
 #define MOST_NS 1e18
 
 struct vprof_change

@@ -24,9 +24,9 @@ struct vprof_change {
    uint64_t outlier;     /* a frame or draw that changed unlike the others; or VPROF_NONE */
 };
 
-/* A change with no figures and nothing that it is of. */
+/* A change with no values and nothing that it is of. */
 struct vprof_change vprof_change_of(enum vprof_cost cost);
-/* Fills in the figures from one of each run. An absent side cost nothing, and shows no figure. */
+/* Fills in the values from one of each run. An absent side cost nothing, and shows no value. */
 void vprof_change_set(struct vprof_change *change, const struct vprof_spread runs_ns[VPROF_AGES],
                       const bool absent[VPROF_AGES]);
 /* The mean frame's. Its `metric` is NULL unless both sides measured that. */

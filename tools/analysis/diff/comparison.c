@@ -59,25 +59,14 @@ struct sums {
 };
 
 static void
-add_figure(double *total, double *count, double figure)
-{
-   if (!isnan(figure)) {
-      *total += figure;
-      ++*count;
-   }
-}
-
-static void
 add_means(struct sums *sums, const struct vprof_means *means)
 {
-   struct vprof_means *totals = &sums->totals, *counts = &sums->counts;
-
-   for (unsigned i = 0; i < VPROF_COST_COUNT; i++)
-      add_figure(&totals->ns[i], &counts->ns[i], means->ns[i]);
-   for (unsigned i = 0; i < VPROF_LIMIT_COUNT; i++)
-      add_figure(&totals->shares_ns[i], &counts->shares_ns[i], means->shares_ns[i]);
-   for (unsigned i = 0; i < VPROF_WORK_COUNT; i++)
-      add_figure(&totals->work[i], &counts->work[i], means->work[i]);
+   for (unsigned i = 0; i < G_N_ELEMENTS(means->all); i++) {
+      if (!isnan(means->all[i])) {
+         sums->totals.all[i] += means->all[i];
+         sums->counts.all[i]++;
+      }
+   }
 }
 
 static struct vprof_means
@@ -85,12 +74,8 @@ means_of(const struct sums *sums)
 {
    struct vprof_means means = sums->totals;
 
-   for (unsigned i = 0; i < VPROF_COST_COUNT; i++)
-      means.ns[i] /= sums->counts.ns[i];
-   for (unsigned i = 0; i < VPROF_LIMIT_COUNT; i++)
-      means.shares_ns[i] /= sums->counts.shares_ns[i];
-   for (unsigned i = 0; i < VPROF_WORK_COUNT; i++)
-      means.work[i] /= sums->counts.work[i];
+   for (unsigned i = 0; i < G_N_ELEMENTS(means.all); i++)
+      means.all[i] /= sums->counts.all[i];
    return means;
 }
 

@@ -56,12 +56,17 @@ enum vprof_work {
 
 /* Each is of a mean timed frame, or NAN. */
 struct vprof_means {
-   double ns[VPROF_COST_COUNT];
-   double shares_ns[VPROF_LIMIT_COUNT];
-   double work[VPROF_WORK_COUNT];
+   union {
+      struct {
+         double ns[VPROF_COST_COUNT];
+         double shares_ns[VPROF_LIMIT_COUNT];
+         double work[VPROF_WORK_COUNT];
+      };
+      double all[VPROF_COST_COUNT + VPROF_LIMIT_COUNT + VPROF_WORK_COUNT];
+   };
 };
 
-/* Figures that are kept for each timed frame. */
+/* Values that are kept for each timed frame. */
 enum vprof_series {
    VPROF_SERIES_FRAME,
    VPROF_SERIES_GUEST,

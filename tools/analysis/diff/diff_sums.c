@@ -24,7 +24,7 @@ enum key {
 struct costs {
    /* In the run being read. */
    double sums_ns[VPROF_COST_COUNT];
-   uint64_t terms[VPROF_COST_COUNT];
+   uint64_t samples[VPROF_COST_COUNT];
 
    struct vprof_spread runs_ns[VPROF_COST_COUNT];
    bool measured[VPROF_COST_COUNT];
@@ -59,7 +59,7 @@ add_costs(struct costs *sum, const struct vprof_costs *costs)
    for (enum vprof_cost cost = 0; cost < VPROF_COST_COUNT; cost++) {
       if (costs->ns[cost] != VPROF_NONE) {
          sum->sums_ns[cost] += (double)costs->ns[cost];
-         sum->terms[cost]++;
+         sum->samples[cost]++;
       }
    }
 }
@@ -146,20 +146,20 @@ add_frame(void *data, const struct vprof_frame *frame)
       add_costs(&side->rest[part], &parts[part]);
 }
 
-/* With no number of frames, the mean is over those that have a figure. */
+/* With no number of frames, the mean is over those that have a value. */
 static void
 end_run(struct costs *costs, uint64_t frames)
 {
    for (enum vprof_cost cost = 0; cost < VPROF_COST_COUNT; cost++) {
       vprof_spread_add(&costs->runs_ns[cost],
-                       costs->sums_ns[cost] / (double)(frames ? frames : costs->terms[cost]));
-      costs->measured[cost] |= costs->terms[cost] > 0;
+                       costs->sums_ns[cost] / (double)(frames ? frames : costs->samples[cost]));
+      costs->measured[cost] |= costs->samples[cost] > 0;
       costs->sums_ns[cost] = 0;
-      costs->terms[cost] = 0;
+      costs->samples[cost] = 0;
    }
 }
 
-/* A frame with no figure says nothing of the rest, but one without some function spent 0 on it. */
+/* A frame with no value says nothing of the rest, but one without some function spent 0 on it. */
 static void
 read_run(struct side *side, struct vprof_run *run)
 {

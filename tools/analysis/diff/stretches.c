@@ -31,14 +31,14 @@ measure(const struct vprof_runs *runs, double means_ns[STRETCHES])
 
 /* Of those that are numbers. */
 static double
-median_of(const double figures[STRETCHES], unsigned *count)
+median_of(const double values[STRETCHES], unsigned *count)
 {
    double sorted[STRETCHES] = {NAN};
 
    *count = 0;
    for (unsigned i = 0; i < STRETCHES; i++) {
-      if (isfinite(figures[i]))
-         sorted[(*count)++] = figures[i];
+      if (isfinite(values[i]))
+         sorted[(*count)++] = values[i];
    }
    return vprof_quantile(sorted, *count, 0.5);
 }
@@ -47,21 +47,21 @@ median_of(const double figures[STRETCHES], unsigned *count)
  * would grow with it, and never let it show. So only the farthest may pass for a hitch.
  */
 static double
-margin_of(double figures[STRETCHES])
+margin_of(double values[STRETCHES])
 {
    double distances[STRETCHES], cut[STRETCHES], farthest = 0;
    unsigned count;
-   double middle = median_of(figures, &count);
+   double middle = median_of(values, &count);
 
    for (unsigned i = 0; i < STRETCHES; i++) {
-      distances[i] = fabs(figures[i] - middle);
+      distances[i] = fabs(values[i] - middle);
       farthest = fmax(farthest, distances[i]);
    }
 
    double limit = OUTLYING * median_of(distances, &count);
    for (unsigned i = 0; i < STRETCHES; i++)
-      cut[i] = isnan(figures[i]) ? NAN : CLAMP(figures[i], middle - limit, middle + limit);
-   return fmin(vprof_mean_margin(figures, STRETCHES),
+      cut[i] = isnan(values[i]) ? NAN : CLAMP(values[i], middle - limit, middle + limit);
+   return fmin(vprof_mean_margin(values, STRETCHES),
                vprof_mean_margin(cut, STRETCHES) + farthest / (count - 1.0));
 }
 

@@ -281,6 +281,13 @@ judge(struct vprof_diagnosis *diagnosis, const GArray *rounds)
    }
 }
 
+static double
+frame_ns_in(const struct vprof_round *round, const void *data)
+{
+   (void)data;
+   return round->unstubbed_ns;
+}
+
 static int
 by_frame_time(const void *a, const void *b)
 {
@@ -293,7 +300,7 @@ by_frame_time(const void *a, const void *b)
 static void
 measure(struct vprof_diagnosis *diagnosis, GArray *rounds, uint32_t seen)
 {
-   diagnosis->frame_ns = vprof_rounds_unstubbed_ns(rounds);
+   diagnosis->frame_ns = vprof_rounds_estimate(rounds, frame_ns_in, NULL);
    for (unsigned arm = 0; arm < VPROF_ARM_COUNT; arm++)
       diagnosis->savings[arm] = vprof_rounds_estimate(rounds, saving_in, &arm);
 

@@ -149,31 +149,11 @@ vprof_readings_rounds(struct vprof_readings *readings, uint32_t required, uint32
 }
 
 struct vprof_estimate
-vprof_rounds_estimate(const GArray *rounds, vprof_figure figure, const void *data)
+vprof_rounds_estimate(const GArray *rounds, vprof_round_value value_in, const void *data)
 {
-   g_autofree double *figures = g_new(double, rounds->len);
+   g_autofree double *values = g_new(double, rounds->len);
 
    for (unsigned i = 0; i < rounds->len; i++)
-      figures[i] = figure(&g_array_index(rounds, struct vprof_round, i), data);
-   return vprof_estimate(figures, rounds->len);
-}
-
-static double
-member_of(const struct vprof_round *round, const void *offset)
-{
-   return G_STRUCT_MEMBER(const double, round, *(const size_t *)offset);
-}
-
-struct vprof_estimate
-vprof_rounds_unstubbed_ns(const GArray *rounds)
-{
-   return vprof_rounds_estimate(rounds, member_of,
-                                &(size_t){offsetof(struct vprof_round, unstubbed_ns)});
-}
-
-struct vprof_estimate
-vprof_rounds_overall_ns(const GArray *rounds)
-{
-   return vprof_rounds_estimate(rounds, member_of,
-                                &(size_t){offsetof(struct vprof_round, overall_ns)});
+      values[i] = value_in(&g_array_index(rounds, struct vprof_round, i), data);
+   return vprof_estimate(values, rounds->len);
 }

@@ -61,11 +61,9 @@ void vprof_readings_add(struct vprof_readings *readings, const struct vprof_evid
 GArray *vprof_readings_rounds(struct vprof_readings *readings, uint32_t required,
                               uint32_t unstubbed);
 
-typedef double (*vprof_figure)(const struct vprof_round *round, const void *data);
+typedef double (*vprof_round_value)(const struct vprof_round *round, const void *data);
 
-struct vprof_estimate vprof_rounds_estimate(const GArray *rounds, vprof_figure figure,
+struct vprof_estimate vprof_rounds_estimate(const GArray *rounds, vprof_round_value value_in,
                                             const void *data);
-struct vprof_estimate vprof_rounds_unstubbed_ns(const GArray *rounds);
-struct vprof_estimate vprof_rounds_overall_ns(const GArray *rounds);
 
 #endif

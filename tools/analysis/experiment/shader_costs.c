@@ -174,6 +174,13 @@ stage_in(const struct vprof_round *round, const void *data)
           (stage->without == NOTHING ? 0 : round->shares[stage->without][0]);
 }
 
+static double
+overall_ns_in(const struct vprof_round *round, const void *data)
+{
+   (void)data;
+   return round->overall_ns;
+}
+
 static uint64_t
 whole_ns(double ns)
 {
@@ -185,8 +192,9 @@ cost_of(const struct program *program, const struct stage *stage, const GArray *
         uint64_t frames)
 {
    g_autofree char *name = g_strdup_printf("%" PRIu64 ".%s", program->id.name, stage->name);
-   struct vprof_estimate each_ns = vprof_estimate_product(
-      vprof_rounds_estimate(rounds, stage_in, stage), vprof_rounds_overall_ns(rounds));
+   struct vprof_estimate each_ns =
+      vprof_estimate_product(vprof_rounds_estimate(rounds, stage_in, stage),
+                             vprof_rounds_estimate(rounds, overall_ns_in, NULL));
    double draws = (double)program->draws;
    bool measured = isfinite(each_ns.value), significant = each_ns.low >= 1;
    uint64_t missing = measured ? VPROF_BELOW_NOISE : VPROF_NONE;
@@ -255,11 +263,10 @@ rounds_of(struct program *program)
 
 /* When the lead changes hands, the few draws from before are not worth rows of their own. */
 static void
-fold_into_twin(void *data, void *unused, void *programs)
+fold_into_twin(void *data, void *programs)
 {
    struct program *program = data, key = *program;
 
-   (void)unused;
    key.follows = !key.follows;
    struct program *twin = g_hash_table_lookup(programs, &key);
    if (!twin || twin->draws < program->draws)
@@ -328,12 +335,12 @@ vprof_shader_costs_analyse(void *data, const struct vprof_evidence *evidence)
       reader.stretch.stubbing.follows = false;
    }
 
-   g_hash_table_foreach(programs, fold_into_twin, programs);
+   g_autoptr(GList) all = g_hash_table_get_keys(programs);
+   g_list_foreach(all, fold_into_twin, programs);
+   for (const GList *each = all; each; each = each->next) {
+      struct program *program = each->data;
 
-   GHashTableIter each;
-   void *program;
-   for (g_hash_table_iter_init(&each, programs); g_hash_table_iter_next(&each, &program, NULL);) {
-      if (((struct program *)program)->draws)
+      if (program->draws)
          add_rows(costs, program);
    }
    return (struct vprof_answer){

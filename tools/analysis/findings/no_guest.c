@@ -42,7 +42,7 @@ vprof_check_no_guest(struct vprof_check *check)
       return;
 
    struct vprof_finding *finding = vprof_found(check, NULL, NULL);
-   if (check->context->host.present) {
+   if (check->context->source->sees_driver) {
       finding->headline = vprof_keep(vprof_host_sentence(frame_ns, host_ns, gpu_ns));
       finding->evidence = "Only the host was recorded, so what limits the frame is not known.";
    } else {

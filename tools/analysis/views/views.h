@@ -97,7 +97,7 @@ uint64_t vprof_view_write(FILE *out, const struct vprof_view *view,
                           const struct vprof_selection *selection,
                           const struct vprof_table_options *options);
 
-/* In one walk of the selection's first context: fills several views, makes its summary, and feeds
+/* In one walk of the selection's first context: fills several views, makes its summary, and calls
  * the visitor, which may be NULL.
  */
 void vprof_views_fill(struct vprof_filler *fillers, unsigned count,

@@ -4,8 +4,8 @@
 
 #include <inttypes.h>
 
-#include "analysis/contents/blobs.h"
 #include "analysis/contents/picture.h"
+#include "sources/capture/blobs.h"
 
 /* So that the page can still be attached to a bug. */
 #define MAX_SIDE   512

@@ -12,7 +12,7 @@
 #define ROUNDS_TO_STOP 8
 
 /* When to check the answer, in percent of the time allowed. The last check is at the end. */
-static const unsigned check_at[VPROF_MAX_LOOKS - 1] = {10, 20, 40, 70};
+static const unsigned check_at[VPROF_MAX_CHECKS - 1] = {10, 20, 40, 70};
 
 struct vprof_experiment
 vprof_runner_plan(struct vprof_runner *runner, bool in_vm)

@@ -315,23 +315,16 @@ add_notes(const struct merge *merge, GPtrArray *notes)
    vprof_reader_add_notes(&merge->cpu, notes);
    vprof_reader_add_notes(&merge->gpu, notes);
    if (!merge->has_gpu_times)
-      g_ptr_array_add(notes, g_strdup_printf("%s: every GPU time is 0, so the GPU's timer was "
-                                             "unavailable.",
-                                             gpu));
-   if (merge->without_cpu) {
-      g_ptr_array_add(notes,
-                      g_strdup_printf("%s of %s lacked a CPU time, and have 0 for it. %s",
-                                      vprof_text_count(merge->without_cpu).text,
-                                      vprof_text_counted(merge->gpu.calls, "call").text,
-                                      merge->filtered
-                                         ? "--min-cpu-time=0 makes glretrace keep short calls."
-                                         : "The CPU's profile ends before the GPU's."));
-   }
-   if (merge->only_cpu) {
-      g_ptr_array_add(notes,
-                      g_strdup_printf("%s of %s left out, for want of the same in %s.",
-                                      vprof_text_counted(merge->only_cpu, "call").text, cpu, gpu));
-   }
+      vprof_note(notes, "%s: every GPU time is 0, so the GPU's timer was unavailable.", gpu);
+   if (merge->without_cpu)
+      vprof_note(notes, "%s of %s lacked a CPU time, and have 0 for it. %s",
+                 vprof_text_count(merge->without_cpu).text,
+                 vprof_text_counted(merge->gpu.calls, "call").text,
+                 merge->filtered ? "--min-cpu-time=0 makes glretrace keep short calls."
+                                 : "The CPU's profile ends before the GPU's.");
+   if (merge->only_cpu)
+      vprof_note(notes, "%s of %s left out, for want of the same in %s.",
+                 vprof_text_counted(merge->only_cpu, "call").text, cpu, gpu);
 }
 
 bool

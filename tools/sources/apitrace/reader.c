@@ -264,18 +264,17 @@ next_event(struct vprof_reader *reader, GError **error)
 enum vprof_event
 vprof_reader_step(struct vprof_reader *reader, GError **error)
 {
+   enum vprof_event event;
+
    if (reader->event >= VPROF_EVENT_END)
       return reader->event;
-
-   enum vprof_event event;
    while ((event = next_event(reader, error)) == NO_EVENT)
       continue;
-   reader->event = event;
-   if (reader->event == VPROF_EVENT_CALL) {
+   if (event == VPROF_EVENT_CALL) {
       reader->calls++;
       reader->in_trailer = false;
    }
-   return reader->event;
+   return reader->event = event;
 }
 
 struct vprof_reader
@@ -298,19 +297,13 @@ vprof_reader_add_notes(const struct vprof_reader *reader, GPtrArray *notes)
 {
    const char *name = reader->lines.name;
 
-   if (reader->other_lines) {
-      g_ptr_array_add(notes,
-                      g_strdup_printf("%s: %s of other text left out, from line %" PRIu64 " on.",
-                                      name, vprof_text_counted(reader->other_lines, "line").text,
-                                      reader->first_other.line));
-   }
-   if (reader->first_error.line) {
-      g_ptr_array_add(notes, g_strdup_printf("%s: line %" PRIu64 " says: %s", name,
-                                             reader->first_error.line, reader->first_error.text));
-   }
-   if (vprof_reader_was_cut(reader)) {
-      g_ptr_array_add(
-         notes, g_strdup_printf("%s is cut off %s line %" PRIu64 ". What is whole was read.", name,
-                                reader->cut_line ? "in" : "after", reader->line_number));
-   }
+   if (reader->other_lines)
+      vprof_note(notes, "%s: %s of other text left out, from line %" PRIu64 " on.", name,
+                 vprof_text_counted(reader->other_lines, "line").text, reader->first_other.line);
+   if (reader->first_error.line)
+      vprof_note(notes, "%s: line %" PRIu64 " says: %s", name, reader->first_error.line,
+                 reader->first_error.text);
+   if (vprof_reader_was_cut(reader))
+      vprof_note(notes, "%s is cut off %s line %" PRIu64 ". What is whole was read.", name,
+                 reader->cut_line ? "in" : "after", reader->line_number);
 }

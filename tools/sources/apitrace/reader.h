@@ -47,12 +47,10 @@ struct vprof_reader {
    uint64_t cut_line, tabbed_line;
    struct vprof_quote first_other, first_error;
 };
-typedef struct vprof_reader vprof_reader;
 
 /* vprof_reader_finish() must follow, even on failure. */
 bool vprof_reader_init(struct vprof_reader *reader, const char *path, GError **error);
 void vprof_reader_finish(struct vprof_reader *reader);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(vprof_reader, vprof_reader_finish)
 
 /* A file that turns out to hold no call fails at its end. */
 enum vprof_event vprof_reader_step(struct vprof_reader *reader, GError **error);

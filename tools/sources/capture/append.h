@@ -23,7 +23,7 @@ void vprof_appender_add(struct vprof_appender *appender, uint64_t stream, enum v
                         const uint8_t *records, size_t size);
 void vprof_appender_add_info(struct vprof_appender *appender, uint64_t stream, enum vprof_lane lane,
                              const char *key, const char *value);
-/* States a fact in the launch lane of every context. A later value replaces an earlier one. */
+/* Sets a key in the launch lane of every context. A later value replaces an earlier one. */
 void vprof_appender_note(struct vprof_appender *appender, const char *key, const char *value);
 /* Does nothing for VPROF_NONE. */
 void vprof_appender_note_number(struct vprof_appender *appender, const char *key, uint64_t value);

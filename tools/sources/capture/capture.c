@@ -11,6 +11,7 @@
 #include <zstd.h>
 
 #include "common/base/vprof_version.h"
+#include "util/files.h"
 
 /* Each takes memory to read. */
 #define MAX_CONTEXTS    50000
@@ -52,21 +53,17 @@ destroy_lanes(void *data)
 
 /* Names what a file that is not a capture seems to be. */
 static const char *
-guess_content(const uint8_t *start, size_t size)
+guess_content(const uint8_t start[VPROF_FILE_HEADER_SIZE])
 {
-   if (size >= 2 && !memcmp(start, "at", 2))
+   if (!memcmp(start, "at", 2))
       return "; it looks like an apitrace file, which 'virglprof run FILE' replays and profiles";
-   if (size >= 6 && !memcmp(start, "# call", 6))
+   if (!memcmp(start, "# call", 6))
       return "; it looks like an apitrace profile. 'virglprof merge -cpu FILE -gpu FILE' joins two "
              "of those, and 'report' takes one";
-   if (size >= 6 && !memcmp(start + 1, "VPROF", 5))
+   if (!memcmp(start + 1, "VPROF", 5))
       return "; it was one, but has been altered, as by a transfer in text mode";
-   if (size >= 4 && (!memcmp(start, "\x1f\x8b", 2) ||
-                     !memcmp(start,
-                             "\xfd"
-                             "7zX",
-                             4) ||
-                     !memcmp(start, "\x28\xb5\x2f\xfd", 4)))
+   if (!memcmp(start, "\x1f\x8b", 2) || !memcmp(start, "\3757zX", 4) ||
+       !memcmp(start, "\x28\xb5\x2f\xfd", 4))
       return "; it is compressed, so unpack it first";
    return "";
 }
@@ -84,7 +81,7 @@ check_header(const struct vprof_file *file, uint64_t size, GError **error)
       return vprof_fail(error, "cannot read %s: %s", file->path, g_strerror(errno));
    if (!vprof_file_header_decode(header, &major, &minor))
       return vprof_fail(error, "%s is not a virglprof capture%s", file->path,
-                        guess_content(header, present));
+                        guess_content(header));
    if (present < sizeof(header))
       return vprof_fail(error, "%s ends inside its header, and holds nothing", file->path);
    if (major != VPROF_FORMAT_MAJOR) {
@@ -276,30 +273,20 @@ add_file(struct vprof_capture *capture, GHashTable *by_id, const char *path, GEr
    return true;
 }
 
-static int
-by_name(const void *a, const void *b)
-{
-   return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 char **
 vprof_captures_in(const char *folder)
 {
-   g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
-   GPtrArray *paths = g_ptr_array_new();
+   g_auto(GStrv) all = vprof_files_in(folder, "*.vprof");
+   g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
+   struct stat status;
 
-   for (const char *name; listing && (name = g_dir_read_name(listing));) {
-      g_autofree char *path = g_build_filename(folder, name, NULL);
-      struct stat status;
-
-      /* A process killed in its first moments leaves less than a header. */
-      if (g_str_has_suffix(name, ".vprof") && !stat(path, &status) && S_ISREG(status.st_mode) &&
+   /* A process killed in its first moments leaves less than a header. */
+   for (char **path = all; *path; path++) {
+      if (!stat(*path, &status) && S_ISREG(status.st_mode) &&
           status.st_size > VPROF_FILE_HEADER_SIZE)
-         g_ptr_array_add(paths, g_steal_pointer(&path));
+         g_strv_builder_add(paths, *path);
    }
-   g_ptr_array_sort(paths, by_name);
-   g_ptr_array_add(paths, NULL);
-   return (char **)g_ptr_array_free(paths, false);
+   return g_strv_builder_end(paths);
 }
 
 /* A vtest server writes a file for each client, so there may be thousands. */

@@ -2,6 +2,8 @@
 
 #include "cursor.h"
 
+#include "capture.h"
+
 struct place {
    const struct vprof_lane_index *lane;
    unsigned next_chunk;
@@ -15,7 +17,7 @@ load_next(struct vprof_cursor *cursor, bool *damaged)
    struct place *at = cursor->place;
    const struct vprof_lane_index *lane = at->lane;
 
-   while (lane->file && at->next_chunk < lane->chunks->len) {
+   while (at->next_chunk < lane->chunks->len) {
       const struct vprof_chunk_place *place =
          &g_array_index(lane->chunks, struct vprof_chunk_place, at->next_chunk++);
 
@@ -63,9 +65,10 @@ release(void *place)
 }
 
 void
-vprof_cursor_init(struct vprof_cursor *cursor, const struct vprof_lanes *lanes,
-                  enum vprof_lane lane)
+vprof_capture_read(const struct vprof_recorded_context *context, enum vprof_lane lane,
+                   struct vprof_cursor *cursor)
 {
+   const struct vprof_lanes *lanes = context->data;
    struct place *at = g_new(struct place, 1);
 
    *at = (struct place){&lanes->of[lane], 0, g_byte_array_new()};

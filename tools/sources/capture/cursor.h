@@ -5,13 +5,12 @@
 #ifndef VPROF_CAPTURE_CURSOR_H
 #define VPROF_CAPTURE_CURSOR_H
 
-#include "capture.h"
-#include "common/meter/vprof_cursor.h"
+#include "model/profile.h"
 
-/* Leaves the cursor on the first record. An absent lane has ended at once.
+/* Leaves the cursor on the first record of a lane that the context has.
  * A damaged stretch of the file reads as one DROPPED record that counts no records.
  */
-void vprof_cursor_init(struct vprof_cursor *cursor, const struct vprof_lanes *lanes,
-                       enum vprof_lane lane);
+void vprof_capture_read(const struct vprof_recorded_context *context, enum vprof_lane lane,
+                        struct vprof_cursor *cursor);
 
 #endif

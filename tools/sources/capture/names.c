@@ -10,19 +10,13 @@
 /* Stands in for an object's kind in the cache, for a program's hash. */
 #define HASH_KEY UINT64_MAX
 
-static const char *const activity_names[VPROF_ACTIVITY_COUNT] = {
-#define X(name, gl_name, cause, object) gl_name,
-   VPROF_ACTIVITIES(X)
-#undef X
-};
-
 void
 vprof_names_reset(struct vprof_names *names)
 {
    memset(names, 0, sizeof(*names));
    names->program.name = VPROF_NONE;
    for (unsigned i = 0; i < VPROF_ACTIVITY_COUNT; i++)
-      names->activities[i] = vprof_intern_string(activity_names[i]);
+      names->activities[i] = vprof_intern_string(vprof_activity_names[i]);
 }
 
 static const char *
@@ -65,18 +59,16 @@ static const char *
 format_object(const struct vprof_object_record *object, const char *label)
 {
    static const char *const kinds[] = {"object", "buffer", "texture", "framebuffer"};
+   const char *kind = kinds[object->kind < G_N_ELEMENTS(kinds) ? object->kind : 0];
    g_autoptr(GString) text = g_string_new(NULL);
 
    /* The record holds the GL name plus one, and 0 for something that only Mesa knows. */
    if (object->kind == VPROF_OBJECT_FRAMEBUFFER && object->name == 1)
       g_string_append(text, "window");
    else if (!object->name)
-      g_string_append_printf(text, "a %s",
-                             kinds[object->kind < G_N_ELEMENTS(kinds) ? object->kind : 0]);
+      g_string_append_printf(text, "a %s", kind);
    else
-      g_string_append_printf(text, "%s %" PRIu64,
-                             kinds[object->kind < G_N_ELEMENTS(kinds) ? object->kind : 0],
-                             object->name - 1);
+      g_string_append_printf(text, "%s %" PRIu64, kind, object->name - 1);
 
    if (label)
       g_string_append_printf(text, " \"%s\"", label);

@@ -162,45 +162,43 @@ scan_guest(struct scan *scan, const struct vprof_record *record)
 }
 
 static void
-scan_command(struct scan *scan, const struct vprof_record *record)
-{
-   uint64_t submit = vprof_position_submit(record->position);
-
-   if (record->command.draws && submit != scan->drawn[scan->drawn_count % DRAWN_SUBMITS])
-      scan->drawn[++scan->drawn_count % DRAWN_SUBMITS] = submit;
-}
-
-static void
-scan_host_target(struct vprof_recorded_context *context, const struct vprof_target_record *target)
-{
-   if (!context->guest.present && (!target->name || !context->width)) {
-      context->width = target->width;
-      context->height = target->height;
-   }
-}
-
-static void
 scan_host(struct scan *scan, const struct vprof_record *record)
 {
-   if (record->type == VPROF_RECORD_PONG)
-      g_array_append_vals(scan->pongs, &(struct vprof_pong){record->pong.number, {record->time_ns}},
-                          1);
-   else if (record->type == VPROF_RECORD_SAMPLE)
-      scan->context
+   struct vprof_recorded_context *context = scan->context;
+   uint64_t submit = vprof_position_submit(record->position);
+
+   switch (record->type) {
+   case VPROF_RECORD_COMMAND:
+      if (record->command.draws && submit != scan->drawn[scan->drawn_count % DRAWN_SUBMITS])
+         scan->drawn[++scan->drawn_count % DRAWN_SUBMITS] = submit;
+      break;
+   case VPROF_RECORD_SAMPLE:
+      context
          ->samples[record->sample.status < VPROF_SAMPLE_STATUS_COUNT ? record->sample.status
                                                                      : VPROF_SAMPLE_IMPOSSIBLE]++;
-   else if (record->type == VPROF_RECORD_TARGET)
-      scan_host_target(scan->context, &record->target);
-   else if (record->type == VPROF_RECORD_STUBS)
-      scan->context->ordered_stubs |= (uint32_t)record->stubs.stubs;
-   else if (record->type == VPROF_RECORD_RETIRE)
-      scan->context->has_retires = true;
-   else if (record->type == VPROF_RECORD_SETTLED)
-      scan->settled = vprof_position_submit(record->position);
-   else if (record->type == VPROF_RECORD_COMMAND)
-      scan_command(scan, record);
-   else
-      scan_note(scan->context, &scan->context->host, record);
+      break;
+   case VPROF_RECORD_SETTLED:
+      scan->settled = submit;
+      break;
+   case VPROF_RECORD_PONG:
+      g_array_append_vals(scan->pongs, &(struct vprof_pong){record->pong.number, {record->time_ns}},
+                          1);
+      break;
+   case VPROF_RECORD_TARGET:
+      if (!context->guest.present && (!record->target.name || !context->width)) {
+         context->width = record->target.width;
+         context->height = record->target.height;
+      }
+      break;
+   case VPROF_RECORD_STUBS:
+      context->ordered_stubs |= (uint32_t)record->stubs.stubs;
+      break;
+   case VPROF_RECORD_RETIRE:
+      context->has_retires = true;
+      break;
+   default:
+      scan_note(context, &context->host, record);
+   }
 }
 
 /* The file was closed without the context's help. Each such submit had a sample at the least. */

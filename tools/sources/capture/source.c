@@ -8,13 +8,6 @@
 #include "walk.h"
 
 static void
-read_lane(const struct vprof_recorded_context *context, enum vprof_lane lane,
-          struct vprof_cursor *cursor)
-{
-   vprof_cursor_init(cursor, context->data, lane);
-}
-
-static void
 destroy(void *data)
 {
    vprof_capture_destroy(data);
@@ -26,7 +19,7 @@ static const struct vprof_source source = {
    .gpu_advice = "'virglprof run --gpu-timing serial'",
    .sees_driver = true,
    .walk = vprof_capture_walk,
-   .read = read_lane,
+   .read = vprof_capture_read,
    .destroy = destroy,
 };
 

@@ -141,37 +141,26 @@ read_guest(struct walk *walk, const struct vprof_record *record)
       vprof_names_read(&walk->names, record);
 }
 
+/* Submits alone need only their frames' numbers from the meter. */
 static void
-read_host(struct walk *walk, const struct vprof_record *record)
-{
-   vprof_meter_read_host(&walk->meter, record);
-   vprof_names_read(&walk->names, record);
-}
-
-static void
-read_number(struct walk *walk, const struct vprof_record *record)
-{
-   vprof_meter_number(&walk->meter, record);
-}
-
-static void
-read_lane(struct walk *walk, enum vprof_lane lane,
-          void (*read)(struct walk *walk, const struct vprof_record *record))
+read_record(struct walk *walk, const struct vprof_record *record, bool metered)
 {
    const struct vprof_visitor *visitor = walk->visitor;
    struct vprof_submit submit;
-   struct vprof_cursor cursor;
 
-   for (vprof_context_read(walk->context, lane, &cursor); !cursor.ended;
-        vprof_cursor_step(&cursor)) {
-      read(walk, &cursor.record);
-      if (visitor->submit &&
-          vprof_submit_read(walk->context, &walk->submits, &cursor.record, &submit)) {
-         submit.frame = walk->meter.number;
-         visitor->submit(visitor->data, &submit);
-      }
+   if (!metered) {
+      vprof_meter_number(&walk->meter, record);
+   } else if (walk->context->guest.present) {
+      read_guest(walk, record);
+   } else {
+      vprof_meter_read_host(&walk->meter, record);
+      vprof_names_read(&walk->names, record);
    }
-   vprof_cursor_finish(&cursor);
+
+   if (visitor->submit && vprof_submit_read(walk->context, &walk->submits, record, &submit)) {
+      submit.frame = walk->meter.number;
+      visitor->submit(visitor->data, &submit);
+   }
 }
 
 void
@@ -180,6 +169,7 @@ vprof_capture_walk(const struct vprof_recorded_context *context,
 {
    g_autofree struct walk *walk = g_new0(struct walk, 1);
    struct vprof_meter *meter = &walk->meter;
+   struct vprof_cursor cursor;
    bool guest = context->guest.present;
    bool metered = visitor->call || visitor->frame || visitor->part;
    const struct {
@@ -212,10 +202,10 @@ vprof_capture_walk(const struct vprof_recorded_context *context,
       if (pulled[i].needed)
          vprof_context_read(context, pulled[i].lane, pulled[i].cursor);
    }
-   if (guest)
-      read_lane(walk, VPROF_LANE_GUEST, metered ? read_guest : read_number);
-   else
-      read_lane(walk, VPROF_LANE_HOST, metered ? read_host : read_number);
+   for (vprof_context_read(context, guest ? VPROF_LANE_GUEST : VPROF_LANE_HOST, &cursor);
+        !cursor.ended; vprof_cursor_step(&cursor))
+      read_record(walk, &cursor.record, metered);
+   vprof_cursor_finish(&cursor);
    for (unsigned i = 0; i < G_N_ELEMENTS(pulled); i++)
       vprof_cursor_finish(pulled[i].cursor);
 }

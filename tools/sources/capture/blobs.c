@@ -4,7 +4,7 @@
 
 #include "common/format/vprof_contents.h"
 #include "common/format/vprof_decode.h"
-#include "sources/capture/source.h"
+#include "source.h"
 
 struct piece {
    const struct vprof_lane_index *lane;
