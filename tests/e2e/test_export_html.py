@@ -222,6 +222,7 @@ def test_an_apitrace_profile(browser, profiler, sides):
     facts = browser.facts("#call")
     assert facts.get("GPU") == ("600 us" if "gpu" in sides else None)
     assert facts.get("Guest CPU") == ("9.00 us" if "cpu" in sides else None)
+    assert browser.facts("#trust")["GPU timing"].endswith("draw" if "gpu" in sides else "off")
 
 
 @pytest.mark.parametrize("name", ["format-1.2.vprof", "format-1.3/host.vprof"])
@@ -232,6 +233,12 @@ def test_older_thinned_and_one_sided_captures(browser, tmp_path, name):
     browser.keys(TIMELINE, Keys.RIGHT)
     assert capture.words().startswith(browser.text("h1"))
     assert bool(browser.all("#call h3")) == bool(capture.rows("draw"))
+
+
+def test_a_host_alone_has_its_fences(browser, tmp_path):
+    capture = Capture(ROOT / "tests/fixtures/format-1.3/host.vprof")
+    browser.open(capture.export("html", folder=tmp_path))
+    assert "Fences " + browser.facts("#verdict")["Between"] in capture.words()
 
 
 def test_a_capture_with_no_frame(browser, profiler):

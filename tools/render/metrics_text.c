@@ -143,7 +143,7 @@ vprof_times_list(const struct vprof_metric_sums *sums, enum vprof_metric_group g
 }
 
 GString *
-vprof_between_list(const struct vprof_metric_sums *sums, bool has_vmm)
+vprof_between_list(const struct vprof_metric_sums *sums, bool has_guest, bool has_vmm)
 {
    const struct vprof_metrics *total = &sums->total;
    GString *list = g_string_new(NULL);
@@ -168,6 +168,12 @@ vprof_between_list(const struct vprof_metric_sums *sums, bool has_vmm)
                       vprof_text_percent(total->fence_poll_ns, total->fence_ns).text);
       g_string_append_printf(list, " (%s)", late->str);
    }
+   if (!has_guest && total->late_fences)
+      vprof_phrase(
+         list,
+         "%s a frame signalled to it with no more work in hand, each %s after the work was done",
+         vprof_text_rate(total->late_fences, sums->frames).text,
+         DURATION(vprof_value_mean(total->fence_poll_ns, total->late_fences)));
    return list;
 }
 

@@ -29,8 +29,8 @@ GString *vprof_shares_list(const struct vprof_metrics *metrics, unsigned most);
 GString *vprof_amounts_list(const struct vprof_metric_sums *sums);
 /* "app 1.2 ms, driver 80 us", without those that are 0. */
 GString *vprof_times_list(const struct vprof_metric_sums *sums, enum vprof_metric_group group);
-/* What a guest's waits went on, between it and the host. */
-GString *vprof_between_list(const struct vprof_metric_sums *sums, bool has_vmm);
+/* What a guest's waits went on, between it and the host; or without one, its fences. */
+GString *vprof_between_list(const struct vprof_metric_sums *sums, bool has_guest, bool has_vmm);
 
 /* The guest's and the host's budgets as bars, side by side. */
 void vprof_budgets_write(FILE *out, const struct vprof_metric_sums *sums, bool has_guest);

@@ -18,8 +18,10 @@ json_t *vprof_summary_json(const struct vprof_summary *summary, unsigned top);
 /* Adds the list of all contexts to that. */
 void vprof_summary_put_contexts(json_t *root, const struct vprof_profile *profile);
 
-/* What the text and the page share: pairs of a heading and a phrase, and what recording cost. */
-json_t *vprof_summary_trust(const struct vprof_summary *summary);
+/* What the text and the page share: pairs of a heading and a phrase, and what recording cost.
+ * Only the page says how an apitrace profile was timed.
+ */
+json_t *vprof_summary_trust(const struct vprof_summary *summary, bool for_page);
 GString *vprof_summary_overhead(const struct vprof_summary *summary);
 
 /* The text, and its parts. */

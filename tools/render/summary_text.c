@@ -122,6 +122,7 @@ write_amounts(FILE *out, const struct vprof_summary *summary)
 static void
 write_transport(FILE *out, const struct vprof_summary *summary)
 {
+   const struct vprof_recorded_context *context = summary->context;
    const struct vprof_metric_sums *sums = &summary->sums;
    enum vprof_metric kernel[VPROF_METRIC_COUNT];
    GString *text = g_string_new(NULL);
@@ -134,14 +135,8 @@ write_transport(FILE *out, const struct vprof_summary *summary)
    }
    vprof_phrases_write(out, "Kernel", text);
 
-   text = vprof_between_list(sums, summary->context->has_device);
-   if (!summary->context->guest.present && sums->total.late_fences)
-      vprof_phrase(
-         text,
-         "%s a frame signalled to it with no more work in hand, each %s after the work was done",
-         vprof_text_rate(sums->total.late_fences, summary->frames_timed).text,
-         DURATION(vprof_value_mean(sums->total.fence_poll_ns, sums->total.late_fences)));
-   vprof_phrases_write(out, summary->context->guest.present ? "Between" : "Fences", text);
+   vprof_phrases_write(out, context->guest.present ? "Between" : "Fences",
+                       vprof_between_list(sums, context->guest.present, context->has_device));
 }
 
 static void

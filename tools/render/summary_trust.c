@@ -25,7 +25,7 @@ add_samples(json_t *facts, const struct vprof_recorded_context *context)
 }
 
 json_t *
-vprof_summary_trust(const struct vprof_summary *summary)
+vprof_summary_trust(const struct vprof_summary *summary, bool for_page)
 {
    static const char *const modes[] = {
       [VPROF_TIMING_OFF] = "timing off",
@@ -38,11 +38,12 @@ vprof_summary_trust(const struct vprof_summary *summary)
    const struct vprof_recorded_context *context = summary->context;
    const struct vprof_metrics *total = &summary->sums.total;
    uint64_t untimed = vprof_minus(summary->frames_timed, summary->sums.measured.gpu_ns);
+   bool has_timing = context->host.present || (for_page && !context->source->sees_driver);
    json_t *facts = json_array();
 
-   if (context->host.present)
+   if (has_timing)
       FACT(facts, "GPU timing", "GPU %s", modes[context->timing]);
-   if (context->host.present && context->timing != VPROF_TIMING_OFF)
+   if (has_timing && context->timing != VPROF_TIMING_OFF)
       add_samples(facts, context);
    if (untimed && !vprof_context_gpu_missing(context))
       FACT(facts, "Frames", "%s without GPU time (%s)", vprof_text_counted(untimed, "frame").text,
@@ -81,7 +82,7 @@ void
 vprof_summary_write_trust(FILE *out, const struct vprof_summary *summary)
 {
    g_autoptr(GPtrArray) caveats = vprof_caveats(summary->profile, summary->context);
-   json_auto_t *facts = vprof_summary_trust(summary);
+   json_auto_t *facts = vprof_summary_trust(summary, false);
    GString *text = g_string_new(NULL);
 
    for (size_t i = 0; i < json_array_size(facts); i++)

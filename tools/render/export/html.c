@@ -235,15 +235,16 @@ put_fact(json_t *facts, const char *heading, GString *list)
 static void
 put_summary(json_t *root, const struct vprof_summary *summary)
 {
+   const struct vprof_recorded_context *context = summary->context;
    const struct vprof_metric_sums *sums = &summary->sums;
    json_t *mean = vprof_json_put(root, "mean_frame", json_array());
 
    put_fact(mean, "A mean frame", vprof_amounts_list(sums));
    put_fact(mean, "Guest", vprof_times_list(sums, VPROF_METRIC_GROUP_GUEST_BUDGET));
    put_fact(mean, "Kernel", vprof_times_list(sums, VPROF_METRIC_GROUP_KERNEL));
-   put_fact(mean, "Between", vprof_between_list(sums, summary->context->has_device));
+   put_fact(mean, "Between", vprof_between_list(sums, context->guest.present, context->has_device));
    put_fact(mean, "Host", vprof_times_list(sums, VPROF_METRIC_GROUP_HOST_BUDGET));
-   put_fact(vprof_json_put(root, "trust", vprof_summary_trust(summary)), "Cost",
+   put_fact(vprof_json_put(root, "trust", vprof_summary_trust(summary, true)), "Cost",
             vprof_summary_overhead(summary));
 
    vprof_summary_put_contexts(
