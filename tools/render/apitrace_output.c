@@ -7,6 +7,7 @@
 #include "model/walk.h"
 #include "sources/apitrace/call_line.h"
 #include "sources/apitrace/functions.h"
+#include "util/error.h"
 #include "util/text.h"
 
 /* The format cannot say "missing" but with two zeros, so no start may be 0. */
@@ -167,28 +168,25 @@ add_notes(const struct writer *writer, GPtrArray *notes)
 {
    const struct vprof_recorded_context *context = writer->context;
 
-   if (writer->untimed_draws && writer->untimed_draws == writer->draws) {
-      g_ptr_array_add(notes,
-                      g_strdup_printf("No draw has a GPU time%s, so gpu_dura is 0. %s gives it.",
-                                      context->timing == VPROF_TIMING_PASS
-                                         ? ", because the GPU was timed by pass"
-                                         : "",
-                                      context->source->gpu_advice));
-   } else if (writer->untimed_draws) {
-      g_ptr_array_add(notes, g_strdup_printf("%s of %s have no GPU time, so their gpu_dura is 0. "
-                                             "'virglprof run --gpu-timing serial' times them all.",
-                                             vprof_text_count(writer->untimed_draws).text,
-                                             vprof_text_counted(writer->draws, "draw").text));
-   }
+   if (writer->untimed_draws && writer->untimed_draws == writer->draws)
+      vprof_note(notes, "No draw has a GPU time%s, so gpu_dura is 0. %s gives it.",
+                 context->timing == VPROF_TIMING_PASS ? ", because the GPU was timed by pass" : "",
+                 context->source->gpu_advice);
+   else if (writer->untimed_draws)
+      vprof_note(notes,
+                 "%s of %s have no GPU time, so their gpu_dura is 0. "
+                 "'virglprof run --gpu-timing serial' times them all.",
+                 vprof_text_count(writer->untimed_draws).text,
+                 vprof_text_counted(writer->draws, "draw").text);
    if (writer->first_frame)
-      g_ptr_array_add(notes,
-                      g_strdup_printf("A profile counts its frames from 0, which here is the "
-                                      "capture's frame %" PRIu64 ".",
-                                      writer->first_frame));
+      vprof_note(notes,
+                 "A profile counts its frames from 0, which here is the "
+                 "capture's frame %" PRIu64 ".",
+                 writer->first_frame);
    if (context->slow_ns != VPROF_NONE)
-      g_ptr_array_add(notes, g_strdup("Only the slow frames and their neighbours have calls."));
+      vprof_note(notes, "Only the slow frames and their neighbours have calls.");
    if (!context->guest.present && context->source->sees_driver)
-      g_ptr_array_add(notes, g_strdup("Only the host was recorded, so cpu_dura is 0."));
+      vprof_note(notes, "Only the host was recorded, so cpu_dura is 0.");
 }
 
 void

@@ -13,10 +13,6 @@
 /* The same, in a table of more than one call. */
 #define VALUES_GLIMPSED 4
 
-#define COLUMN(member, type, flags)                            \
-   {                                                           \
-#member, VPROF_CELL_##type, offsetof(ROW, member), flags \
-   }
 #define OPTIONAL VPROF_COLUMN_OPTIONAL
 
 struct kind_row {
@@ -26,12 +22,12 @@ struct kind_row {
 
 #define ROW struct kind_row
 static const struct vprof_column kind_columns[] = {
-   COLUMN(kind, TEXT, 0),
-   COLUMN(items, COUNT, 0),
-   COLUMN(distinct, COUNT, 0),
-   COLUMN(first_frame, ID, 0),
-   COLUMN(last_frame, ID, 0),
-   COLUMN(bytes, BYTES, 0),
+   VPROF_COLUMN(kind, TEXT, 0),
+   VPROF_COLUMN(items, COUNT, 0),
+   VPROF_COLUMN(distinct, COUNT, 0),
+   VPROF_COLUMN(first_frame, ID, 0),
+   VPROF_COLUMN(last_frame, ID, 0),
+   VPROF_COLUMN(bytes, BYTES, 0),
    {0},
 };
 #undef ROW
@@ -91,20 +87,20 @@ struct item_row {
 
 #define ROW struct item_row
 static const struct vprof_column item_columns[] = {
-   COLUMN(pid, ID, VPROF_COLUMN_HIDDEN),
-   COLUMN(context, ID, 0),
-   COLUMN(frame, ID, 0),
-   COLUMN(call, ID, 0),
-   COLUMN(kind, TEXT, 0),
-   COLUMN(program, ID, OPTIONAL),
-   COLUMN(name, TEXT, 0),
-   COLUMN(detail, TEXT, 0),
-   COLUMN(location, ID, OPTIONAL),
-   COLUMN(bytes, BYTES, VPROF_COLUMN_HIDDEN),
-   COLUMN(key, TEXT, VPROF_COLUMN_HIDDEN),
-   COLUMN(note, TEXT, OPTIONAL),
-   COLUMN(value, TEXT, OPTIONAL),
-   COLUMN(file, TEXT, VPROF_COLUMN_HIDDEN),
+   VPROF_COLUMN(pid, ID, VPROF_COLUMN_HIDDEN),
+   VPROF_COLUMN(context, ID, 0),
+   VPROF_COLUMN(frame, ID, 0),
+   VPROF_COLUMN(call, ID, 0),
+   VPROF_COLUMN(kind, TEXT, 0),
+   VPROF_COLUMN(program, ID, OPTIONAL),
+   VPROF_COLUMN(name, TEXT, 0),
+   VPROF_COLUMN(detail, TEXT, 0),
+   VPROF_COLUMN(location, ID, OPTIONAL),
+   VPROF_COLUMN(bytes, BYTES, VPROF_COLUMN_HIDDEN),
+   VPROF_COLUMN(key, TEXT, VPROF_COLUMN_HIDDEN),
+   VPROF_COLUMN(note, TEXT, OPTIONAL),
+   VPROF_COLUMN(value, TEXT, OPTIONAL),
+   VPROF_COLUMN(file, TEXT, VPROF_COLUMN_HIDDEN),
    {0},
 };
 #undef ROW
@@ -247,8 +243,7 @@ vprof_contents_write(FILE *out, const struct vprof_profile *profile,
    g_autoptr(vprof_blobs) blobs = vprof_blobs_index(profile);
    g_autoptr(GString) sources =
       format == VPROF_FORMAT_TABLE && choice->call != VPROF_NONE ? g_string_new(NULL) : NULL;
-   struct lister lister = {
-      out, {.format = format, .about = json_object()}, NULL, blobs, extractor, sources, NULL};
+   struct lister lister = {out, {.format = format}, NULL, blobs, extractor, sources, NULL};
    uint64_t lost = vprof_items_visit(profile, choice, list_item, &lister);
 
    if (lister.table)
@@ -256,7 +251,6 @@ vprof_contents_write(FILE *out, const struct vprof_profile *profile,
    if (sources)
       fputs(sources->str, out);
    fflush(out);
-   json_decref(lister.options.about);
    warn_of_lost(lost);
 
    if (lister.error) {

@@ -5,10 +5,10 @@
 #include <math.h>
 
 #include "diagnosis_words.h"
+#include "phrases.h"
 #include "source.h"
 #include "util/intern.h"
 #include "util/table.h"
-#include "util/text.h"
 
 #define BAR_WIDTH 36
 /* Parts under this share are not worth naming. */
@@ -22,15 +22,12 @@ struct row {
    const char *verdict;
 };
 
+#define ROW struct row
 static const struct vprof_column columns[] = {
-   {"stub", VPROF_CELL_TEXT, offsetof(struct row, stub), 0},
-   {"saving_ns", VPROF_CELL_SIGNED_NS, offsetof(struct row, saving_ns), 0},
-   {"low_ns", VPROF_CELL_SIGNED_NS, offsetof(struct row, low_ns), 0},
-   {"high_ns", VPROF_CELL_SIGNED_NS, offsetof(struct row, high_ns), 0},
-   {"stubs", VPROF_CELL_TEXT, offsetof(struct row, stubs), 0},
-   {"note", VPROF_CELL_TEXT, offsetof(struct row, note), 0},
-   {"verdict", VPROF_CELL_TEXT, offsetof(struct row, verdict), 0},
-   {0},
+   VPROF_COLUMN(stub, TEXT, 0),        VPROF_COLUMN(saving_ns, SIGNED_NS, 0),
+   VPROF_COLUMN(low_ns, SIGNED_NS, 0), VPROF_COLUMN(high_ns, SIGNED_NS, 0),
+   VPROF_COLUMN(stubs, TEXT, 0),       VPROF_COLUMN(note, TEXT, 0),
+   VPROF_COLUMN(verdict, TEXT, 0),     {0},
 };
 
 static int64_t
@@ -82,17 +79,9 @@ is_worth_naming(const struct vprof_diagnosis *diagnosis, enum vprof_frame_part p
 }
 
 static void
-add_part(GString *text, const struct vprof_diagnosis *diagnosis, enum vprof_frame_part part,
-         const char *before, const char *after)
-{
-   g_string_append_printf(text, "%s%s %.0f%%%s", before, vprof_frame_part_words[part],
-                          100 * fmin(diagnosis->parts[part].value, 1), after);
-}
-
-static void
 write_parts(FILE *out, const struct vprof_diagnosis *diagnosis)
 {
-   g_autoptr(GString) text = g_string_new(NULL);
+   GString *text = g_string_new(NULL);
 
    for (uint32_t written = 0;;) {
       int next = -1;
@@ -104,14 +93,16 @@ write_parts(FILE *out, const struct vprof_diagnosis *diagnosis)
       }
       if (next < 0)
          break;
-      add_part(text, diagnosis, next, written ? ", " : "", "");
-      if (vprof_frame_part_within(next) != VPROF_PART_COUNT &&
-          is_worth_naming(diagnosis, vprof_frame_part_within(next)))
-         add_part(text, diagnosis, vprof_frame_part_within(next), " (", ")");
+
+      enum vprof_frame_part inner = vprof_frame_part_within(next);
+      vprof_phrase(text, "%s %.0f%%", vprof_frame_part_words[next],
+                   100 * fmin(diagnosis->parts[next].value, 1));
+      if (inner != VPROF_PART_COUNT && is_worth_naming(diagnosis, inner))
+         g_string_append_printf(text, " (%s %.0f%%)", vprof_frame_part_words[inner],
+                                100 * fmin(diagnosis->parts[inner].value, 1));
       written |= 1u << next;
    }
-   if (text->len)
-      vprof_text_field(out, "Parts", text->str);
+   vprof_phrases_write(out, "Parts", text);
 }
 
 static void
@@ -125,12 +116,11 @@ write_text(FILE *out, const struct vprof_diagnosis *diagnosis, const struct vpro
    if (diagnosis->doubt == VPROF_DOUBT_TOO_SHORT)
       return;
 
-   g_autofree char *frame = g_strdup_printf(
-      "%s with no stub, or %s fps", vprof_text_duration((uint64_t)diagnosis->frame_ns.value).text,
-      vprof_text_fps((uint64_t)diagnosis->frame_ns.value).text);
    fputc('\n', out);
    vprof_source_write(out, vprof_runner_context(runner));
-   vprof_text_field(out, "Frame", frame);
+   vprof_text_field(out, "Frame", "%s with no stub, or %s fps",
+                    DURATION((uint64_t)diagnosis->frame_ns.value),
+                    vprof_text_fps((uint64_t)diagnosis->frame_ns.value).text);
    write_parts(out, diagnosis);
 
    fprintf(out, "\n  %-11s%9s  %16s%6s  0%*s\n", "stub", "saves", "95% interval", "", BAR_WIDTH - 1,
@@ -166,7 +156,7 @@ static void
 write_table(FILE *out, const struct vprof_diagnosis *diagnosis, const struct vprof_runner *runner,
             const struct vprof_diagnosis_words *words, enum vprof_format format)
 {
-   json_t *about = json_object();
+   json_auto_t *about = json_object();
 
    vprof_json_put_text(about, "verdict", words->verdict);
    vprof_json_put_text(about, "reason", diagnosis->doubt ? words->sentence : NULL);
@@ -187,7 +177,6 @@ write_table(FILE *out, const struct vprof_diagnosis *diagnosis, const struct vpr
       vprof_table_add(table, &row);
    }
    vprof_table_end(table);
-   json_decref(about);
 }
 
 void

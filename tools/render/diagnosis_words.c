@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#include "util/text.h"
+#include "phrases.h"
 
 /* Rounds this many times as slow as others are a different scene. */
 #define CHANGED_SCENE 2.0
@@ -153,10 +153,10 @@ add_notes(GPtrArray *notes, const struct vprof_diagnosis *diagnosis,
                         "are too small. Switch it off to be sure.");
    if (diagnosis->slow_frame_ns > CHANGED_SCENE * diagnosis->quick_frame_ns)
       vprof_note(notes,
-                 "Frames took from %s to %s as the scene changed. The figures are for a typical "
+                 "Frames took from %s to %s as the scene changed. The numbers are for a typical "
                  "one, and --frames picks a stretch.",
-                 vprof_text_duration((uint64_t)diagnosis->quick_frame_ns).text,
-                 vprof_text_duration((uint64_t)diagnosis->slow_frame_ns).text);
+                 DURATION((uint64_t)diagnosis->quick_frame_ns),
+                 DURATION((uint64_t)diagnosis->slow_frame_ns));
    if (diagnosis->coverage_costs)
       vprof_note(notes, "Some fragment work decides discard or depth, so the stub keeps it. It was "
                         "measured apart, and counts as fragment.");

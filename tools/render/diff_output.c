@@ -7,34 +7,31 @@
 #include "source.h"
 #include "util/text.h"
 
-#define COLUMN(name, type, member, flags)                                   \
-   {                                                                        \
-      name, VPROF_CELL_##type, offsetof(struct vprof_change, member), flags \
-   }
+#define ROW      struct vprof_change
 #define OPTIONAL VPROF_COLUMN_OPTIONAL
 
 const struct vprof_column vprof_change_columns[] = {
-   COLUMN("frame", ID, frame, OPTIONAL),
-   COLUMN("gl_call", ID, gl_call, OPTIONAL),
-   COLUMN("program", ID, program, OPTIONAL),
-   COLUMN("name", TEXT, name, OPTIONAL | VPROF_COLUMN_MATCHED),
-   COLUMN("metric", TEXT, metric, VPROF_COLUMN_MATCHED),
-   COLUMN("old_ns", NS, old_ns, 0),
-   COLUMN("new_ns", NS, new_ns, 0),
-   COLUMN("ratio", RATIO, ratio, 0),
-   COLUMN("difference_ns", SIGNED_NS, difference_ns, 0),
-   COLUMN("low_ns", SIGNED_NS, low_ns, OPTIONAL),
-   COLUMN("high_ns", SIGNED_NS, high_ns, OPTIONAL),
-   COLUMN("significant", FLAG, significant, OPTIONAL),
-   COLUMN("size_ns", NS, size_ns, VPROF_COLUMN_HIDDEN),
-   COLUMN("old_program", ID, old_program, OPTIONAL),
-   COLUMN("program_hash", TEXT, program_hash, VPROF_COLUMN_DETAIL | VPROF_COLUMN_MATCHED),
-   COLUMN("note", TEXT, note, OPTIONAL),
-   COLUMN("outlier", FLAG, outlier, OPTIONAL),
+   VPROF_COLUMN(frame, ID, OPTIONAL),
+   VPROF_COLUMN(gl_call, ID, OPTIONAL),
+   VPROF_COLUMN(program, ID, OPTIONAL),
+   VPROF_COLUMN(name, TEXT, OPTIONAL | VPROF_COLUMN_MATCHED),
+   VPROF_COLUMN(metric, TEXT, VPROF_COLUMN_MATCHED),
+   VPROF_COLUMN(old_ns, NS, 0),
+   VPROF_COLUMN(new_ns, NS, 0),
+   VPROF_COLUMN(ratio, RATIO, 0),
+   VPROF_COLUMN(difference_ns, SIGNED_NS, 0),
+   VPROF_COLUMN(low_ns, SIGNED_NS, OPTIONAL),
+   VPROF_COLUMN(high_ns, SIGNED_NS, OPTIONAL),
+   VPROF_COLUMN(significant, FLAG, OPTIONAL),
+   VPROF_COLUMN(size_ns, NS, VPROF_COLUMN_HIDDEN),
+   VPROF_COLUMN(old_program, ID, OPTIONAL),
+   VPROF_COLUMN(program_hash, TEXT, VPROF_COLUMN_DETAIL | VPROF_COLUMN_MATCHED),
+   VPROF_COLUMN(note, TEXT, OPTIONAL),
+   VPROF_COLUMN(outlier, FLAG, OPTIONAL),
    {0},
 };
 
-/* What a reader must know before any figure. */
+/* What a reader must know before any number. */
 static GPtrArray *
 find_alerts(const struct vprof_comparison *comparison)
 {
@@ -69,7 +66,7 @@ describe_runs(const struct vprof_comparison *comparison, enum vprof_age age)
 
 /* Pairs of a heading and a text. */
 static json_t *
-find_facts(const struct vprof_diff_report *report)
+find_fields(const struct vprof_diff_report *report)
 {
    const struct vprof_comparison *comparison = report->comparison;
    struct {
@@ -83,22 +80,22 @@ find_facts(const struct vprof_diff_report *report)
       {"CPU", vprof_diff_cpu(report->judgement)},
       {"Machine", vprof_diff_machine(report->judgement)},
    };
-   json_t *facts = json_array();
+   json_t *fields = json_array();
 
    for (unsigned i = 0; i < G_N_ELEMENTS(all); i++) {
       if (all[i].text)
-         vprof_json_put(facts, NULL,
+         vprof_json_put(fields, NULL,
                         json_pack("[so]", all[i].heading, vprof_json_text(all[i].text)));
       g_free(all[i].text);
    }
-   return facts;
+   return fields;
 }
 
 static void
 write_head(FILE *out, const struct vprof_diff_report *report, const GPtrArray *alerts)
 {
    g_autofree char *headline = vprof_diff_headline(report->judgement);
-   json_auto_t *facts = find_facts(report);
+   json_auto_t *fields = find_fields(report);
 
    for (unsigned i = 0; i < alerts->len; i++)
       vprof_text_headline(out, alerts->pdata[i], NULL);
@@ -106,19 +103,19 @@ write_head(FILE *out, const struct vprof_diff_report *report, const GPtrArray *a
       vprof_text_headline(out, headline, NULL);
    if (headline || alerts->len)
       fputc('\n', out);
-   for (size_t i = 0; i < json_array_size(facts); i++) {
-      const json_t *fact = json_array_get(facts, i);
+   for (size_t i = 0; i < json_array_size(fields); i++) {
+      const json_t *field = json_array_get(fields, i);
 
-      vprof_text_field(out, json_string_value(json_array_get(fact, 0)),
-                       json_string_value(json_array_get(fact, 1)));
+      vprof_text_field(out, json_string_value(json_array_get(field, 0)), "%s",
+                       json_string_value(json_array_get(field, 1)));
    }
    fputc('\n', out);
 }
 
 static json_t *
-json_real_or_null(double figure)
+json_real_or_null(double value)
 {
-   return isfinite(figure) ? json_real(figure) : json_null();
+   return isfinite(value) ? json_real(value) : json_null();
 }
 
 static json_t *
@@ -177,7 +174,7 @@ about_json(const struct vprof_diff_report *report, const GPtrArray *alerts)
    vprof_json_put_text(about, "sentence", headline);
    if (report->for_page) {
       vprof_json_put(about, "alerts", vprof_json_texts(alerts));
-      vprof_json_put(about, "facts", find_facts(report));
+      vprof_json_put(about, "fields", find_fields(report));
    }
    return about;
 }
@@ -228,19 +225,17 @@ vprof_diff_write(FILE *out, const struct vprof_diff_report *report,
       report->judgement->machine_explains, 0};
    report->differ(comparison, add_row, &rows);
    if (!rows.count)
-      g_ptr_array_add(warnings, g_strdup("The two have no cost of this kind in common."));
+      vprof_note(warnings, "The two have no cost of this kind in common.");
    if (comparison->unmatched)
-      g_ptr_array_add(warnings,
-                      g_strdup_printf("%s in only one of the two, and left out.",
-                                      vprof_text_counted(comparison->unmatched, report->key).text));
+      vprof_note(warnings, "%s in only one of the two, and left out.",
+                 vprof_text_counted(comparison->unmatched, report->key).text);
    if (report->for_page && rows.count > options.top)
-      g_ptr_array_add(warnings, g_strdup_printf("The page has at most %s.",
-                                                vprof_text_counted(options.top, "row").text));
+      vprof_note(warnings, "The page has at most %s.", vprof_text_counted(options.top, "row").text);
 
    /* In time for a table that is sorted or short, which has not begun. */
    put_warnings(about, alerts, warnings);
    if (!vprof_table_end(rows.table) && rows.count)
-      g_ptr_array_add(warnings, g_strdup("No row is left after --match."));
+      vprof_note(warnings, "No row is left after --match.");
    fflush(out);
    if (report->for_page)
       return;

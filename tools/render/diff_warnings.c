@@ -3,8 +3,8 @@
 #include "diff_warnings.h"
 
 #include "analysis/findings/findings.h"
+#include "phrases.h"
 #include "source.h"
-#include "util/text.h"
 
 static char *
 readable(const json_t *value)
@@ -19,63 +19,47 @@ readable(const json_t *value)
 }
 
 static void
-warn_if_unequal(GPtrArray *warnings, const char *what, const char *old, const char *new)
+warn_if_differs(GPtrArray *warnings, const char *what, const json_t *old, const json_t *new,
+                const char *key)
 {
-   if (strcmp(old, new) != 0)
-      g_ptr_array_add(warnings, g_strdup_printf("The %s differs: %s, then %s.", what, old, new));
+   g_autofree char *before = readable(json_object_get(old, key));
+   g_autofree char *after = readable(json_object_get(new, key));
+
+   if (strcmp(before, after) != 0)
+      vprof_note(warnings, "The %s differs: %s, then %s.", what, before, after);
 }
 
 static void
-warn_if_member_differs(GPtrArray *warnings, const char *what, json_t *const objects[VPROF_AGES],
-                       const char *key)
+warn_of_setups(GPtrArray *warnings, const struct vprof_recorded_context *old,
+               const struct vprof_recorded_context *new)
 {
-   g_autofree char *old = readable(json_object_get(objects[VPROF_OLD], key));
-   g_autofree char *new = readable(json_object_get(objects[VPROF_NEW], key));
-
-   warn_if_unequal(warnings, what, old, new);
-}
-
-static char *
-resolution_of(const struct vprof_recorded_context *context)
-{
-   return g_strdup_printf("%" G_GUINT64_FORMAT "x%" G_GUINT64_FORMAT, context->width,
-                          context->height);
-}
-
-static void
-warn_of_setups(GPtrArray *warnings, const struct vprof_recorded_context *const contexts[VPROF_AGES])
-{
-   json_auto_t *old_source = vprof_source_json(contexts[VPROF_OLD]);
-   json_auto_t *new_source = vprof_source_json(contexts[VPROF_NEW]);
-   json_t *sources[] = {old_source, new_source};
-   json_t *options[] = {json_object_get(sources[VPROF_OLD], "options"),
-                        json_object_get(sources[VPROF_NEW], "options")};
-   g_autofree char *old_size = resolution_of(contexts[VPROF_OLD]);
-   g_autofree char *new_size = resolution_of(contexts[VPROF_NEW]);
+   json_auto_t *before = vprof_source_json(old);
+   json_auto_t *after = vprof_source_json(new);
+   json_t *options = json_object_get(after, "options");
    const char *key;
    json_t *value;
 
-   if (contexts[VPROF_OLD]->source != contexts[VPROF_NEW]->source) {
-      g_ptr_array_add(warnings,
-                      g_strdup("One is an apitrace profile and one a capture. A profile "
-                               "times GL calls, and a capture the driver's part of them."));
+   if (old->source != new->source) {
+      vprof_note(warnings, "One is an apitrace profile and one a capture. A profile "
+                           "times GL calls, and a capture the driver's part of them.");
       return;
    }
-
-   const struct vprof_recorded_context *old = contexts[VPROF_OLD], *new = contexts[VPROF_NEW];
    if (old->times_cpu && new->times_cpu && old->omits_short_calls != new->omits_short_calls)
-      g_ptr_array_add(
-         warnings, g_strdup_printf("The %s has no call under 1 us, so it seems to have been made "
-                                   "without --min-cpu-time=0, and its sums are too low.",
-                                   old->omits_short_calls ? "old" : "new"));
+      vprof_note(warnings,
+                 "The %s has no call under 1 us, so it seems to have been made "
+                 "without --min-cpu-time=0, and its sums are too low.",
+                 old->omits_short_calls ? "old" : "new");
 
-   warn_if_member_differs(warnings, "host's renderer", sources, "host_renderer");
-   warn_if_member_differs(warnings, "guest's renderer", sources, "guest_renderer");
-   warn_if_member_differs(warnings, "transport", sources, "transport");
-   warn_if_unequal(warnings, "resolution", old_size, new_size);
-   json_object_foreach (options[VPROF_NEW], key, value) {
+   warn_if_differs(warnings, "host's renderer", before, after, "host_renderer");
+   warn_if_differs(warnings, "guest's renderer", before, after, "guest_renderer");
+   warn_if_differs(warnings, "transport", before, after, "transport");
+   if (old->width != new->width || old->height != new->height)
+      vprof_note(warnings,
+                 "The resolution differs: %" PRIu64 "x%" PRIu64 ", then %" PRIu64 "x%" PRIu64 ".",
+                 old->width, old->height, new->width, new->height);
+   json_object_foreach (options, key, value) {
       g_autofree char *what = g_strdelimit(g_strdup_printf("option %s", key), "_", '-');
-      warn_if_member_differs(warnings, what, options, key);
+      warn_if_differs(warnings, what, json_object_get(before, "options"), options, key);
    }
 }
 
@@ -100,7 +84,7 @@ vprof_diff_mismatch(const struct vprof_comparison *comparison)
       return old->source == new->source && old->frames->len != new->frames->len
                 ? g_strdup_printf("These may be different traces: they have %s, then %s.",
                                   vprof_text_counted(old->frames->len, "frame").text,
-                                  vprof_text_count(new->frames->len).text)
+                                  COUNT(new->frames->len))
                 : NULL;
    }
 
@@ -139,9 +123,8 @@ warn_of_losses(GPtrArray *warnings, const struct vprof_runs *runs, const char *a
       }
    }
    if (runs->left_out)
-      g_ptr_array_add(
-         warnings, g_strdup_printf("In the %s: %s left out, with no timed frame in that context.",
-                                   age, vprof_text_counted(runs->left_out, "run").text));
+      vprof_note(warnings, "In the %s: %s left out, with no timed frame in that context.", age,
+                 vprof_text_counted(runs->left_out, "run").text);
 }
 
 GPtrArray *
@@ -149,12 +132,11 @@ vprof_diff_warnings(const struct vprof_comparison *comparison)
 {
    GPtrArray *warnings = g_ptr_array_new_with_free_func(g_free);
 
-   warn_of_setups(warnings, (const struct vprof_recorded_context *[]){
-                               vprof_comparison_context(comparison, VPROF_OLD),
-                               vprof_comparison_context(comparison, VPROF_NEW)});
+   warn_of_setups(warnings, vprof_comparison_context(comparison, VPROF_OLD),
+                  vprof_comparison_context(comparison, VPROF_NEW));
    warn_of_losses(warnings, &comparison->runs[VPROF_OLD], "old");
    warn_of_losses(warnings, &comparison->runs[VPROF_NEW], "new");
    if (comparison->in_totals)
-      g_ptr_array_add(warnings, g_strdup("One has no timed frame, so the figures are totals."));
+      vprof_note(warnings, "One has no timed frame, so the times are totals.");
    return warnings;
 }

@@ -2,13 +2,13 @@
 
 #include "diff_words.h"
 
-#include "util/text.h"
+#include "phrases.h"
 
 /* Of the largest share's change, and of a count, and of a processor's speed. */
 #define NOTABLE_SHARE    0.1
 #define NOTABLE_WORK     0.02
 #define NOTABLE_SLOWNESS 0.03
-#define MOST_FIGURE      1e18
+#define MAX_WHOLE        1e18
 
 const char *const vprof_basis_words[VPROF_BASIS_COUNT] = {
    NULL, "scatter", "noise", "machine", "ending", "frame-time", "cpu-time", "counts",
@@ -20,9 +20,9 @@ const char *const vprof_work_keys[VPROF_WORK_COUNT] = {
 };
 
 static uint64_t
-whole(double figure)
+whole(double value)
 {
-   return (uint64_t)llround(CLAMP(figure, 0, MOST_FIGURE));
+   return (uint64_t)llround(CLAMP(value, 0, MAX_WHOLE));
 }
 
 char *
@@ -55,12 +55,10 @@ vprof_diff_headline(const struct vprof_judgement *judgement)
    if (!frame->metric)
       return NULL;
    if (!frame->difference_ns)
-      return g_strdup_printf("The mean frame takes %s in both.",
-                             vprof_text_duration(frame->new_ns).text);
+      return g_strdup_printf("The mean frame takes %s in both.", DURATION(frame->new_ns));
    return g_strdup_printf("The mean frame is %.1f%% %s: from %s to %s. %s",
                           100 * fabs(frame->ratio - 1), frame->ratio > 1 ? "longer" : "shorter",
-                          vprof_text_duration(frame->old_ns).text,
-                          vprof_text_duration(frame->new_ns).text, noise_of(judgement));
+                          DURATION(frame->old_ns), DURATION(frame->new_ns), noise_of(judgement));
 }
 
 static char *
@@ -110,8 +108,7 @@ vprof_diff_verdict(const struct vprof_comparison *comparison,
       return g_strdup_printf("Fails: %s%s.", above, caveat);
    case VPROF_BASIS_CPU_TIME:
       return g_strdup_printf("Fails: with other work taken out, a frame needs %.1f%% more, which "
-                             "is above %g%%. Most of "
-                             "that is %s%s.",
+                             "is above %g%%. Most of that is %s%s.",
                              100 * (cpu_ns[VPROF_NEW] / cpu_ns[VPROF_OLD] - 1), judgement->percent,
                              parts[judgement->part], caveat);
    case VPROF_BASIS_COUNTS:
@@ -141,10 +138,8 @@ vprof_diff_where(const struct vprof_comparison *comparison)
       double size_ns = fabs(changes_ns[top]);
       if (!(size_ns >= least_ns))
          return text->len ? g_strdup(text->str) : NULL;
-      g_string_append_printf(text, "%s%s %c%s", text->len ? ", " : "",
-                             vprof_limit_word(top) ? vprof_limit_word(top) : "other waits",
-                             changes_ns[top] > 0 ? '+' : '-',
-                             vprof_text_duration(whole(size_ns)).text);
+      vprof_phrase(text, "%s %c%s", vprof_limit_word(top) ? vprof_limit_word(top) : "other waits",
+                   changes_ns[top] > 0 ? '+' : '-', DURATION(whole(size_ns)));
       least_ns = fmax(least_ns, NOTABLE_SHARE * size_ns);
       changes_ns[top] = 0;
    }
@@ -161,7 +156,7 @@ vprof_diff_work(const struct vprof_comparison *comparison)
 
       if (fabs(new - old) > NOTABLE_WORK * fmax(old, 1)) {
          g_autofree char *part = describe_work(comparison, work);
-         g_string_append_printf(text, "%s%s", text->len ? ", " : "A frame has ", part);
+         vprof_phrase(text, "%s%s", text->len ? "" : "A frame has ", part);
       }
    }
    return text->len ? g_strdup(text->str) : NULL;
@@ -197,7 +192,6 @@ vprof_diff_cpu(const struct vprof_judgement *judgement)
    if (!isfinite(new_ns / old_ns))
       return NULL;
    return g_strdup_printf("%s frame needs %s, then %s: %+.1f%%",
-                          judgement->repeated ? "At best, a" : "A",
-                          vprof_text_duration(whole(old_ns)).text,
-                          vprof_text_duration(whole(new_ns)).text, 100 * (new_ns / old_ns - 1));
+                          judgement->repeated ? "At best, a" : "A", DURATION(whole(old_ns)),
+                          DURATION(whole(new_ns)), 100 * (new_ns / old_ns - 1));
 }

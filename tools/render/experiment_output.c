@@ -3,8 +3,8 @@
 #include "experiment_output.h"
 
 #include "analysis/findings/findings.h"
+#include "phrases.h"
 #include "source.h"
-#include "util/text.h"
 
 static const struct {
    const char *word;
@@ -22,16 +22,16 @@ vprof_runner_write(FILE *out, const struct vprof_runner *runner, const GPtrArray
    g_autoptr(GString) text = g_string_new(NULL);
 
    g_string_printf(text, "%u rounds of shuffled blocks in %s, %s", runner->answer.rounds,
-                   vprof_text_duration(runner->elapsed_ns).text, endings[runner->ending].phrase);
+                   DURATION(runner->elapsed_ns), endings[runner->ending].phrase);
    if (runner->evidence.paired)
       g_string_append_printf(text, "; %u replays, with frames paired by number", runner->replays);
    else if (runner->workload->is_trace)
       g_string_append_printf(text, "; too little time to %s",
                              runner->replays ? "pair frames by number" : "replay the whole trace");
-   vprof_text_field(out, "Trust", text->str);
+   vprof_text_field(out, "Trust", "%s", text->str);
 
    for (unsigned i = 0; i < notes->len; i++)
-      vprof_text_field(out, "Note", notes->pdata[i]);
+      vprof_text_field(out, "Note", "%s", (char *)notes->pdata[i]);
 }
 
 void
@@ -61,7 +61,7 @@ vprof_runner_add_notes(const struct vprof_runner *runner, GPtrArray *notes)
                  vprof_stub_list(imposed).text);
    if (runner->evidence.seen & VPROF_SEEN_FOLLOWER && runner->context == VPROF_NONE)
       vprof_note(notes,
-                 "Several contexts end frames. These go by context %" G_GUINT64_FORMAT
+                 "Several contexts end frames. These go by context %" PRIu64
                  ", which ends most; --context picks another.",
                  context->index);
    if (vprof_experiment_paces(context->frame_on, context->off_screen))
@@ -81,8 +81,7 @@ vprof_runner_shortfall(const struct vprof_runner *runner)
    if (runner->ending == VPROF_ENDING_INTERRUPTED)
       return g_strdup("The experiment was interrupted too soon.");
    if (!context && runner->evidence.profile && runner->context != VPROF_NONE)
-      return g_strdup_printf("The %s made no context %" G_GUINT64_FORMAT ".", what,
-                             runner->context);
+      return g_strdup_printf("The %s made no context %" PRIu64 ".", what, runner->context);
    if (!context && exited)
       return g_strdup_printf("The %s exited without making a GL context on virglprof's Mesa. "
                              "'virglprof doctor' lists what bypasses it.",
@@ -103,14 +102,13 @@ vprof_runner_shortfall(const struct vprof_runner *runner)
       return g_strdup_printf("The %s ended no frame%s. %s", what, exited ? "" : " in time", advice);
    }
 
-   struct vprof_short_text frames = vprof_text_count(context->frames->len);
    if (runner->replays && context->frames->len < runner->evidence.settling_frames + 2)
-      return g_strdup_printf("The trace has too few frames to switch stubs in: %s.", frames.text);
-   if (exited) {
+      return g_strdup_printf("The trace has too few frames to switch stubs in: %s.",
+                             COUNT(context->frames->len));
+   if (exited)
       return g_strdup_printf("The program exited too soon, after %s frames and %u of the %d rounds "
                              "needed. Make it run longer.",
-                             frames.text, rounds, VPROF_MIN_ROUNDS);
-   }
+                             COUNT(context->frames->len), rounds, VPROF_MIN_ROUNDS);
    return g_strdup_printf("There was time for only %u of the %d rounds needed. Raise --seconds.",
                           rounds, VPROF_MIN_ROUNDS);
 }

@@ -29,6 +29,6 @@ void
 vprof_phrases_write(FILE *out, const char *heading, GString *list)
 {
    if (list->len)
-      vprof_text_field(out, heading, list->str);
+      vprof_text_field(out, heading, "%s", list->str);
    g_string_free(list, true);
 }

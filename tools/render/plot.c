@@ -15,7 +15,7 @@
 static const struct {
    const char *title;
    const char *column;
-} figures[] = {
+} series[] = {
    [VPROF_PLOTTED_TIME] = {"Frame time", "frame_ns"},
    [VPROF_PLOTTED_CPU] = {"CPU time a frame", "guest_ns"},
    [VPROF_PLOTTED_HOST] = {"Host CPU time a frame", "host_ns"},
@@ -100,24 +100,6 @@ draw(FILE *out, const GArray *points, enum vprof_plotted plotted, const struct c
               AXIS_WIDTH, "", each);
 }
 
-static void
-list(FILE *out, const GArray *points, enum vprof_plotted plotted,
-     struct vprof_table_options options)
-{
-   const struct vprof_column columns[] = {
-      {"frame", VPROF_CELL_ID, offsetof(struct vprof_point, frame), 0},
-      {figures[plotted].column, VPROF_CELL_COUNT, offsetof(struct vprof_point, value), 0},
-      {0},
-   };
-
-   options.match = NULL;
-   struct vprof_table *table =
-      vprof_table_begin(out, columns, sizeof(struct vprof_point), &options);
-   for (unsigned i = 0; i < points->len; i++)
-      vprof_table_add(table, &g_array_index(points, struct vprof_point, i));
-   vprof_table_end(table);
-}
-
 bool
 vprof_plot_write(FILE *out, const GArray *points, enum vprof_plotted plotted,
                  const struct vprof_table_options *options, GError **error)
@@ -132,14 +114,22 @@ vprof_plot_write(FILE *out, const GArray *points, enum vprof_plotted plotted,
                         "asks for it");
    if (!all.count)
       return vprof_fail(error, "there is nothing to plot: %s was not measured",
-                        figures[plotted].column);
+                        series[plotted].column);
    if (options->format != VPROF_FORMAT_TABLE) {
-      list(out, points, plotted, *options);
+      const struct vprof_column columns[] = {
+         {"frame", VPROF_CELL_ID, offsetof(struct vprof_point, frame), 0},
+         {series[plotted].column, VPROF_CELL_COUNT, offsetof(struct vprof_point, value), 0},
+         {0},
+      };
+      struct vprof_table_options unmatched = *options;
+
+      unmatched.match = NULL;
+      vprof_table_write(out, columns, points, &unmatched);
       return true;
    }
 
    g_autofree char *title =
-      g_strdup_printf("%s%s%s: mean %s, most %s in frame %" PRIu64, figures[plotted].title,
+      g_strdup_printf("%s%s%s: mean %s, most %s in frame %" PRIu64, series[plotted].title,
                       options->match ? ", matching " : "",
                       options->match ? g_regex_get_pattern(options->match) : "",
                       label_of(plotted, all.sum / (double)all.count).text,

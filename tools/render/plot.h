@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Draws a figure of each frame as a chart in the terminal, or lists it as CSV or JSON. */
+/* Draws a metric of each frame as a chart in the terminal, or lists it as CSV or JSON. */
 
 #ifndef VPROF_PLOT_H
 #define VPROF_PLOT_H
@@ -8,8 +8,7 @@
 #include "analysis/frame_series.h"
 #include "util/table.h"
 
-/* Fails if no frame has the figure. The options' pattern is the one that the points were made with.
- */
+/* Fails if no frame has a value. The options' pattern is the one that the points were made with. */
 bool vprof_plot_write(FILE *out, const GArray *points, enum vprof_plotted plotted,
                       const struct vprof_table_options *options, GError **error);
 

@@ -2,40 +2,31 @@
 
 #include "experiment_output.h"
 
+#include "phrases.h"
 #include "source.h"
 #include "util/table.h"
-#include "util/text.h"
 
 #define DEFAULT_TOP 20
 
-#define COLUMN(name, type, member, flags)                                        \
-   {                                                                             \
-      name, VPROF_CELL_##type, offsetof(struct vprof_shader_cost, member), flags \
-   }
+#define ROW struct vprof_shader_cost
 
 static const struct vprof_column columns[] = {
-   COLUMN("shader", TEXT, shader, 0),
-   COLUMN("total_ns", NS, total_ns, 0),
-   COLUMN("draws", COUNT, draws, 0),
-   COLUMN("per_draw_ns", NS, per_draw_ns, 0),
-   COLUMN("low_ns", NS, low_ns, 0),
-   COLUMN("high_ns", NS, high_ns, 0),
-   COLUMN("significant", FLAG, significant, VPROF_COLUMN_DETAIL),
-   COLUMN("per_frame_ns", NS, per_frame_ns, 0),
-   COLUMN("program", ID, program.name, VPROF_COLUMN_DETAIL),
-   COLUMN("stage", TEXT, stage, VPROF_COLUMN_DETAIL),
-   COLUMN("program_hash", TEXT, program.hash, VPROF_COLUMN_DETAIL),
-   COLUMN("program_label", TEXT, program.label, VPROF_COLUMN_OPTIONAL),
-   COLUMN("rounds", COUNT, rounds, VPROF_COLUMN_DETAIL),
-   COLUMN("note", TEXT, note, VPROF_COLUMN_OPTIONAL),
+   VPROF_COLUMN(shader, TEXT, 0),
+   VPROF_COLUMN(total_ns, NS, 0),
+   VPROF_COLUMN(draws, COUNT, 0),
+   VPROF_COLUMN(per_draw_ns, NS, 0),
+   VPROF_COLUMN(low_ns, NS, 0),
+   VPROF_COLUMN(high_ns, NS, 0),
+   VPROF_COLUMN(significant, FLAG, VPROF_COLUMN_DETAIL),
+   VPROF_COLUMN(per_frame_ns, NS, 0),
+   {"program", VPROF_CELL_ID, offsetof(ROW, program.name), VPROF_COLUMN_DETAIL},
+   VPROF_COLUMN(stage, TEXT, VPROF_COLUMN_DETAIL),
+   {"program_hash", VPROF_CELL_TEXT, offsetof(ROW, program.hash), VPROF_COLUMN_DETAIL},
+   {"program_label", VPROF_CELL_TEXT, offsetof(ROW, program.label), VPROF_COLUMN_OPTIONAL},
+   VPROF_COLUMN(rounds, COUNT, VPROF_COLUMN_DETAIL),
+   VPROF_COLUMN(note, TEXT, VPROF_COLUMN_OPTIONAL),
    {0},
 };
-
-static const struct vprof_shader_cost *
-row_at(const struct vprof_shader_costs *costs, unsigned index)
-{
-   return &g_array_index(costs->rows, struct vprof_shader_cost, index);
-}
 
 /* Each context has its own names, and a name is used again once its program is deleted. */
 static bool
@@ -44,7 +35,7 @@ names_repeat(const struct vprof_shader_costs *costs)
    g_autoptr(GHashTable) names = g_hash_table_new(NULL, NULL);
 
    for (unsigned i = 0; i < costs->rows->len; i++) {
-      if (!g_hash_table_add(names, (char *)row_at(costs, i)->shader))
+      if (!g_hash_table_add(names, (char *)g_array_index(costs->rows, ROW, i).shader))
          return true;
    }
    return false;
@@ -72,8 +63,7 @@ headline_of(const struct vprof_shader_costs *costs)
    if (!most_expensive)
       return g_strdup("No shader's cost can be told from zero.");
    return g_strdup_printf("%s is the most expensive: %s a frame, and %s of all that was measured.",
-                          most_expensive->shader,
-                          vprof_text_duration(most_expensive->per_frame_ns).text,
+                          most_expensive->shader, DURATION(most_expensive->per_frame_ns),
                           vprof_text_percent(most_expensive->total_ns, costs->total_ns).text);
 }
 
@@ -82,14 +72,12 @@ write_text(FILE *out, const struct vprof_shader_costs *costs, const struct vprof
            uint64_t top, const GPtrArray *notes)
 {
    g_autofree char *headline = headline_of(costs);
-   g_autofree char *span = g_strdup_printf(
-      "unstubbed GPU time for the %s frames of %s, with 95%% intervals",
-      vprof_text_count(costs->frames).text, runner->workload->is_trace ? "one replay" : "the run");
 
    vprof_text_headline(out, headline, NULL);
    fputc('\n', out);
    vprof_source_write(out, vprof_runner_context(runner));
-   vprof_text_field(out, "Costs", span);
+   vprof_text_field(out, "Costs", "unstubbed GPU time for the %s frames of %s, with 95%% intervals",
+                    COUNT(costs->frames), runner->workload->is_trace ? "one replay" : "the run");
    fputc('\n', out);
    write_rows(out, costs, (struct vprof_table_options){.top = top});
    if (top && top < costs->rows->len)
@@ -112,17 +100,17 @@ vprof_shader_costs_write(FILE *out, const struct vprof_runner *runner, enum vpro
       vprof_note(notes,
                  "%s a frame is in no row. That is what draws cost with every stage stubbed: "
                  "timing them, their fixed cost, and DrawPixels and its like.",
-                 vprof_text_duration((uint64_t)costs->left_ns / costs->frames).text);
+                 DURATION((uint64_t)costs->left_ns / costs->frames));
    if (costs->samples_invalid)
       vprof_note(notes, "%s GPU samples were rejected, and are in no sum.",
-                 vprof_text_count(costs->samples_invalid).text);
+                 COUNT(costs->samples_invalid));
 
    if (format == VPROF_FORMAT_TABLE) {
       write_text(out, costs, runner, top == VPROF_NONE ? DEFAULT_TOP : top, notes);
       return;
    }
 
-   json_t *about = json_object();
+   json_auto_t *about = json_object();
    g_autofree char *headline = headline_of(costs);
    vprof_json_put_text(about, "sentence", headline);
    vprof_json_put_number(about, "frames", costs->frames);
@@ -131,7 +119,6 @@ vprof_shader_costs_write(FILE *out, const struct vprof_runner *runner, enum vpro
    write_rows(out, costs,
               (struct vprof_table_options){
                  .format = format, .top = top == VPROF_NONE ? 0 : top, .about = about});
-   json_decref(about);
 }
 
 bool

@@ -24,8 +24,7 @@ vprof_source_write(FILE *out, const struct vprof_recorded_context *context)
       g_string_append_printf(text, "%" PRIu64 "x%" PRIu64 ", ", context->width, context->height);
    if (transport && strcmp(transport, "none") != 0)
       g_string_append_printf(text, "over %s, ", transport);
-   g_string_append_printf(text, "on %s", renderer ? renderer : "an unknown renderer");
-   vprof_text_field(out, "", text->str);
+   vprof_text_field(out, "", "%son %s", text->str, renderer ? renderer : "an unknown renderer");
 }
 
 void
@@ -48,6 +47,7 @@ json_t *
 vprof_source_json(const struct vprof_recorded_context *context)
 {
    const struct vprof_side *guest = &context->guest, *host = &context->host;
+   const struct vprof_side *recorder = guest->present ? guest : host;
    uint32_t host_stubs = vprof_context_host_stubs(context);
    json_t *source = json_object();
 
@@ -61,20 +61,17 @@ vprof_source_json(const struct vprof_recorded_context *context)
    vprof_json_put_number(source, "height", context->height ? context->height : VPROF_NONE);
 
    json_t *versions = vprof_json_put(source, "versions", json_object());
-   vprof_json_put_text(versions, "virglprof",
-                       vprof_side_info(guest->present ? guest : host, "virglprof"));
+   vprof_json_put_text(versions, "virglprof", vprof_side_info(recorder, "virglprof"));
    vprof_json_put_text(versions, "mesa", vprof_side_info(guest, "mesa"));
    vprof_json_put_text(versions, "virglrenderer", vprof_side_info(host, "virglrenderer"));
    vprof_json_put_text(versions, "host_gl", vprof_side_info(host, "gl_version"));
 
    json_t *options = vprof_json_put(source, "options", json_object());
    vprof_json_put_text(options, "record", vprof_level_words[context->level]);
-   vprof_json_put_text(options, "gpu_timing",
-                       vprof_side_info(guest->present ? guest : host, "gpu_timing"));
+   vprof_json_put_text(options, "gpu_timing", vprof_side_info(recorder, "gpu_timing"));
    vprof_json_put_text(options, "frame_on", vprof_context_frame_on_word(context));
    vprof_json_put_text(options, "frames", vprof_side_info(guest, "frames"));
-   vprof_json_put(options, "counters",
-                  json_boolean(vprof_side_number(guest->present ? guest : host, "counters") == 1));
+   vprof_json_put(options, "counters", json_boolean(vprof_side_number(recorder, "counters") == 1));
    vprof_json_put_text(options, "stub",
                        context->stubs ? vprof_stub_list(context->stubs).text : NULL);
    vprof_json_put_number(options, "only_program", context->only_program);

@@ -21,7 +21,7 @@ write_status(FILE *out, const struct vprof_status *status)
                    status->pid);
    if (status->is_host && status->context != VPROF_NONE)
       g_string_append_printf(text, ", for %s in its guest", or_else(status->name, "unknown"));
-   vprof_text_field(out, "Program", text->str);
+   vprof_text_field(out, "Program", "%s", text->str);
 
    g_string_printf(text, "%s", vprof_text_counted(status->contexts, "context").text);
    if (status->context != VPROF_NONE)
@@ -32,20 +32,20 @@ write_status(FILE *out, const struct vprof_status *status)
    if (status->frame_age_ns != VPROF_NONE)
       g_string_append_printf(text, "; the last ended %s ago",
                              vprof_text_duration(status->frame_age_ns).text);
-   vprof_text_field(out, "Frames", text->str);
+   vprof_text_field(out, "Frames", "%s", text->str);
 
    g_string_assign(text, or_else(status->state, "unknown"));
    if (status->output)
       g_string_append_printf(
          text, "%s %s in %s", g_strcmp0(status->state, "idle") ? ":" : "; the last capture has",
          vprof_text_counted(status->frames_recorded, "frame").text, status->output);
-   vprof_text_field(out, "State", text->str);
+   vprof_text_field(out, "State", "%s", text->str);
 
    g_string_assign(text, or_else(status->stubs, "none"));
    if (status->stubs && status->only_program != VPROF_NONE)
       g_string_append_printf(text, ", in the draws of program %" PRIu64, status->only_program);
-   vprof_text_field(out, "Stubs", text->str);
-   vprof_text_field(out, "Contents", or_else(status->contents, "none"));
+   vprof_text_field(out, "Stubs", "%s", text->str);
+   vprof_text_field(out, "Contents", "%s", or_else(status->contents, "none"));
 }
 
 static void
@@ -74,14 +74,10 @@ vprof_ctl_write(FILE *out, const struct vprof_ctl *ctl, enum vprof_format format
 
    json_object_update_new(object, vprof_row_json(vprof_status_columns, &ctl->status));
    vprof_json_put(object, "in_effect", json_boolean(!ctl->waits));
-   if (format == VPROF_FORMAT_JSON) {
-      json_dumpf(object, out, JSON_INDENT(2));
-      fputc('\n', out);
-   } else if (format == VPROF_FORMAT_CSV) {
-      vprof_json_as_csv(out, object);
-   } else if (ctl->action == VPROF_CTL_STATUS) {
+   if (format != VPROF_FORMAT_TABLE)
+      vprof_json_write(out, object, format);
+   else if (ctl->action == VPROF_CTL_STATUS)
       write_status(out, &ctl->status);
-   } else if (!ctl->waits) {
+   else if (!ctl->waits)
       write_sentence(out, ctl, &ctl->status);
-   }
 }

@@ -23,18 +23,6 @@ put_rate(json_t *object, const char *key, uint64_t sum, uint64_t count)
                                                   : json_null());
 }
 
-static void
-put_frame_stats(json_t *root, const struct vprof_frame_stats *stats)
-{
-   json_t *object = vprof_json_put(root, "frame_stats", json_object());
-
-   vprof_json_put_number(object, "mean_ns", stats->mean_ns);
-   vprof_json_put_number(object, "median_ns", stats->median_ns);
-   vprof_json_put_number(object, "p95_ns", stats->p95_ns);
-   vprof_json_put_number(object, "p99_ns", stats->p99_ns);
-   vprof_json_put_number(object, "max_ns", stats->max_ns);
-}
-
 /* Keys inside the group do not repeat its name. */
 static void
 put_group(json_t *root, const char *name, const struct vprof_summary *summary,
@@ -56,8 +44,15 @@ put_group(json_t *root, const char *name, const struct vprof_summary *summary,
 }
 
 static void
-put_budgets(json_t *root, const struct vprof_summary *summary)
+put_times(json_t *root, const struct vprof_summary *summary)
 {
+   json_t *stats = vprof_json_put(root, "frame_stats", json_object());
+
+   vprof_json_put_number(stats, "mean_ns", summary->stats.mean_ns);
+   vprof_json_put_number(stats, "median_ns", summary->stats.median_ns);
+   vprof_json_put_number(stats, "p95_ns", summary->stats.p95_ns);
+   vprof_json_put_number(stats, "p99_ns", summary->stats.p99_ns);
+   vprof_json_put_number(stats, "max_ns", summary->stats.max_ns);
    put_group(root, "guest_budget", summary, VPROF_METRIC_GROUP_GUEST_BUDGET);
    put_group(root, "host_budget", summary, VPROF_METRIC_GROUP_HOST_BUDGET);
    put_mean(root, "compile_estimated_ns", summary, VPROF_METRIC_COMPILE_ESTIMATED_NS);
@@ -189,15 +184,6 @@ put_trust(json_t *root, const struct vprof_summary *summary)
    vprof_json_put(root, "notes", vprof_json_texts(caveats));
 }
 
-static void
-put_overhead(json_t *root, const struct vprof_recorded_context *context)
-{
-   json_t *object = vprof_json_put(root, "overhead", json_object());
-
-   vprof_json_put_number(object, "guest_ns", vprof_side_overhead_ns(&context->guest));
-   vprof_json_put_number(object, "host_ns", vprof_side_overhead_ns(&context->host));
-}
-
 void
 vprof_summary_put_contexts(json_t *root, const struct vprof_profile *profile)
 {
@@ -235,8 +221,7 @@ vprof_summary_json(const struct vprof_summary *summary, unsigned top)
    vprof_json_put_number(root, "samples_invalid", vprof_context_invalid_samples(context));
    vprof_json_put(root, "truncated",
                   json_boolean(vprof_context_is_truncated(summary->profile, context)));
-   put_frame_stats(root, &summary->stats);
-   put_budgets(root, summary);
+   put_times(root, summary);
    put_limit(root, summary);
    put_per_frame(root, summary);
    put_most_expensive(root, summary, top);
@@ -251,7 +236,11 @@ vprof_summary_json(const struct vprof_summary *summary, unsigned top)
    vprof_json_put(
       root, "frames_guessed",
       json_boolean(!context->guest.present && vprof_side_number(&context->host, "tagged") == 0));
-   put_overhead(root, context);
+
+   json_t *overhead = vprof_json_put(root, "overhead", json_object());
+   vprof_json_put_number(overhead, "guest_ns", vprof_side_overhead_ns(&context->guest));
+   vprof_json_put_number(overhead, "host_ns", vprof_side_overhead_ns(&context->host));
+
    vprof_ending_put(root, summary->profile, context);
    vprof_json_put_text(root, "frame_on", vprof_context_frame_on_word(context));
    vprof_json_put_number(root, "run", context->run);
@@ -269,13 +258,7 @@ vprof_summary_write(FILE *out, const struct vprof_summary *summary, enum vprof_f
       return;
    }
 
-   json_t *root = vprof_summary_json(summary, VPROF_SUMMARY_TOP);
+   json_auto_t *root = vprof_summary_json(summary, VPROF_SUMMARY_TOP);
    vprof_summary_put_contexts(root, summary->profile);
-   if (format == VPROF_FORMAT_CSV) {
-      vprof_json_as_csv(out, root);
-   } else {
-      json_dumpf(root, out, JSON_INDENT(2) | JSON_REAL_PRECISION(12));
-      fputc('\n', out);
-   }
-   json_decref(root);
+   vprof_json_write(out, root, format);
 }

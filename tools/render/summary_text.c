@@ -14,18 +14,6 @@
 #define SLOW_LISTED   5
 
 static void
-write_verdict(FILE *out, const struct vprof_summary *summary)
-{
-   g_autofree char *ending = vprof_ending_sentence(summary->profile, summary->context);
-   struct vprof_verdict verdict = vprof_verdict(summary);
-
-   if (ending)
-      vprof_text_headline(out, ending, NULL);
-   vprof_text_headline(out, verdict.headline, verdict.advice);
-   fputc('\n', out);
-}
-
-static void
 write_frames(FILE *out, const struct vprof_summary *summary)
 {
    static const char *const boundaries[VPROF_FRAME_ON_AUTO + 1] = {
@@ -36,21 +24,20 @@ write_frames(FILE *out, const struct vprof_summary *summary)
    const struct vprof_frame_stats *stats = &summary->stats;
    g_autoptr(GString) text = g_string_new(NULL);
 
-   vprof_phrase(text, "%s at %s fps: median %s", COUNT(summary->frames_timed),
-                vprof_text_fps(stats->mean_ns).text, DURATION(stats->median_ns));
-   vprof_phrase(text, "p95 %s, p99 %s, max %s", DURATION(stats->p95_ns), DURATION(stats->p99_ns),
-                DURATION(stats->max_ns));
+   g_string_printf(text, "%s at %s fps: median %s, p95 %s, p99 %s, max %s",
+                   COUNT(summary->frames_timed), vprof_text_fps(stats->mean_ns).text,
+                   DURATION(stats->median_ns), DURATION(stats->p95_ns), DURATION(stats->p99_ns),
+                   DURATION(stats->max_ns));
    if (summary->context->off_screen || vprof_context_guesses_frames(summary->context))
       g_string_append_printf(text, "; each ends at %s, as %s (--frame-on chooses)",
                              boundaries[summary->context->frame_on],
                              summary->context->off_screen ? "no window is shown"
                                                           : "nothing is swapped");
-   vprof_text_field(out, "Frames", text->str);
+   vprof_text_field(out, "Frames", "%s", text->str);
 
    g_autoptr(GString) shares = vprof_shares_list(&summary->typical.total, LIMITS_LISTED);
    if (shares->len && !summary->runs_ahead)
-      vprof_text_field(out, "Limits",
-                       g_string_append(shares, " of the middle half of frames")->str);
+      vprof_text_field(out, "Limits", "%s of the middle half of frames", shares->str);
 }
 
 static uint64_t
@@ -77,10 +64,8 @@ write_runs(FILE *out, const struct vprof_summary *summary)
                    DURATION(context ? mean_frame_ns(context, summary->range) : VPROF_NONE));
    }
 
-   g_autofree char *text =
-      g_strdup_printf("this is run %" PRIu64 " of %" PRIu64 ", whose mean frames are %s",
-                      summary->context->run + 1, profile->runs, means->str);
-   vprof_text_field(out, "Runs", text);
+   vprof_text_field(out, "Runs", "this is run %" PRIu64 " of %" PRIu64 ", whose mean frames are %s",
+                    summary->context->run + 1, profile->runs, means->str);
 }
 
 static void
@@ -102,10 +87,9 @@ write_slow_frames(FILE *out, const struct vprof_summary *summary)
    if (summary->frames_slow > count)
       vprof_phrase(listed, "%s more", COUNT(summary->frames_slow - count));
 
-   g_autofree char *text =
-      g_strdup_printf("%s over %s%s%s", vprof_text_counted(summary->frames_slow, "frame").text,
-                      DURATION(context->slow_ns), count ? ": " : "", listed->str);
-   vprof_text_field(out, "Slow", text);
+   vprof_text_field(out, "Slow", "%s over %s%s%s",
+                    vprof_text_counted(summary->frames_slow, "frame").text,
+                    DURATION(context->slow_ns), count ? ": " : "", listed->str);
 }
 
 static void
@@ -167,7 +151,7 @@ write_worst(FILE *out, const struct vprof_summary *summary)
                                        : "",
                              subject ? subject : "", DURATION(call->cost_ns), places[call->kind]);
    }
-   vprof_text_field(out, "Worst", text->str);
+   vprof_text_field(out, "Worst", "%s", text->str);
 }
 
 static void
@@ -198,17 +182,21 @@ write_other_contexts(FILE *out, const struct vprof_summary *summary)
       vprof_phrase(text, "%u more", contexts->len - 1 - listed);
 
    g_autofree char *name = vprof_context_selector(summary->profile, summary->context);
-   g_autofree char *line =
-      g_strdup_printf("this is %s; --context picks another: %s", name, text->str);
-   vprof_text_field(out, "Context", line);
+   vprof_text_field(out, "Context", "this is %s; --context picks another: %s", name, text->str);
 }
 
 void
 vprof_summary_write_text(FILE *out, const struct vprof_summary *summary)
 {
    const struct vprof_recorded_context *context = summary->context;
+   g_autofree char *ending = vprof_ending_sentence(summary->profile, context);
+   struct vprof_verdict verdict = vprof_verdict(summary);
 
-   write_verdict(out, summary);
+   if (ending)
+      vprof_text_headline(out, ending, NULL);
+   vprof_text_headline(out, verdict.headline, verdict.advice);
+   fputc('\n', out);
+
    vprof_source_write(out, context);
    if (summary->profile->runs > 1)
       write_runs(out, summary);

@@ -6,11 +6,11 @@
 #include "phrases.h"
 #include "summary_output.h"
 
-#define FACT(facts, heading, ...) \
-   vprof_json_put(facts, NULL, json_pack("[so]", heading, json_sprintf(__VA_ARGS__)))
+#define FIELD(fields, heading, ...) \
+   vprof_json_put(fields, NULL, json_pack("[so]", heading, json_sprintf(__VA_ARGS__)))
 
 static void
-add_samples(json_t *facts, const struct vprof_recorded_context *context)
+add_samples(json_t *fields, const struct vprof_recorded_context *context)
 {
    uint64_t invalid = vprof_context_invalid_samples(context);
    g_autoptr(GString) reasons = g_string_new(NULL);
@@ -19,9 +19,9 @@ add_samples(json_t *facts, const struct vprof_recorded_context *context)
       if (context->samples[i])
          vprof_phrase(reasons, "%s %s", COUNT(context->samples[i]), vprof_sample_words[i]);
    }
-   FACT(facts, "Samples", "%s of %s samples rejected%s%s%s", COUNT(invalid),
-        COUNT(invalid + context->samples[VPROF_SAMPLE_VALID]), invalid ? " (" : "", reasons->str,
-        invalid ? ")" : "");
+   FIELD(fields, "Samples", "%s of %s samples rejected%s%s%s", COUNT(invalid),
+         COUNT(invalid + context->samples[VPROF_SAMPLE_VALID]), invalid ? " (" : "", reasons->str,
+         invalid ? ")" : "");
 }
 
 json_t *
@@ -39,26 +39,26 @@ vprof_summary_trust(const struct vprof_summary *summary, bool for_page)
    const struct vprof_metrics *total = &summary->sums.total;
    uint64_t untimed = vprof_minus(summary->frames_timed, summary->sums.measured.gpu_ns);
    bool has_timing = context->host.present || (for_page && !context->source->sees_driver);
-   json_t *facts = json_array();
+   json_t *fields = json_array();
 
    if (has_timing)
-      FACT(facts, "GPU timing", "GPU %s", modes[context->timing]);
+      FIELD(fields, "GPU timing", "GPU %s", modes[context->timing]);
    if (has_timing && context->timing != VPROF_TIMING_OFF)
-      add_samples(facts, context);
+      add_samples(fields, context);
    if (untimed && !vprof_context_gpu_missing(context))
-      FACT(facts, "Frames", "%s without GPU time (%s)", vprof_text_counted(untimed, "frame").text,
-           summary->gpu_missing);
+      FIELD(fields, "Frames", "%s without GPU time (%s)", vprof_text_counted(untimed, "frame").text,
+            summary->gpu_missing);
    if (context->guest.present && context->host.present && summary->draws)
-      FACT(facts, "Draws", "%s of %s draws joined", COUNT(summary->draws_joined),
-           COUNT(summary->draws));
+      FIELD(fields, "Draws", "%s of %s draws joined", COUNT(summary->draws_joined),
+            COUNT(summary->draws));
    if (context->source->sees_driver)
-      FACT(facts, "Records", "%s records dropped", COUNT(context->records_dropped));
+      FIELD(fields, "Records", "%s records dropped", COUNT(context->records_dropped));
    if (context->clock.known)
-      FACT(facts, "Clocks", "clocks aligned within %s", DURATION(context->clock.error_ns));
+      FIELD(fields, "Clocks", "clocks aligned within %s", DURATION(context->clock.error_ns));
    if (total->compile_estimated_ns)
-      FACT(facts, "Compiling", "%s of compile time estimated from first draws",
-           vprof_text_percent(total->compile_estimated_ns, total->compile_ns).text);
-   return facts;
+      FIELD(fields, "Compiling", "%s of compile time estimated from first draws",
+            vprof_text_percent(total->compile_estimated_ns, total->compile_ns).text);
+   return fields;
 }
 
 GString *
@@ -82,13 +82,13 @@ void
 vprof_summary_write_trust(FILE *out, const struct vprof_summary *summary)
 {
    g_autoptr(GPtrArray) caveats = vprof_caveats(summary->profile, summary->context);
-   json_auto_t *facts = vprof_summary_trust(summary, false);
+   json_auto_t *fields = vprof_summary_trust(summary, false);
    GString *text = g_string_new(NULL);
 
-   for (size_t i = 0; i < json_array_size(facts); i++)
-      vprof_phrase(text, "%s", json_string_value(json_array_get(json_array_get(facts, i), 1)));
+   for (size_t i = 0; i < json_array_size(fields); i++)
+      vprof_phrase(text, "%s", json_string_value(json_array_get(json_array_get(fields, i), 1)));
    vprof_phrases_write(out, "Trust", text);
    vprof_phrases_write(out, "Cost", vprof_summary_overhead(summary));
    for (unsigned i = 0; i < caveats->len; i++)
-      vprof_text_field(out, "Note", caveats->pdata[i]);
+      vprof_text_field(out, "Note", "%s", (char *)caveats->pdata[i]);
 }

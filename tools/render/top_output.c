@@ -9,33 +9,18 @@
 #define LIMITS_LISTED 4
 #define STALE_NS      (2 * VPROF_S)
 
-#define COLUMN(name, type, member, flags)                                            \
-   {                                                                                 \
-      name, VPROF_CELL_##type, offsetof(struct vprof_watched_program, member), flags \
-   }
+#define ROW struct vprof_watched_program
 
 static const struct vprof_column columns[] = {
-   COLUMN("program", ID, program, 0),
-   COLUMN("draws", RATIO, draws, 0),
-   COLUMN("guest_ns", NS, guest_ns, 0),
-   COLUMN("host_ns", NS, host_ns, 0),
-   COLUMN("gpu_ns", NS, gpu_ns, VPROF_COLUMN_OPTIONAL),
-   COLUMN("program_hash", TEXT, hash, VPROF_COLUMN_OPTIONAL),
-   COLUMN("program_label", TEXT, label, VPROF_COLUMN_OPTIONAL),
+   VPROF_COLUMN(program, ID, 0),
+   VPROF_COLUMN(draws, RATIO, 0),
+   VPROF_COLUMN(guest_ns, NS, 0),
+   VPROF_COLUMN(host_ns, NS, 0),
+   VPROF_COLUMN(gpu_ns, NS, VPROF_COLUMN_OPTIONAL),
+   {"program_hash", VPROF_CELL_TEXT, offsetof(ROW, hash), VPROF_COLUMN_OPTIONAL},
+   {"program_label", VPROF_CELL_TEXT, offsetof(ROW, label), VPROF_COLUMN_OPTIONAL},
    {0},
 };
-
-static void
-write_programs(FILE *out, const struct vprof_watch *watch, enum vprof_format format, json_t *about)
-{
-   struct vprof_table *table =
-      vprof_table_begin(out, columns, sizeof(struct vprof_watched_program),
-                        &(struct vprof_table_options){.format = format, .about = about});
-
-   for (unsigned i = 0; i < watch->programs->len; i++)
-      vprof_table_add(table, &g_array_index(watch->programs, struct vprof_watched_program, i));
-   vprof_table_end(table);
-}
 
 static void
 write_title(FILE *out, const struct vprof_watch *watch)
@@ -62,7 +47,7 @@ write_frames(FILE *out, const struct vprof_watch *watch)
       longest_ns = MAX(longest_ns, watch->history_ns[i]);
 
    fprintf(out, "%-*s%7s fps %9s  ", VPROF_TEXT_INDENT, "Frames", vprof_text_fps(frame_ns).text,
-           vprof_text_duration(frame_ns).text);
+           DURATION(frame_ns));
    for (unsigned i = first; i < watch->history_count; i++) {
       unsigned level = (unsigned)(7.5 * (double)watch->history_ns[i] / (double)longest_ns);
       fputs((g_get_charset(NULL) ? blocks : marks)[level], out);
@@ -98,7 +83,7 @@ headline_of(const struct vprof_watch *watch)
       return g_strconcat("No frame has come. ", advice, NULL);
    }
    if (age_ns > STALE_NS)
-      return g_strdup_printf("No frame has come for %s.", vprof_text_duration(age_ns).text);
+      return g_strdup_printf("No frame has come for %s.", DURATION(age_ns));
    if (!sums->frames)
       return g_strdup("Waiting for the first frames.");
 
@@ -115,8 +100,8 @@ headline_of(const struct vprof_watch *watch)
                                                               : "in another context");
 }
 
-void
-vprof_top_write_text(FILE *out, const struct vprof_watch *watch)
+static void
+write_text(FILE *out, const struct vprof_watch *watch)
 {
    g_autofree char *headline = headline_of(watch);
 
@@ -138,7 +123,7 @@ vprof_top_write_text(FILE *out, const struct vprof_watch *watch)
            watch->timing == VPROF_TIMING_PASS && !watch->status.is_host
               ? " (for GPU time: 'shaders --pid')"
               : "");
-   write_programs(out, watch, VPROF_FORMAT_TABLE, NULL);
+   vprof_table_write(out, columns, watch->programs, &(struct vprof_table_options){0});
 }
 
 void
@@ -147,11 +132,11 @@ vprof_top_write(FILE *out, const struct vprof_watch *watch, enum vprof_format fo
    const struct vprof_metric_sums *sums = &watch->recent;
 
    if (format == VPROF_FORMAT_TABLE) {
-      vprof_top_write_text(out, watch);
+      write_text(out, watch);
       return;
    }
 
-   json_t *about = json_object();
+   json_auto_t *about = json_object();
    vprof_json_put_number(about, "pid", watch->status.pid);
    vprof_json_put_number(about, "context", watch->context);
    vprof_json_put_number(about, "frames", sums->frames);
@@ -161,6 +146,6 @@ vprof_top_write(FILE *out, const struct vprof_watch *watch, enum vprof_format fo
    vprof_json_put_number(about, "gpu_ns", vprof_metric_mean(sums, VPROF_METRIC_GPU_NS));
    vprof_json_put_text(about, "gpu_timing",
                        sums->measured.host_ns ? vprof_timing_words[watch->timing] : NULL);
-   write_programs(out, watch, format, about);
-   json_decref(about);
+   vprof_table_write(out, columns, watch->programs,
+                     &(struct vprof_table_options){.format = format, .about = about});
 }

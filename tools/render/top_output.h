@@ -7,8 +7,7 @@
 
 #include "run/live/watch.h"
 
-/* As text, which ends with a line for each program. */
-void vprof_top_write_text(FILE *out, const struct vprof_watch *watch);
+/* The text ends with a line for each program. */
 void vprof_top_write(FILE *out, const struct vprof_watch *watch, enum vprof_format format);
 
 #endif

@@ -66,7 +66,7 @@ draw_reading(const struct view *view)
 
    if (!out)
       return;
-   vprof_top_write_text(out, view->watch);
+   vprof_top_write(out, view->watch, VPROF_FORMAT_TABLE);
    fclose(out);
 
    g_auto(GStrv) lines = g_strsplit(g_strchomp(text), "\n", -1);
@@ -203,7 +203,7 @@ move_selection(struct view *view, int step)
 }
 
 static bool
-obey(struct view *view, int key, GError **error)
+handle_key(struct view *view, int key, GError **error)
 {
    const struct vprof_status *status = &view->watch->status;
 
@@ -239,7 +239,7 @@ press(struct view *view, int key)
    g_autoptr(GError) error = NULL;
 
    g_clear_pointer(&view->message, g_free);
-   if (obey(view, key, &error))
+   if (handle_key(view, key, &error))
       watch->status = vprof_status_of(watch->client);
    else
       view->message = g_strdup(error->message);

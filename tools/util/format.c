@@ -93,10 +93,10 @@ flatten(json_t *flat, const char *prefix,
    }
 }
 
-void
-vprof_json_as_csv(FILE *out, json_t *object)
+static void
+write_csv(FILE *out, json_t *object)
 {
-   json_t *flat = json_object();
+   json_auto_t *flat = json_object();
    const char *key, *joint = "";
    json_t *value;
 
@@ -116,5 +116,15 @@ vprof_json_as_csv(FILE *out, json_t *object)
          json_dumpf(value, out, JSON_ENCODE_ANY | JSON_REAL_PRECISION(6));
    }
    fputc('\n', out);
-   json_decref(flat);
+}
+
+void
+vprof_json_write(FILE *out, json_t *object, enum vprof_format format)
+{
+   if (format == VPROF_FORMAT_CSV) {
+      write_csv(out, object);
+   } else {
+      json_dumpf(object, out, JSON_INDENT(2) | JSON_REAL_PRECISION(12));
+      fputc('\n', out);
+   }
 }

@@ -36,8 +36,7 @@ void vprof_json_put_text(json_t *object, const char *key, const char *text);
  */
 json_t *vprof_json_put(json_t *parent, const char *key, json_t *member);
 
-/* Writes an object as a CSV header and one row. Nested keys are joined with dots; arrays are left
- * out. */
-void vprof_json_as_csv(FILE *out, json_t *object);
+/* As JSON, or as a CSV header and one row, with nested keys joined by dots and arrays left out. */
+void vprof_json_write(FILE *out, json_t *object, enum vprof_format format);
 
 #endif

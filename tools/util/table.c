@@ -424,10 +424,10 @@ vprof_table_end(struct vprof_table *table)
 }
 
 void
-vprof_table_write(FILE *out, const struct vprof_column *columns, GArray *rows,
+vprof_table_write(FILE *out, const struct vprof_column *columns, const GArray *rows,
                   const struct vprof_table_options *options)
 {
-   size_t size = g_array_get_element_size(rows);
+   size_t size = g_array_get_element_size((GArray *)rows);
    struct vprof_table *table = vprof_table_begin(out, columns, size, options);
 
    for (unsigned i = 0; i < rows->len; i++)

@@ -43,6 +43,11 @@ struct vprof_column {
    unsigned flags;
 };
 
+/* The column of a member of the same name, in the type that the file has defined as ROW. */
+/* clang-format off */
+#define VPROF_COLUMN(member, type, flags) {#member, VPROF_CELL_##type, offsetof(ROW, member), flags}
+/* clang-format on */
+
 #define VPROF_MAX_THRESHOLDS 3
 
 struct vprof_table_options {
@@ -72,7 +77,7 @@ void vprof_table_add(struct vprof_table *table, const void *row);
 /* Frees the table. Returns how many rows it wrote. */
 uint64_t vprof_table_end(struct vprof_table *table);
 /* All three, for rows that are at hand. */
-void vprof_table_write(FILE *out, const struct vprof_column *columns, GArray *rows,
+void vprof_table_write(FILE *out, const struct vprof_column *columns, const GArray *rows,
                        const struct vprof_table_options *options);
 
 #endif

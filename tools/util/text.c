@@ -260,7 +260,12 @@ vprof_text_headline(FILE *out, const char *headline, const char *advice)
 }
 
 void
-vprof_text_field(FILE *out, const char *heading, const char *text)
+vprof_text_field(FILE *out, const char *heading, const char *format, ...)
 {
+   va_list args;
+
+   va_start(args, format);
+   g_autofree char *text = g_strdup_vprintf(format, args);
+   va_end(args);
    vprof_text_wrap(out, heading, VPROF_TEXT_INDENT, text, VPROF_TEXT_WIDTH);
 }

@@ -54,6 +54,6 @@ void vprof_text_wrap(FILE *out, const char *heading, unsigned indent, const char
                      unsigned columns);
 /* The same, in the layout of every result. The advice may be NULL. */
 void vprof_text_headline(FILE *out, const char *headline, const char *advice);
-void vprof_text_field(FILE *out, const char *heading, const char *text);
+void vprof_text_field(FILE *out, const char *heading, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
 #endif

@@ -15,7 +15,7 @@
 #include "render/metrics_text.h"
 #include "render/summary_output.h"
 
-/* A browser holds about 40 bytes for each. Past this, whole frames have only their figures. */
+/* A browser holds about 40 bytes for each. Past this, whole frames have only their totals. */
 #define MAX_SPANS 6000000
 
 struct span_row {
@@ -226,9 +226,9 @@ begin_tables(json_t *root, struct table *tables, struct vprof_filler *fillers)
 }
 
 static void
-put_fact(json_t *facts, const char *heading, GString *list)
+put_field(json_t *fields, const char *heading, GString *list)
 {
-   vprof_json_put(facts, NULL, json_pack("[ss]", heading, list->str));
+   vprof_json_put(fields, NULL, json_pack("[ss]", heading, list->str));
    g_string_free(list, true);
 }
 
@@ -239,13 +239,14 @@ put_summary(json_t *root, const struct vprof_summary *summary)
    const struct vprof_metric_sums *sums = &summary->sums;
    json_t *mean = vprof_json_put(root, "mean_frame", json_array());
 
-   put_fact(mean, "A mean frame", vprof_amounts_list(sums));
-   put_fact(mean, "Guest", vprof_times_list(sums, VPROF_METRIC_GROUP_GUEST_BUDGET));
-   put_fact(mean, "Kernel", vprof_times_list(sums, VPROF_METRIC_GROUP_KERNEL));
-   put_fact(mean, "Between", vprof_between_list(sums, context->guest.present, context->has_device));
-   put_fact(mean, "Host", vprof_times_list(sums, VPROF_METRIC_GROUP_HOST_BUDGET));
-   put_fact(vprof_json_put(root, "trust", vprof_summary_trust(summary, true)), "Cost",
-            vprof_summary_overhead(summary));
+   put_field(mean, "A mean frame", vprof_amounts_list(sums));
+   put_field(mean, "Guest", vprof_times_list(sums, VPROF_METRIC_GROUP_GUEST_BUDGET));
+   put_field(mean, "Kernel", vprof_times_list(sums, VPROF_METRIC_GROUP_KERNEL));
+   put_field(mean, "Between",
+             vprof_between_list(sums, context->guest.present, context->has_device));
+   put_field(mean, "Host", vprof_times_list(sums, VPROF_METRIC_GROUP_HOST_BUDGET));
+   put_field(vprof_json_put(root, "trust", vprof_summary_trust(summary, true)), "Cost",
+             vprof_summary_overhead(summary));
 
    vprof_summary_put_contexts(
       vprof_json_put(root, "summary", vprof_summary_json(summary, VPROF_PAGE_ROWS)),

@@ -125,13 +125,12 @@ vprof_html_contents(const struct vprof_selection *selection, GPtrArray *notes)
    if (gatherer.blobs)
       vprof_blobs_destroy(gatherer.blobs);
    if (gatherer.left_out)
-      g_ptr_array_add(notes,
-                      g_strdup_printf("The page leaves out %s. --frames picks a stretch, and "
-                                      "'virglprof inspect' extracts them all.",
-                                      vprof_text_counted(gatherer.left_out, "captured item").text));
+      vprof_note(notes,
+                 "The page leaves out %s. --frames picks a stretch, and "
+                 "'virglprof inspect' extracts them all.",
+                 vprof_text_counted(gatherer.left_out, "captured item").text);
    if (lost + gatherer.absent)
-      g_ptr_array_add(notes,
-                      g_strdup_printf("The capture lacks %s; 'virglprof inspect' says why.",
-                                      vprof_text_counted(lost + gatherer.absent, "item").text));
+      vprof_note(notes, "The capture lacks %s; 'virglprof inspect' says why.",
+                 vprof_text_counted(lost + gatherer.absent, "item").text);
    return json_pack("{soso}", "items", gatherer.items, "data", gatherer.data);
 }

@@ -28,20 +28,15 @@ struct vprof_packets {
 void
 vprof_slice_add_number(struct vprof_slice *slice, const char *key, uint64_t number)
 {
-   if (number != VPROF_NONE && slice->argument_count < VPROF_MAX_ARGUMENTS) {
-      slice->arguments[slice->argument_count].key = key;
-      slice->arguments[slice->argument_count].text = NULL;
-      slice->arguments[slice->argument_count++].number = number;
-   }
+   if (number != VPROF_NONE && slice->argument_count < VPROF_MAX_ARGUMENTS)
+      slice->arguments[slice->argument_count++] = (struct vprof_argument){key, NULL, number};
 }
 
 void
 vprof_slice_add_text(struct vprof_slice *slice, const char *key, const char *text)
 {
-   if (text && slice->argument_count < VPROF_MAX_ARGUMENTS) {
-      slice->arguments[slice->argument_count].key = key;
-      slice->arguments[slice->argument_count++].text = text;
-   }
+   if (text && slice->argument_count < VPROF_MAX_ARGUMENTS)
+      slice->arguments[slice->argument_count++] = (struct vprof_argument){key, text, 0};
 }
 
 struct vprof_packets *
@@ -71,7 +66,6 @@ send_packet(struct vprof_packets *packets, Perfetto__Packet *packet)
 {
    Perfetto__Trace trace = PERFETTO__TRACE__INIT;
 
-   packet->has_trusted_packet_sequence_id = packet->has_sequence_flags = true;
    packet->trusted_packet_sequence_id = 1;
    packet->sequence_flags = packets->started ? NEEDS_STATE : STATE_CLEARED;
    packets->started = true;
@@ -98,7 +92,6 @@ intern(struct vprof_packets *packets, enum dictionary dictionary, const char *te
    Perfetto__InternedData data = PERFETTO__INTERNED_DATA__INIT;
    Perfetto__Interned entry = PERFETTO__INTERNED__INIT, *entries = &entry;
 
-   entry.has_iid = true;
    entry.iid = id;
    entry.text = (char *)text;
    data.event_categories = data.event_names = data.debug_annotation_names =
@@ -117,7 +110,6 @@ describe(struct vprof_packets *packets, Perfetto__TrackDescriptor *track)
 {
    Perfetto__Packet packet = PERFETTO__PACKET__INIT;
 
-   track->has_uuid = true;
    track->uuid = ++packets->tracks;
    packet.track_descriptor = track;
    send_packet(packets, &packet);
@@ -130,7 +122,6 @@ vprof_packets_process(struct vprof_packets *packets, int32_t pid, const char *na
    Perfetto__TrackDescriptor track = PERFETTO__TRACK_DESCRIPTOR__INIT;
    Perfetto__Process process = PERFETTO__PROCESS__INIT;
 
-   process.has_pid = true;
    process.pid = pid;
    process.process_name = (char *)name;
    track.process = &process;
@@ -143,7 +134,6 @@ vprof_packets_thread(struct vprof_packets *packets, int32_t pid, int32_t tid, co
    Perfetto__TrackDescriptor track = PERFETTO__TRACK_DESCRIPTOR__INIT;
    Perfetto__Thread thread = PERFETTO__THREAD__INIT;
 
-   thread.has_pid = thread.has_tid = true;
    thread.pid = pid;
    thread.tid = tid;
    thread.thread_name = (char *)name;
@@ -158,7 +148,7 @@ vprof_packets_track(struct vprof_packets *packets, uint64_t parent, const char *
    Perfetto__TrackDescriptor track = PERFETTO__TRACK_DESCRIPTOR__INIT;
    Perfetto__Counter counter = PERFETTO__COUNTER__INIT;
 
-   counter.has_unit = track.has_parent_uuid = true;
+   track.has_parent_uuid = true;
    counter.unit = unit;
    track.parent_uuid = parent;
    track.name = (char *)name;
@@ -172,7 +162,7 @@ send_event(struct vprof_packets *packets, Perfetto__TrackEvent *event,
 {
    Perfetto__Packet packet = PERFETTO__PACKET__INIT;
 
-   event->has_type = event->has_track_uuid = packet.has_timestamp = true;
+   packet.has_timestamp = true;
    event->type = type;
    event->track_uuid = track;
    packet.timestamp = at_ns;
@@ -192,7 +182,6 @@ vprof_packets_slice(struct vprof_packets *packets, const struct vprof_slice *sli
       Perfetto__Annotation *argument = list[i] = &arguments[i];
 
       perfetto__annotation__init(argument);
-      argument->has_name_iid = true;
       argument->name_iid = intern(packets, KEYS, slice->arguments[i].key);
       argument->has_string_value_iid = text != NULL;
       argument->string_value_iid = text ? intern(packets, TEXTS, text) : 0;
@@ -206,8 +195,8 @@ vprof_packets_slice(struct vprof_packets *packets, const struct vprof_slice *sli
    begin.category_iids = &category;
    begin.n_flow_ids = flow != 0;
    begin.flow_ids = &flow;
-   begin.has_name_iid = !slice->name_is_passing;
-   if (slice->name_is_passing)
+   begin.has_name_iid = !slice->name_is_temporary;
+   if (slice->name_is_temporary)
       begin.name = (char *)slice->name;
    else
       begin.name_iid = intern(packets, NAMES, slice->name);

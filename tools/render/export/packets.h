@@ -19,11 +19,11 @@
 struct vprof_slice {
    uint64_t track, start_ns, duration_ns;
    const char *category, *name;
-   bool name_is_passing; /* it is sent each time, and need not last */
-   uint64_t flow;        /* arrows join the slices that have the same one, unless it is 0 */
+   bool name_is_temporary; /* it is sent each time, and need not last */
+   uint64_t flow;          /* arrows join the slices that have the same one, unless it is 0 */
 
    unsigned argument_count;
-   struct {
+   struct vprof_argument {
       const char *key, *text;
       uint64_t number;
    } arguments[VPROF_MAX_ARGUMENTS];

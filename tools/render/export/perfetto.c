@@ -245,7 +245,7 @@ write_span(void *data, const struct vprof_span *span)
    if (span->frame) {
       snprintf(title, sizeof(title), "frame %" PRIu64, span->frame->number);
       slice.name = title;
-      slice.name_is_passing = true;
+      slice.name_is_temporary = true;
       add_frame(writer, &slice, span->frame);
    } else {
       add_details(&slice, span);
@@ -300,7 +300,7 @@ write_ending(struct writer *writer, const struct vprof_profile *profile)
       .start_ns = writer->end_ns,
       .category = "ending",
       .name = sentence ? sentence : vprof_how_words[ending->how],
-      .name_is_passing = true,
+      .name_is_temporary = true,
    };
 
    vprof_slice_add_text(&slice, "how", vprof_how_words[ending->how]);

@@ -3,15 +3,15 @@
 // The parts that a frame's time is split into. They add up to the frame.
 
 import type { Capture } from './capture';
-import type { Look } from './theme';
+import type { Pattern } from './theme';
 
-export interface Part extends Look {
+export interface Part extends Pattern {
   name: string;
   meaning: string;
   ns: (row: number) => number;
 }
 
-const LIMITS: [key: string, name: string, ink: Look['ink'], meaning: string][] = [
+const LIMITS: [key: string, name: string, ink: Pattern['ink'], meaning: string][] = [
   ['APP', 'app', 'plain', "The program, and Mesa's GL front end"],
   ['GUEST_DRIVER', 'guest-driver', 'level', "The virgl driver's own work"],
   ['HOST_CPU', 'host-cpu', 'rising', "Waiting for the host's decoding and GL driver"],

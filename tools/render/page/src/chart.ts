@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 
-// What the uPlot charts share: their axes' look, and following the page's width and theme.
+// What the uPlot charts share: their axes' style, and following the page's width and theme.
 
 import uPlot from 'uplot';
 

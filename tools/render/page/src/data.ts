@@ -109,7 +109,7 @@ export interface Interval {
   high_ns: Measure;
 }
 
-export interface Trial {
+export interface Experiment {
   sentence: string;
   rounds: number;
   elapsed_ns: number;
@@ -117,7 +117,7 @@ export interface Trial {
   source: Source | null;
 }
 
-export interface Diagnosis extends Trial {
+export interface Diagnosis extends Experiment {
   verdict: string;
   advice: Text;
   frame_ns: Measure;
@@ -125,7 +125,7 @@ export interface Diagnosis extends Trial {
   rows: (Interval & { stub: string; stubs: string; saving_ns: Measure; note: Text })[];
 }
 
-export interface ShaderCosts extends Trial {
+export interface ShaderCosts extends Experiment {
   frames: number;
   rows: (Interval & {
     shader: string;
@@ -160,7 +160,7 @@ export interface Comparison {
   sentence: Text;
   verdict: Text;
   alerts: string[];
-  facts: [heading: string, text: string][];
+  fields: [heading: string, text: string][];
   old: { file: string; frames_timed: number; source: Source };
   new: { file: string; frames_timed: number; source: Source };
   warnings: string[];

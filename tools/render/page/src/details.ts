@@ -5,7 +5,7 @@
 import { partsOf } from './budget';
 import type { Capture } from './capture';
 import type { Item } from './data';
-import { type Child, button, el, facts, fill, hint } from './dom';
+import { type Child, button, el, fields, fill, hint } from './dom';
 import { bytes, count, counted, duration, joined, programName } from './format';
 import { describeFrame } from './frame_chart';
 import { type Column, nsColumn, table, textColumn } from './table';
@@ -116,7 +116,7 @@ function callDetails(capture: Capture): Child[] {
   if (call < 0) return [hint('Choose a call in the timeline, or in the table.')];
   return [
     el('h3', {}, `${text('name')}, call ${calls.number('call', call)}`),
-    facts([
+    fields([
       ['GL call', joined([shown('gl_call', String), text('gl_name')], ' ')],
       ['Program', programName(calls.number('program', call), text('label'))],
       ['Source hash', text('hash')],

@@ -36,10 +36,10 @@ export function hint(text: string): HTMLElement {
   return el('p', { class: 'hint' }, text);
 }
 
-export type Fact = [name: string, value: string | null | false];
+export type Field = [name: string, value: string | null | false];
 
 /** Leaves out those that have no value. */
-export function facts(list: Fact[], style = 'facts'): HTMLElement {
+export function fields(list: Field[], style = 'fields'): HTMLElement {
   const pairs = list
     .filter(([, value]) => value)
     .map(([name, value]) => el('div', {}, el('dt', {}, name), el('dd', {}, value)));

@@ -2,8 +2,16 @@
 
 // The pages of `diagnose`, `shaders` and `diff`.
 
-import type { Change, Comparison, Diagnosis, Interval, ShaderCosts, Source, Trial } from './data';
-import { type Fact, el, facts, hint, notes, section } from './dom';
+import type {
+  Change,
+  Comparison,
+  Diagnosis,
+  Interval,
+  ShaderCosts,
+  Source,
+  Experiment,
+} from './data';
+import { type Field, el, fields, hint, notes, section } from './dom';
 import { type Measure, counted, duration, fps, joined } from './format';
 import { type Estimate, addIntervals } from './intervals';
 import { type Column, nsColumn, numberColumn, table, textColumn } from './table';
@@ -37,14 +45,14 @@ function addResult<Row extends Interval>(main: HTMLElement, id: string, result: 
   part.append(table(result.columns, result.rows));
 }
 
-function trialTrust(trial: Trial): HTMLElement {
-  const rounds = `${counted(trial.rounds, 'round')} of shuffled blocks in ${duration(trial.elapsed_ns)}`;
+function experimentTrust(experiment: Experiment): HTMLElement {
+  const rounds = `${counted(experiment.rounds, 'round')} of shuffled blocks in ${duration(experiment.elapsed_ns)}`;
 
   return section(
     'trust',
     'How far to trust this',
-    facts([['Experiment', rounds]]),
-    notes(trial.notes),
+    fields([['Experiment', rounds]]),
+    notes(experiment.notes),
   );
 }
 
@@ -52,12 +60,12 @@ export function showDiagnosis(main: HTMLElement, data: Diagnosis): void {
   const sentence = joined([data.verdict === 'inconclusive' && 'Inconclusive.', data.sentence], ' ');
   const frame =
     data.frame_ns !== null &&
-    facts(
+    fields(
       [
         ['frame, with no stub', duration(data.frame_ns)],
         ['fps', fps(data.frame_ns)],
       ],
-      'figures',
+      'numbers',
     );
 
   main.append(headline(sentence, data.advice, data.source, frame));
@@ -91,7 +99,7 @@ export function showDiagnosis(main: HTMLElement, data: Diagnosis): void {
     estimate: (row) => ({ name: row.part, ns: row.cost_ns }),
     wholeNs: data.frame_ns,
   });
-  main.append(trialTrust(data));
+  main.append(experimentTrust(data));
 }
 
 export function showShaderCosts(main: HTMLElement, data: ShaderCosts): void {
@@ -120,7 +128,7 @@ export function showShaderCosts(main: HTMLElement, data: ShaderCosts): void {
       clear: row.significant,
     }),
   });
-  main.append(trialTrust(data));
+  main.append(experimentTrust(data));
 }
 
 function nameOf(row: Change): string | null {
@@ -136,12 +144,12 @@ function nameOf(row: Change): string | null {
 
 export function showComparison(main: HTMLElement, data: Comparison): void {
   const sources: Record<string, Source> = { Old: data.old.source, New: data.new.source };
-  const described = data.facts.map(([name, text]): Fact => [
+  const described = data.fields.map(([name, text]): Field => [
     name,
     joined([text, name in sources && describeSource(sources[name])]),
   ]);
   const sentence = data.sentence ?? 'There is no frame time to compare.';
-  const top = headline(sentence, data.verdict, null, facts(described));
+  const top = headline(sentence, data.verdict, null, fields(described));
 
   top.prepend(...data.alerts.map((text) => el('p', { class: 'ending' }, text)));
   main.append(top);

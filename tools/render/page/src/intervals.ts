@@ -70,7 +70,7 @@ export function addIntervals(parent: HTMLElement, all: Estimate[], wholeNs: Meas
   const holder = el('div', {
     class: 'chart',
     role: 'img',
-    'aria-label': 'A chart of the figures in the table below',
+    'aria-label': 'A chart of the values in the table below',
   });
 
   if (!estimates.length) return;

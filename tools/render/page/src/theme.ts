@@ -59,33 +59,33 @@ const INKS = {
   dense: (x, y) => (x + y) % 4 === 0,
 } satisfies Record<string, (x: number, y: number) => boolean>;
 
-export interface Look {
+export interface Pattern {
   colour: string;
   ink: keyof typeof INKS;
 }
 
-export function tile(look: Look): HTMLCanvasElement {
+export function tile(pattern: Pattern): HTMLCanvasElement {
   const canvas = document.createElement('canvas');
   const scale = Math.ceil(devicePixelRatio);
 
   canvas.width = canvas.height = TILE * scale;
   const pen = penOf(canvas);
   pen.scale(scale, scale);
-  pen.fillStyle = colour(look.colour);
+  pen.fillStyle = colour(pattern.colour);
   pen.fillRect(0, 0, TILE, TILE);
   pen.fillStyle = colour('ink');
   for (let i = 0; i < TILE * TILE; i++) {
     const [x, y] = [i % TILE, Math.floor(i / TILE)];
-    if (INKS[look.ink](x, y)) pen.fillRect(x, y, 1, 1);
+    if (INKS[pattern.ink](x, y)) pen.fillRect(x, y, 1, 1);
   }
   return canvas;
 }
 
-export function swatch(look: Look): HTMLElement {
+export function swatch(pattern: Pattern): HTMLElement {
   const made = document.createElement('span');
 
   made.className = 'swatch';
-  made.style.backgroundImage = `url(${tile(look).toDataURL()})`;
+  made.style.backgroundImage = `url(${tile(pattern).toDataURL()})`;
   return made;
 }
 

@@ -3,7 +3,7 @@
 // The top of every page, and the report's account of how far to trust it.
 
 import type { ReportData, Source, Summary } from './data';
-import { type Child, type Fact, el, facts, hint, notes, section } from './dom';
+import { type Child, type Field, el, fields, hint, notes, section } from './dom';
 import { count, counted, duration, fps, joined } from './format';
 
 const OTHERS_LISTED = 8;
@@ -41,7 +41,7 @@ export function headline(
 
 export function verdict({ summary, mean_frame: mean }: ReportData): HTMLElement {
   const stats = summary.frame_stats;
-  const figures: Fact[] = [
+  const numbers: Field[] = [
     ['frames', count(summary.frames_timed)],
     ['fps', fps(stats.mean_ns)],
     ['median', duration(stats.median_ns)],
@@ -50,7 +50,7 @@ export function verdict({ summary, mean_frame: mean }: ReportData): HTMLElement 
     ['max', duration(stats.max_ns)],
     ['GPU', summary.gpu_ns !== null && duration(summary.gpu_ns)],
   ];
-  const more = summary.frames_timed ? [facts(figures, 'figures'), facts(mean)] : [];
+  const more = summary.frames_timed ? [fields(numbers, 'numbers'), fields(mean)] : [];
   const run = summary.runs > 1 && hint(`This is run ${summary.run + 1} of ${summary.runs}.`);
   const top = headline(summary.verdict, summary.advice, summary.source, run, ...more);
 
@@ -86,7 +86,7 @@ export function trust({ summary, trust: found, omissions }: ReportData): HTMLEle
   return section(
     'trust',
     'How far to trust this',
-    facts([
+    fields([
       ['Ending', summary.ending.how === 'exit' && `exit status ${summary.ending.status}`],
       ...found,
       ['Versions', joined(versions)],
