@@ -71,16 +71,12 @@ static const struct vprof_column call_columns[VPROF_MAX_PACKED] = {
 };
 #undef ROW
 
-#define ROW struct frame_row
-static const struct vprof_column frame_columns[VPROF_MAX_PACKED] = {NUMBER("frame", frame.number),
-                                                                    NUMBER("timed", timed),
-                                                                    TEXT("limit", limit),
-                                                                    TEXT("stubs", stubs),
-                                                                    NUMBER("draws", frame.draws),
-                                                                    COST_COLUMNS(frame),
-#define X(name, word) NUMBER("share_" #name, frame.shares_ns[VPROF_LIMIT_##name]),
-                                                                    VPROF_LIMITS(X)
-#undef X
+#define ROW               struct frame_row
+#define SHARE(name, word) NUMBER("share_" #name, frame.shares_ns[VPROF_LIMIT_##name]),
+static const struct vprof_column frame_columns[VPROF_MAX_PACKED] = {
+   NUMBER("frame", frame.number), NUMBER("timed", timed),       TEXT("limit", limit),
+   TEXT("stubs", stubs),          NUMBER("draws", frame.draws), COST_COLUMNS(frame),
+   VPROF_LIMITS(SHARE){0},
 };
 #undef ROW
 
@@ -177,7 +173,6 @@ end_timeline(struct gatherer *gatherer, json_t *root, GPtrArray *notes)
    vprof_json_put(root, "frames", vprof_packed_end(&gatherer->frames));
    vprof_pass_builder_flush(&gatherer->passes);
    vprof_timed_frames_finish(&gatherer->timed);
-   g_hash_table_unref(gatherer->texts.places);
 
    if (gatherer->last_whole != VPROF_NONE)
       vprof_note(notes,
@@ -275,7 +270,9 @@ vprof_html_write(FILE *out, const struct vprof_selection *selection, GPtrArray *
    put_summary(root, &summary);
    vprof_summary_finish(&summary);
 
-   vprof_json_put(root, "contents", vprof_html_contents(selection, omissions));
+   vprof_json_put(root, "contents",
+                  vprof_html_contents(selection, gatherer.texts.places, omissions));
+   g_hash_table_unref(gatherer.texts.places);
    vprof_json_put(root, "omissions", vprof_json_texts(omissions));
    g_ptr_array_extend_and_steal(notes, g_steal_pointer(&omissions));
    return vprof_page_write(out, "report", root, error);

@@ -15,6 +15,7 @@
 
 struct gatherer {
    const struct vprof_selection *selection;
+   GHashTable *texts;
    struct vprof_blobs *blobs;
    GHashTable *places; /* in `data`, plus one, by what it was made from */
    json_t *items, *data;
@@ -87,10 +88,16 @@ static void
 gather(void *data, const struct vprof_item *item)
 {
    struct gatherer *gatherer = data;
+   const struct vprof_selection *selection = gatherer->selection;
    bool is_shader = item->kind == VPROF_ITEM_SHADER;
+   const char *hash = is_shader ? vprof_intern_hash(item->record.x) : NULL;
+   /* A program may have been linked by another context of its share group. */
+   bool is_shown = is_shader ? item->context->pid == selection->contexts[0]->pid &&
+                                  g_hash_table_contains(gatherer->texts, hash)
+                             : item->context == selection->contexts[0] &&
+                                  vprof_frame_range_has(selection->frames, item->frame);
 
-   if (item->kind == VPROF_ITEM_ATTRIBUTE || item->kind == VPROF_ITEM_INDICES ||
-       (!is_shader && !vprof_frame_range_has(gatherer->selection->frames, item->frame)))
+   if (!is_shown || item->kind == VPROF_ITEM_ATTRIBUTE || item->kind == VPROF_ITEM_INDICES)
       return;
 
    bool has_room = is_shader || json_array_size(gatherer->items) < MAX_ITEMS;
@@ -102,7 +109,6 @@ gather(void *data, const struct vprof_item *item)
 
    json_t *object = vprof_json_put(gatherer->items, NULL, json_object());
    g_autofree char *detail = vprof_item_detail(item);
-   g_autofree char *hash = is_shader ? g_strdup_printf("%016" PRIx64, item->record.x) : NULL;
    vprof_json_put_text(object, "kind", vprof_item_words[item->kind]);
    vprof_json_put_number(object, "frame", item->frame);
    vprof_json_put_number(object, "call", item->call);
@@ -113,15 +119,15 @@ gather(void *data, const struct vprof_item *item)
 }
 
 json_t *
-vprof_html_contents(const struct vprof_selection *selection, GPtrArray *notes)
+vprof_html_contents(const struct vprof_selection *selection, GHashTable *texts, GPtrArray *notes)
 {
    g_autoptr(GHashTable) places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-   struct gatherer gatherer = {selection, NULL, places, json_array(), json_array(), 0, 0, 0};
+   struct gatherer gatherer = {selection, texts, NULL, places, json_array(), .data = json_array()};
 
-   uint64_t lost =
-      vprof_items_visit(selection->profile,
-                        &(struct vprof_item_choice){selection->contexts[0], VPROF_NONE, VPROF_NONE},
-                        gather, &gatherer);
+   /* Choosing the context here would walk it again, to learn which shaders it uses. */
+   uint64_t lost = vprof_items_visit(selection->profile,
+                                     &(struct vprof_item_choice){NULL, VPROF_NONE, VPROF_NONE},
+                                     gather, &gatherer);
    if (gatherer.blobs)
       vprof_blobs_destroy(gatherer.blobs);
    if (gatherer.left_out)

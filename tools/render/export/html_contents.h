@@ -7,7 +7,10 @@
 
 #include "analysis/views/views.h"
 
-/* Of the selection's first context. Adds a note if some had to be left out. */
-json_t *vprof_html_contents(const struct vprof_selection *selection, GPtrArray *notes);
+/* Of the selection's first context. Shaders are kept if their interned hash is among the keys of
+ * `texts`. Adds a note if some had to be left out.
+ */
+json_t *vprof_html_contents(const struct vprof_selection *selection, GHashTable *texts,
+                            GPtrArray *notes);
 
 #endif
