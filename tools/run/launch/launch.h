@@ -36,7 +36,10 @@ struct vprof_launch {
    char *server_log;
    GPid server, display;
    struct vprof_vm vm;
-   int host_crash; /* once stopped: a renderer's status, as from waitpid(), or 0 */
+
+   /* Once it is stopped. */
+   int host_crash;       /* a renderer's status, as from waitpid(), or 0 */
+   uint64_t host_cpu_ns; /* the vtest server's, or VPROF_NONE */
 };
 
 /* vprof_launch_finish() must follow, even on failure. */

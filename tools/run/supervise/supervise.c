@@ -8,6 +8,7 @@
 #include "complete.h"
 #include "follow.h"
 #include "run/system/children.h"
+#include "run/system/load.h"
 
 #define LOOK_MS       50
 #define SAY_AFTER_NS  (1 * VPROF_S)
@@ -18,6 +19,7 @@ struct supervisor {
    struct vprof_journals *journals;
    struct vprof_family family;
    int status; /* the command's, as from waitpid() */
+   struct vprof_load before, after;
 };
 
 /* A script may wait for an orphan to be gone. Helpers and their forks are left to their owner. */
@@ -97,6 +99,11 @@ complete(struct vprof_appender *appender, void *data)
    const struct supervisor *supervisor = data;
 
    vprof_complete(appender, supervisor->journals, supervisor->status);
+   vprof_appender_note_number(appender, "wall_ns",
+                              supervisor->after.wall_ns - supervisor->before.wall_ns);
+   vprof_appender_note_number(appender, "program_cpu_ns",
+                              supervisor->after.children_cpu_ns -
+                                 supervisor->before.children_cpu_ns);
 }
 
 int
@@ -106,7 +113,8 @@ vprof_supervise(const struct vprof_supervision *plan, GError **error)
    g_autoptr(GArray) strangers = vprof_family_list(&(struct vprof_family){.strangers = nobody});
    g_auto(GStrv) older = vprof_captures_in(plan->folder);
    g_auto(vprof_journals) journals;
-   struct supervisor supervisor = {plan, &journals, {.strangers = strangers}, 0};
+   struct supervisor supervisor = {
+      plan, &journals, {.strangers = strangers}, .before = vprof_load_now()};
    int status = VPROF_EXIT_RUN_FAILED;
 
    if (!vprof_journals_init(&journals, error))
@@ -127,6 +135,7 @@ vprof_supervise(const struct vprof_supervision *plan, GError **error)
    await_descendants(&supervisor);
    vprof_journals_await(&journals);
    update(&supervisor);
+   supervisor.after = vprof_load_now();
 
    g_auto(GStrv) paths = vprof_new_captures(plan->folder, older);
    g_autoptr(GError) failure = NULL;
