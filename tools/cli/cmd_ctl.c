@@ -36,7 +36,7 @@ static const struct vprof_command_option options[] = {
 };
 
 static bool
-check_strays(GError **error)
+check_action_options(GError **error)
 {
    for (const struct vprof_command_option *row = start_options; row->option; row++) {
       if (row->value->text && ctl.action != VPROF_CTL_START)
@@ -73,7 +73,7 @@ check(const struct vprof_invocation *invocation, GError **error)
       return vprof_fail(error, "'%s' is one operand too many", operands[2 + takes_list]);
 
    ctl.action = action;
-   return check_strays(error) && vprof_given_check(error) &&
+   return check_action_options(error) && vprof_given_check(error) &&
           (!takes_list ||
            vprof_command_parse(&vprof_options[list], operands[2], &vprof_given[list], error));
 }

@@ -26,10 +26,10 @@ run(struct vprof_invocation *invocation, GError **error)
 {
    struct vprof_diagnosis diagnosis;
    struct vprof_experiment_command command = {
-      .arms = vprof_diagnosis_arms,
-      .arm_count = VPROF_ARM_COUNT,
-      .analyse = vprof_diagnosis_analyse,
-      .data = &diagnosis,
+      .runner = {.arms = vprof_diagnosis_arms,
+                 .arm_count = VPROF_ARM_COUNT,
+                 .analyse = vprof_diagnosis_analyse,
+                 .data = &diagnosis},
       .write = vprof_diagnosis_write,
       .write_page = write_page,
    };

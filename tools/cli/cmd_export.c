@@ -120,12 +120,13 @@ name_others(const struct vprof_profile *profile, const struct vprof_recorded_con
       return;
 
    g_autofree char *name = vprof_context_selector(profile, longest);
-   g_ptr_array_add(notes,
-                   count == 1
-                      ? g_strdup_printf("Another context has frames too: --context %s.", name)
-                      : g_strdup_printf("%s other contexts have frames too, such as --context %s. "
-                                        "'virglprof report --by context' lists them.",
-                                        vprof_text_count(count).text, name));
+   if (count == 1)
+      vprof_note(notes, "Another context has frames too: --context %s.", name);
+   else
+      vprof_note(notes,
+                 "%s other contexts have frames too, such as --context %s. "
+                 "'virglprof report --by context' lists them.",
+                 vprof_text_count(count).text, name);
 }
 
 static bool

@@ -7,16 +7,10 @@
 
 static struct vprof_option_value output, cpu, gpu;
 
-/* ChromeOS's merge gives its long options one dash. */
-static const struct vprof_option cpu_option = {
-   "cpu", .placeholder = "FILE", .help = "What 'glretrace --pcpu' printed; also spelt -cpu"};
-static const struct vprof_option gpu_option = {
-   "gpu", .placeholder = "FILE", .help = "What 'glretrace --pgpu' printed; also spelt -gpu"};
-
 static const struct vprof_command_option options[] = {
    VPROF_OUTPUT_OPTION(&output, "FILE", "Write the result here"),
-   {&cpu, &cpu_option, .single_dash = true},
-   {&gpu, &gpu_option, .single_dash = true},
+   VPROF_OWN_OPTION(&cpu, "cpu", TEXT, "FILE", "What 'glretrace --pcpu' printed; also spelt -cpu"),
+   VPROF_OWN_OPTION(&gpu, "gpu", TEXT, "FILE", "What 'glretrace --pgpu' printed; also spelt -gpu"),
    {0},
 };
 
@@ -77,6 +71,7 @@ const struct vprof_command vprof_command_merge = {
                "  virglprof merge guest-1234.vprof host-567.vprof -o game.vprof\n"
                "  virglprof merge -cpu game.cpu.prof -gpu game.gpu.prof.xz > game.prof\n",
    .options = {options},
+   .single_dash = "^-[cg]pu(=|$)", /* as in ChromeOS's merge */
    .check = check,
    .run = run,
 };

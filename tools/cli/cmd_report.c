@@ -42,12 +42,12 @@ threshold_or(const char *option)
 static bool
 check_choices(GError **error)
 {
-   const char *stray = threshold_or(vprof_rows.top.text    ? "top"
-                                    : vprof_rows.sort.text ? "sort"
-                                                           : NULL);
+   const char *misplaced = threshold_or(vprof_rows.top.text    ? "top"
+                                        : vprof_rows.sort.text ? "sort"
+                                                               : NULL);
 
    if (vprof_rows.match.text && !plot.text)
-      stray = "match";
+      misplaced = "match";
 
    if (by.text && plot.text)
       return vprof_fail(error, "--by gives a table and --plot a chart; choose one");
@@ -55,8 +55,8 @@ check_choices(GError **error)
       return vprof_fail(error,
                         "--match chooses calls, so it goes with --plot cpu, host, gpu, calls "
                         "or draws");
-   return by.text || !stray ||
-          vprof_fail(error, "--%s applies to a table; choose one with --by", stray);
+   return by.text || !misplaced ||
+          vprof_fail(error, "--%s applies to a table; choose one with --by", misplaced);
 }
 
 static bool

@@ -3,6 +3,8 @@
 #include "render/summary_output.h"
 #include "run/launch/result.h"
 #include "run/live/client.h"
+#include "sources/capture/pack.h"
+#include "util/output_file.h"
 #include "workload_options.h"
 
 static struct vprof_option_value output, hud, keep_parts, repeat, bare, context, format;
@@ -80,13 +82,16 @@ run(struct vprof_invocation *invocation, GError **error)
    const char *path = output.text ? output.text : VPROF_DEFAULT_OUTPUT;
    g_auto(vprof_repeats) runs = {&workload, .quiet = format.text};
 
-   if (!bare.text && !vprof_result_check_path(path, workload.command, error))
+   /* Fails now if the capture could not be written, or would replace what it is made from. */
+   if (!bare.text && strcmp(path, VPROF_NO_OUTPUT) != 0 &&
+       !(vprof_output_check_inputs(path, workload.command, error) &&
+         vprof_pack_check_path(path, error)))
       return false;
 
    g_autoptr(GPtrArray) leftovers = runs.quiet ? NULL : vprof_leftovers();
    if (leftovers)
       vprof_say_each(leftovers);
-   vprof_repeats_play(&runs, repeat.number);
+   vprof_repeats_run(&runs, repeat.number);
    if (!bare.text && !vprof_result_save(&runs, path, context.text, summarise))
       return false;
    invocation->status = runs.status;

@@ -45,10 +45,10 @@ run(struct vprof_invocation *invocation, GError **error)
 {
    g_auto(vprof_shader_costs) costs = {0};
    struct vprof_experiment_command command = {
-      .arms = vprof_shader_arms,
-      .arm_count = VPROF_SHADER_ARM_COUNT,
-      .analyse = vprof_shader_costs_analyse,
-      .data = &costs,
+      .runner = {.arms = vprof_shader_arms,
+                 .arm_count = VPROF_SHADER_ARM_COUNT,
+                 .analyse = vprof_shader_costs_analyse,
+                 .data = &costs},
       .check_result = vprof_shader_costs_check,
       .write = write_result,
       .write_page = write_page,

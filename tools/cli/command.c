@@ -100,27 +100,17 @@ take_value(const struct vprof_command_option *row, union taken taken, GError **e
    return vprof_command_parse(row->option, taken.text, row->value, error);
 }
 
-static bool
-has_single_dash(const struct vprof_command_option *row, const char *word)
-{
-   for (; row->option; row++) {
-      size_t length = strlen(row->option->name);
-
-      if (row->single_dash && word[0] == '-' && !strncmp(word + 1, row->option->name, length) &&
-          strchr("=", word[1 + length]))
-         return true;
-   }
-   return false;
-}
-
 /* Returns the words before "--", and points `rest` at those after it, if it is there. */
 static char **
-split(const struct vprof_command_option *rows, char **argv, char ***rest)
+split(const struct vprof_command *command, char **argv, char ***rest)
 {
    g_autoptr(GStrvBuilder) ours = g_strv_builder_new();
 
    for (; *argv && strcmp(*argv, "--") != 0; argv++) {
-      g_autofree char *word = g_strconcat(has_single_dash(rows, *argv) ? "-" : "", *argv, NULL);
+      bool lacks_dash =
+         command->single_dash && g_regex_match_simple(command->single_dash, *argv, G_REGEX_RAW, 0);
+      g_autofree char *word = g_strconcat(lacks_dash ? "-" : "", *argv, NULL);
+
       g_strv_builder_add(ours, word);
    }
    *rest = *argv ? argv + 1 : NULL;
@@ -137,7 +127,7 @@ parse(const struct vprof_command *command, struct vprof_invocation *invocation, 
    char **rest;
    g_autofree struct vprof_command_option *rows = rows_of(command, &count);
    g_autofree union taken *taken = g_new0(union taken, count);
-   g_auto(GStrv) ours = split(rows, invocation->argv, &rest);
+   g_auto(GStrv) ours = split(command, invocation->argv, &rest);
 
    g_set_prgname(name);
    g_option_context_set_summary(parser, command->summary);

@@ -19,7 +19,6 @@ struct vprof_command_option {
    const struct vprof_option *option;
    const char *help; /* or NULL for the option's own */
    char letter;
-   bool single_dash; /* its name is also taken after one dash */
 };
 
 /* clang-format off */
@@ -54,8 +53,9 @@ struct vprof_command {
    const char *job; /* one line, for the list of subcommands */
    const char *operands, *summary, *examples;
    const struct vprof_command_option *options[3]; /* tables that end with {0}, or NULL */
-   const char *program; /* what to call the one that follows "--", if it takes one */
-   bool passes_status;  /* it exits as its program did, so its own failures are 125 */
+   const char *program;     /* what to call the one that follows "--", if it takes one */
+   const char *single_dash; /* a regex for long options that may have one dash, or NULL */
+   bool passes_status;      /* it exits as its program did, so its own failures are 125 */
 
    /* A failure of the first is bad usage. Without it, there may be no operands. The second may
     * fail without an error, if it has spoken.

@@ -31,16 +31,11 @@ bool
 vprof_experiment_command_run(const struct vprof_experiment_command *command,
                              struct vprof_invocation *invocation, GError **error)
 {
-   g_auto(vprof_runner) runner = {
-      .workload = &workload,
-      .arms = command->arms,
-      .arm_count = command->arm_count,
-      .analyse = command->analyse,
-      .data = command->data,
-      .allowed_ns = seconds.number,
-      .context = context.number,
-   };
+   g_auto(vprof_runner) runner = command->runner;
 
+   runner.workload = &workload;
+   runner.allowed_ns = seconds.number;
+   runner.context = context.number;
    if (!vprof_page_check(page.text, workload.command, error))
       return false;
    if (workload.plan.transport == VPROF_TRANSPORT_QEMU) {

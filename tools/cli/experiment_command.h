@@ -13,12 +13,7 @@
 extern const struct vprof_command_option vprof_experiment_options[];
 
 struct vprof_experiment_command {
-   /* As in struct vprof_runner. */
-   const uint32_t *arms;
-   unsigned arm_count;
-   struct vprof_answer (*analyse)(void *data, const struct vprof_evidence *evidence);
-   void *data;
-
+   struct vprof_runner runner; /* with its arms and its analysis set */
    bool (*check_result)(const struct vprof_runner *runner, GError **error); /* or NULL */
    void (*write)(FILE *out, const struct vprof_runner *runner, enum vprof_format format);
    void (*write_page)(FILE *out, const void *runner);

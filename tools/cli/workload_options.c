@@ -49,7 +49,7 @@ take_plan(struct vprof_launch_plan *plan, GError **error)
    if (plan->transport != VPROF_TRANSPORT_QEMU)
       return !(vm_accel.text || vm_display.text || vm_shares.texts || vm_arguments.texts) ||
              vprof_fail(error, "the --vm options need --transport qemu");
-   if (vprof_is_in_own_vm())
+   if (g_getenv(VPROF_IN_VM_VARIABLE))
       plan->transport = VPROF_TRANSPORT_DEVICE;
    return true;
 }

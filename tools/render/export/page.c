@@ -11,7 +11,7 @@
 static char *
 read_part(const char *name, GError **error)
 {
-   g_autofree char *path = vprof_install_path(name);
+   const char *path = vprof_install_path(name);
    char *text = NULL;
 
    if (!g_file_get_contents(path, &text, NULL, NULL))

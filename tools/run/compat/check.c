@@ -8,6 +8,7 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
+#include "common/base/vprof_renderer_mark.h"
 #include "needs.h"
 #include "run/system/install.h"
 #include "script.h"
@@ -33,8 +34,8 @@ open_ours(void)
 static struct vprof_binary *
 open_systems(const char *program)
 {
-   g_autofree char *server = vprof_install_path("host/virgl_test_server");
-   g_auto(GStrv) libraries = vprof_libraries_of(program ? program : server, NULL);
+   g_auto(GStrv) libraries =
+      vprof_libraries_of(program ? program : vprof_install_path("host/virgl_test_server"), NULL);
 
    return vprof_binary_open(g_environ_getenv(libraries, VPROF_RENDERER_SONAME));
 }
@@ -177,9 +178,9 @@ vprof_check_running(char **argv)
 
 static char *
 check_version(const struct vprof_vmm *vmm, const struct vprof_needs *needs,
-              const struct vprof_binary *caller, const struct vprof_binary *ours, char **doubt)
+              const struct vprof_binary *caller, const struct vprof_binary *ours, char **warning)
 {
-   const char *version = vprof_renderer_version(ours);
+   const char *version = vprof_binary_find_text(ours, VPROF_RENDERER_MARK);
 
    if (vmm->kind != VPROF_VMM_QEMU || !vprof_binary_find_text(caller, ASYNC_FENCES_MARK) ||
        (version && strverscmp(version, ASYNC_FENCES_VERSION) >= 0))
@@ -192,7 +193,7 @@ check_version(const struct vprof_vmm *vmm, const struct vprof_needs *needs,
       vmm->name, ours->path, version ? version : "older");
    if (needs->egl_display)
       return reason;
-   *doubt = reason;
+   *warning = reason;
    return NULL;
 }
 
@@ -214,7 +215,7 @@ check_minigbm(const struct vprof_vmm *vmm, const struct vprof_binary *caller,
 }
 
 char *
-vprof_check_vmm(const struct vprof_vmm *vmm, char **doubt)
+vprof_check_vmm(const struct vprof_vmm *vmm, char **warning)
 {
    struct vprof_needs needs = vprof_needs_of(vmm);
    const char *search = g_environ_getenv(vmm->env, "LD_LIBRARY_PATH");
@@ -226,7 +227,7 @@ vprof_check_vmm(const struct vprof_vmm *vmm, char **doubt)
    g_auto(GStrv) libraries = caller ? vprof_libraries_of(caller->path, env) : NULL;
 
    /* One that does not get our library is none the worse for it. */
-   *doubt = NULL;
+   *warning = NULL;
    if (!ours || gains_privileges(vmm->path) ||
        !(caller ? vprof_is_same_file(g_environ_getenv(libraries, VPROF_RENDERER_SONAME), ours->path)
                 : is_first_in(search, ours)))
@@ -243,7 +244,7 @@ vprof_check_vmm(const struct vprof_vmm *vmm, char **doubt)
    char *reason = check_options(vmm, &needs, ours);
    if (!reason)
       reason = check_minigbm(vmm, caller, ours);
-   return reason || !caller ? reason : check_version(vmm, &needs, caller, ours, doubt);
+   return reason || !caller ? reason : check_version(vmm, &needs, caller, ours, warning);
 }
 
 /* A script that only asks for the version may start the VM under a condition. */
@@ -265,16 +266,16 @@ vprof_check_command(char **command, GError **error)
 
    for (unsigned i = 0; i < vmms->len; i++) {
       const struct vprof_vmm *vmm = vmms->pdata[i];
-      g_autofree char *doubt = NULL;
-      g_autofree char *reason = vprof_check_vmm(vmm, &doubt);
+      g_autofree char *warning = NULL;
+      g_autofree char *reason = vprof_check_vmm(vmm, &warning);
 
       if (reason)
          return vprof_fail(error,
                            "nothing was started: %s. Without 'virglprof host' the VM runs as ever, "
                            "and 'virglprof run' in it gets the guest's side",
                            reason);
-      if (doubt)
-         vprof_say("%s", doubt);
+      if (warning)
+         vprof_say("%s", warning);
       known &= is_known(vmm);
    }
 

@@ -12,10 +12,10 @@
  */
 char *vprof_compare_with_system(char **path);
 
-/* Why the VMM would work worse on our library, and what to do about it; or NULL. Sets `doubt` to a
- * sentence if it only may.
+/* Why the VMM would work worse on our library, and what to do about it; or NULL. Sets `warning` to
+ * a sentence if it only may.
  */
-char *vprof_check_vmm(const struct vprof_vmm *vmm, char **doubt);
+char *vprof_check_vmm(const struct vprof_vmm *vmm, char **warning);
 /* The same, by its options alone, for one that has loaded our library already. */
 char *vprof_check_running(char **argv);
 /* Fails if the command would start a VMM that works worse, and warns where that is unknown. */

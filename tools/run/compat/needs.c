@@ -63,14 +63,13 @@ static void
 add_global(json_t *defaults, const char *text)
 {
    g_auto(GStrv) parts = g_strsplit_set(text, ".=", 3);
-   json_t *properties = read_properties(text, "driver");
+   json_auto_t *properties = read_properties(text, "driver");
 
    if (g_strv_length(parts) == 3 && matches(GL_DEVICE, parts[0]))
       json_object_set_new(defaults, parts[1], json_string(parts[2]));
    else if (matches(GL_DEVICE, text_of(properties, "driver")) && text_of(properties, "property"))
       json_object_set(defaults, text_of(properties, "property"),
                       json_object_get(properties, "value"));
-   json_decref(properties);
 }
 
 /* It is device.ID.KEY=VALUE. */
@@ -111,7 +110,7 @@ add_config(json_t *device, const char *path)
 static void
 read_qemu(struct vprof_needs *needs, char **argv)
 {
-   json_t *device = json_object(), *defaults = json_object();
+   json_auto_t *device = json_object(), *defaults = json_object();
 
    for (; argv[0] && argv[1]; argv++) {
       const char *option = argv[0] + g_str_has_prefix(argv[0], "--"), *value = argv[1];
@@ -136,8 +135,6 @@ read_qemu(struct vprof_needs *needs, char **argv)
       needs->options[VPROF_FEATURE_VENUS] = "venus=on";
    if (needs->starts_renderer && is_on(device, "drm_native_context"))
       needs->options[VPROF_FEATURE_NATIVE] = "drm_native_context=on";
-   json_decref(device);
-   json_decref(defaults);
 }
 
 /* Its context types, where it has any, overrule the backend and `vulkan`. */
@@ -158,7 +155,7 @@ read_crosvm(struct vprof_needs *needs, char **argv)
    if (!gpu)
       return;
 
-   json_t *properties = read_properties(gpu, "backend");
+   json_auto_t *properties = read_properties(gpu, "backend");
    const char *types = text_of(properties, "context-types");
    needs->starts_renderer = types
                                ? matches("virgl2|venus|drm", types) && !matches("gfxstream", types)
@@ -172,7 +169,6 @@ read_crosvm(struct vprof_needs *needs, char **argv)
                                                                      : NULL;
       needs->options[VPROF_FEATURE_NATIVE] = matches("drm", types) ? "context-types=drm" : NULL;
    }
-   json_decref(properties);
 }
 
 struct vprof_needs

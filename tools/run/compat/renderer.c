@@ -2,7 +2,6 @@
 
 #include "renderer.h"
 
-#include "common/base/vprof_renderer_mark.h"
 #include "util/text.h"
 
 /* The library has no call that tells, short of being started on a GPU. */
@@ -22,7 +21,7 @@ vprof_features_of(const struct vprof_binary *library)
 {
    uint32_t found = 0;
 
-   for (unsigned i = 0; library && i < VPROF_FEATURE_COUNT; i++) {
+   for (unsigned i = 0; i < VPROF_FEATURE_COUNT; i++) {
       const struct vprof_feature_info *feature = &vprof_features[i];
 
       if (feature->text && vprof_binary_find_text(library, feature->text))
@@ -31,12 +30,6 @@ vprof_features_of(const struct vprof_binary *library)
          found |= g_hash_table_contains(library->imports, *name) ? 1u << i : 0;
    }
    return found;
-}
-
-const char *
-vprof_renderer_version(const struct vprof_binary *library)
-{
-   return vprof_binary_find_text(library, VPROF_RENDERER_MARK);
 }
 
 void

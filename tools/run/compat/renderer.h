@@ -28,10 +28,8 @@ struct vprof_feature_info {
 
 extern const struct vprof_feature_info vprof_features[VPROF_FEATURE_COUNT];
 
-/* A bit for each. The library may be NULL. */
+/* A bit for each. */
 uint32_t vprof_features_of(const struct vprof_binary *library);
-/* Of a library with our module, such as "1.1.0"; or NULL. */
-const char *vprof_renderer_version(const struct vprof_binary *library);
 /* Adds the renderer's functions that are among the names, and that the library lacks. */
 void vprof_add_missing_functions(GPtrArray *missing, GHashTable *names,
                                  const struct vprof_binary *library);

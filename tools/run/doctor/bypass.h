@@ -7,13 +7,15 @@
 
 struct vprof_bypass {
    const char *name;
-   /* Returns what gives it away on this machine, or NULL. */
-   char *(*find)(void);
-   const char *effect;
-   const char *fix;
+   char *(*find)(void); /* other evidence than the variables; or NULL */
+   const char *effect, *fix;
+   const char *variables[4]; /* patterns for NAME=VALUE */
 };
 
 /* Ends with one whose name is NULL. */
 extern const struct vprof_bypass vprof_bypasses[];
+
+/* Returns what gives it away on this machine, or NULL. */
+char *vprof_bypass_evidence(const struct vprof_bypass *bypass);
 
 #endif

@@ -72,14 +72,15 @@ run_probe(GArray *rows, struct vprof_launch *launch)
 {
    static const enum vprof_option_id settings[] = {VPROF_OPTION_RECORD, VPROF_OPTION_GPU_TIMING,
                                                    VPROF_OPTION_FRAMES, VPROF_OPTION_FRAME_ON};
-   g_autofree char *probe = vprof_install_path("probe");
    g_autofree char *log = g_build_filename(launch->folder.path, "probe.log", NULL);
    g_autoptr(GError) error = NULL;
 
    for (unsigned i = 0; i < G_N_ELEMENTS(settings); i++)
       vprof_env_set_option(&launch->env, settings[i], NULL);
-   int status = vprof_program_run(
-      (struct vprof_child){(char *[]){probe, NULL}, launch->env, .log = log}, &error);
+   int status =
+      vprof_program_run((struct vprof_child){(char *[]){(char *)vprof_install_path("probe"), NULL},
+                                             launch->env, .log = log},
+                        &error);
    vprof_launch_stop(launch);
 
    g_auto(GStrv) paths = vprof_launch_captures(launch);
@@ -110,7 +111,6 @@ run_probe(GArray *rows, struct vprof_launch *launch)
 static void
 check_stack(GArray *rows)
 {
-   g_autofree char *folder = vprof_install_path(NULL);
    g_autofree char *missing = vprof_install_missing_libraries();
    g_autoptr(GError) error = NULL;
    struct vprof_launch launch;
@@ -123,7 +123,7 @@ check_stack(GArray *rows)
       return;
    }
    if (vprof_launch_start(&launch, &(struct vprof_launch_plan){0}, &error)) {
-      add(rows, "installation", OK, NULL, "%s", folder);
+      add(rows, "installation", OK, NULL, "%s", vprof_install_path(NULL));
       run_probe(rows, &launch);
    } else {
       add(rows, "installation", PROBLEM, NULL, "%s", error->message);
@@ -140,12 +140,12 @@ check_vmm(GArray *rows, const char *check, char **command)
    if (!vmms->len)
       return;
 
-   g_autofree char *doubt = NULL;
-   g_autofree char *reason = vprof_check_vmm(vmms->pdata[0], &doubt);
+   g_autofree char *warning = NULL;
+   g_autofree char *reason = vprof_check_vmm(vmms->pdata[0], &warning);
    if (reason)
       add(rows, check, WARNING, NULL, "'virglprof host' will refuse it: %s", reason);
-   else if (doubt)
-      add(rows, check, WARNING, NULL, "%s", doubt);
+   else if (warning)
+      add(rows, check, WARNING, NULL, "%s", warning);
    else
       add(rows, check, OK, NULL, "for GL, %s needs nothing that our virglrenderer lacks",
           command[0]);
@@ -207,7 +207,7 @@ static void
 check_bypasses(GArray *rows)
 {
    for (const struct vprof_bypass *bypass = vprof_bypasses; bypass->name; bypass++) {
-      g_autofree char *evidence = bypass->find();
+      g_autofree char *evidence = vprof_bypass_evidence(bypass);
 
       if (evidence)
          add(rows, bypass->name, WARNING, bypass->fix, "found %s. %s", evidence, bypass->effect);

@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <poll.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -51,10 +52,13 @@ begin(struct vprof_runner *runner, struct vprof_client *client, int capture, GEr
    return begun;
 }
 
+/* A program hangs up when it exits. */
 static bool
-has_exited(void *client)
+has_exited(void *data)
 {
-   return vprof_client_is_gone(client);
+   const struct vprof_client *client = data;
+
+   return poll(&(struct pollfd){client->fd, POLLRDHUP, 0}, 1, 0) > 0;
 }
 
 /* It is not our child, so there is no status. But one that exits ends its capture first. */
@@ -86,7 +90,7 @@ vprof_runner_attach(struct vprof_runner *runner, GError **error)
 
    bool ran = begin(runner, client, capture, error);
    if (ran) {
-      vprof_runner_attend(runner, has_exited, client);
+      vprof_runner_wait(runner, has_exited, client);
       vprof_client_begin(client, "stop");
       vprof_client_ask(client, runner->reserve_ns / VPROF_MS, NULL);
       vprof_runner_check_last(runner);

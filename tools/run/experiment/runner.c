@@ -17,7 +17,6 @@ static const unsigned check_at[VPROF_MAX_CHECKS - 1] = {10, 20, 40, 70};
 struct vprof_experiment
 vprof_runner_plan(struct vprof_runner *runner, bool in_vm)
 {
-
    /* The first frame under a stub compiles it. Where a swap lets the guest run a
     * frame ahead of the host, the second still waits for the first.
     */
@@ -31,7 +30,6 @@ vprof_runner_plan(struct vprof_runner *runner, bool in_vm)
                .block_ms = 10,
                .min_frames = settling + 1,
                .max_frames = settling + (runner->workload->is_trace ? 2 : 6),
-
                .context = (uint32_t)runner->context + 1,
                .arm_count = runner->arm_count},
       .running = true,
@@ -40,7 +38,6 @@ vprof_runner_plan(struct vprof_runner *runner, bool in_vm)
    return first;
 }
 
-/* Returns true if the answer is clear, and the same as at the check before. */
 static bool
 check(struct vprof_runner *runner)
 {
@@ -79,7 +76,7 @@ vprof_runner_check_last(struct vprof_runner *runner)
 
 /* A trace is checked only between replays. */
 void
-vprof_runner_attend(struct vprof_runner *runner, bool (*has_exited)(void *data), void *data)
+vprof_runner_wait(struct vprof_runner *runner, bool (*has_exited)(void *data), void *data)
 {
    do {
       uint64_t now_ns = vprof_monotonic_ns();

@@ -66,7 +66,7 @@ bool vprof_runner_attach(struct vprof_runner *runner, GError **error);
 
 struct vprof_experiment vprof_runner_plan(struct vprof_runner *runner, bool in_vm);
 /* Shows the progress until there is an ending, and sets that. */
-void vprof_runner_attend(struct vprof_runner *runner, bool (*has_exited)(void *data), void *data);
+void vprof_runner_wait(struct vprof_runner *runner, bool (*has_exited)(void *data), void *data);
 /* Returns true if the answer is clear, and the same as at the check before. */
 bool vprof_runner_check_if_due(struct vprof_runner *runner);
 void vprof_runner_check_last(struct vprof_runner *runner);

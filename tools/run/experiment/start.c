@@ -99,7 +99,7 @@ has_exited(void *data)
  * which the stubs make meaningless. Its warnings are the same each time, so they are shown once.
  */
 static bool
-play(struct start *start, GError **error)
+run_once(struct start *start, GError **error)
 {
    struct vprof_runner *runner = start->runner;
    bool is_trace = runner->workload->is_trace;
@@ -115,12 +115,12 @@ play(struct start *start, GError **error)
    if (is_trace && !runner->replays)
       runner->evidence.one_replay = (uint64_t)start->family.program;
 
-   vprof_runner_attend(runner, has_exited, start);
+   vprof_runner_wait(runner, has_exited, start);
    return runner->ending != VPROF_ENDING_EXITED || !start->status || fail_crashed(start, error);
 }
 
 static bool
-replay_often(struct start *start, GError **error)
+replay_repeatedly(struct start *start, GError **error)
 {
    struct vprof_runner *runner = start->runner;
    uint64_t stubbed_ns = 0, unstubbed_ns = 0; /* how long each kind of replay took last */
@@ -139,7 +139,7 @@ replay_often(struct start *start, GError **error)
       /* The last replay may have left without destroying its context. */
       runner->experiment->leader = runner->experiment->block = 0;
       runner->experiment->running = !reference;
-      if (!play(start, error))
+      if (!run_once(start, error))
          return false;
       /* A replay that ends no frame will not end one the next time. */
       if (runner->ending != VPROF_ENDING_EXITED ||
@@ -164,7 +164,7 @@ vprof_runner_start(struct vprof_runner *runner, GError **error)
    runner->launch = &start.launch;
 
    bool ran = vprof_workload_start(workload, &start.launch, error) && publish_plan(&start, error) &&
-              (workload->is_trace ? replay_often(&start, error) : play(&start, error));
+              (workload->is_trace ? replay_repeatedly(&start, error) : run_once(&start, error));
 
    /* A replayer has nothing to save, and would report the signal as a crash. */
    if (start.family.marker)

@@ -19,7 +19,7 @@
 #define GRACE_NS      (1 * VPROF_S)
 #define GRACE_POLL_US 10000
 
-/* Between looks for the renderer. */
+/* Between searches for the renderer. */
 #define FIRST_PAUSE_MS 2
 #define LAST_PAUSE_MS  200
 

@@ -4,7 +4,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <glob.h>
 #include <unistd.h>
 
 #include "common/base/vprof_clock.h"
@@ -63,9 +62,9 @@ is_listening(const char *socket_path)
 static bool
 start_server(struct vprof_launch *launch, char ***env, GError **error)
 {
-   g_autofree char *server = vprof_install_path("host/virgl_test_server");
+   const char *server = vprof_install_path("host/virgl_test_server");
    g_autofree char *socket_path = g_build_filename(launch->folder.path, "socket", NULL);
-   char *argv[] = {server, "--use-egl-surfaceless", "--socket-path", socket_path, NULL};
+   char *argv[] = {(char *)server, "--use-egl-surfaceless", "--socket-path", socket_path, NULL};
 
    /* So that their statuses and CPU times come to us. */
    vprof_env_set(env, "VTEST_LEAVE_CHILDREN", "1");
@@ -76,11 +75,8 @@ start_server(struct vprof_launch *launch, char ***env, GError **error)
 
    for (uint64_t start_ns = vprof_monotonic_ns(); !is_listening(socket_path); g_usleep(POLL_US)) {
       if (vprof_helper_has_exited(launch->server) ||
-          vprof_monotonic_ns() - start_ns > START_TIMEOUT_NS) {
-         g_autofree char *tail = vprof_log_tail(launch->server_log);
-         return vprof_fail(error, "the vtest server did not start: %s",
-                           *tail ? tail : "it gave no reason");
-      }
+          vprof_monotonic_ns() - start_ns > START_TIMEOUT_NS)
+         return vprof_helper_fail(error, "the vtest server did not start", launch->server_log);
    }
    vprof_env_set(&launch->env, "VTEST_SOCKET_NAME", socket_path);
    return true;
@@ -132,41 +128,6 @@ set_output(struct vprof_launch *launch, bool bare)
    vprof_env_set_option(&launch->env, VPROF_OPTION_OUTPUT, bare ? NULL : pattern->str);
 }
 
-/* Our Mesa must read the settings that the system's does, so that the program is the same on both.
- * It looks under its own prefix, or else in one folder alone. So they are linked into one, in
- * order.
- */
-static bool
-gather_drirc(const char *folder, GError **error)
-{
-   g_autofree char *ours = vprof_install_path("guest/drirc.d/00-mesa-defaults.conf");
-   glob_t system = {0};
-   bool linked = true;
-
-   glob("/usr/share/drirc.d/*.conf", 0, NULL, &system);
-   glob("/etc/drirc", GLOB_APPEND, NULL, &system);
-   for (size_t i = 0; linked && i <= system.gl_pathc; i++) {
-      g_autofree char *link = g_strdup_printf("%s/drirc-%04zu.conf", folder, i);
-
-      linked = !symlink(i ? system.gl_pathv[i - 1] : ours, link) ||
-               vprof_fail(error, "cannot write %s: %s", link, g_strerror(errno));
-   }
-   globfree(&system);
-   return linked;
-}
-
-static bool
-use_guest_mesa(struct vprof_launch *launch, GError **error)
-{
-   vprof_env_use_guest_mesa(&launch->env);
-   if (!vprof_loader_log_start(launch->folder.path, &launch->env, error))
-      return false;
-   if (vprof_install_has_users_mesa() || g_getenv("DRIRC_CONFIGDIR"))
-      return true;
-   vprof_env_set(&launch->env, "DRIRC_CONFIGDIR", launch->folder.path);
-   return gather_drirc(launch->folder.path, error);
-}
-
 bool
 vprof_launch_start(struct vprof_launch *launch, const struct vprof_launch_plan *plan,
                    GError **error)
@@ -182,7 +143,9 @@ vprof_launch_start(struct vprof_launch *launch, const struct vprof_launch_plan *
    vprof_children_begin();
    if (!vprof_install_check(error) || !set_driver(launch, transport, plan->bare, error) ||
        !vprof_temp_folder_init(&launch->folder, error) ||
-       (plan->parts && !vprof_folder_prepare(plan->parts, error)) || !use_guest_mesa(launch, error))
+       (plan->parts && !vprof_folder_prepare(plan->parts, error)) ||
+       !vprof_loader_log_start(launch->folder.path, &launch->env, error) ||
+       !vprof_env_use_drirc(&launch->env, launch->folder.path, error))
       return false;
 
    /* Absolute, since the program may change its folder. */
@@ -190,6 +153,7 @@ vprof_launch_start(struct vprof_launch *launch, const struct vprof_launch_plan *
    launch->older_parts = vprof_captures_in(launch->parts);
    launch->server_log = g_build_filename(launch->folder.path, "server.log", NULL);
    set_output(launch, plan->bare);
+   vprof_env_use_guest_mesa(&launch->env);
 
    g_auto(GStrv) env = server_environment(launch, plan);
    if (transport == VPROF_TRANSPORT_QEMU)
@@ -210,9 +174,8 @@ vprof_launch_supervise(struct vprof_launch *launch, char **command, bool quiet, 
          &(struct vprof_supervision){command, launch->env, launch->parts, quiet, false}, error);
 
    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-   g_autofree char *supervisor = vprof_install_path("vm/supervise");
-   g_strv_builder_add_many(words, supervisor, launch->folder.path, quiet ? "quiet" : "verbose",
-                           NULL);
+   g_strv_builder_add_many(words, vprof_install_path("vm/supervise"), launch->folder.path,
+                           quiet ? "quiet" : "verbose", NULL);
    g_strv_builder_addv(words, (const char **)command);
 
    g_auto(GStrv) supervised = g_strv_builder_end(words);

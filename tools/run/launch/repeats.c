@@ -41,8 +41,7 @@ note_run(struct vprof_appender *appender, void *data)
          vprof_minus(after->machine_cpu_ns, before->machine_cpu_ns + ours_ns));
    }
 
-   /* Each process has a renderer of its own, so one that ended well did not have the one that died.
-    */
+   /* Each process has its own renderer, so one that ended well did not have the one that died. */
    if (*run->host_ending.text && (appender->file->truncated || run->status)) {
       vprof_appender_note(appender, "ending", vprof_how_words[VPROF_HOW_HOST_LOST]);
       vprof_appender_note(appender, "host_ending", run->host_ending.text);
@@ -51,13 +50,13 @@ note_run(struct vprof_appender *appender, void *data)
 
 /* Returns its captures. */
 static char **
-play(struct vprof_repeats *runs)
+run_once(struct vprof_repeats *runs)
 {
    g_autoptr(GError) error = NULL;
-   struct vprof_launch *launch = g_new(struct vprof_launch, 1);
    struct run run = {runs->launches->len, vprof_load_now(), .status = VPROF_EXIT_RUN_FAILED};
 
-   g_ptr_array_add(runs->launches, launch);
+   g_array_set_size(runs->launches, runs->launches->len + 1);
+   struct vprof_launch *launch = &g_array_index(runs->launches, struct vprof_launch, run.number);
    if (vprof_workload_start(runs->workload, launch, &error))
       run.status = vprof_launch_supervise(launch, runs->workload->command, runs->quiet, &error);
    if (error)
@@ -93,25 +92,19 @@ note_empty_run(struct vprof_appender *appender, void *status)
    vprof_appender_note(appender, "next_run_empty", "1");
 }
 
-static void
-destroy_launch(void *launch)
-{
-   vprof_launch_finish(launch);
-   g_free(launch);
-}
-
 void
-vprof_repeats_play(struct vprof_repeats *runs, uint64_t count)
+vprof_repeats_run(struct vprof_repeats *runs, uint64_t count)
 {
    g_autoptr(GStrvBuilder) all = g_strv_builder_new();
    g_auto(GStrv) earlier = NULL;
 
-   runs->launches = g_ptr_array_new_with_free_func(destroy_launch);
+   runs->launches = g_array_new(false, false, sizeof(struct vprof_launch));
+   g_array_set_clear_func(runs->launches, (GDestroyNotify)vprof_launch_finish);
    for (bool goes_on = true; goes_on && runs->launches->len < count;) {
       if (count > 1 && !runs->quiet)
          vprof_say("run %u of %" PRIu64, runs->launches->len + 1, count);
 
-      char **paths = play(runs);
+      char **paths = run_once(runs);
       bool recorded = paths[0] || runs->workload->plan.bare;
       if (!recorded && earlier && !vprof_children_stop_signal()) {
          vprof_say("run %u made no GL context", runs->launches->len);
@@ -133,6 +126,6 @@ vprof_repeats_play(struct vprof_repeats *runs, uint64_t count)
 void
 vprof_repeats_finish(struct vprof_repeats *runs)
 {
-   g_clear_pointer(&runs->launches, g_ptr_array_unref);
+   g_clear_pointer(&runs->launches, g_array_unref);
    g_strfreev(runs->captures);
 }

@@ -11,7 +11,7 @@ struct vprof_repeats {
    const struct vprof_workload *workload;
    bool quiet;
 
-   GPtrArray *launches;
+   GArray *launches;
    char **captures; /* of all */
    int status;      /* of the last, as a shell would give it */
    bool started;    /* the last one's program */
@@ -22,7 +22,7 @@ typedef struct vprof_repeats vprof_repeats;
 /* The caller has set the first two members. Stops early at a status that is not 0, at a run with no
  * capture, and at Ctrl-C. Says what fails.
  */
-void vprof_repeats_play(struct vprof_repeats *runs, uint64_t count);
+void vprof_repeats_run(struct vprof_repeats *runs, uint64_t count);
 void vprof_repeats_finish(struct vprof_repeats *runs);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(vprof_repeats, vprof_repeats_finish)
 

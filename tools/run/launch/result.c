@@ -9,24 +9,16 @@
 #include "run/system/install.h"
 #include "sources/capture/pack.h"
 #include "sources/open.h"
-#include "util/output_file.h"
 #include "util/text.h"
 
 /* A write that failed may have left this much free. */
 #define FULL_BYTES (256 * UINT64_C(1024))
 
-bool
-vprof_result_check_path(const char *output, char **command, GError **error)
-{
-   return !strcmp(output, VPROF_NO_OUTPUT) || (vprof_output_check_inputs(output, command, error) &&
-                                               vprof_pack_check_path(output, error));
-}
-
 static void
 keep_parts(const struct vprof_repeats *runs)
 {
    for (unsigned i = 0; i < runs->launches->len; i++) {
-      struct vprof_launch *launch = runs->launches->pdata[i];
+      struct vprof_launch *launch = &g_array_index(runs->launches, struct vprof_launch, i);
 
       launch->folder.keep_captures = true;
       if (launch->parts)
@@ -123,7 +115,8 @@ vprof_result_save(struct vprof_repeats *runs, const char *output, const char *se
                   void (*show)(const struct vprof_profile *profile,
                                const struct vprof_recorded_context *context))
 {
-   const struct vprof_launch *last = runs->launches->pdata[runs->launches->len - 1];
+   const struct vprof_launch *last =
+      &g_array_index(runs->launches, struct vprof_launch, runs->launches->len - 1);
    g_autoptr(GError) error = NULL;
 
    if (!runs->captures[0]) {

@@ -10,9 +10,6 @@
 
 #define VPROF_NO_OUTPUT "/dev/null"
 
-/* Fails now if the capture could not be written, or would replace what it is made from. */
-bool vprof_result_check_path(const char *output, char **command, GError **error);
-
 /* Before it is saved, `show` gets the context that the selector, which may be NULL, chooses.
  * Returns false, having said why, if the failure is ours.
  */

@@ -32,7 +32,7 @@ parent(void)
 }
 
 static int
-claim(const char *folder)
+lock(const char *folder)
 {
    int fd = open(folder, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
 
@@ -50,7 +50,7 @@ vprof_temp_folder_init(struct vprof_temp_folder *folder, GError **error)
    if (!g_mkdtemp(path))
       return vprof_fail(error, "cannot make a temporary folder in %s: %s", parent(),
                         g_strerror(errno));
-   folder->claim = claim(path);
+   folder->lock = lock(path);
    folder->path = g_steal_pointer(&path);
    return true;
 }
@@ -67,12 +67,12 @@ vprof_temp_folder_finish(struct vprof_temp_folder *folder)
          unlink(*path);
    }
    rmdir(folder->path);
-   if (folder->claim >= 0)
-      close(folder->claim);
+   if (folder->lock >= 0)
+      close(folder->lock);
    g_free(folder->path);
 }
 
-/* One with no capture is not tried, lest its maker be about to claim it. */
+/* One with no capture is not tried, lest its maker be about to lock it. */
 static bool
 is_left_over(const char *folder, time_t *made)
 {
@@ -82,7 +82,7 @@ is_left_over(const char *folder, time_t *made)
       return false;
 
    g_auto(GStrv) captures = vprof_captures_in(folder);
-   int fd = captures[0] ? claim(folder) : -1;
+   int fd = captures[0] ? lock(folder) : -1;
    *made = status.st_mtime;
    return fd >= 0 && !close(fd);
 }

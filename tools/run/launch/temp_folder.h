@@ -9,7 +9,7 @@
 
 struct vprof_temp_folder {
    char *path;
-   int claim;          /* while it is open, the folder is in use */
+   int lock;           /* while it is open, the folder is in use */
    bool keep_captures; /* when the rest is removed */
 };
 

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* What `run`, `diagnose` and `shaders` work on: a program or trace, and how to start or reach it.
- */
+/* What `run`, `diagnose` and `shaders` work on: a program or trace, and how to reach it. */
 
 #ifndef VPROF_WORKLOAD_H
 #define VPROF_WORKLOAD_H

@@ -308,14 +308,6 @@ vprof_client_ask_with_file(struct vprof_client *client, const char *path, uint64
    return accepted;
 }
 
-bool
-vprof_client_is_gone(struct vprof_client *client)
-{
-   struct pollfd polled = {client->fd, POLLRDHUP, 0};
-
-   return poll(&polled, 1, 0) > 0;
-}
-
 const char *
 vprof_client_text(const struct vprof_client *client, const char *key)
 {

@@ -58,8 +58,6 @@ bool vprof_client_status(struct vprof_client *client, GError **error);
  */
 bool vprof_client_ask_with_file(struct vprof_client *client, const char *path, uint64_t patience_ms,
                                 GError **error);
-/* Whether the program has hung up. */
-bool vprof_client_is_gone(struct vprof_client *client);
 
 /* Of the last reply. The text is interned, and NULL if absent; the number is then VPROF_NONE. */
 const char *vprof_client_text(const struct vprof_client *client, const char *key);

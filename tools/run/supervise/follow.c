@@ -35,7 +35,7 @@ use_of(const struct vprof_follower *follower, const struct vprof_process_info *p
 }
 
 bool
-vprof_follower_look(struct vprof_follower *follower)
+vprof_follower_scan(struct vprof_follower *follower)
 {
    g_autoptr(GArray) members = vprof_family_list(follower->family);
    uint64_t now_ns = vprof_monotonic_ns(), cpu_ticks = 0;

@@ -23,13 +23,13 @@ struct vprof_follower {
    uint64_t since_ns, active_ns; /* when Mesa was last seen; when any sign of life was */
    uint64_t cpu_ticks;
 
-   /* Of the last look. */
+   /* Of the last scan. */
    bool uses_gl;
    struct vprof_process_info awaited; /* zeros if none is left */
 };
 
-/* Looks at the family, and returns true if there is any to wait for. */
-bool vprof_follower_look(struct vprof_follower *follower);
+/* Scans the family, and returns true if there is any to wait for. */
+bool vprof_follower_scan(struct vprof_follower *follower);
 
 /* Signals those that have Mesa loaded. */
 void vprof_follower_signal(const struct vprof_follower *follower, int number);

@@ -10,7 +10,7 @@
 #include "run/system/children.h"
 #include "run/system/load.h"
 
-#define LOOK_MS       50
+#define SCAN_MS       50
 #define SAY_AFTER_NS  (1 * VPROF_S)
 #define STOP_GRACE_NS (3 * VPROF_S)
 
@@ -26,7 +26,7 @@ struct supervisor {
 static void
 update(struct supervisor *supervisor)
 {
-   const GArray *strangers = supervisor->family.strangers;
+   const GArray *unrelated = supervisor->family.unrelated;
 
    for (;;) {
       siginfo_t ended = {0};
@@ -37,9 +37,9 @@ update(struct supervisor *supervisor)
       if (!ended.si_pid)
          return;
 
-      bool is_strangers = vprof_processes_have(strangers, ended.si_pid) ||
-                          vprof_processes_have(strangers, getpgid(ended.si_pid));
-      pid_t pid = is_strangers ? supervisor->family.program : ended.si_pid;
+      bool is_unrelated = vprof_processes_have(unrelated, ended.si_pid) ||
+                          vprof_processes_have(unrelated, getpgid(ended.si_pid));
+      pid_t pid = is_unrelated ? supervisor->family.program : ended.si_pid;
       if (!pid || waitpid(pid, &status, WNOHANG) <= 0)
          return;
 
@@ -64,7 +64,7 @@ await_descendants(struct supervisor *supervisor)
    uint64_t start_ns = vprof_monotonic_ns(), stop_ns = 0;
    bool said = false;
 
-   while (vprof_follower_look(&follower)) {
+   while (vprof_follower_scan(&follower)) {
       uint64_t now_ns = vprof_monotonic_ns();
 
       if (vprof_children_stops() && !stop_ns) {
@@ -83,8 +83,8 @@ await_descendants(struct supervisor *supervisor)
                       follower.uses_gl ? "" : " and which has not used GL yet");
       }
 
-      /* A look reads all of /proc, which a running game should not have to compete with. */
-      int timeout_ms = follower.uses_gl && said && !stop_ns ? 10 * LOOK_MS : LOOK_MS;
+      /* A scan reads all of /proc, which a running game should not have to compete with. */
+      int timeout_ms = follower.uses_gl && said && !stop_ns ? 10 * SCAN_MS : SCAN_MS;
       follower.patient &= !vprof_children_sleep(0, journals->socket, timeout_ms);
       update(supervisor);
    }
@@ -110,11 +110,11 @@ int
 vprof_supervise(const struct vprof_supervision *plan, GError **error)
 {
    g_autoptr(GArray) nobody = g_array_new(false, false, sizeof(struct vprof_process_info));
-   g_autoptr(GArray) strangers = vprof_family_list(&(struct vprof_family){.strangers = nobody});
+   g_autoptr(GArray) unrelated = vprof_family_list(&(struct vprof_family){.unrelated = nobody});
    g_auto(GStrv) older = vprof_captures_in(plan->folder);
    g_auto(vprof_journals) journals;
    struct supervisor supervisor = {
-      plan, &journals, {.strangers = strangers}, .before = vprof_load_now()};
+      plan, &journals, {.unrelated = unrelated}, .before = vprof_load_now()};
    int status = VPROF_EXIT_RUN_FAILED;
 
    if (!vprof_journals_init(&journals, error))

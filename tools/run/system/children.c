@@ -264,3 +264,11 @@ vprof_log_tail(const char *log)
    g_ptr_array_add(kept, NULL);
    return g_strjoinv(" / ", (char **)kept->pdata + first);
 }
+
+bool
+vprof_helper_fail(GError **error, const char *what, const char *log)
+{
+   g_autofree char *tail = vprof_log_tail(log);
+
+   return vprof_fail(error, "%s: %s", what, *tail ? tail : "it gave no reason");
+}

@@ -64,5 +64,7 @@ struct vprof_short_text vprof_signal_name(int number);
 struct vprof_short_text vprof_wait_status_text(int status);
 /* The last lines of a helper's log, on one line. Never NULL. */
 char *vprof_log_tail(const char *log);
+/* Fails with what happened to a helper, and those lines. */
+bool vprof_helper_fail(GError **error, const char *what, const char *log);
 
 #endif

@@ -81,10 +81,8 @@ vprof_display_start(const char *folder, char ***program_env, GPid *pid, GError *
    bool ready = *pid && read_number(ends[0], display + 1, sizeof(display) - 1);
    close(ends[0]);
 
-   if (*pid && !ready) {
-      g_autofree char *tail = vprof_log_tail(log);
-      vprof_fail(error, "Xvfb did not start: %s", *tail ? tail : "it gave no reason");
-   }
+   if (*pid && !ready)
+      vprof_helper_fail(error, "Xvfb did not start", log);
    vprof_env_set(program_env, "DISPLAY", display);
    vprof_env_set(program_env, "XAUTHORITY", authority);
    return ready;

@@ -2,8 +2,13 @@
 
 #include "install.h"
 
+#include <errno.h>
+#include <glob.h>
+#include <unistd.h>
+
 #include "run/audit/audit.h"
 #include "util/files.h"
+#include "util/intern.h"
 #include "util/text.h"
 
 static const char *const required[] = {
@@ -18,14 +23,15 @@ static const struct side {
 } guest = {"guest", "VIRGLPROF_MESA", "libgallium*.so", "VIRGLPROF_OUTPUT"},
   host = {"host", "VIRGLPROF_VIRGLRENDERER", "libvirglrenderer.so.1", "VIRGLPROF_HOST_OUTPUT"};
 
-char *
+const char *
 vprof_install_path(const char *relative)
 {
    g_autofree char *command = g_file_read_link("/proc/self/exe", NULL);
    g_autofree char *bin = g_path_get_dirname(command ? command : ".");
    g_autofree char *prefix = g_path_get_dirname(bin);
+   g_autofree char *path = g_build_filename(prefix, "lib", "virglprof", relative, NULL);
 
-   return g_build_filename(prefix, "lib", "virglprof", relative, NULL);
+   return vprof_intern_string(path);
 }
 
 static bool
@@ -40,7 +46,7 @@ is_users(const struct side *side)
 static char **
 folders_of(const struct side *side)
 {
-   g_autofree char *ours = vprof_install_path(side->folder);
+   const char *ours = vprof_install_path(side->folder);
    char **folders = g_strsplit(is_users(side) ? g_getenv(side->variable) : ours, ":", -1);
 
    for (char **folder = folders; *folder; folder++) {
@@ -84,7 +90,7 @@ bool
 vprof_install_check(GError **error)
 {
    for (unsigned i = 0; i < G_N_ELEMENTS(required); i++) {
-      g_autofree char *path = vprof_install_path(required[i]);
+      const char *path = vprof_install_path(required[i]);
 
       if (!g_file_test(path, G_FILE_TEST_EXISTS))
          return vprof_fail(error,
@@ -149,7 +155,7 @@ vprof_install_load_failure(char **env, const char *search_path)
    g_autofree char *library = vprof_file_in(folders[0], guest.library);
    g_auto(GStrv) theirs =
       g_environ_setenv(g_strdupv(env), "LD_LIBRARY_PATH", search_path ? search_path : "", true);
-   g_autofree char *probe = vprof_install_path("probe");
+   const char *probe = vprof_install_path("probe");
    g_autofree char *said = NULL;
 
    /* As ldd does, but that is a script, whose shell the search path might break too. */
@@ -157,19 +163,13 @@ vprof_install_load_failure(char **env, const char *search_path)
    vprof_env_set(&theirs, "LD_WARN", "1");
    vprof_env_set(&theirs, "LD_BIND_NOW", "1");
    vprof_env_set(&theirs, "LD_PRELOAD", library ? basename(library) : NULL);
-   if (!g_spawn_sync(NULL, (char *[]){probe, NULL}, theirs, G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL,
-                     NULL, &said, NULL, NULL) ||
+   if (!g_spawn_sync(NULL, (char *[]){(char *)probe, NULL}, theirs, G_SPAWN_STDOUT_TO_DEV_NULL,
+                     NULL, NULL, NULL, &said, NULL, NULL) ||
        !*said)
       return NULL;
 
    const char *line = g_str_has_prefix(said, probe) ? said + strlen(probe) + strlen(": ") : said;
    return g_strndup(line, strcspn(line, "\n"));
-}
-
-bool
-vprof_install_has_users_mesa(void)
-{
-   return is_users(&guest);
 }
 
 void
@@ -194,14 +194,6 @@ vprof_env_set_options(char ***env, const struct vprof_option_value options[VPROF
 }
 
 static void
-set_install_path(char ***env, const char *name, const char *relative)
-{
-   g_autofree char *path = vprof_install_path(relative);
-
-   vprof_env_set(env, name, path);
-}
-
-static void
 prepend_library_folders(char ***env, const struct side *side)
 {
    const char *old = g_environ_getenv(*env, "LD_LIBRARY_PATH");
@@ -220,7 +212,7 @@ use_audit_library(char ***env)
                                           "libgallium*.so"};
    g_auto(GStrv) folders = folders_of(&guest);
    g_autoptr(GString) libraries = g_string_new(NULL);
-   g_autofree char *audit = vprof_install_path("audit.so");
+   const char *audit = vprof_install_path("audit.so");
    const char *others = g_environ_getenv(*env, "LD_AUDIT");
 
    if (folders[1])
@@ -243,13 +235,41 @@ vprof_env_use_guest_mesa(char ***env)
 {
    prepend_library_folders(env, &guest);
    use_audit_library(env);
-   set_install_path(env, "__EGL_VENDOR_LIBRARY_FILENAMES", "guest/egl_vendor.json");
+   vprof_env_set(env, "__EGL_VENDOR_LIBRARY_FILENAMES",
+                 vprof_install_path("guest/egl_vendor.json"));
    /* The user's build knows where it has this. */
    if (!is_users(&guest))
-      set_install_path(env, "GBM_BACKENDS_PATH", "guest/gbm");
+      vprof_env_set(env, "GBM_BACKENDS_PATH", vprof_install_path("guest/gbm"));
    vprof_env_set(env, "__GLX_VENDOR_LIBRARY_NAME", "mesa");
    vprof_env_set(env, "MESA_LOADER_DRIVER_OVERRIDE", NULL);
    vprof_env_set(env, "LIBGL_ALWAYS_INDIRECT", NULL);
+}
+
+/* Our Mesa must read the settings that the system's does, so that the program is the same on both.
+ * It looks under its own prefix, or else in one folder alone. So they are linked into one, in
+ * order. The user's build knows where its settings are.
+ */
+bool
+vprof_env_use_drirc(char ***env, const char *folder, GError **error)
+{
+   const char *ours = vprof_install_path("guest/drirc.d/00-mesa-defaults.conf");
+   glob_t system = {0};
+   bool linked = true;
+
+   if (is_users(&guest) || g_getenv("DRIRC_CONFIGDIR"))
+      return true;
+
+   vprof_env_set(env, "DRIRC_CONFIGDIR", folder);
+   glob("/usr/share/drirc.d/*.conf", 0, NULL, &system);
+   glob("/etc/drirc", GLOB_APPEND, NULL, &system);
+   for (size_t i = 0; linked && i <= system.gl_pathc; i++) {
+      g_autofree char *link = g_strdup_printf("%s/drirc-%04zu.conf", folder, i);
+
+      linked = !symlink(i ? system.gl_pathv[i - 1] : ours, link) ||
+               vprof_fail(error, "cannot write %s: %s", link, g_strerror(errno));
+   }
+   globfree(&system);
+   return linked;
 }
 
 void

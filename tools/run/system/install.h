@@ -8,8 +8,8 @@
 #include "common/format/vprof_option_table.h"
 #include "util/error.h"
 
-/* A path under lib/virglprof, beside the folder of the command. */
-char *vprof_install_path(const char *relative);
+/* A path under lib/virglprof, beside the folder of the command. It is interned. */
+const char *vprof_install_path(const char *relative);
 bool vprof_install_check(GError **error);
 /* The libvirglrenderer that hosts are given. */
 char *vprof_install_renderer(void);
@@ -25,8 +25,8 @@ char **vprof_libraries_of(const char *path, char **env);
  */
 void vprof_env_use_guest_mesa(char ***env);
 char **vprof_env_for_host(void);
-/* Whether the guest's Mesa is the user's own build, which knows where its settings are. */
-bool vprof_install_has_users_mesa(void);
+/* Has the guest's Mesa read the system's settings, through links that it makes in the folder. */
+bool vprof_env_use_drirc(char ***env, const char *folder, GError **error);
 
 /* Removes all that is meant for a guest, for the helpers that must not see it. */
 void vprof_env_strip_guest(char ***env);

@@ -54,10 +54,10 @@ vprof_processes_have(const GArray *processes, pid_t pid)
 }
 
 static bool
-is_founder(const struct vprof_family *family, pid_t pid)
+is_root(const struct vprof_family *family, pid_t pid)
 {
-   if (family->strangers)
-      return !vprof_processes_have(family->strangers, pid);
+   if (family->unrelated)
+      return !vprof_processes_have(family->unrelated, pid);
 
    size_t size;
    g_autofree char *settings = vprof_process_file(pid, "environ", &size);
@@ -77,8 +77,8 @@ vprof_family_list(const struct vprof_family *family)
          continue;
 
       struct vprof_process_info info = vprof_process_info((pid_t)strtol(name, NULL, 10));
-      bool founder = info.parent == getpid() && is_founder(family, info.pid);
-      g_array_append_val(founder ? members : others, info);
+      bool root = info.parent == getpid() && is_root(family, info.pid);
+      g_array_append_val(root ? members : others, info);
    }
    for (unsigned i = 0; i < members->len; i++) {
       for (unsigned j = 0; j < others->len; j++) {

@@ -28,7 +28,7 @@ struct vprof_family {
    pid_t program;      /* 0 once it has been reaped */
    const char *marker; /* NAME=VALUE, which it was started with and nothing else has */
    /* In place of a marker, which a program can wipe: a list of the command's other children. */
-   const GArray *strangers;
+   const GArray *unrelated;
 };
 
 /* /proc/PID/NAME, or NULL. The size may be NULL. */

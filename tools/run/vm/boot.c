@@ -40,12 +40,6 @@ struct attempt {
    const char *render_node; /* or NULL for a window */
 };
 
-bool
-vprof_is_in_own_vm(void)
-{
-   return g_getenv("VIRGLPROF_IN_VM");
-}
-
 /* QEMU reads a doubled comma as a comma. */
 static void
 add_with_path(GStrvBuilder *argv, const char *option, const char *settings, const char *path)
@@ -70,8 +64,8 @@ static char **
 qemu_command(const struct vprof_vm *vm, const struct vprof_vm_plan *plan, struct attempt attempt)
 {
    g_autoptr(GStrvBuilder) argv = g_strv_builder_new();
-   g_autofree char *kernel = vprof_install_path("vm/kernel");
-   g_autofree char *initramfs = vprof_install_path("vm/initramfs");
+   const char *kernel = vprof_install_path("vm/kernel");
+   const char *initramfs = vprof_install_path("vm/initramfs");
 
    /* clang-format off */
    g_strv_builder_add_many(argv, QEMU,
@@ -124,10 +118,8 @@ await_boot(struct vprof_vm *vm, uint64_t patience_ns, GError **error)
    }
    if (!late && vprof_packet_receive(vm->channel, &packet) && packet.type == VPROF_PACKET_BOOTED)
       return true;
-
-   g_autofree char *tail = vprof_log_tail(vm->log);
-   return vprof_fail(error, "the VM did not boot%s%s%s", late ? " in time" : "", *tail ? ": " : "",
-                     tail);
+   return vprof_helper_fail(error, late ? "the VM did not boot in time" : "the VM did not boot",
+                            vm->log);
 }
 
 static bool
@@ -183,7 +175,7 @@ static bool
 check_parts(GError **error)
 {
    g_autofree char *qemu = g_find_program_in_path(QEMU);
-   g_autofree char *initramfs = vprof_install_path("vm/initramfs");
+   const char *initramfs = vprof_install_path("vm/initramfs");
 
    if (!qemu)
       return vprof_fail(error, "--transport qemu needs " QEMU

@@ -14,12 +14,6 @@
 
 #define POLL_MS 50
 
-struct bridge {
-   struct vprof_vm *vm;
-   bool wants_input;
-   struct vprof_packet packet;
-};
-
 static void
 send_text(int channel, enum vprof_packet_type type, unsigned number, const char *text)
 {
@@ -41,7 +35,7 @@ send_job(const struct vprof_vm *vm, char **command, char **env)
    send_texts(vm->channel, VPROF_PACKET_SHARE, vm->shares);
    send_texts(vm->channel, VPROF_PACKET_ARGUMENT, command);
    send_texts(vm->channel, VPROF_PACKET_VARIABLE, env);
-   send_text(vm->channel, VPROF_PACKET_VARIABLE, 0, "VIRGLPROF_IN_VM=1");
+   send_text(vm->channel, VPROF_PACKET_VARIABLE, 0, VPROF_IN_VM_VARIABLE "=1");
    send_text(vm->channel, VPROF_PACKET_FOLDER, 0, folder);
    send_text(vm->channel, VPROF_PACKET_DISPLAY, vm->display, "");
    for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++) {
@@ -62,78 +56,66 @@ has_input(void)
    return !fstat(STDIN_FILENO, &status) && (!S_ISCHR(status.st_mode) || isatty(STDIN_FILENO));
 }
 
-/* Reading a terminal from the background would stop the command. */
-static bool
-may_read_input(const struct bridge *bridge)
-{
-   return bridge->wants_input && (!isatty(STDIN_FILENO) || tcgetpgrp(STDIN_FILENO) == getpgrp());
-}
-
 static void
-pass_input(struct bridge *bridge)
+pass_input(int channel)
 {
    char bytes[VPROF_INPUT_MAX];
    ssize_t got = read(STDIN_FILENO, bytes, sizeof(bytes));
 
-   vprof_packet_send(bridge->vm->channel, VPROF_PACKET_INPUT, 0, bytes, (size_t)MAX(got, 0));
-   bridge->wants_input = false;
-}
-
-static void
-pass_signal(struct bridge *bridge, int number)
-{
-   vprof_packet_send(bridge->vm->channel, VPROF_PACKET_SIGNAL, (uint32_t)number, NULL, 0);
+   vprof_packet_send(channel, VPROF_PACKET_INPUT, 0, bytes, (size_t)MAX(got, 0));
 }
 
 /* Returns the status, or -1 if there is none yet. */
 static int
-obey_guest(struct bridge *bridge, GError **error)
+handle_packet(const struct vprof_vm *vm, bool *wants_input, GError **error)
 {
-   const struct vprof_packet *packet = &bridge->packet;
+   struct vprof_packet packet;
 
-   if (!vprof_packet_receive(bridge->vm->channel, &bridge->packet)) {
-      g_autofree char *tail = vprof_log_tail(bridge->vm->log);
-      vprof_fail(error, "the VM ended before the program did%s%s", *tail ? ": " : "", tail);
+   if (!vprof_packet_receive(vm->channel, &packet)) {
+      vprof_helper_fail(error, "the VM ended before the program did", vm->log);
       return VPROF_EXIT_RUN_FAILED;
    }
 
-   if (packet->type == VPROF_PACKET_OUTPUT &&
-       !vprof_write_all(packet->number == STDOUT_FILENO ? STDOUT_FILENO : STDERR_FILENO,
-                        packet->payload, packet->size))
-      pass_signal(bridge, SIGPIPE);
-   bridge->wants_input |= packet->type == VPROF_PACKET_TAKEN && has_input();
-   if (packet->type != VPROF_PACKET_STATUS)
+   if (packet.type == VPROF_PACKET_OUTPUT &&
+       !vprof_write_all(packet.number == STDOUT_FILENO ? STDOUT_FILENO : STDERR_FILENO,
+                        packet.payload, packet.size))
+      send_text(vm->channel, VPROF_PACKET_SIGNAL, SIGPIPE, "");
+   *wants_input |= packet.type == VPROF_PACKET_TAKEN && has_input();
+   if (packet.type != VPROF_PACKET_STATUS)
       return -1;
 
-   if (packet->size)
-      vprof_fail(error, "%s", packet->payload);
-   return packet->number & 0xff;
+   if (packet.size)
+      vprof_fail(error, "%s", packet.payload);
+   return packet.number & 0xff;
 }
 
 int
 vprof_vm_run(struct vprof_vm *vm, char **command, char **env, GError **error)
 {
-   struct bridge bridge = {.vm = vm, .wants_input = has_input()};
+   bool wants_input = has_input();
    int status = -1;
 
    send_job(vm, command, env);
 
    while (status < 0) {
-      struct pollfd polled[] = {{vm->channel, POLLIN, 0},
-                                {may_read_input(&bridge) ? STDIN_FILENO : -1, POLLIN, 0}};
+      /* Reading a terminal from the background would stop the command. */
+      bool reads = wants_input && (!isatty(STDIN_FILENO) || tcgetpgrp(STDIN_FILENO) == getpgrp());
+      struct pollfd polled[] = {{vm->channel, POLLIN, 0}, {reads ? STDIN_FILENO : -1, POLLIN, 0}};
 
       poll(polled, G_N_ELEMENTS(polled), POLL_MS);
-      if (polled[0].revents)
-         status = obey_guest(&bridge, error);
-      else if (polled[1].revents)
-         pass_input(&bridge);
+      if (polled[0].revents) {
+         status = handle_packet(vm, &wants_input, error);
+      } else if (polled[1].revents) {
+         pass_input(vm->channel);
+         wants_input = false;
+      }
 
       /* The guest may be past answering, so the last resort does not ask it. */
       int number = vprof_children_sleep(0, -1, 0);
       if (number && vprof_children_stops() > 2)
          return VPROF_EXIT_SIGNAL + SIGKILL;
       if (number)
-         pass_signal(&bridge, number);
+         send_text(vm->channel, VPROF_PACKET_SIGNAL, (unsigned)number, "");
       if (number && vprof_children_stops() == 2)
          vprof_say("the program has not stopped; once more kills it");
    }

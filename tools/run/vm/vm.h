@@ -31,8 +31,8 @@ struct vprof_vm {
    const char *log;
 };
 
-/* Whether this process is inside such a VM. */
-bool vprof_is_in_own_vm(void);
+/* It is set for what runs inside such a VM. */
+#define VPROF_IN_VM_VARIABLE "VIRGLPROF_IN_VM"
 
 /* Boots it, with its own files in `folder`, which is shared. vprof_vm_stop() must always follow. */
 bool vprof_vm_start(struct vprof_vm *vm, const struct vprof_vm_plan *plan, const char *folder,

@@ -125,7 +125,7 @@ pass_input(void)
 }
 
 static void
-obey_host(int pid)
+handle_packet(int pid)
 {
    if (!vprof_packet_receive(channel, &packet))
       fail("the host has gone");
@@ -177,7 +177,7 @@ job_run(const struct job *job)
             pass_output(fd);
       }
       if (polled[FROM_HOST].revents)
-         obey_host(pid);
+         handle_packet(pid);
       if (polled[DISPLAY].revents) {
          display_serve(polled[DISPLAY].fd);
          polled[DISPLAY].fd = -1;
