@@ -117,7 +117,8 @@ desired_state(void)
 {
    const struct vprof_recording *running = guest.recordings[VPROF_ROLE_EXPERIMENT];
    struct vprof_desired_state desired = {
-      .experiment = running && !running->ending ? running->experiment : vprof_settings()->experiment,
+      .experiment =
+         running && !running->ending ? running->experiment : vprof_settings()->experiment,
       .stubs = vprof_control_stubs().set,
       .only_program = vprof_control_stubs().only_program,
       .contents = vprof_control_contents(),

@@ -6,6 +6,7 @@ unit_tests = {
   'control' : [],
   'experiment' : [],
   'findings' : [],
+  'gate' : [],
   'meter' : ['script.c'],
   'records' : [],
   'ring' : [],

@@ -140,8 +140,10 @@ put_side(json_t *about, const struct vprof_diff_report *report, enum vprof_age a
    vprof_json_put(side, "others_share", json_real_or_null(report->judgement->taken[age]));
 
    json_t *work = vprof_json_put(side, "per_frame", json_object());
-   for (enum vprof_work i = 0; i < VPROF_WORK_COUNT; i++)
-      vprof_json_put(work, vprof_work_keys[i], json_real_or_null(runs->means.work[i]));
+   for (enum vprof_metric i = 0; i < VPROF_METRIC_COUNT; i++) {
+      if (vprof_metric_is_work(i))
+         vprof_json_put(work, vprof_metric_infos[i].key, json_real_or_null(runs->means.work[i]));
+   }
 
    json_t *shares = vprof_json_put(side, "limits_ns", json_object());
    for (enum vprof_limit i = 0; i < VPROF_LIMIT_COUNT; i++)

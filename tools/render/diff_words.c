@@ -14,11 +14,6 @@ const char *const vprof_basis_words[VPROF_BASIS_COUNT] = {
    NULL, "scatter", "noise", "machine", "ending", "frame-time", "cpu-time", "counts",
 };
 
-const char *const vprof_work_keys[VPROF_WORK_COUNT] = {
-   "draws",          "submits", "round_trips", "command_bytes", "upload_bytes",
-   "readback_bytes", "links",   "vertices",    "pixels",
-};
-
 static uint64_t
 whole(double value)
 {
@@ -62,9 +57,9 @@ vprof_diff_headline(const struct vprof_judgement *judgement)
 }
 
 static char *
-describe_work(const struct vprof_comparison *comparison, enum vprof_work work)
+describe_work(const struct vprof_comparison *comparison, enum vprof_metric work)
 {
-   g_autofree char *name = g_strdelimit(g_strdup(vprof_work_keys[work]), "_", ' ');
+   g_autofree char *name = g_strdelimit(g_strdup(vprof_metric_infos[work].key), "_", ' ');
    struct vprof_short_text texts[VPROF_AGES];
 
    for (enum vprof_age age = 0; age < VPROF_AGES; age++) {
@@ -80,7 +75,7 @@ char *
 vprof_diff_verdict(const struct vprof_comparison *comparison,
                    const struct vprof_judgement *judgement)
 {
-   static const char *const parts[VPROF_PART_COUNT] = {"the guest's CPU time",
+   static const char *const parts[VPROF_NEED_COUNT] = {"the guest's CPU time",
                                                        "the host's CPU time", "sleep", "GPU time"};
    const double *cpu_ns = judgement->cpu_ns;
    const char *caveat =
@@ -150,7 +145,7 @@ vprof_diff_work(const struct vprof_comparison *comparison)
 {
    g_autoptr(GString) text = g_string_new(NULL);
 
-   for (enum vprof_work work = 0; work < VPROF_WORK_COUNT; work++) {
+   for (enum vprof_metric work = 0; work < VPROF_METRIC_COUNT; work++) {
       double old = comparison->runs[VPROF_OLD].means.work[work];
       double new = comparison->runs[VPROF_NEW].means.work[work];
 

@@ -9,7 +9,6 @@
 
 /* For JSON. */
 extern const char *const vprof_basis_words[VPROF_BASIS_COUNT];
-extern const char *const vprof_work_keys[VPROF_WORK_COUNT];
 
 /* That a run crashed, or lost its host. */
 char *vprof_diff_failure(const struct vprof_comparison *comparison, enum vprof_age age);

@@ -98,11 +98,6 @@ static void
 add_frame(void *data, const struct vprof_frame *frame)
 {
    struct sums *sums = data;
-   const uint64_t work[VPROF_WORK_COUNT] = {
-      frame->draws,         frame->submits,      frame->round_trips,
-      frame->command_bytes, frame->upload_bytes, frame->readback_bytes,
-      frame->links,         frame->vertices,     frame->pixels,
-   };
    struct vprof_costs costs = vprof_costs_of_frame(frame);
    uint64_t place = vprof_timed_frames_find(&sums->run->timed, frame->number);
    struct vprof_means one;
@@ -110,11 +105,11 @@ add_frame(void *data, const struct vprof_frame *frame)
    if (place == VPROF_NONE)
       return;
    for (unsigned i = 0; i < VPROF_COST_COUNT; i++)
-      one.ns[i] = vprof_figure(costs.ns[i]);
+      one.ns[i] = vprof_value_real(costs.ns[i]);
    for (unsigned i = 0; i < VPROF_LIMIT_COUNT; i++)
       one.shares_ns[i] = frame->context->guest.present ? (double)frame->shares_ns[i] : NAN;
-   for (unsigned i = 0; i < VPROF_WORK_COUNT; i++)
-      one.work[i] = vprof_figure(work[i]);
+   for (unsigned i = 0; i < VPROF_METRIC_COUNT; i++)
+      one.work[i] = vprof_metric_is_work(i) ? vprof_value_real(frame->values[i]) : NAN;
    add_means(sums, &one);
    add_to_series(sums, place, &one);
 }

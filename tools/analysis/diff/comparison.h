@@ -35,24 +35,17 @@ struct vprof_costs vprof_costs_of_call(const struct vprof_call *call);
 struct vprof_costs vprof_costs_of_frame(const struct vprof_frame *frame);
 
 static inline double
-vprof_figure(uint64_t value)
+vprof_value_real(uint64_t value)
 {
    return value == VPROF_NONE ? NAN : (double)value;
 }
 
 /* What a frame asks for, which is the same however busy the machine is. */
-enum vprof_work {
-   VPROF_WORK_DRAWS,
-   VPROF_WORK_SUBMITS,
-   VPROF_WORK_ROUND_TRIPS,
-   VPROF_WORK_COMMAND_BYTES,
-   VPROF_WORK_UPLOAD_BYTES,
-   VPROF_WORK_READBACK_BYTES,
-   VPROF_WORK_LINKS,
-   VPROF_WORK_VERTICES,
-   VPROF_WORK_PIXELS,
-   VPROF_WORK_COUNT,
-};
+static inline bool
+vprof_metric_is_work(enum vprof_metric metric)
+{
+   return vprof_metric_infos[metric].group == VPROF_METRIC_GROUP_PER_FRAME;
+}
 
 /* Each is of a mean timed frame, or NAN. */
 struct vprof_means {
@@ -60,9 +53,9 @@ struct vprof_means {
       struct {
          double ns[VPROF_COST_COUNT];
          double shares_ns[VPROF_LIMIT_COUNT];
-         double work[VPROF_WORK_COUNT];
+         double work[VPROF_METRIC_COUNT]; /* NAN for the other metrics */
       };
-      double all[VPROF_COST_COUNT + VPROF_LIMIT_COUNT + VPROF_WORK_COUNT];
+      double all[VPROF_COST_COUNT + VPROF_LIMIT_COUNT + VPROF_METRIC_COUNT];
    };
 };
 

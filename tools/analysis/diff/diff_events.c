@@ -122,7 +122,7 @@ measure(const struct pair *pair, enum vprof_cost cost, struct vprof_spread runs_
    for (enum vprof_age age = 0; age < VPROF_AGES; age++) {
       runs_ns[age] = (struct vprof_spread){0};
       for (unsigned i = 0; i < pair->counts[age]; i++)
-         vprof_spread_add(&runs_ns[age], vprof_figure(pair->events[age][i].costs.ns[cost]));
+         vprof_spread_add(&runs_ns[age], vprof_value_real(pair->events[age][i].costs.ns[cost]));
       if (!runs_ns[age].count)
          return false;
    }

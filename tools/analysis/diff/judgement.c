@@ -9,7 +9,7 @@
 #define QUIET      0.15
 #define MOST_TAKEN 0.99
 /* Some code loses more to a shared core than the host's reference loop does. */
-#define SENSITIVITY 1.25
+#define SENSITIVITY 1.5
 #define SAME_SPEED  0.03
 /* The least CPU time of one program differs by this much, even where its runs agree. */
 #define CPU_NOISE 0.03
@@ -22,17 +22,17 @@ struct side {
    const struct vprof_run *runs;
    unsigned count;
    double least_taken;
-   double parts_ns[VPROF_PART_COUNT];
-   double frame_ns, cpu_ns, spare_ns, gap;
+   double parts_ns[VPROF_NEED_COUNT];
+   double frame_ns, cpu_ns, spare_ns, gap, reference_ns;
 };
 
 static double
 taken_in(const struct vprof_run *run)
 {
    const struct vprof_side *launch = &run->context->launch;
-   double taken_ns = vprof_figure(vprof_side_number(launch, "others_cpu_ns")) +
-                     vprof_figure(vprof_side_number(launch, "steal_ns"));
-   double share = taken_ns / vprof_figure(vprof_side_number(launch, "machine_ns"));
+   double taken_ns = vprof_value_real(vprof_side_number(launch, "others_cpu_ns")) +
+                     vprof_value_real(vprof_side_number(launch, "steal_ns"));
+   double share = taken_ns / vprof_value_real(vprof_side_number(launch, "machine_ns"));
 
    return share > MOST_TAKEN ? MOST_TAKEN : share;
 }
@@ -68,33 +68,6 @@ least_taken_in(const struct vprof_run *runs, unsigned count)
    return least;
 }
 
-static struct side
-measure(const struct vprof_run *runs, unsigned count, double taken)
-{
-   struct side side = {runs, count, least_taken_in(runs, count),
-                       .frame_ns = vprof_least_of(runs, count, VPROF_SERIES_FRAME).ns};
-   struct vprof_least guest = vprof_least_of(runs, count, VPROF_SERIES_GUEST);
-   struct vprof_least host = vprof_least_of(runs, count, VPROF_SERIES_HOST_PROCESS);
-
-   side.parts_ns[VPROF_PART_GUEST] = guest.ns;
-   side.parts_ns[VPROF_PART_HOST] = host.ns;
-   side.parts_ns[VPROF_PART_SLEEP] = voluntary_ns(&side, VPROF_SERIES_IDLE, guest.ns, taken);
-   side.parts_ns[VPROF_PART_GPU] = fmax(0, vprof_least_of(runs, count, VPROF_SERIES_REAL_GPU).ns);
-   side.cpu_ns = isnan(side.least_taken) ? NAN : 0;
-   for (enum vprof_part part = 0; part < VPROF_PART_COUNT; part++)
-      side.cpu_ns += side.parts_ns[part];
-   side.spare_ns = voluntary_ns(&side, VPROF_SERIES_SPARE, guest.ns, side.least_taken);
-   side.gap = (guest.gap * guest.ns + host.gap * host.ns) / side.cpu_ns;
-   return side;
-}
-
-/* How much longer code may take on a processor that the reference loop found this much slower. */
-static double
-allowance(double slowness)
-{
-   return slowness > 1 + SAME_SPEED ? pow(slowness, SENSITIVITY) : 1;
-}
-
 static double
 mean_reference_ns(const struct vprof_run *runs, unsigned count)
 {
@@ -107,23 +80,54 @@ mean_reference_ns(const struct vprof_run *runs, unsigned count)
    return spread.count ? spread.mean : NAN;
 }
 
-/* A single run's least cost is its mean, so it goes with the processor's mean speed. */
+/* The reference loop's time in the run that a least cost is from: a processor's speed changes from
+ * run to run. A single run's least cost is its mean, so it goes with the mean speed.
+ */
 static double
-reference_ns(const struct side *side)
+reference_ns(struct vprof_least least, unsigned count)
 {
-   return side->count > 1
-             ? vprof_least_quantile(side->runs, side->count, VPROF_SERIES_REFERENCE, 2 * FEW_FRAMES)
-             : mean_reference_ns(side->runs, 1);
+   return count > 1 ? vprof_least_quantile(least.run, 1, VPROF_SERIES_REFERENCE, 2 * FEW_FRAMES)
+                    : mean_reference_ns(least.run, 1);
 }
 
-/* The most that the machine can have stretched a run's frames, against the other side's. */
+static struct side
+measure(const struct vprof_run *runs, unsigned count, double taken)
+{
+   struct side side = {runs, count, least_taken_in(runs, count),
+                       .frame_ns = vprof_least_of(runs, count, VPROF_SERIES_FRAME).ns};
+   struct vprof_least guest = vprof_least_of(runs, count, VPROF_SERIES_GUEST);
+   struct vprof_least host = vprof_least_of(runs, count, VPROF_SERIES_HOST_PROCESS);
+
+   side.parts_ns[VPROF_NEED_GUEST] = guest.ns;
+   side.parts_ns[VPROF_NEED_HOST] = host.ns;
+   side.parts_ns[VPROF_NEED_SLEEP] = voluntary_ns(&side, VPROF_SERIES_IDLE, guest.ns, taken);
+   side.parts_ns[VPROF_NEED_GPU] = fmax(0, vprof_least_of(runs, count, VPROF_SERIES_REAL_GPU).ns);
+   side.cpu_ns = isnan(side.least_taken) ? NAN : 0;
+   for (enum vprof_need part = 0; part < VPROF_NEED_COUNT; part++)
+      side.cpu_ns += side.parts_ns[part];
+   side.spare_ns = voluntary_ns(&side, VPROF_SERIES_SPARE, guest.ns, side.least_taken);
+   side.gap = (guest.gap * guest.ns + host.gap * host.ns) / side.cpu_ns;
+   side.reference_ns = reference_ns(guest.ns > host.ns ? guest : host, count);
+   return side;
+}
+
+/* How much longer code may take on a processor that the reference loop found this much slower. */
+static double
+allowance(double slowness)
+{
+   return slowness > 1 + SAME_SPEED ? pow(slowness, SENSITIVITY) : 1;
+}
+
+/* The most that the machine can have stretched a run's frames, against the other side's. A frame
+ * passes between guest and host, and each waits for a core in turn, so the load counts twice.
+ */
 static double
 most_stretch(const struct vprof_run *run, const struct vprof_runs *others)
 {
    double usual = mean_taken(others);
    double slowness = mean_reference_ns(run, 1) / mean_reference_ns(others->of, others->count);
 
-   return fmax(1, (1 - usual) / (1 - taken_in(run))) * allowance(slowness);
+   return pow(fmax(1, (1 - usual) / (1 - taken_in(run))), 2) * allowance(slowness);
 }
 
 /* How much longer than the other side's mean frame all of these runs' are, whatever the machine
@@ -153,11 +157,24 @@ machine_explains(const struct vprof_comparison *comparison, const struct vprof_j
           log(cpu_ratio) < change / 2;
 }
 
+/* A quicker processor hides growth. Credit for it stops at half the limit, so that code which gains
+ * nothing from it cannot fail for that alone.
+ */
+static double
+cpu_at_old_speed(const struct side *new, double slowness, double limit)
+{
+   double on_cpu_ns = new->parts_ns[VPROF_NEED_GUEST] + new->parts_ns[VPROF_NEED_HOST];
+
+   if (!(slowness < 1))
+      return new->cpu_ns / (slowness > 1 ? pow(slowness, SENSITIVITY) : 1);
+   return new->cpu_ns + on_cpu_ns *fmin(pow(slowness, -SENSITIVITY) - 1, limit / 2);
+}
+
 static bool
 cpu_time_grew(const struct side *old, const struct side *new, double slowness, double limit)
 {
    double whole_ns = fmax(old->cpu_ns, old->frame_ns * (1 - old->least_taken));
-   double growth = (new->cpu_ns / allowance(slowness) - old->cpu_ns) / whole_ns;
+   double growth = (cpu_at_old_speed(new, slowness, limit) - old->cpu_ns) / whole_ns;
 
    /* More work in a stage that does not limit the frame is no regression, where that can be seen.
     */
@@ -168,7 +185,7 @@ cpu_time_grew(const struct side *old, const struct side *new, double slowness, d
 }
 
 static bool
-work_grew(const struct vprof_comparison *comparison, enum vprof_work work, double limit)
+work_grew(const struct vprof_comparison *comparison, enum vprof_metric work, double limit)
 {
    const struct vprof_runs *old = &comparison->runs[VPROF_OLD], *new = &comparison->runs[VPROF_NEW];
    double most = NAN, least = NAN;
@@ -185,8 +202,8 @@ static bool
 counts_grew(const struct vprof_comparison *comparison, struct vprof_judgement *judgement,
             double limit)
 {
-   for (judgement->grown = 0; judgement->grown < VPROF_WORK_COUNT; judgement->grown++) {
-      if ((judgement->grown == VPROF_WORK_ROUND_TRIPS || allowance(judgement->slowness) > 1) &&
+   for (judgement->grown = 0; judgement->grown < VPROF_METRIC_COUNT; judgement->grown++) {
+      if ((judgement->grown == VPROF_METRIC_ROUND_TRIPS || allowance(judgement->slowness) > 1) &&
           work_grew(comparison, judgement->grown, limit))
          return true;
    }
@@ -226,12 +243,12 @@ weigh(const struct vprof_comparison *comparison, const struct side sides[VPROF_A
    return judgement->frame.ratio * allowed > 1 + limit ? VPROF_BASIS_NOISE : VPROF_BASIS_MACHINE;
 }
 
-static enum vprof_part
+static enum vprof_need
 part_that_grew(const struct side *old, const struct side *new)
 {
-   enum vprof_part most = 0;
+   enum vprof_need most = 0;
 
-   for (enum vprof_part part = 0; part < VPROF_PART_COUNT; part++) {
+   for (enum vprof_need part = 0; part < VPROF_NEED_COUNT; part++) {
       if (new->parts_ns[part] - old->parts_ns[part] > new->parts_ns[most] - old->parts_ns[most])
          most = part;
    }
@@ -292,7 +309,7 @@ vprof_judge(const struct vprof_comparison *comparison, double percent)
       const struct side sides[] = {measure(latest, count, taken), measure(new->of, count, taken)};
 
       judgement.part = part_that_grew(&sides[VPROF_OLD], &sides[VPROF_NEW]);
-      judgement.slowness = reference_ns(&sides[VPROF_NEW]) / reference_ns(&sides[VPROF_OLD]);
+      judgement.slowness = sides[VPROF_NEW].reference_ns / sides[VPROF_OLD].reference_ns;
       judgement.cpu_ns[VPROF_OLD] = sides[VPROF_OLD].cpu_ns;
       judgement.cpu_ns[VPROF_NEW] = sides[VPROF_NEW].cpu_ns;
       judgement.machine_explains = machine_explains(comparison, &judgement);

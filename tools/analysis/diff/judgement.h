@@ -28,12 +28,12 @@ enum vprof_basis {
 };
 
 /* Of what a frame needs. */
-enum vprof_part {
-   VPROF_PART_GUEST,
-   VPROF_PART_HOST,
-   VPROF_PART_SLEEP,
-   VPROF_PART_GPU,
-   VPROF_PART_COUNT,
+enum vprof_need {
+   VPROF_NEED_GUEST,
+   VPROF_NEED_HOST,
+   VPROF_NEED_SLEEP,
+   VPROF_NEED_GPU,
+   VPROF_NEED_COUNT,
 };
 
 /* Figures that are not known are NAN. */
@@ -47,8 +47,8 @@ struct vprof_judgement {
 
    double percent; /* the limit */
    enum vprof_basis basis;
-   enum vprof_part part;  /* that grew most */
-   enum vprof_work grown; /* for VPROF_BASIS_COUNTS */
+   enum vprof_need part;    /* that grew most */
+   enum vprof_metric grown; /* for VPROF_BASIS_COUNTS */
 };
 
 /* A context of the run that ended worst. */

@@ -73,6 +73,7 @@ vprof_least_of(const struct vprof_run *runs, unsigned count, enum vprof_series s
    g_autoptr(GArray) found = find_shape(runs, count, series, places);
    const double *shape = (const double *)found->data;
    double mean = 0, best = INFINITY, second = INFINITY;
+   const struct vprof_run *run = runs;
 
    for (size_t place = 0; place < places; place++)
       mean += shape[place] / (double)places;
@@ -80,9 +81,10 @@ vprof_least_of(const struct vprof_run *runs, unsigned count, enum vprof_series s
       double ns = mean * quantile_of(&runs[i], series, shape, places, CHEAPEST_SHARE);
 
       if (isnan(ns))
-         return (struct vprof_least){NAN, NAN};
+         return (struct vprof_least){NAN, NAN, run};
+      run = ns < best ? &runs[i] : run;
       second = fmin(second, fmax(best, ns));
       best = fmin(best, ns);
    }
-   return (struct vprof_least){best, count > 1 ? second / best - 1 : NAN};
+   return (struct vprof_least){best, count > 1 ? second / best - 1 : NAN, run};
 }

@@ -15,6 +15,7 @@
 struct vprof_least {
    double ns;  /* in the best run; NAN if one has too few figures */
    double gap; /* how much more expensive the second best is, as a share; NAN with one run */
+   const struct vprof_run *run; /* the best */
 };
 
 struct vprof_least vprof_least_of(const struct vprof_run *runs, unsigned count,
