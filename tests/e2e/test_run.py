@@ -4,7 +4,6 @@
 import json
 import os
 import pty
-import re
 import signal
 import subprocess
 import tempfile
@@ -44,13 +43,6 @@ def test_the_program_keeps_its_streams_and_status(profiler):
     assert (process.returncode, process.stdout) == (7, "typed\n")
     assert "limits the frame" in process.stderr
     assert os.listdir(profiler.folder) == ["virglprof.vprof"]
-
-
-def test_the_capture_has_the_length_and_cpu_times_of_the_run(profiler):
-    profiler.scene("plain", options=["--keep-parts", "parts"])
-    (part,) = (profiler.folder / "parts").glob("guest-*.vprof")
-    for key in (b"wall_ns", b"program_cpu_ns", b"host_cpu_ns"):
-        assert re.search(key + rb"[1-9]\d{5}", part.read_bytes()), key
 
 
 def test_a_summary_as_json_is_all_of_standard_error(profiler):

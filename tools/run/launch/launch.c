@@ -7,14 +7,12 @@
 #include <unistd.h>
 
 #include "common/base/vprof_clock.h"
-#include "common/base/vprof_value.h"
 #include "loader_log.h"
 #include "run/supervise/complete.h"
 #include "run/supervise/supervise.h"
 #include "run/system/children.h"
 #include "run/system/display.h"
 #include "run/system/install.h"
-#include "run/system/load.h"
 #include "util/files.h"
 
 #define START_TIMEOUT_NS (30 * VPROF_S)
@@ -137,8 +135,7 @@ vprof_launch_start(struct vprof_launch *launch, const struct vprof_launch_plan *
 
    if (transport == VPROF_TRANSPORT_AUTO)
       transport = vprof_is_virgl_guest() ? VPROF_TRANSPORT_DEVICE : VPROF_TRANSPORT_VTEST;
-   *launch = (struct vprof_launch){
-      .transport = transport, .env = g_get_environ(), .host_cpu_ns = VPROF_NONE};
+   *launch = (struct vprof_launch){.transport = transport, .env = g_get_environ()};
 
    vprof_children_begin();
    if (!vprof_install_check(error) || !set_driver(launch, transport, plan->bare, error) ||
@@ -234,12 +231,8 @@ collect_parts(struct vprof_launch *launch)
 void
 vprof_launch_stop(struct vprof_launch *launch)
 {
-   uint64_t before_ns = vprof_load_now().children_cpu_ns;
-
    if (!vprof_helper_stop(launch->server, GRACE_NS, &launch->host_crash))
       vprof_say("the host was still serving a process; its connection was ended");
-   if (launch->server)
-      launch->host_cpu_ns = vprof_load_now().children_cpu_ns - before_ns;
    vprof_helper_stop(launch->display, GRACE_NS, NULL);
 
    bool had_vm = launch->vm.qemu;

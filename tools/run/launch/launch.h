@@ -36,10 +36,7 @@ struct vprof_launch {
    char *server_log;
    GPid server, display;
    struct vprof_vm vm;
-
-   /* Once it is stopped. */
-   int host_crash;       /* a renderer's status, as from waitpid(), or 0 */
-   uint64_t host_cpu_ns; /* the vtest server's, or VPROF_NONE */
+   int host_crash; /* once stopped: a renderer's status, as from waitpid(), or 0 */
 };
 
 /* vprof_launch_finish() must follow, even on failure. */

@@ -15,7 +15,6 @@
 struct run {
    uint64_t number;
    struct vprof_load before, after;
-   uint64_t host_cpu_ns;
    int status;
    struct vprof_short_text host_ending; /* or empty */
 };
@@ -25,11 +24,9 @@ note_run(struct vprof_appender *appender, void *data)
 {
    const struct run *run = data;
    const struct vprof_load *before = &run->before, *after = &run->after;
-   uint64_t ours_ns =
-      after->own_cpu_ns - before->own_cpu_ns + after->children_cpu_ns - before->children_cpu_ns;
+   uint64_t ours_ns = after->our_cpu_ns - before->our_cpu_ns;
 
    vprof_appender_note_number(appender, "run", run->number);
-   vprof_appender_note_number(appender, "host_cpu_ns", run->host_cpu_ns);
    if (before->steal_ns != VPROF_NONE && after->steal_ns != VPROF_NONE) {
       vprof_appender_note_number(appender, "steal_ns",
                                  vprof_minus(after->steal_ns, before->steal_ns));
@@ -63,7 +60,6 @@ run_once(struct vprof_repeats *runs)
       vprof_say("%s", error->message);
    vprof_launch_stop(launch);
    run.after = vprof_load_now();
-   run.host_cpu_ns = launch->host_cpu_ns;
 
    /* A VM that fails may have recorded much by then. */
    bool in_vm = launch->transport == VPROF_TRANSPORT_QEMU;

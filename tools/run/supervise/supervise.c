@@ -8,7 +8,6 @@
 #include "complete.h"
 #include "follow.h"
 #include "run/system/children.h"
-#include "run/system/load.h"
 
 #define SCAN_MS       50
 #define SAY_AFTER_NS  (1 * VPROF_S)
@@ -19,7 +18,6 @@ struct supervisor {
    struct vprof_journals *journals;
    struct vprof_family family;
    int status; /* the command's, as from waitpid() */
-   struct vprof_load before, after;
 };
 
 /* A script may wait for an orphan to be gone. Helpers and their forks are left to their owner. */
@@ -99,11 +97,6 @@ complete(struct vprof_appender *appender, void *data)
    const struct supervisor *supervisor = data;
 
    vprof_complete(appender, supervisor->journals, supervisor->status);
-   vprof_appender_note_number(appender, "wall_ns",
-                              supervisor->after.wall_ns - supervisor->before.wall_ns);
-   vprof_appender_note_number(appender, "program_cpu_ns",
-                              supervisor->after.children_cpu_ns -
-                                 supervisor->before.children_cpu_ns);
 }
 
 int
@@ -113,8 +106,7 @@ vprof_supervise(const struct vprof_supervision *plan, GError **error)
    g_autoptr(GArray) unrelated = vprof_family_list(&(struct vprof_family){.unrelated = nobody});
    g_auto(GStrv) older = vprof_captures_in(plan->folder);
    g_auto(vprof_journals) journals;
-   struct supervisor supervisor = {
-      plan, &journals, {.unrelated = unrelated}, .before = vprof_load_now()};
+   struct supervisor supervisor = {plan, &journals, {.unrelated = unrelated}, 0};
    int status = VPROF_EXIT_RUN_FAILED;
 
    if (!vprof_journals_init(&journals, error))
@@ -135,7 +127,6 @@ vprof_supervise(const struct vprof_supervision *plan, GError **error)
    await_descendants(&supervisor);
    vprof_journals_await(&journals);
    update(&supervisor);
-   supervisor.after = vprof_load_now();
 
    g_auto(GStrv) paths = vprof_new_captures(plan->folder, older);
    g_autoptr(GError) failure = NULL;

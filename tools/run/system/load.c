@@ -24,8 +24,9 @@ cpu_ns_of(int who)
 struct vprof_load
 vprof_load_now(void)
 {
-   struct vprof_load load = {vprof_monotonic_ns(), cpu_ns_of(RUSAGE_SELF),
-                             cpu_ns_of(RUSAGE_CHILDREN), VPROF_NONE, VPROF_NONE};
+   struct vprof_load load = {vprof_monotonic_ns(),
+                             cpu_ns_of(RUSAGE_CHILDREN) + cpu_ns_of(RUSAGE_SELF), VPROF_NONE,
+                             VPROF_NONE};
    uint64_t tick_ns = VPROF_S / (uint64_t)sysconf(_SC_CLK_TCK);
    uint64_t user, nice, system, irq, soft_irq, steal;
    g_autofree char *text = vprof_file_text("/proc/stat");

@@ -10,8 +10,8 @@
 /* Only differences mean anything. */
 struct vprof_load {
    uint64_t wall_ns;
-   uint64_t own_cpu_ns, children_cpu_ns; /* the command's; that of those that it has reaped */
-   uint64_t machine_cpu_ns, steal_ns;    /* or VPROF_NONE */
+   uint64_t our_cpu_ns; /* the command's, and that of the children that it has reaped */
+   uint64_t machine_cpu_ns, steal_ns; /* or VPROF_NONE */
 };
 
 struct vprof_load vprof_load_now(void);
