@@ -225,7 +225,7 @@ def test_an_apitrace_profile(browser, profiler, sides):
     assert browser.facts("#trust")["GPU timing"].endswith("draw" if "gpu" in sides else "off")
 
 
-@pytest.mark.parametrize("name", ["format-1.2.vprof", "format-1.3/host.vprof"])
+@pytest.mark.parametrize("name", ["format-1.3-contents.vprof", "format-1.3/host.vprof"])
 def test_older_thinned_and_one_sided_captures(browser, tmp_path, name):
     capture = Capture(ROOT / "tests/fixtures" / name)
     browser.open(capture.export("html", folder=tmp_path))

@@ -240,9 +240,9 @@ def test_damage_loses_only_the_damaged_chunk(many_chunks, tmp_path, lane, byte):
     assert all(row["gpu_ns"] in (None, whole[row["frame"]]["gpu_ns"]) for row in frames)
 
 
-def test_a_capture_of_format_1_2_still_opens(profiler):
-    """It has contents and thinned frames."""
-    fixture = Capture(ROOT / "tests/fixtures/format-1.2.vprof")
+def test_contents_and_thinned_frames_of_format_1_3_still_open(profiler):
+    """The answers are those of the release that wrote it."""
+    fixture = Capture(ROOT / "tests/fixtures/format-1.3-contents.vprof")
     expected = json.loads(fixture.path.with_suffix(".json").read_text())
     items = profiler.command("inspect", fixture.path, "--format", "json", "--extract", "out")
     for rows, wanted in [
@@ -253,7 +253,7 @@ def test_a_capture_of_format_1_2_still_opens(profiler):
 
 
 @pytest.mark.parametrize("name", ["format-1.3", "format-1.4.vprof"])
-def test_a_capture_of_a_later_format_still_opens(name):
+def test_a_capture_of_each_format_still_opens(name):
     """The first is from a VM, and has an unmodified program beside a wrapped one. The second has
     two runs: one whose start-up was taken for frames, and one that crashed."""
     fixture = Capture(ROOT / "tests/fixtures" / name)
