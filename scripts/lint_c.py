@@ -17,7 +17,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-OURS = {"common", "gallium", "hud", "tests", "tools", "virgl"}
+OURS = {"common", "gallium", "hud", "scripts", "tests", "tools", "virgl"}
 WITH_VALUE = {"-o", "-MQ", "-MF"}
 DROPPED = {"ccache", "-c", "-MD"}
 GCC_ONLY = ("-mtls-dialect", "-Wno-nonnull-compare", "-Werror=", "-fdiagnostics-color")

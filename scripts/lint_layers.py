@@ -53,7 +53,7 @@ def includes(sources: Sources) -> Iterator[tuple[Path, Path]]:
     """Yields each of our files with each of our headers that it includes."""
     for path, text in sources.items():
         for name in INCLUDE.findall(text):
-            bases = (path.parent, ".", "tools")
+            bases = (path.parent, Path(), Path("tools"))
             tried = (Path(os.path.normpath(Path(base, name))) for base in bases)
             if header := next((each for each in tried if each in sources), None):
                 yield path, header

@@ -72,9 +72,9 @@ list_stubs(GString *out)
 {
    g_string_append(out, "| Stub | Removes | The picture | Applied by |\n|---|---|---|---|\n");
 #define X(name, bit, word, key, side, need, above, removes, shows) \
-   ROW(out, "`%s` | %s | %s | %s", word, removes, shows,            \
-       VPROF_STUB_##name & ~VPROF_HOST_STUBS    ? "Guest"           \
-       : VPROF_STUB_##name & ~VPROF_GUEST_STUBS ? "Host"            \
+   ROW(out, "`%s` | %s | %s | %s", word, removes, shows,           \
+       VPROF_STUB_##name & ~VPROF_HOST_STUBS    ? "Guest"          \
+       : VPROF_STUB_##name & ~VPROF_GUEST_STUBS ? "Host"           \
                                                 : "Either");
    VPROF_STUBS(X)
 #undef X
@@ -84,11 +84,8 @@ static const struct {
    const char *name;
    void (*list)(GString *out);
 } tables[] = {
-   {"metrics", list_metrics},
-   {"hud", list_hud},
-   {"stubs", list_stubs},
-   {"views", list_views},
-   {"findings", list_findings},
+   {"metrics", list_metrics}, {"hud", list_hud},           {"stubs", list_stubs},
+   {"views", list_views},     {"findings", list_findings},
 };
 
 static gboolean

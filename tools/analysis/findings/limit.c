@@ -13,51 +13,50 @@ static const struct {
 } limits[VPROF_LIMIT_UNKNOWN] = {
    [VPROF_LIMIT_APP] = {"The program's own CPU work",
                         "spent outside the driver",
-                        {"That includes Mesa's GL front end.",
-                         "A CPU profiler in the guest will say where."},
+                        .anywhere = {"That includes Mesa's GL front end.",
+                                     "A CPU profiler in the guest will say where."},
                         {"That includes Mesa's GL front end, and any time that a busy VMM or its "
                          "viewer stalls the vCPU.",
                          "A CPU profiler in the guest will say where."}},
    [VPROF_LIMIT_IDLE] =
       {"Sleeping",
        "spent off the CPU, outside the driver",
-       {NULL, "Look for a frame limiter, a wait for input or another thread, or a starved vCPU."},
+       .anywhere =
+          {NULL,
+           "Look for a frame limiter, a wait for input or another thread, or a starved vCPU."},
        {"That is outside the renderer.", "Look for a frame limiter, a starved vCPU, or a page flip "
                                          "that waits for the VMM's viewer."}},
-   [VPROF_LIMIT_GUEST_DRIVER] = {"The guest's driver",
-                                 "spent in its calls",
-                                 {NULL, "'report --by function' shows which."}},
-   [VPROF_LIMIT_HOST_CPU] = {"The host's CPU",
-                             "a wait for decoding and the GL driver",
-                             {NULL,
-                              "'report --by function' shows which calls cost the host most."}},
+   [VPROF_LIMIT_GUEST_DRIVER] = {"The guest's driver", "spent in its calls",
+                                 .anywhere = {NULL, "'report --by function' shows which."}},
+   [VPROF_LIMIT_HOST_CPU] =
+      {"The host's CPU", "a wait for decoding and the GL driver",
+       .anywhere = {NULL, "'report --by function' shows which calls cost the host most."}},
    [VPROF_LIMIT_GPU] =
-      {"The GPU",
-       "a wait for rendering",
-       {NULL, "Start with the most expensive pass below. 'virglprof diagnose' names the stage."}},
+      {"The GPU", "a wait for rendering",
+       .anywhere =
+          {NULL,
+           "Start with the most expensive pass below. 'virglprof diagnose' names the stage."}},
    [VPROF_LIMIT_COMPILE] =
-      {"Compiling",
-       "spent on new shaders",
-       {NULL, "Make programs ahead of time. 'report --by program' shows which are new."}},
+      {"Compiling", "spent on new shaders",
+       .anywhere = {NULL,
+                    "Make programs ahead of time. 'report --by program' shows which are new."}},
    [VPROF_LIMIT_UPLOAD] =
-      {"Uploading",
-       "spent sending data to the host",
-       {NULL, "Send less, and do not write to a buffer that is still being drawn from."}},
-   [VPROF_LIMIT_READBACK] = {"Reading back",
-                             "spent fetching data from the host",
-                             {"Each read waits for all work before it.",
-                              "Read once a frame, or a frame late."}},
-   [VPROF_LIMIT_SYNC] = {"Synchronisation",
-                         "a wait while the host has no work",
-                         {"That is the latency of round trips and fences.",
-                          "Wait less often: see the stalls."}},
-   [VPROF_LIMIT_PRESENT] = {"Presenting",
-                            "spent getting the image to the window",
-                            {"The drawing itself is cheap. This cost grows with the window's size.",
-                             NULL},
-                            {"It is not your draws: the swap waits for the window system, which "
-                             "waits for vsync, or for the VMM to show the last frame.",
-                             NULL}},
+      {"Uploading", "spent sending data to the host",
+       .anywhere = {NULL,
+                    "Send less, and do not write to a buffer that is still being drawn from."}},
+   [VPROF_LIMIT_READBACK] = {"Reading back", "spent fetching data from the host",
+                             .anywhere = {"Each read waits for all work before it.",
+                                          "Read once a frame, or a frame late."}},
+   [VPROF_LIMIT_SYNC] = {"Synchronisation", "a wait while the host has no work",
+                         .anywhere = {"That is the latency of round trips and fences.",
+                                      "Wait less often: see the stalls."}},
+   [VPROF_LIMIT_PRESENT] =
+      {"Presenting",
+       "spent getting the image to the window",
+       .anywhere = {"The drawing itself is cheap. This cost grows with the window's size.", NULL},
+       {"It is not your draws: the swap waits for the window system, which "
+        "waits for vsync, or for the VMM to show the last frame.",
+        NULL}},
 };
 
 char *

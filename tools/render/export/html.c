@@ -147,8 +147,8 @@ begin_timeline(struct gatherer *gatherer, json_t *root, const struct vprof_selec
 {
    *gatherer = (struct gatherer){
       .texts = {g_hash_table_new(NULL, NULL), vprof_json_put(root, "texts", json_array())},
-      .calls = {call_columns, &gatherer->texts},
-      .frames = {frame_columns, &gatherer->texts},
+      .calls = {.columns = call_columns, .texts = &gatherer->texts},
+      .frames = {.columns = frame_columns, .texts = &gatherer->texts},
       .passes = {.visit = add_pass, .data = gatherer},
       .untimed_passes = vprof_json_put(root, "untimed_passes", json_array()),
       .last_call = VPROF_NONE,
