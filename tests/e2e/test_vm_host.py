@@ -131,7 +131,8 @@ def test_control_reaches_an_unmodified_program(lifetime):
     assert [row["stubs"] for row in lifetime["others"]] == [None]
 
     top = json.loads(lifetime["top"].stdout)
-    assert real_ns / 2 < top["gpu_ns"] <= top["frame_ns"] and top["rows"][0]["draws"] > 0.9
+    # A GPU time counts in the frame that it comes in, so a short reading can have one too many.
+    assert real_ns / 2 < top["gpu_ns"] < 2 * top["frame_ns"] and top["rows"][0]["draws"] > 0.9
 
 
 @pytest.mark.slow
