@@ -11,20 +11,20 @@
 #define BURST_NS (20 * VPROF_MS)
 
 size_t
-vprof_pings_match(const struct vprof_ping *pings, size_t count, const struct vprof_pong *pongs,
+vprof_pings_match(struct vprof_ping *pings, size_t count, const struct vprof_pong *pongs,
                   size_t pong_count, struct vprof_ping *answered)
 {
    size_t found = 0;
 
    for (size_t i = 0, next = 0; i < count; i++) {
-      struct vprof_ping ping = pings[i];
+      struct vprof_ping *ping = &pings[i];
 
-      for (; next < pong_count && pongs[next].number <= ping.number; next++) {
-         if (pongs[next].number == ping.number)
-            ping.answered = pongs[next].at;
+      for (; next < pong_count && pongs[next].number <= ping->number; next++) {
+         if (pongs[next].number == ping->number)
+            ping->answered = pongs[next].at;
       }
-      if (ping.answered.ns)
-         answered[found++] = ping;
+      if (ping->answered.ns)
+         answered[found++] = *ping;
    }
    return found;
 }

@@ -38,12 +38,11 @@ struct vprof_pong {
    vprof_host_time at;
 };
 
-/* Both lists go by number. Copies the pings that have an answer to `answered`, which may be the
- * list itself, and returns how many they are.
+/* Both lists go by number. A ping keeps its answer, so it outlasts its pong. Copies those that have
+ * one to `answered`, which may be the list itself, and returns how many they are.
  */
-size_t vprof_pings_match(const struct vprof_ping *pings, size_t count,
-                         const struct vprof_pong *pongs, size_t pong_count,
-                         struct vprof_ping *answered);
+size_t vprof_pings_match(struct vprof_ping *pings, size_t count, const struct vprof_pong *pongs,
+                         size_t pong_count, struct vprof_ping *answered);
 
 struct vprof_clock_fit {
    bool known;

@@ -291,6 +291,15 @@ TEST(pings_without_an_answer_and_answers_without_a_ping_are_left_out)
    assert_int_equal(pings[1].answered.ns, 50);
 }
 
+TEST(a_ping_keeps_its_answer_once_its_pong_is_gone)
+{
+   struct vprof_ping pings[] = {{.number = 2}, {.number = 900}}, answered[2];
+
+   assert_int_equal(vprof_pings_match(pings, 2, &(struct vprof_pong){2, {20}}, 1, answered), 1);
+   assert_int_equal(vprof_pings_match(pings, 2, &(struct vprof_pong){900, {90}}, 1, answered), 2);
+   assert_int_equal(answered[0].answered.ns, 20);
+}
+
 static void
 log_call(void *data, const struct vprof_call *call)
 {
@@ -365,6 +374,7 @@ main(void)
       cmocka_unit_test(a_count_reaches_its_metric_and_an_unknown_one_is_ignored),
       cmocka_unit_test(a_sum_leaves_out_what_is_missing_unless_it_needs_every_frame),
       cmocka_unit_test(pings_without_an_answer_and_answers_without_a_ping_are_left_out),
+      cmocka_unit_test(a_ping_keeps_its_answer_once_its_pong_is_gone),
       cmocka_unit_test(one_walk_gives_each_visitor_what_it_would_get_alone),
    };
 
