@@ -57,7 +57,8 @@ end_frame(struct vprof_meter *meter)
    /* Samples that are handed in count for the frame that they come in, which may get none. */
    workings->joined.valid_samples += meter->gpu_handed_in;
    vprof_joined_to_frame(&workings->joined, meter->timing != VPROF_TIMING_OFF && settled, frame);
-   if (frame->gpu_ns != VPROF_NONE) {
+   /* They come too late to say when the work before a fence ended. */
+   if (frame->gpu_ns != VPROF_NONE && !meter->gpu_handed_in) {
       frame->fence_poll_ns = workings->budget.between.poll_ns;
       frame->late_fences = workings->budget.between.fences;
    }
