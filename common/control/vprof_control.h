@@ -13,6 +13,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+
+#include "common/format/vprof_option_table.h"
 #include <sys/socket.h>
 #include <sys/un.h>
 
@@ -25,8 +27,6 @@
 /* The process id follows; and if that name is taken, a dot and a random number. */
 #define VPROF_SOCKET_PREFIX "virglprof."
 
-/* How long a command waits for a frame, unless it says. */
-#define VPROF_PATIENCE_MS 2000
 /* How long the end of a capture may take to be written. */
 #define VPROF_DISK_MS 10000
 

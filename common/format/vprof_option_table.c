@@ -43,7 +43,7 @@ const struct vprof_option vprof_options[VPROF_OPTION_COUNT] = {
    OPTION(CONTEXT, NUMBER, .name = "context", .key = "context", .fallback = VPROF_NONE,
           .placeholder = "N", .help = "This context, not the busiest"),
    OPTION(LEASE, NUMBER, .key = "lease"),
-   OPTION(PATIENCE, NUMBER, .key = "patience", .fallback = VPROF_DEFAULT_PATIENCE_MS),
+   OPTION(PATIENCE, NUMBER, .key = "patience", .fallback = VPROF_PATIENCE_MS),
 
    OPTION(HOST, FLAG, .variable = "VIRGLPROF_HOST"),
    /* The default tells a guest nothing of its neighbours, and does not hold them up. */

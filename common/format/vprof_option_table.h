@@ -48,7 +48,7 @@ enum vprof_allowed {
 };
 
 /* How long a control command waits for a frame, by default. */
-#define VPROF_DEFAULT_PATIENCE_MS 2000
+#define VPROF_PATIENCE_MS 2000
 
 extern const struct vprof_option vprof_options[VPROF_OPTION_COUNT];
 

@@ -353,9 +353,9 @@ attach(struct vprof_writer *writer, uint64_t stream, void *memory, bool is_local
 }
 
 struct vprof_producer *
-vprof_writer_attach(struct vprof_writer *writer, uint64_t stream, void *shared_ring)
+vprof_writer_attach(struct vprof_writer *writer, uint64_t stream)
 {
-   return attach(writer, stream, shared_ring, !shared_ring, NULL);
+   return attach(writer, stream, NULL, true, NULL);
 }
 
 struct vprof_producer *

@@ -70,12 +70,11 @@ int vprof_writer_error(struct vprof_writer *writer);
 /* Has the rings emptied now, instead of in a moment. Never waits. */
 void vprof_writer_nudge(struct vprof_writer *writer);
 
-/* Adds a producer over a ring that the host fills, or with NULL over a new one for
- * vprof_producer_sink(). It shares the tap of its stream. Returns NULL if there is no memory.
+/* Adds a producer over a new ring, for vprof_producer_sink(). It shares the tap of its stream.
+ * Returns NULL if there is no memory.
  */
-struct vprof_producer *vprof_writer_attach(struct vprof_writer *writer, uint64_t stream,
-                                           void *shared_ring);
-/* The same two kinds, for a context that has a journal. */
+struct vprof_producer *vprof_writer_attach(struct vprof_writer *writer, uint64_t stream);
+/* The same for a context that has a journal; or, given one, over a ring that the host fills. */
 struct vprof_producer *vprof_writer_attach_journal(struct vprof_writer *writer,
                                                    struct vprof_journal *journal,
                                                    void *shared_ring);

@@ -252,6 +252,7 @@ def test_different_programs_are_named_first(profiler):
 
 
 @pytest.mark.parametrize("frames", [1, 10])
+@pytest.mark.unsanitized
 def test_a_crash_fails_the_gate(profiler, frames):
     old = profiler.scene("plain").path
     new = profiler.run("--", SCENE, "crash-after-draw", "--frames", frames, status=139).path

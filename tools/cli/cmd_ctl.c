@@ -29,7 +29,7 @@ static const struct vprof_command_option options[] = {
    VPROF_SHARED_OPTION(CONTEXT, "In a VMM: only this context of its guest"),
    VPROF_OWN_OPTION(&timeout, "timeout", NUMBER, "SECONDS",
                     "How long to wait for a frame (default: 2)",
-                    .fallback = VPROF_DEFAULT_PATIENCE_MS * VPROF_MS, .parse = vprof_parse_seconds,
+                    .fallback = VPROF_PATIENCE_MS * VPROF_MS, .parse = vprof_parse_seconds,
                     .most = 86400 * VPROF_S, .expected = "seconds, from 0 to 86400"),
    VPROF_FORMAT_OPTION(&format),
    {0},

@@ -110,7 +110,7 @@ enter_capture(struct vprof_registry_entry *entry, const struct vprof_recorder *r
    if (!capture->writer || is_over(capture) || entry->has_been_captured ||
        (capture->context != VPROF_NONE && capture->context != entry->status.number))
       return false;
-   entry->producer = vprof_writer_attach(capture->writer, recorder->id, NULL);
+   entry->producer = vprof_writer_attach(capture->writer, recorder->id);
    entry->frames_captured = 0;
    entry->has_been_captured = true;
    return entry->producer;

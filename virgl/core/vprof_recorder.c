@@ -66,7 +66,7 @@ vprof_recorder_init(struct vprof_recorder *recorder, const struct vprof_tag *tag
    recorder->ring_handle = ring_of(tag);
    recorder->writer = vprof_host_writer();
    if (recorder->writer)
-      recorder->file = vprof_writer_attach(recorder->writer, recorder->id, NULL);
+      recorder->file = vprof_writer_attach(recorder->writer, recorder->id);
    if (settings->control)
       recorder->entry = vprof_registry_join(recorder);
    /* Without a ring nothing reaches the guest, so there is nothing to keep from it. */

@@ -48,7 +48,7 @@ await_count(struct vprof_client *client, const struct vprof_ctl *ctl, struct vpr
       uint64_t before = status->frames_recorded;
 
       vprof_client_begin(client, "wait");
-      if (!vprof_client_ask(client, VPROF_DEFAULT_PATIENCE_MS, error)) {
+      if (!vprof_client_ask(client, VPROF_PATIENCE_MS, error)) {
          if (client->state != VPROF_CLIENT_GONE)
             return false;
          g_clear_error(error);
