@@ -10,7 +10,7 @@ from statistics import median
 
 import pytest
 
-from harness import OFFSCREEN, SCENE, Capture, execute, guest_environment, vtest_server
+from harness import OFFSCREEN, SCENE, Capture, execute, guest_environment, vtest_server, wait_until
 
 pytestmark = [pytest.mark.slow, pytest.mark.unsanitized]
 
@@ -34,8 +34,9 @@ def start(socket, driver, **settings):
     command = [SCENE, "soak", "--amount", str(SECONDS + 5), *OFFSCREEN]
     env = {**os.environ, **guest_environment(socket, driver), **settings}
     scene = subprocess.Popen(command, env=env, stdout=subprocess.PIPE)
-    time.sleep(2)
-    return scene, int(execute(["pgrep", "--newest", "--full", f"socket-path={socket}"]).stdout)
+    server = ["pgrep", "--full", f"socket-path={socket}"]
+    wait_until(lambda: len(execute(server).stdout.split()) > 1)
+    return scene, int(execute([*server, "--newest"]).stdout)
 
 
 def test_memory_stays_flat_on_both_sides(tmp_path):
