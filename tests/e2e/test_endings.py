@@ -123,6 +123,11 @@ def test_no_frame_is_lost_without_exit_handlers(profiler, scene):
     assert not summary["truncated"]
 
 
+def test_a_game_that_shuts_gl_down_in_a_signal_handler_ends(profiler):
+    summary = profiler.scene("gl-in-handler").summary()
+    assert (summary["frames"], summary["ending"]["status"]) == (20, 0)
+
+
 def test_closing_all_descriptors_between_two_uses_of_gl(profiler):
     capture = profiler.scene("close-between", *OFFSCREEN, options=["--frame-on", "finish"])
     rows = capture.rows("context")

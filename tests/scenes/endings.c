@@ -116,6 +116,32 @@ detach(void)
    result("reached_end", 1);
 }
 
+/* NOLINTBEGIN(bugprone-signal-handler,cert-sig30-c): this is what ioquake3 does at Ctrl-C */
+static void
+shut_down(int number)
+{
+   (void)number;
+   make_target(64);
+   glFinish();
+   exit(0);
+}
+/* NOLINTEND(bugprone-signal-handler,cert-sig30-c) */
+
+/* Nearly all of its time is a wait for the host's reply, so that is where the signal comes. */
+static void
+use_gl_in_handler(void)
+{
+   draw_frames();
+   use(make_heavy_program(), 1000);
+   signal(SIGALRM, shut_down);
+   for (int i = 0;; i++) {
+      draw_full();
+      glFinish();
+      if (!i)
+         ualarm(50 * 1000, 0);
+   }
+}
+
 const struct scene ending_scenes[] = {
    {.name = "crash-after-draw", .amount = 1, .run = crash_after_draw},
    {.name = "crash-in-call", .amount = 1, .run = crash_in_call},
@@ -125,6 +151,7 @@ const struct scene ending_scenes[] = {
    {.name = "destroy-and-quit", .amount = 1, .run = destroy_and_quit},
    {.name = "exec-at-once", .amount = 1, .run = exec_at_once},
    {.name = "close-between", .amount = 1, .run = close_between},
+   {.name = "gl-in-handler", .amount = 1, .run = use_gl_in_handler},
    {.name = "detach", .amount = 1, .run = detach},
    {0},
 };
