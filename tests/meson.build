@@ -15,6 +15,7 @@ executable(
     'scenes/live.c',
     'scenes/main.c',
     'scenes/passes.c',
+    'scenes/phases.c',
     'scenes/platform.c',
     'scenes/processes.c',
     'scenes/replayed.c',

@@ -25,6 +25,7 @@ TABLES = {
     "functions": "function",
     "debug_groups": "group",
     "contexts": "context",
+    "phases": "phase",
 }
 QUERIES = re.findall(r"^SELECT.*?;$", (ROOT / "docs/export.md").read_text(), re.M | re.DOTALL)
 

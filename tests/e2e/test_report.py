@@ -25,6 +25,7 @@ COLUMNS = {
     "submit": ["pid", "context", "frame", "submit", "reason", "bytes"],
     "stall": ["pid", "context", "frame", "call", "gl_call", "name"],
     "context": ["pid", "context", "frames", "draws"],
+    "phase": ["phase", "pid", "context", "first_frame", "last_frame"],
 }
 
 
@@ -116,10 +117,15 @@ def test_the_tables_add_up(capture):
 
 def test_the_summary_fits_a_screen_and_leads_with_the_answer(capture):
     lines = capture.report().splitlines()
-    assert lines[0] == capture.summary()["verdict"]
+    assert " ".join(lines).startswith(capture.summary()["verdict"])
     assert len(lines) <= 40 and max(map(len, lines)) <= 88
     assert "█" in capture.report() or "▌" in capture.report()
     assert execute([VIRGLPROF, "report", capture.path], env={"LC_ALL": "C"}).stdout.isascii()
+
+
+def test_the_summary_s_columns_keep_their_places(capture):
+    released = (ROOT / "tests/fixtures/summary-columns.txt").read_text().split()
+    assert capture.report("--format", "csv").split(",")[: len(released)] == released
 
 
 def test_top_sort_frames_and_match(capture):
@@ -159,6 +165,8 @@ def test_separate_files_are_joined_without_merging(capture):
     "options, status, message",
     [
         (["--by", "colour"], 2, "--by takes frame, call, draw"),
+        (["--phase", "0", "--frames", "1-2"], 2, "--phase chooses a context and its frames"),
+        (["--hitches", "--plot", "time"], 2, "--hitches goes with the summary or a table"),
         (["--format", "xml"], 2, "--format takes table, csv or json, not 'xml'"),
         (["--by", "draw", "--top", "-1"], 2, "--top takes a number from 1 up"),
         (["--by", "draw", "--sort", "size"], 2, "no column 'size'; it has pid, context"),

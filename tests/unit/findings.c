@@ -30,6 +30,7 @@ set_up(__attribute__((unused)) void **state)
       .only_program = VPROF_NONE,
       .slow_ns = VPROF_NONE,
       .frames = g_array_new(false, false, sizeof(struct vprof_frame_time)),
+      .phases = g_array_new(false, false, sizeof(struct vprof_frame_range)),
       .notes = g_ptr_array_new(),
       .losses = g_ptr_array_new(),
    };
@@ -48,6 +49,7 @@ tear_down(__attribute__((unused)) void **state)
    g_ptr_array_unref(context.notes);
    g_ptr_array_unref(context.losses);
    g_array_unref(context.frames);
+   g_array_unref(context.phases);
    g_array_unref(frames);
    return 0;
 }
@@ -166,7 +168,8 @@ TEST(the_start_up_and_a_spike_do_not_decide)
    summarise();
    assert_int_equal(summary.frames_timed, 11);
    assert_int_equal(summary.worst.number, 11);
-   assert_string_equal(HEADLINE, "The GPU limits the frame: 80% of it is a wait for rendering.");
+   assert_string_equal(HEADLINE, "The GPU limits the frame: 80% of it is a wait for rendering. 89% "
+                                 "of the time goes on 1 hitch: compile.");
 }
 
 TEST(many_draws_matter_only_when_the_host_is_the_limit)
@@ -182,6 +185,7 @@ TEST(many_draws_matter_only_when_the_host_is_the_limit)
    tell(&context.host, "software", "1");
    assert_string_equal(found(), "small-draws software-host limit");
    assert_says(ADVICE, "batch or instance");
+   assert_says(HEADLINE, "The host renders in software.");
 }
 
 TEST(presenting_is_explained_by_the_transport)

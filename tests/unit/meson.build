@@ -8,6 +8,7 @@ unit_tests = {
   'findings' : [],
   'gate' : [],
   'meter' : ['script.c'],
+  'phases' : [],
   'records' : [],
   'ring' : [],
   'timing' : ['../../virgl/core/vprof_sample.c'],

@@ -2,8 +2,9 @@
 
 #include "summary.h"
 
+#include <math.h>
+
 #include "stalls.h"
-#include "timed_frames.h"
 
 #define MOST_FRAMES_AHEAD 3
 
@@ -11,8 +12,10 @@ struct builder {
    struct vprof_summary *summary;
    uint64_t end_frame; /* one past the last whole one */
    struct vprof_timed_frames timed;
-   uint64_t lower_quartile_ns, upper_quartile_ns;
+   const GArray *only; /* the hitches that it is of, or NULL */
    struct vprof_pass_builder passes;
+   struct vprof_hitch_finder hitches;
+   struct vprof_phase_builder phases;
 
    /* In the frame being read. */
    uint64_t draws, draws_joined;
@@ -20,9 +23,21 @@ struct builder {
 };
 
 static bool
-is_timed(struct builder *builder, uint64_t frame)
+is_chosen(const struct builder *builder, uint64_t frame)
 {
-   return vprof_timed_frames_find(&builder->timed, frame) != VPROF_NONE;
+   return builder->only ? vprof_hitches_have(builder->only, frame)
+                        : vprof_frame_range_has(builder->summary->range, frame);
+}
+
+static uint64_t
+mean_of_slowest(const GArray *sorted)
+{
+   unsigned count = (sorted->len + 99) / 100;
+   uint64_t total_ns = 0;
+
+   for (unsigned i = sorted->len - count; i < sorted->len; i++)
+      total_ns += g_array_index(sorted, uint64_t, i);
+   return vprof_value_mean(total_ns, count);
 }
 
 /* By nearest rank, so that it is always a real frame's time. */
@@ -44,17 +59,15 @@ find_frame_stats(struct builder *builder)
          MAX(builder->end_frame, g_array_index(frames, struct vprof_frame_time, i).number + 1);
 
    summary->frames_timed = times->len;
-   summary->stats =
-      (struct vprof_frame_stats){VPROF_NONE, VPROF_NONE, VPROF_NONE, VPROF_NONE, VPROF_NONE};
+   summary->stats = (struct vprof_frame_stats){VPROF_NONE, VPROF_NONE, VPROF_NONE,
+                                               VPROF_NONE, VPROF_NONE, VPROF_NONE};
    if (!times->len)
       return;
 
    g_array_sort(times, vprof_value_compare);
    summary->stats = (struct vprof_frame_stats){builder->timed.mean_ns, percentile(times, 50),
-                                               percentile(times, 95), percentile(times, 99),
-                                               percentile(times, 100)};
-   builder->lower_quartile_ns = g_array_index(times, uint64_t, times->len / 4);
-   builder->upper_quartile_ns = g_array_index(times, uint64_t, times->len - 1 - times->len / 4);
+                                               percentile(times, 95),  percentile(times, 99),
+                                               percentile(times, 100), mean_of_slowest(times)};
 }
 
 /* The GPU's time if there is any to rank by, else the host's, else the guest's. */
@@ -106,8 +119,8 @@ consider_culprit(struct builder *builder, const struct vprof_call *call)
 
    for (unsigned i = 0; i < G_N_ELEMENTS(costs); i++) {
       if (costs[i] != VPROF_NONE && costs[i] > builder->most_expensive.cost_ns)
-         builder->most_expensive = (struct vprof_culprit){vprof_stall_name(call), call->object,
-                                                          call->program.name, costs[i], i};
+         builder->most_expensive = (struct vprof_culprit){
+            vprof_stall_name(call), call->object, call->program.name, costs[i], i, NULL};
    }
 }
 
@@ -116,13 +129,15 @@ add_call(void *data, const struct vprof_call *call)
 {
    struct builder *builder = data;
    struct vprof_summary *summary = builder->summary;
+   uint64_t place = vprof_timed_frames_find(&builder->timed, call->frame);
 
    builder->draws += call->draws;
    builder->draws_joined += call->draws_joined;
-   if (summary->frames_timed ? !is_timed(builder, call->frame)
-                             : !vprof_frame_range_has(summary->range, call->frame))
+   if (summary->frames_timed ? place == VPROF_NONE : !is_chosen(builder, call->frame))
       return;
 
+   if (place != VPROF_NONE && !builder->only)
+      vprof_hitch_finder_add_call(&builder->hitches, place, call);
    vprof_pass_builder_add(&builder->passes, call);
    vprof_tally_add_program(&summary->programs, call,
                            RANKED_COST(call->context, summary->programs_by_gpu, call));
@@ -135,14 +150,15 @@ add_call(void *data, const struct vprof_call *call)
 }
 
 static void
-add_timed_frame(struct builder *builder, const struct vprof_frame *frame)
+add_timed_frame(struct builder *builder, uint64_t place, const struct vprof_frame *frame)
 {
    struct vprof_summary *summary = builder->summary;
+   const struct vprof_hitch *hitch =
+      builder->only ? NULL : vprof_hitch_finder_add_frame(&builder->hitches, place, frame);
 
    vprof_metric_sums_add(&summary->sums, &frame->metrics);
-   if (frame->frame_ns >= builder->lower_quartile_ns &&
-       frame->frame_ns <= builder->upper_quartile_ns)
-      vprof_metric_sums_add(&summary->typical, &frame->metrics);
+   vprof_phase_builder_add(&builder->phases, frame, hitch);
+   summary->hitch_ns += hitch ? hitch->excess_ns : 0;
 
    if (frame->lag_ns != VPROF_NONE)
       summary->lag_frame_ns += frame->frame_ns;
@@ -162,8 +178,9 @@ add_frame(void *data, const struct vprof_frame *frame)
 {
    struct builder *builder = data;
    struct vprof_summary *summary = builder->summary;
+   uint64_t place = vprof_timed_frames_find(&builder->timed, frame->number);
 
-   if (vprof_frame_range_has(summary->range, frame->number)) {
+   if (is_chosen(builder, frame->number)) {
       summary->frames++;
       summary->frames_slowed += frame->contents != 0;
       summary->frames_kept += !frame->thinned && frame->context->level >= VPROF_LEVEL_CALLS;
@@ -171,8 +188,8 @@ add_frame(void *data, const struct vprof_frame *frame)
       summary->draws += builder->draws;
       summary->draws_joined += builder->draws_joined;
    }
-   if (is_timed(builder, frame->number))
-      add_timed_frame(builder, frame);
+   if (place != VPROF_NONE)
+      add_timed_frame(builder, place, frame);
 
    builder->draws = builder->draws_joined = 0;
    builder->most_expensive = (struct vprof_culprit){0};
@@ -188,10 +205,25 @@ runs_ahead(const struct vprof_summary *summary)
    uint64_t gpu_ns = vprof_metric_mean(&summary->sums, VPROF_METRIC_GPU_NS);
    bool waits = !context->off_screen && !(vprof_context_guesses_frames(context) &&
                                           context->frame_on == VPROF_FRAME_ON_FLUSH);
+   /* Once the queue is full, the mean frame is the host's. */
+   bool is_held_back = summary->counted.total.wait_ns > summary->counted.total.frame_ns / 2 &&
+                       gpu_ns < summary->stats.mean_ns + summary->stats.mean_ns / 2;
 
-   return !waits && summary->frames_timed &&
+   return !waits && summary->frames_timed && !is_held_back &&
           (summary->sums.total.lag_ns / MOST_FRAMES_AHEAD > summary->lag_frame_ns ||
            (gpu_ns != VPROF_NONE && gpu_ns > median_ns + median_ns / 2));
+}
+
+static void
+forget_limits(GArray *phases)
+{
+   for (unsigned i = 0; i < phases->len; i++) {
+      struct vprof_phase *phase = &g_array_index(phases, struct vprof_phase, i);
+
+      phase->limit = VPROF_LIMIT_UNKNOWN;
+      phase->limit_word = NULL;
+      phase->limit_share = NAN;
+   }
 }
 
 static void
@@ -202,8 +234,10 @@ conclude(void *data)
    const struct vprof_metric_sums *sums = &summary->sums;
 
    vprof_pass_builder_flush(&builder->passes);
+   vprof_phase_builder_flush(&builder->phases);
+   vprof_hitch_finder_finish(&builder->hitches);
    vprof_timed_frames_finish(&builder->timed);
-   if (vprof_frame_range_has(summary->range, builder->end_frame))
+   if (is_chosen(builder, builder->end_frame))
       summary->unfinished_draws = builder->draws;
    if (!summary->context->source->sees_driver)
       summary->draws_joined = VPROF_NONE;
@@ -214,24 +248,31 @@ conclude(void *data)
       vprof_value_mean(sums->total.guest_ns, sums->measured.guest_ns ? summary->frames_timed : 0);
    summary->runs_ahead = runs_ahead(summary);
    summary->limit =
-      summary->runs_ahead ? VPROF_LIMIT_UNKNOWN : vprof_metrics_limit(&summary->typical.total);
+      summary->runs_ahead ? VPROF_LIMIT_UNKNOWN : vprof_metrics_limit(&summary->counted.total);
+   if (summary->runs_ahead)
+      forget_limits(summary->phases);
+   vprof_hitches_group(summary->hitches, &summary->hitch_groups);
    vprof_tally_rank(&summary->passes, summary->passes_by_gpu && summary->ranked_gpu_frames > 1);
    vprof_tally_rank(&summary->programs, summary->programs_by_gpu && summary->ranked_frames > 1);
    vprof_tally_rank(&summary->stalls, false);
    vprof_tally_rank(&summary->functions, false);
 }
 
-struct vprof_visitor
-vprof_summary_visitor(struct vprof_summary *summary, const struct vprof_profile *profile,
-                      const struct vprof_recorded_context *context, struct vprof_frame_range range)
+static struct vprof_visitor
+begin(struct vprof_summary *summary, const struct vprof_profile *profile,
+      const struct vprof_recorded_context *context, struct vprof_frame_range range,
+      const GArray *only)
 {
    struct builder *builder = g_new(struct builder, 1);
 
-   *builder = (struct builder){.summary = summary, .passes = {.visit = add_pass, .data = summary}};
+   *builder = (struct builder){
+      .summary = summary, .only = only, .passes = {.visit = add_pass, .data = summary}};
    *summary = (struct vprof_summary){
       .profile = profile,
       .context = context,
       .range = range,
+      .phases = g_array_new(false, false, sizeof(struct vprof_phase)),
+      .hitches = g_array_new(false, false, sizeof(struct vprof_hitch)),
       .passes_by_gpu = context->samples[VPROF_SAMPLE_VALID],
       .programs_by_gpu = context->samples[VPROF_SAMPLE_VALID] && vprof_context_times_draws(context),
    };
@@ -239,10 +280,23 @@ vprof_summary_visitor(struct vprof_summary *summary, const struct vprof_profile 
    vprof_tally_init(&summary->programs);
    vprof_tally_init(&summary->stalls);
    vprof_tally_init(&summary->functions);
+   vprof_tally_init(&summary->hitch_groups);
+   builder->phases.phases = summary->phases;
+   builder->phases.counted = &summary->counted;
    vprof_timed_frames_init(&builder->timed, context, range);
+   if (only)
+      vprof_timed_frames_keep(&builder->timed, vprof_hitches_have, only);
+   vprof_hitch_finder_init(&builder->hitches, &builder->timed, summary->hitches);
    find_frame_stats(builder);
    return (struct vprof_visitor){
       .call = add_call, .frame = add_frame, .end = conclude, .data = builder};
+}
+
+struct vprof_visitor
+vprof_summary_visitor(struct vprof_summary *summary, const struct vprof_profile *profile,
+                      const struct vprof_recorded_context *context, struct vprof_frame_range range)
+{
+   return begin(summary, profile, context, range, NULL);
 }
 
 void
@@ -255,8 +309,45 @@ vprof_summary_init(struct vprof_summary *summary, const struct vprof_profile *pr
 }
 
 void
+vprof_summary_init_hitches(struct vprof_summary *summary, const struct vprof_profile *profile,
+                           const struct vprof_recorded_context *context,
+                           struct vprof_frame_range range)
+{
+   struct vprof_summary all;
+
+   vprof_summary_init(&all, profile, context, range);
+
+   struct vprof_visitor visitor = begin(summary, profile, context, range, all.hitches);
+   vprof_walk(context, &visitor);
+   vprof_summary_finish(&all);
+}
+
+/* A host cannot tell which of its contexts are one process's. */
+void
+vprof_summary_add_other_phases(struct vprof_summary *summary)
+{
+   const GPtrArray *contexts = summary->profile->contexts;
+
+   for (unsigned i = 0; summary->context->guest.present && i < contexts->len; i++) {
+      const struct vprof_recorded_context *context = contexts->pdata[i];
+      struct vprof_summary other;
+
+      if (context == summary->context || !context->phases->len ||
+          !vprof_is_same_process(context, summary->context))
+         continue;
+      vprof_summary_init(&other, summary->profile, context, VPROF_ALL_FRAMES);
+      g_array_append_vals(summary->phases, other.phases->data, other.phases->len);
+      vprof_summary_finish(&other);
+   }
+   g_array_sort(summary->phases, vprof_value_compare);
+}
+
+void
 vprof_summary_finish(struct vprof_summary *summary)
 {
+   g_array_unref(summary->phases);
+   g_array_unref(summary->hitches);
+   vprof_tally_finish(&summary->hitch_groups);
    vprof_tally_finish(&summary->passes);
    vprof_tally_finish(&summary->programs);
    vprof_tally_finish(&summary->stalls);

@@ -6,23 +6,11 @@
 #define VPROF_SUMMARY_H
 
 #include "passes.h"
+#include "phase_limits.h"
 
 struct vprof_frame_stats {
    uint64_t mean_ns, median_ns, p95_ns, p99_ns, max_ns;
-};
-
-/* A call that took long, and which. */
-struct vprof_culprit {
-   const char *name;
-   const char *object;
-   uint64_t program;
-   uint64_t cost_ns;
-   enum {
-      VPROF_CULPRIT_GUEST,
-      VPROF_CULPRIT_WAIT,
-      VPROF_CULPRIT_HOST,
-      VPROF_CULPRIT_GPU
-   } kind;
+   uint64_t low_1_percent_ns; /* the mean of the slowest */
 };
 
 struct vprof_summary {
@@ -39,12 +27,17 @@ struct vprof_summary {
    struct vprof_frame_stats stats;
 
    struct vprof_metric_sums sums;    /* of the timed frames */
-   struct vprof_metric_sums typical; /* of the middle half of those, by duration */
+   struct vprof_metric_sums counted; /* of those that decide the limit: see phase_limits.h */
    uint64_t guest_ns;                /* in a mean frame, where one with no timed call counts as 0 */
    uint64_t lag_frame_ns;            /* the length of the frames that have a lag */
    const char *gpu_missing; /* why the first without GPU time has none, or that there are none */
    enum vprof_limit limit;
    bool runs_ahead; /* of the host, so that its frames say only how fast it can issue them */
+
+   GArray *phases;  /* of struct vprof_phase, in order */
+   GArray *hitches; /* of struct vprof_hitch, in order */
+   struct vprof_tally hitch_groups;
+   uint64_t hitch_ns; /* all their excess */
 
    struct vprof_frame worst;
    struct vprof_culprit worst_call;
@@ -58,11 +51,17 @@ struct vprof_summary {
 void vprof_summary_init(struct vprof_summary *summary, const struct vprof_profile *profile,
                         const struct vprof_recorded_context *context,
                         struct vprof_frame_range range);
-/* The same, in a walk that others share. The summary is whole when that has ended. */
+/* The same, of the hitches in the range alone. */
+void vprof_summary_init_hitches(struct vprof_summary *summary, const struct vprof_profile *profile,
+                                const struct vprof_recorded_context *context,
+                                struct vprof_frame_range range);
+/* The first, in a walk that others share. The summary is whole when that has ended. */
 struct vprof_visitor vprof_summary_visitor(struct vprof_summary *summary,
                                            const struct vprof_profile *profile,
                                            const struct vprof_recorded_context *context,
                                            struct vprof_frame_range range);
+/* Adds the phases of its process's other contexts, each of which takes a walk. */
+void vprof_summary_add_other_phases(struct vprof_summary *summary);
 void vprof_summary_finish(struct vprof_summary *summary);
 
 /* "guest" or "host" for a one-sided capture, "apitrace" for a profile, otherwise "both". */

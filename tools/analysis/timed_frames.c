@@ -16,8 +16,7 @@ vprof_timed_frames_init(struct vprof_timed_frames *timed,
       const struct vprof_frame_time *frame =
          &g_array_index(context->frames, struct vprof_frame_time, i);
 
-      if (frame->number && !frame->by_switch && !frame->slowed &&
-          frame->duration_ns != VPROF_NONE && vprof_frame_range_has(range, frame->number)) {
+      if (vprof_frame_is_timed(frame) && vprof_frame_range_has(range, frame->number)) {
          g_array_append_vals(timed->numbers, &frame->number, 1);
          g_array_append_vals(timed->lengths, &frame->duration_ns, 1);
          total_ns += frame->duration_ns;
@@ -25,6 +24,26 @@ vprof_timed_frames_init(struct vprof_timed_frames *timed,
    }
    timed->mean_ns = vprof_value_mean(total_ns, timed->lengths->len);
    g_array_sort(timed->numbers, vprof_value_compare);
+}
+
+void
+vprof_timed_frames_keep(struct vprof_timed_frames *timed,
+                        bool (*keeps)(const GArray *list, uint64_t frame), const GArray *list)
+{
+   uint64_t *numbers = (uint64_t *)timed->numbers->data,
+            *lengths = (uint64_t *)timed->lengths->data;
+   uint64_t total_ns = 0;
+   unsigned count = 0;
+
+   for (unsigned i = 0; i < timed->numbers->len; i++) {
+      if (keeps(list, numbers[i])) {
+         total_ns += lengths[count] = lengths[i];
+         numbers[count++] = numbers[i];
+      }
+   }
+   g_array_set_size(timed->numbers, count);
+   g_array_set_size(timed->lengths, count);
+   timed->mean_ns = vprof_value_mean(total_ns, count);
 }
 
 void

@@ -14,7 +14,7 @@
 
 struct vprof_timed_frames {
    GArray *numbers;  /* of uint64_t, ascending */
-   GArray *lengths;  /* of uint64_t, in any order */
+   GArray *lengths;  /* of uint64_t, in the order recorded; the owner may sort them */
    uint64_t mean_ns; /* or VPROF_NONE */
    uint64_t last_asked, last_place;
 };
@@ -22,6 +22,9 @@ struct vprof_timed_frames {
 void vprof_timed_frames_init(struct vprof_timed_frames *timed,
                              const struct vprof_recorded_context *context,
                              struct vprof_frame_range range);
+/* Leaves only those that are in a list. */
+void vprof_timed_frames_keep(struct vprof_timed_frames *timed,
+                             bool (*keeps)(const GArray *list, uint64_t frame), const GArray *list);
 void vprof_timed_frames_finish(struct vprof_timed_frames *timed);
 
 /* The frame's place among them, or VPROF_NONE. */

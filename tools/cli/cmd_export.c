@@ -25,9 +25,8 @@ static const struct vprof_command_option options[] = {
    VPROF_OWN_OPTION(&given.to, "to", WORD, "FORMAT", "%s", .words = formats,
                     .fallback = VPROF_NONE),
    VPROF_OUTPUT_OPTION(&given.output, "FILE", "Write here (default: standard output)"),
-   VPROF_OWN_OPTION(
-      &given.context, "context", TEXT, "[PID:]N",
-      "Only this context (default: all, or for html and apitrace the one with most frames)"),
+   VPROF_OWN_OPTION(&given.context, "context", TEXT, "[PID:]N",
+                    "Only this context (default: all, or for html and apitrace the longest)"),
    {.value = &given.frames, .option = &vprof_options[VPROF_OPTION_FRAMES]},
    VPROF_OWN_OPTION(&given.append, "append", FLAG, NULL,
                     "sqlite: add this run to those in the database"),
@@ -151,11 +150,12 @@ run(struct vprof_invocation *invocation, GError **error)
       profile = vprof_profile_open(files, error);
 
    const struct vprof_recorded_context *context =
-      profile ? vprof_profile_choose(profile, given.context.text, error) : NULL;
+      profile ? vprof_profile_main_context(profile, given.context.text, error) : NULL;
    if (!context)
       return false;
 
-   struct vprof_selection selection = {profile, &context, 1, given.frames.frames};
+   struct vprof_selection selection = {profile, &context, 1, given.frames.frames,
+                                       .whole_run = !given.context.text && !given.frames.text};
    g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
    bool takes_all = format == PERFETTO || format == SQLITE;
    if (takes_all && !given.context.text) {

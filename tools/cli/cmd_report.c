@@ -2,6 +2,7 @@
 
 #include "analysis/findings/findings.h"
 #include "analysis/views/views.h"
+#include "model/phases.h"
 #include "render/plot.h"
 #include "render/source.h"
 #include "render/summary_output.h"
@@ -14,7 +15,7 @@ static const struct {
 } thresholds[VPROF_MAX_THRESHOLDS] = {
    {"min-cpu", "guest_ns"}, {"min-host", "host_ns"}, {"min-gpu", "gpu_ns"}};
 
-static struct vprof_option_value by, plot, at_least[VPROF_MAX_THRESHOLDS];
+static struct vprof_option_value by, plot, phase, hitches, at_least[VPROF_MAX_THRESHOLDS];
 static const struct vprof_view *view; /* NULL: the summary, or a chart */
 static struct vprof_table_options table;
 
@@ -23,6 +24,8 @@ static const struct vprof_command_option options[] = {
                     .fallback = VPROF_NONE),
    VPROF_OWN_OPTION(&plot, "plot", WORD, "FIGURE", "A chart of each frame's %s",
                     .words = vprof_plotted_words, .fallback = VPROF_NONE),
+   VPROF_OWN_OPTION(&phase, "phase", NUMBER, "N", "Only the frames of this phase"),
+   VPROF_OWN_OPTION(&hitches, "hitches", FLAG, NULL, "Only the frames that are hitches"),
    VPROF_TIME_OPTION(&at_least[0], "min-cpu",
                      "Only rows with this much guest CPU time or more, such as 50us"),
    VPROF_TIME_OPTION(&at_least[1], "min-host", "The same for the host's CPU"),
@@ -51,6 +54,11 @@ check_choices(GError **error)
 
    if (by.text && plot.text)
       return vprof_fail(error, "--by gives a table and --plot a chart; choose one");
+   if (phase.text && (vprof_rows.frames.text || vprof_rows.context.text))
+      return vprof_fail(error, "--phase chooses a context and its frames, so it takes no --%s",
+                        vprof_rows.frames.text ? "frames" : "context");
+   if (hitches.number && plot.text)
+      return vprof_fail(error, "--hitches goes with the summary or a table, and not with --plot");
    if (vprof_rows.match.text && plot.number == VPROF_PLOTTED_TIME)
       return vprof_fail(error,
                         "--match chooses calls, so it goes with --plot cpu, host, gpu, calls "
@@ -160,10 +168,11 @@ tell_ending(const struct vprof_profile *profile, const struct vprof_recorded_con
 static void
 print_table(const struct vprof_profile *profile, const struct vprof_recorded_context *context)
 {
-   struct vprof_selection selection = {profile, &context, 1, vprof_rows.frames.frames};
+   struct vprof_selection selection = {profile, &context, 1, vprof_rows.frames.frames,
+                                       .only_hitches = hitches.number};
    g_autoptr(GPtrArray) notes = table_notes(profile, context);
 
-   if (!vprof_rows.context.text) {
+   if (!vprof_rows.context.text && !phase.text) {
       selection.contexts = (const struct vprof_recorded_context *const *)profile->contexts->pdata;
       selection.context_count = profile->contexts->len;
    }
@@ -179,6 +188,7 @@ print_table(const struct vprof_profile *profile, const struct vprof_recorded_con
    fflush(stdout);
 
    const char *filter = threshold_or(vprof_rows.match.text    ? "match"
+                                     : hitches.number         ? "hitches"
                                      : vprof_rows.frames.text ? "frames"
                                                               : NULL);
    if (!rows && filter)
@@ -191,8 +201,9 @@ static bool
 print_plot(const struct vprof_profile *profile, const struct vprof_recorded_context *context,
            GError **error)
 {
-   struct vprof_frame_range frames = {vprof_rows.frames.text ? vprof_rows.frames.frames.first : 1,
-                                      vprof_rows.frames.frames.last};
+   struct vprof_frame_range frames = {
+      vprof_rows.frames.text || phase.text ? vprof_rows.frames.frames.first : 1,
+      vprof_rows.frames.frames.last};
    enum vprof_plotted plotted = (enum vprof_plotted)plot.number;
    g_autoptr(GArray) points = vprof_frame_series(context, plotted, frames, table.match);
    const GPtrArray *notes = context->losses;
@@ -210,25 +221,39 @@ print_plot(const struct vprof_profile *profile, const struct vprof_recorded_cont
 }
 
 static bool
+print_summary(const struct vprof_profile *profile, const struct vprof_recorded_context *context,
+              GError **error)
+{
+   struct vprof_summary summary;
+
+   (hitches.number ? vprof_summary_init_hitches : vprof_summary_init)(&summary, profile, context,
+                                                                      vprof_rows.frames.frames);
+   if (!hitches.number && !phase.text && !vprof_rows.context.text && !vprof_rows.frames.text)
+      vprof_summary_add_other_phases(&summary);
+
+   bool found = !hitches.number || summary.frames_timed;
+   if (found)
+      vprof_summary_write(stdout, &summary, table.format);
+   vprof_summary_finish(&summary);
+   return found || vprof_fail(error, "there is no hitch to describe; leave --hitches out");
+}
+
+static bool
 run(struct vprof_invocation *invocation, GError **error)
 {
    g_autoptr(vprof_profile) profile = vprof_profile_open(invocation->operands, error);
    const struct vprof_recorded_context *context =
-      profile ? vprof_profile_choose(profile, vprof_rows.context.text, error) : NULL;
+      !profile     ? NULL
+      : phase.text ? vprof_phase_choose(profile, phase.number, &vprof_rows.frames.frames, error)
+                   : vprof_profile_main_context(profile, vprof_rows.context.text, error);
 
    if (!context)
       return false;
    if (plot.text)
       return print_plot(profile, context, error);
-
-   if (view) {
-      print_table(profile, context);
-   } else {
-      struct vprof_summary summary;
-      vprof_summary_init(&summary, profile, context, vprof_rows.frames.frames);
-      vprof_summary_write(stdout, &summary, table.format);
-      vprof_summary_finish(&summary);
-   }
+   if (!view)
+      return print_summary(profile, context, error);
+   print_table(profile, context);
    return true;
 }
 

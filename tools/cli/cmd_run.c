@@ -29,7 +29,7 @@ static const struct vprof_command_option options[] = {
    VPROF_OWN_OPTION(&bare, "bare", FLAG, NULL,
                     "The same stack with the profiler off, as a baseline"),
    VPROF_OWN_OPTION(&context, "context", TEXT, "[PID:]N",
-                    "Summarise this context, not the one with most frames"),
+                    "Summarise this context, not the longest"),
    VPROF_FORMAT_OPTION(&format),
    {0},
 };
@@ -70,6 +70,8 @@ summarise(const struct vprof_profile *profile, const struct vprof_recorded_conte
    struct vprof_summary summary;
 
    vprof_summary_init(&summary, profile, chosen, VPROF_ALL_FRAMES);
+   if (!context.text)
+      vprof_summary_add_other_phases(&summary);
    fputs(format.number == VPROF_FORMAT_TABLE ? "\n" : "", stderr);
    vprof_summary_write(stderr, &summary, format.number);
    fputs(format.number == VPROF_FORMAT_TABLE ? "\n" : "", stderr);

@@ -11,7 +11,7 @@ const struct vprof_command_option vprof_row_options[] = {
    VPROF_OWN_OPTION(&vprof_rows.match, "match", TEXT, "REGEX",
                     "Only rows with a name, label or group that matches"),
    VPROF_OWN_OPTION(&vprof_rows.context, "context", TEXT, "[PID:]N",
-                    "This context, not the one with most frames"),
+                    "This context, not the main one"),
    VPROF_FORMAT_OPTION(&vprof_rows.format),
    {0},
 };

@@ -4,6 +4,8 @@
 
 #include <inttypes.h>
 
+#include "phases.h"
+
 const char *const vprof_activity_names[VPROF_ACTIVITY_COUNT] = {
 #define X(name, gl_name, ...) gl_name,
    VPROF_ACTIVITIES(X)
@@ -105,12 +107,6 @@ says_more(const struct vprof_recorded_context *a, const struct vprof_recorded_co
 }
 
 static bool
-is_same_process(const struct vprof_recorded_context *a, const struct vprof_recorded_context *b)
-{
-   return a->pid == b->pid && a->run == b->run;
-}
-
-static bool
 was_used_later(const struct vprof_recorded_context *a, const struct vprof_recorded_context *b)
 {
    return vprof_ended_in_call(a) != vprof_ended_in_call(b) ? vprof_ended_in_call(a)
@@ -142,7 +138,7 @@ settle_processes(const GPtrArray *sorted)
       (struct vprof_recorded_context *const *)sorted->pdata;
 
    for (unsigned first = 0, end = 0; first < sorted->len; first = end) {
-      while (end < sorted->len && is_same_process(contexts[first], contexts[end]))
+      while (end < sorted->len && vprof_is_same_process(contexts[first], contexts[end]))
          end++;
       settle_process(contexts + first, end - first);
    }
@@ -163,6 +159,20 @@ find_runs(struct vprof_profile *profile)
 }
 
 static void
+number_phases(const GPtrArray *contexts)
+{
+   uint64_t count = 0;
+
+   for (unsigned i = 0; i < contexts->len; i++) {
+      struct vprof_recorded_context *context = contexts->pdata[i];
+
+      vprof_find_phases(context);
+      context->first_phase = count;
+      count += context->phases->len;
+   }
+}
+
+static void
 finish_side(struct vprof_side *side)
 {
    g_hash_table_unref(side->info);
@@ -178,6 +188,7 @@ destroy_context(void *data)
    finish_side(&context->host);
    finish_side(&context->launch);
    g_array_unref(context->frames);
+   g_array_unref(context->phases);
    g_array_unref(context->linked);
    g_array_unref(context->later_clocks);
    g_ptr_array_unref(context->notes);
@@ -218,6 +229,7 @@ vprof_profile_add_context(struct vprof_profile *profile, const void *data)
       .slow_ns = VPROF_NONE,
       .linked = g_array_new(false, false, sizeof(struct vprof_linked_record)),
       .frames = g_array_new(false, false, sizeof(struct vprof_frame_time)),
+      .phases = g_array_new(false, false, sizeof(struct vprof_frame_range)),
       .notes = g_ptr_array_new_with_free_func(g_free),
       .losses = g_ptr_array_new_with_free_func(g_free),
    };
@@ -239,6 +251,7 @@ vprof_profile_settle(struct vprof_profile *profile)
    }
    settle_processes(profile->contexts);
    find_runs(profile);
+   number_phases(profile->contexts);
 }
 
 void
@@ -271,8 +284,8 @@ vprof_context_selector(const struct vprof_profile *profile,
                                   : g_strdup_printf("%" PRIu64, context->index);
 }
 
-static bool
-is_selected(const struct vprof_recorded_context *context, const char *selector)
+bool
+vprof_context_is_selected(const struct vprof_recorded_context *context, const char *selector)
 {
    g_autofree char *full = full_selector(context);
 
@@ -294,8 +307,8 @@ vprof_profile_choose_in_run(const struct vprof_profile *profile, uint64_t run, c
    for (unsigned i = 0; i < profile->contexts->len; i++) {
       const struct vprof_recorded_context *context = profile->contexts->pdata[i];
 
-      if ((run == VPROF_NONE || context->run == run) && is_selected(context, selector) &&
-          (!best || says_more(context, best)))
+      if ((run == VPROF_NONE || context->run == run) &&
+          vprof_context_is_selected(context, selector) && (!best || says_more(context, best)))
          best = context;
    }
 

@@ -33,7 +33,16 @@ struct vprof_frame_time {
    bool by_switch;     /* the last before the stubs were switched, or the first after */
    bool slowed;        /* by capturing contents */
    bool thinned, slow; /* by --keep-slower-than */
+   /* Of its length, for which the guest's thread was at work, and asleep. 0 without a guest. */
+   uint8_t busy_percent, idle_percent;
 };
+
+/* Whether statistics take it in. See analysis/timed_frames.h. */
+static inline bool
+vprof_frame_is_timed(const struct vprof_frame_time *frame)
+{
+   return frame->number && !frame->by_switch && !frame->slowed && frame->duration_ns != VPROF_NONE;
+}
 
 struct vprof_recorded_context {
    const struct vprof_source *source;
@@ -77,7 +86,9 @@ struct vprof_recorded_context {
    uint64_t slow_ns;  /* --keep-slower-than, or VPROF_NONE */
    GArray *linked;    /* of struct vprof_linked_record: programs from before a late capture */
 
-   GArray *frames; /* of struct vprof_frame_time: the whole ones */
+   GArray *frames;       /* of struct vprof_frame_time: the whole ones */
+   GArray *phases;       /* of struct vprof_frame_range */
+   uint64_t first_phase; /* they are numbered through the profile */
    uint64_t calls;
    uint64_t last_function, last_activity;
    uint64_t last_ns;   /* of its last call or frame, on the guest's clock */
@@ -112,11 +123,16 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(vprof_profile, vprof_profile_destroy)
 const struct vprof_recorded_context *vprof_profile_choose(const struct vprof_profile *profile,
                                                           const char *selector, GError **error);
 
-/* The same among the contexts of one run. */
+/* The one that a report describes, which covers the most time. Chosen among those likewise. */
+const struct vprof_recorded_context *vprof_profile_main_context(const struct vprof_profile *profile,
+                                                                const char *selector,
+                                                                GError **error);
+/* The one with the most frames among the contexts of one run. */
 const struct vprof_recorded_context *
 vprof_profile_choose_in_run(const struct vprof_profile *profile, uint64_t run, const char *selector,
                             GError **error);
 
+bool vprof_context_is_selected(const struct vprof_recorded_context *context, const char *selector);
 /* The shortest selector that names the context and no other. */
 char *vprof_context_selector(const struct vprof_profile *profile,
                              const struct vprof_recorded_context *context);
@@ -137,6 +153,13 @@ static inline bool
 vprof_context_has_lane(const struct vprof_recorded_context *context, enum vprof_lane lane)
 {
    return context->lanes & 1u << lane;
+}
+
+static inline bool
+vprof_is_same_process(const struct vprof_recorded_context *a,
+                      const struct vprof_recorded_context *b)
+{
+   return a->pid == b->pid && a->run == b->run;
 }
 
 static inline const char *

@@ -92,6 +92,15 @@ vprof_frame_gpu_missing(const struct vprof_frame *frame)
    return word ? word : frame->thinned ? "not-kept" : words[frame->gpu_gap];
 }
 
+char *
+vprof_program_name(uint64_t number, const char *label)
+{
+   if (!number)
+      return g_strdup("fixed function");
+   return label ? g_strdup_printf("program %" G_GUINT64_FORMAT " \"%s\"", number, label)
+                : g_strdup_printf("program %" G_GUINT64_FORMAT, number);
+}
+
 const char *
 vprof_reason_word(uint64_t reason)
 {

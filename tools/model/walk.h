@@ -19,6 +19,9 @@ struct vprof_program {
    const char *label;
 };
 
+/* The label may be NULL. */
+char *vprof_program_name(uint64_t number, const char *label);
+
 struct vprof_call {
    const struct vprof_recorded_context *context;
    uint64_t frame;

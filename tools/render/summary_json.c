@@ -53,6 +53,7 @@ put_times(json_t *root, const struct vprof_summary *summary)
    vprof_json_put_number(stats, "p95_ns", summary->stats.p95_ns);
    vprof_json_put_number(stats, "p99_ns", summary->stats.p99_ns);
    vprof_json_put_number(stats, "max_ns", summary->stats.max_ns);
+   vprof_json_put_number(stats, "low_1_percent_ns", summary->stats.low_1_percent_ns);
    put_group(root, "guest_budget", summary, VPROF_METRIC_GROUP_GUEST_BUDGET);
    put_group(root, "host_budget", summary, VPROF_METRIC_GROUP_HOST_BUDGET);
    put_mean(root, "compile_estimated_ns", summary, VPROF_METRIC_COMPILE_ESTIMATED_NS);
@@ -91,8 +92,8 @@ put_limit(json_t *root, const struct vprof_summary *summary)
                       (limit != VPROF_LIMIT_HOST_CPU || summary->sums.measured.host_ns);
 
       vprof_json_put_number(shares, g_strdelimit(key, "-", '_'),
-                            vprof_value_mean(summary->typical.total.shares_ns[limit],
-                                             measured ? summary->typical.frames : 0));
+                            vprof_value_mean(summary->counted.total.shares_ns[limit],
+                                             measured ? summary->counted.frames : 0));
    }
 }
 
@@ -247,7 +248,29 @@ vprof_summary_json(const struct vprof_summary *summary, unsigned top)
    vprof_json_put_number(root, "runs", summary->profile->runs);
    vprof_json_put_text(root, "gpu_missing",
                        summary->sums.measured.gpu_ns ? NULL : summary->gpu_missing);
+   vprof_summary_put_phases(root, summary, top);
    return root;
+}
+
+static void
+move_to_end(json_t *root, const char *group, const char *key)
+{
+   g_autofree char *path = g_strconcat(group, ".", key, NULL);
+   json_t *object = json_object_get(root, group);
+
+   json_object_set(root, path, json_object_get(object, key));
+   json_object_del(object, key);
+}
+
+/* Scripts read columns by position, so a key that is new to its group goes after all the others. */
+static void
+order_columns(json_t *root)
+{
+   move_to_end(root, "frame_stats", "low_1_percent_ns");
+   for (enum vprof_metric i = 0; i < VPROF_METRIC_COUNT; i++) {
+      if (vprof_metric_infos[i].counter)
+         move_to_end(root, "per_frame", vprof_metric_infos[i].key);
+   }
 }
 
 void
@@ -260,5 +283,7 @@ vprof_summary_write(FILE *out, const struct vprof_summary *summary, enum vprof_f
 
    json_auto_t *root = vprof_summary_json(summary, VPROF_SUMMARY_TOP);
    vprof_summary_put_contexts(root, summary->profile);
+   if (format == VPROF_FORMAT_CSV)
+      order_columns(root);
    vprof_json_write(out, root, format);
 }

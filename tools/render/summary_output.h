@@ -15,6 +15,8 @@ void vprof_summary_write(FILE *out, const struct vprof_summary *summary, enum vp
 
 /* With this many of each. */
 json_t *vprof_summary_json(const struct vprof_summary *summary, unsigned top);
+/* A part of that: the phases and hitches. */
+void vprof_summary_put_phases(json_t *root, const struct vprof_summary *summary, unsigned top);
 /* Adds the list of all contexts to that. */
 void vprof_summary_put_contexts(json_t *root, const struct vprof_profile *profile);
 
@@ -26,9 +28,11 @@ GString *vprof_summary_overhead(const struct vprof_summary *summary);
 
 /* The text, and its parts. */
 void vprof_summary_write_text(FILE *out, const struct vprof_summary *summary);
+void vprof_summary_write_phases(FILE *out, const struct vprof_summary *summary);
 void vprof_summary_write_rankings(FILE *out, const struct vprof_summary *summary);
 void vprof_summary_write_trust(FILE *out, const struct vprof_summary *summary);
-/* The label may be NULL. */
-char *vprof_program_name(uint64_t number, const char *label);
+/* A ranking's line, and the stack under it, which may be NULL. */
+void vprof_summary_write_row(FILE *out, const char *name, uint64_t cost_ns, const char *detail);
+void vprof_summary_write_stack(FILE *out, const struct vprof_summary *summary, const char *stack);
 
 #endif

@@ -82,8 +82,8 @@ describe_stall(const struct vprof_summary *summary, const struct vprof_entry *en
    return g_strconcat(entry->key.texts[0], object ? " on " : "", object, NULL);
 }
 
-static void
-write_row(FILE *out, const char *name, uint64_t cost_ns, const char *detail)
+void
+vprof_summary_write_row(FILE *out, const char *name, uint64_t cost_ns, const char *detail)
 {
    /* An object's size is what can best be spared. */
    const char *size = g_utf8_strlen(name, -1) > NAME_WIDTH && g_str_has_suffix(name, ")")
@@ -95,6 +95,17 @@ write_row(FILE *out, const char *name, uint64_t cost_ns, const char *detail)
 
    fprintf(out, "  %s%*s %9s  %s\n", fitted, (int)(NAME_WIDTH - vprof_text_columns(fitted)), "",
            DURATION(cost_ns), rest);
+}
+
+/* In a replay it is only glretrace's. */
+void
+vprof_summary_write_stack(FILE *out, const struct vprof_summary *summary, const char *stack)
+{
+   if (!vprof_stack_whole(stack) || summary->context->has_markers)
+      return;
+
+   g_autofree char *text = vprof_text_fit(vprof_stack_whole(stack), VPROF_TEXT_WIDTH - 7);
+   fprintf(out, "    at %s\n", text);
 }
 
 static void
@@ -120,24 +131,10 @@ write_ranking(FILE *out, const struct vprof_summary *summary, const struct ranki
       if (shown_ns < vprof_value_mean(entry->cost_ns, frames) / 5 * 4)
          vprof_phrase(detail, "peak %s", DURATION(entry->peak_ns));
       if (name)
-         write_row(out, name, shown_ns, detail->str);
-
-      /* Only stalls have a stack. In a replay it is only glretrace's. */
-      if (i == 0 && vprof_stack_whole(entry->stack) && !summary->context->has_markers) {
-         g_autofree char *stack =
-            vprof_text_fit(vprof_stack_whole(entry->stack), VPROF_TEXT_WIDTH - 7);
-         fprintf(out, "    at %s\n", stack);
-      }
+         vprof_summary_write_row(out, name, shown_ns, detail->str);
+      if (i == 0)
+         vprof_summary_write_stack(out, summary, entry->stack);
    }
-}
-
-char *
-vprof_program_name(uint64_t number, const char *label)
-{
-   if (!number)
-      return g_strdup("fixed function");
-   return label ? g_strdup_printf("program %" PRIu64 " \"%s\"", number, label)
-                : g_strdup_printf("program %" PRIu64, number);
 }
 
 void

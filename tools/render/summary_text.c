@@ -24,10 +24,10 @@ write_frames(FILE *out, const struct vprof_summary *summary)
    const struct vprof_frame_stats *stats = &summary->stats;
    g_autoptr(GString) text = g_string_new(NULL);
 
-   g_string_printf(text, "%s at %s fps: median %s, p95 %s, p99 %s, max %s",
+   g_string_printf(text, "%s at %s fps (1%% low %s): median %s, p95 %s, p99 %s, max %s",
                    COUNT(summary->frames_timed), vprof_text_fps(stats->mean_ns).text,
-                   DURATION(stats->median_ns), DURATION(stats->p95_ns), DURATION(stats->p99_ns),
-                   DURATION(stats->max_ns));
+                   vprof_text_fps(stats->low_1_percent_ns).text, DURATION(stats->median_ns),
+                   DURATION(stats->p95_ns), DURATION(stats->p99_ns), DURATION(stats->max_ns));
    if (summary->context->off_screen || vprof_context_guesses_frames(summary->context))
       g_string_append_printf(text, "; each ends at %s, as %s (--frame-on chooses)",
                              boundaries[summary->context->frame_on],
@@ -35,9 +35,15 @@ write_frames(FILE *out, const struct vprof_summary *summary)
                                                           : "nothing is swapped");
    vprof_text_field(out, "Frames", "%s", text->str);
 
-   g_autoptr(GString) shares = vprof_shares_list(&summary->typical.total, LIMITS_LISTED);
-   if (shares->len && !summary->runs_ahead)
-      vprof_text_field(out, "Limits", "%s of the middle half of frames", shares->str);
+   g_autoptr(GString) shares = vprof_shares_list(&summary->counted.total, LIMITS_LISTED);
+   uint64_t left_out = summary->frames_timed - MIN(summary->counted.frames, summary->frames_timed);
+
+   if (!shares->len || summary->runs_ahead)
+      return;
+   if (left_out)
+      g_string_append_printf(shares, ", without %s hitch%s not recur", COUNT(left_out),
+                             left_out == 1 ? " that does" : "es that do");
+   vprof_text_field(out, "Limits", "%s", shares->str);
 }
 
 static uint64_t
@@ -126,12 +132,6 @@ write_transport(FILE *out, const struct vprof_summary *summary)
 static void
 write_worst(FILE *out, const struct vprof_summary *summary)
 {
-   static const char *const places[] = {
-      [VPROF_CULPRIT_GUEST] = "in the guest",
-      [VPROF_CULPRIT_WAIT] = "waiting",
-      [VPROF_CULPRIT_HOST] = "on the host",
-      [VPROF_CULPRIT_GPU] = "on the GPU",
-   };
    const struct vprof_culprit *call = &summary->worst_call;
    uint64_t frame_ns = summary->worst.frame_ns;
    g_autoptr(GString) shares = vprof_shares_list(&summary->worst.metrics, 2);
@@ -141,15 +141,10 @@ write_worst(FILE *out, const struct vprof_summary *summary)
                    shares->len ? ": " : "", shares->str);
 
    if (call->name && call->cost_ns >= frame_ns / 4) {
-      g_autofree char *program =
-         call->program != VPROF_NONE ? vprof_program_name(call->program, NULL) : NULL;
-      const char *subject = program ? program : call->object;
+      g_autofree char *name = vprof_culprit_name(call);
 
-      g_string_append_printf(text, "; %s%s%s took %s %s", call->name,
-                             program   ? " of "
-                             : subject ? " on "
-                                       : "",
-                             subject ? subject : "", DURATION(call->cost_ns), places[call->kind]);
+      g_string_append_printf(text, "; %s took %s %s", name, DURATION(call->cost_ns),
+                             vprof_culprit_place(call->kind));
    }
    vprof_text_field(out, "Worst", "%s", text->str);
 }
@@ -206,6 +201,7 @@ vprof_summary_write_text(FILE *out, const struct vprof_summary *summary)
       write_slow_frames(out, summary);
    fputc('\n', out);
 
+   vprof_summary_write_phases(out, summary);
    if (summary->frames_timed && context->source->sees_driver) {
       vprof_budgets_write(out, &summary->sums, context->guest.present);
       fputc('\n', out);

@@ -5,7 +5,7 @@
 void
 vprof_check_busy_neighbour(struct vprof_check *check)
 {
-   uint64_t others_ns = check->summary->typical.total.others_ns;
+   uint64_t others_ns = check->summary->counted.total.others_ns;
 
    if (vprof_explains_sync(check->summary, others_ns))
       vprof_found_cost(

@@ -5,7 +5,7 @@
 void
 vprof_check_fence_polling(struct vprof_check *check)
 {
-   const struct vprof_metrics *waits = &check->summary->typical.total;
+   const struct vprof_metrics *waits = &check->summary->counted.total;
    uint64_t late_ns = vprof_slow_fence_ns(check->summary);
 
    if (late_ns && check->context->has_retires && waits->fence_poll_ns >= waits->fence_ns / 2)

@@ -50,7 +50,7 @@ vprof_found_cost(struct vprof_check *check, uint64_t ceiling_ns, const char *evi
 {
    struct vprof_finding *finding = vprof_found(check, evidence, fix);
 
-   finding->gain_ns = vprof_value_mean(ceiling_ns, check->summary->typical.frames);
+   finding->gain_ns = vprof_value_mean(ceiling_ns, check->summary->counted.frames);
    finding->gain_kind = VPROF_GAIN_CEILING;
    return finding;
 }
@@ -95,6 +95,7 @@ struct vprof_verdict
 vprof_verdict(const struct vprof_summary *summary)
 {
    g_autoptr(GArray) findings = vprof_findings(summary);
+   g_autoptr(GString) remarks = g_string_new(NULL);
    struct vprof_verdict verdict = {0};
 
    for (unsigned i = 0; i < findings->len; i++) {
@@ -102,7 +103,11 @@ vprof_verdict(const struct vprof_summary *summary)
 
       verdict.headline = verdict.headline ? verdict.headline : finding->headline;
       verdict.advice = verdict.advice ? verdict.advice : text_of(finding);
+      if (finding->remark)
+         g_string_append_printf(remarks, " %s", finding->remark);
    }
+   if (verdict.headline)
+      verdict.headline = vprof_sentence("%s%s", verdict.headline, remarks->str);
    return verdict;
 }
 

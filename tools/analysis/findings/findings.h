@@ -29,6 +29,8 @@ enum vprof_who {
    X(no_frames, "no-frames", ADVICE, AUTHOR, "There is no frame to time")                        \
    X(no_guest, "no-guest", ADVICE, AUTHOR, "The guest's waits were not recorded")                \
    X(runs_ahead, "runs-ahead", ADVICE, AUTHOR, "The program never waits for its frames")         \
+   X(phases, "phases", ADVICE, AUTHOR, "Parts of the run have different limits")                 \
+   X(hitches, "hitches", ADVICE, AUTHOR, "Much of the time goes on a few long frames")           \
    X(small_draws, "small-draws", ADVICE, AUTHOR, "Many draws keep the host's CPU busy")          \
    X(software_host, "software-host", ADVICE, ADMIN, "The host renders in software")              \
    X(present_copy, "present-copy", ADVICE, ADMIN, "Each frame is copied to be shown")            \
@@ -61,6 +63,7 @@ struct vprof_finding {
 
    /* Each may be NULL. */
    const char *headline;       /* what limits the frame, or why that cannot be said */
+   const char *remark;         /* a sentence to follow whichever headline is shown */
    const char *evidence, *fix; /* sentences */
    const char *site;           /* in the program */
 };
@@ -68,7 +71,7 @@ struct vprof_finding {
 /* Returns an array of what the rules of advice find, in their order. */
 GArray *vprof_findings(const struct vprof_summary *summary);
 
-/* The first headline among those, and the first evidence and fix, or NULL. */
+/* The first headline among those with every remark, and the first evidence and fix, or NULL. */
 struct vprof_verdict {
    const char *headline, *advice;
 };

@@ -5,7 +5,7 @@
 void
 vprof_check_late_waking(struct vprof_check *check)
 {
-   const struct vprof_metrics *waits = &check->summary->typical.total;
+   const struct vprof_metrics *waits = &check->summary->counted.total;
    uint64_t late_ns = vprof_slow_fence_ns(check->summary);
 
    if (late_ns && !check->context->has_retires)

@@ -74,7 +74,7 @@ vprof_limit_sentence(const struct vprof_metrics *metrics)
 static const char *
 why_unknown(const struct vprof_summary *summary)
 {
-   const struct vprof_metrics *typical = &summary->typical.total;
+   const struct vprof_metrics *counted = &summary->counted.total;
    const char *why = ", and the host was not timed";
 
    if (summary->sums.measured.gpu_ns > summary->frames_timed / 2)
@@ -83,7 +83,7 @@ why_unknown(const struct vprof_summary *summary)
       why = ", and the GPU was not timed";
    return vprof_sentence(
       "The limit is not known: %s of the frame is a wait%s.",
-      vprof_text_percent(typical->shares_ns[VPROF_LIMIT_UNKNOWN], typical->frame_ns).text, why);
+      vprof_text_percent(counted->shares_ns[VPROF_LIMIT_UNKNOWN], counted->frame_ns).text, why);
 }
 
 void
@@ -102,6 +102,6 @@ vprof_check_limit(struct vprof_check *check)
    bool in_vm = check->context->has_device && limits[limit].in_vm.evidence;
    struct advice advice = in_vm ? limits[limit].in_vm : limits[limit].anywhere;
    struct vprof_finding *finding =
-      vprof_found_cost(check, summary->typical.total.shares_ns[limit], advice.evidence, advice.fix);
-   finding->headline = vprof_keep(vprof_limit_sentence(&summary->typical.total));
+      vprof_found_cost(check, summary->counted.total.shares_ns[limit], advice.evidence, advice.fix);
+   finding->headline = vprof_keep(vprof_limit_sentence(&summary->counted.total));
 }

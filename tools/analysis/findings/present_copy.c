@@ -9,6 +9,6 @@ vprof_check_present_copy(struct vprof_check *check)
 
    if (summary->limit == VPROF_LIMIT_PRESENT && vprof_has_transport(check->context, "vtest"))
       vprof_found_cost(
-         check, summary->typical.total.shares_ns[VPROF_LIMIT_PRESENT],
+         check, summary->counted.total.shares_ns[VPROF_LIMIT_PRESENT],
          "vtest copies each frame back to show it, which a virtio-gpu guest does not.", NULL);
 }

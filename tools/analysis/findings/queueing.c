@@ -6,7 +6,7 @@ void
 vprof_check_queueing(struct vprof_check *check)
 {
    const struct vprof_summary *summary = check->summary;
-   uint64_t queue_ns = summary->typical.total.queue_ns;
+   uint64_t queue_ns = summary->counted.total.queue_ns;
 
    if (!check->context->has_device || !vprof_explains_sync(summary, queue_ns))
       return;

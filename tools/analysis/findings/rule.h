@@ -24,7 +24,7 @@ VPROF_RULES(X)
 #undef X
 
 /* Each adds a finding, which the rule may go on to fill in. The ceiling is a sum over the summary's
- * typical frames.
+ * counted frames.
  */
 struct vprof_finding *vprof_found(struct vprof_check *check, const char *evidence, const char *fix);
 struct vprof_finding *vprof_found_cost(struct vprof_check *check, uint64_t ceiling_ns,
@@ -40,19 +40,19 @@ vprof_has_transport(const struct vprof_recorded_context *context, const char *na
    return !g_strcmp0(vprof_side_info(&context->guest, "transport"), name);
 }
 
-/* Whether `sync` is the limit, and this part of the typical frames' waits is most of it. */
+/* Whether `sync` is the limit, and this part of the counted frames' waits is most of it. */
 static inline bool
 vprof_explains_sync(const struct vprof_summary *summary, uint64_t part_ns)
 {
    return summary->limit == VPROF_LIMIT_SYNC &&
-          part_ns > summary->typical.total.shares_ns[VPROF_LIMIT_SYNC] / 2;
+          part_ns > summary->counted.total.shares_ns[VPROF_LIMIT_SYNC] / 2;
 }
 
 /* If slow fences are most of the limit, by how much each makes the guest late. Otherwise 0. */
 static inline uint64_t
 vprof_slow_fence_ns(const struct vprof_summary *summary)
 {
-   const struct vprof_metrics *waits = &summary->typical.total;
+   const struct vprof_metrics *waits = &summary->counted.total;
    uint64_t latency_ns = waits->fence_ns / MAX(waits->late_fences, 1);
    bool slow = summary->context->has_device && latency_ns >= 500 * VPROF_US;
 

@@ -11,6 +11,6 @@ vprof_check_small_draws(struct vprof_check *check)
 
    if (summary->limit == VPROF_LIMIT_HOST_CPU &&
        summary->sums.total.draws >= MANY_DRAWS * summary->frames_timed)
-      vprof_found_cost(check, summary->typical.total.shares_ns[VPROF_LIMIT_HOST_CPU], NULL,
+      vprof_found_cost(check, summary->counted.total.shares_ns[VPROF_LIMIT_HOST_CPU], NULL,
                        "Each draw has a fixed cost there, so batch or instance them.");
 }

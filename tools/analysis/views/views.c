@@ -17,12 +17,20 @@ const char *const vprof_view_words[] = {
 struct reader {
    struct vprof_filler *fillers, *end;
    struct vprof_frame_range frames;
+   const GArray *only;               /* hitches, or NULL */
    struct vprof_pass_builder passes; /* has no function to visit unless a view needs them */
 };
 
+static bool
+is_chosen(const struct reader *reader, uint64_t frame)
+{
+   return reader->only ? vprof_hitches_have(reader->only, frame)
+                       : vprof_frame_range_has(reader->frames, frame);
+}
+
 #define TELL(reader, event, frame)                                                     \
    for (struct vprof_filler *each = (reader)->fillers; each < (reader)->end; each++) { \
-      if (each->view->event && vprof_frame_range_has((reader)->frames, frame))         \
+      if (each->view->event && is_chosen(reader, frame))                               \
          each->view->event(each, event);                                               \
    }
 
@@ -57,9 +65,9 @@ read_submit(void *reader, const struct vprof_submit *submit)
 static void
 read_context(struct vprof_filler *fillers, unsigned count, const struct vprof_selection *selection,
              const struct vprof_recorded_context *context, struct vprof_summary *summary,
-             const struct vprof_visitor *extra)
+             const struct vprof_visitor *extra, const GArray *only)
 {
-   struct reader reader = {fillers, fillers + count, selection->frames, {.data = &reader}};
+   struct reader reader = {fillers, fillers + count, selection->frames, only, {.data = &reader}};
    struct vprof_visitor visitors[3] = {{.data = &reader}};
    unsigned visitor_count = 1;
 
@@ -120,12 +128,23 @@ vprof_view_write(FILE *out, const struct vprof_view *view, const struct vprof_se
 
    begin(&filler, selection);
    for (unsigned i = 0; i < selection->context_count; i++) {
+      const struct vprof_recorded_context *context = selection->contexts[i];
       struct vprof_summary summary;
 
-      read_context(&filler, 1, selection, selection->contexts[i], view->summary ? &summary : NULL,
-                   NULL);
+      if (!view->summary && !selection->only_hitches) {
+         read_context(&filler, 1, selection, context, NULL, NULL, NULL);
+         continue;
+      }
+
+      /* That table has nothing but hitches. */
+      bool narrows = selection->only_hitches && view->summary && view != &vprof_view_hitch;
+      (narrows ? vprof_summary_init_hitches : vprof_summary_init)(&summary, selection->profile,
+                                                                  context, selection->frames);
       if (view->summary)
-         vprof_summary_finish(&summary);
+         view->summary(&filler, &summary);
+      else
+         read_context(&filler, 1, selection, context, NULL, NULL, summary.hitches);
+      vprof_summary_finish(&summary);
    }
    end(&filler);
    return vprof_table_end(table);
@@ -136,11 +155,12 @@ vprof_views_fill(struct vprof_filler *fillers, unsigned count,
                  const struct vprof_selection *selection, struct vprof_summary *summary,
                  const struct vprof_visitor *visitor)
 {
-   struct vprof_selection first = {selection->profile, selection->contexts, 1, selection->frames};
+   struct vprof_selection first = {selection->profile, selection->contexts, 1,
+                                   .frames = selection->frames};
 
    for (unsigned i = 0; i < count; i++)
       begin(&fillers[i], &first);
-   read_context(fillers, count, &first, first.contexts[0], summary, visitor);
+   read_context(fillers, count, &first, first.contexts[0], summary, visitor, NULL);
    for (unsigned i = 0; i < count; i++)
       end(&fillers[i]);
 }

@@ -25,13 +25,17 @@
    X(pass)             \
    X(submit)           \
    X(stall)            \
-   X(context)
+   X(context)          \
+   X(phase)            \
+   X(hitch)
 
 struct vprof_selection {
    const struct vprof_profile *profile;
    const struct vprof_recorded_context *const *contexts;
    unsigned context_count;
    struct vprof_frame_range frames;
+   bool only_hitches; /* among those; for vprof_view_write() */
+   bool whole_run;    /* the user chose no context and no frames */
 };
 
 /* A view as it is being filled. Whoever asks for that sets the first three members. */

@@ -267,6 +267,8 @@ vprof_html_write(FILE *out, const struct vprof_selection *selection, GPtrArray *
    begin_timeline(&gatherer, root, selection);
    vprof_views_fill(fillers, begin_tables(root, tables, fillers), selection, &summary, &spans);
    end_timeline(&gatherer, root, omissions);
+   if (selection->whole_run)
+      vprof_summary_add_other_phases(&summary);
    put_summary(root, &summary);
    vprof_summary_finish(&summary);
 

@@ -259,7 +259,7 @@ write_runs(struct database *database, const char *name, const struct vprof_selec
    }
 
    for (uint64_t run = 0; run < selection->profile->runs; run++) {
-      struct vprof_selection one = {selection->profile, NULL, 1, selection->frames};
+      struct vprof_selection one = {selection->profile, NULL, 1, .frames = selection->frames};
 
       for (unsigned i = 0; i < selection->context_count && !database->failure; i++) {
          if (selection->contexts[i]->run != run)

@@ -70,6 +70,12 @@ scan_restart(struct scan *scan)
    vprof_context_drop_frames(scan->context);
 }
 
+static uint8_t
+percent_of(uint64_t part_ns, uint64_t whole_ns)
+{
+   return (uint8_t)(100 * (double)MIN(part_ns, whole_ns) / (double)MAX(whole_ns, 1));
+}
+
 static void
 scan_frame(struct scan *scan, uint64_t time_ns, const struct vprof_frame_record *record)
 {
@@ -78,6 +84,9 @@ scan_frame(struct scan *scan, uint64_t time_ns, const struct vprof_frame_record 
 
    scan->frame.number = record->number;
    scan->frame.duration_ns = record->duration_ns + (record->number ? 0 : scan->false_frames_ns);
+   scan->frame.idle_percent = percent_of(record->idle_ns, record->duration_ns);
+   scan->frame.busy_percent =
+      100 - percent_of(record->idle_ns + record->wait_ns + record->present_ns, record->duration_ns);
    g_array_append_val(context->frames, scan->frame);
    scan->frame = (struct vprof_frame_time){0};
    context->last_ns = MAX(context->last_ns, time_ns);

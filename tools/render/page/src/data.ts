@@ -36,6 +36,26 @@ export interface Ranked extends Totals {
   steady_gpu_ns: Measure;
 }
 
+export interface Phase {
+  phase: number;
+  context: number;
+  first_frame: number;
+  last_frame: number;
+  wall_ns: number;
+  frame_ns: number;
+  limit: Text;
+  hitches: number;
+}
+
+export interface Hitch {
+  frame: number;
+  frame_ns: number;
+  excess_ns: number;
+  limit: Text;
+  cause: Text;
+  backtrace: Text;
+}
+
 export interface Summary {
   pid: Measure;
   context: number;
@@ -51,7 +71,10 @@ export interface Summary {
   notes: string[];
   frames_timed: number;
   draws: number;
-  frame_stats: Record<'mean_ns' | 'median_ns' | 'p95_ns' | 'p99_ns' | 'max_ns', Measure>;
+  frame_stats: Record<
+    'mean_ns' | 'median_ns' | 'p95_ns' | 'p99_ns' | 'max_ns' | 'low_1_percent_ns',
+    Measure
+  >;
   guest_ns: Measure;
   gpu_ns: Measure;
   gpu_timing: Text;
@@ -59,6 +82,9 @@ export interface Summary {
   passes: (Ranked & { target: Text; group: Text })[];
   programs: (Ranked & { program: number; program_hash: Text; program_label: Text })[];
   stalls: (Totals & { name: string; object: Text; why: Text; backtrace: Text })[];
+  phases: Phase[];
+  hitches: Hitch[];
+  hitch_count: Measure;
   source: Source;
   contexts: { pid: Measure; context: number; run: number; frames: number; command: string }[];
 }

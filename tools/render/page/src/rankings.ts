@@ -2,7 +2,7 @@
 
 // The report's tables of programs, passes and stalls, and those that the command chose.
 
-import type { Ranked, ReportData, Summary, Totals, View } from './data';
+import type { Hitch, Phase, Ranked, ReportData, Summary, Totals, View } from './data';
 import { type Child, hint, section } from './dom';
 import { type Measure, bytes, count, duration, joined, programName } from './format';
 import { type Column, nsColumn, numberColumn, table, textColumn } from './table';
@@ -68,6 +68,39 @@ function showView(view: View): Child {
   );
 }
 
+function phases(summary: Summary): Child {
+  return ranking<Phase>(
+    'Phases',
+    'Stretches of frames that behave alike, longest first.',
+    [
+      numberColumn('Phase', (row) => row.phase),
+      numberColumn('Context', (row) => row.context),
+      textColumn('Frames', (row) => `${row.first_frame}-${row.last_frame}`),
+      nsColumn('Time', (row) => row.wall_ns),
+      nsColumn('Mean frame', (row) => row.frame_ns),
+      textColumn('Limit', (row) => row.limit),
+      numberColumn('Hitches', (row) => row.hitches),
+    ],
+    summary.phases.length > 1 ? summary.phases : [],
+  );
+}
+
+function hitches(summary: Summary): Child {
+  return ranking<Hitch>(
+    'Hitches',
+    `Frames much longer than their neighbours: ${count(summary.hitch_count)} in all.`,
+    [
+      numberColumn('Frame', (row) => row.frame),
+      nsColumn('Time', (row) => row.frame_ns),
+      nsColumn('Excess', (row) => row.excess_ns),
+      textColumn('Charged to', (row) => row.limit),
+      textColumn('Cause', (row) => row.cause),
+      textColumn('From', (row) => row.backtrace),
+    ],
+    summary.hitches,
+  );
+}
+
 export function rankings(data: ReportData): Child[] {
   const { summary } = data;
   const frames = Math.max(data.ranked_frames, 1);
@@ -83,6 +116,8 @@ export function rankings(data: ReportData): Child[] {
     "The GPU was timed by pass. For programs' GPU time, record with --gpu-timing serial.";
 
   return [
+    phases(summary),
+    hitches(summary),
     ranking<Summary['programs'][number]>(
       'Programs',
       joined([span, byPass, steadyHint(summary.programs)], ' '),

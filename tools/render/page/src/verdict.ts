@@ -44,6 +44,7 @@ export function verdict({ summary, mean_frame: mean }: ReportData): HTMLElement 
   const numbers: Field[] = [
     ['frames', count(summary.frames_timed)],
     ['fps', fps(stats.mean_ns)],
+    ['1% low', fps(stats.low_1_percent_ns)],
     ['median', duration(stats.median_ns)],
     ['p95', duration(stats.p95_ns)],
     ['p99', duration(stats.p99_ns)],

@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Finds the frames that are much longer than their neighbours, and what differed in each.
+ *
+ * Lengths are known before the walk, so only the calls of those frames and of a few before each are
+ * looked at.
+ */
+
+#ifndef VPROF_HITCHES_H
+#define VPROF_HITCHES_H
+
+#include "culprit.h"
+#include "timed_frames.h"
+
+struct vprof_hitch {
+   uint64_t frame; /* first, for searching */
+   uint64_t pid, context;
+   uint64_t frame_ns, usual_ns, excess_ns;
+   enum vprof_limit limit; /* what most of the excess is charged to */
+   const char *limit_word;
+   struct vprof_culprit culprit;  /* its cost is what it grew by, or VPROF_NONE */
+   const char *cause, *backtrace; /* or NULL */
+};
+
+struct vprof_hitch_finder {
+   GArray *hitches; /* of struct vprof_hitch, in order */
+   GArray
+      *usual; /* of uint64_t, for each timed frame: its neighbours' length if it is long, or 0 */
+   struct vprof_call_costs costs;
+   struct vprof_culprit grown_before[VPROF_CULPRIT_KINDS];
+   double shares_ns[VPROF_LIMIT_COUNT]; /* a moving mean of the frames that are no hitch */
+   unsigned frames_ahead;               /* of the host, in a row */
+};
+
+/* The lengths must still be in the frames' order. The caller owns the hitches. */
+void vprof_hitch_finder_init(struct vprof_hitch_finder *finder,
+                             const struct vprof_timed_frames *timed, GArray *hitches);
+void vprof_hitch_finder_finish(struct vprof_hitch_finder *finder);
+
+/* These take a timed frame's place. The second returns NULL if the frame is no hitch. */
+void vprof_hitch_finder_add_call(struct vprof_hitch_finder *finder, uint64_t place,
+                                 const struct vprof_call *call);
+const struct vprof_hitch *vprof_hitch_finder_add_frame(struct vprof_hitch_finder *finder,
+                                                       uint64_t place,
+                                                       const struct vprof_frame *frame);
+
+bool vprof_hitches_have(const GArray *hitches, uint64_t frame);
+
+/* Sums their excess by limit and call, most first. An entry's number is its limit, its label what
+ * its hitches' causes have in common, and its frame the worst of them.
+ */
+void vprof_hitches_group(const GArray *hitches, struct vprof_tally *groups);
+
+#endif

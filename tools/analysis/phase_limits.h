@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Sums the frames of each phase, and those of all, to find what limits them.
+ *
+ * All of the time counts, but for a hitch that does not recur: a load or a pause says nothing of
+ * how to make frames shorter.
+ */
+
+#ifndef VPROF_PHASE_LIMITS_H
+#define VPROF_PHASE_LIMITS_H
+
+#include "hitches.h"
+
+/* Hitches recur if a phase has this many of one limit. */
+#define VPROF_RECURRING 3
+
+struct vprof_phase {
+   uint64_t phase; /* first, for sorting */
+   uint64_t pid, context;
+   uint64_t first_frame, last_frame, frames;
+   uint64_t wall_ns, frame_ns;
+   uint64_t hitches;
+   enum vprof_limit limit;
+   const char *limit_word;
+   double limit_share; /* of the time that counts, or NAN */
+};
+
+/* Starts as zeros, but for the first two. */
+struct vprof_phase_builder {
+   GArray *phases;                    /* gets a struct vprof_phase for each */
+   struct vprof_metric_sums *counted; /* gets the frames that count */
+
+   unsigned index; /* among the context's */
+   struct vprof_phase phase;
+   struct vprof_metric_sums sums;
+   uint64_t hitches[VPROF_LIMIT_COUNT];
+   struct vprof_metrics held[VPROF_LIMIT_COUNT][VPROF_RECURRING - 1];
+};
+
+/* Takes the timed frames in order. The hitch is NULL for one that is none. */
+void vprof_phase_builder_add(struct vprof_phase_builder *builder, const struct vprof_frame *frame,
+                             const struct vprof_hitch *hitch);
+void vprof_phase_builder_flush(struct vprof_phase_builder *builder);
+
+#endif
