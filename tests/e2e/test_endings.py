@@ -128,6 +128,12 @@ def test_a_game_that_shuts_gl_down_in_a_signal_handler_ends(profiler):
     assert (summary["frames"], summary["ending"]["status"]) == (20, 0)
 
 
+def test_the_host_s_file_is_whole_when_a_program_dies_as_it_waits(profiler):
+    profiler.run("--keep-parts", "parts", "--", SCENE, "die-waiting", status=128 + signal.SIGALRM)
+    (host,) = (profiler.folder / "parts").glob("host-*.vprof")
+    assert not Capture(host).summary()["truncated"]
+
+
 def test_closing_all_descriptors_between_two_uses_of_gl(profiler):
     capture = profiler.scene("close-between", *OFFSCREEN, options=["--frame-on", "finish"])
     rows = capture.rows("context")

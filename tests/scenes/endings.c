@@ -129,17 +129,23 @@ shut_down(int number)
 
 /* Nearly all of its time is a wait for the host's reply, so that is where the signal comes. */
 static void
-use_gl_in_handler(void)
+wait_for_alarm(void)
 {
    draw_frames();
    use(make_heavy_program(), 1000);
-   signal(SIGALRM, shut_down);
    for (int i = 0;; i++) {
       draw_full();
       glFinish();
       if (!i)
          ualarm(50 * 1000, 0);
    }
+}
+
+static void
+use_gl_in_handler(void)
+{
+   signal(SIGALRM, shut_down);
+   wait_for_alarm();
 }
 
 const struct scene ending_scenes[] = {
@@ -151,6 +157,7 @@ const struct scene ending_scenes[] = {
    {.name = "destroy-and-quit", .amount = 1, .run = destroy_and_quit},
    {.name = "exec-at-once", .amount = 1, .run = exec_at_once},
    {.name = "close-between", .amount = 1, .run = close_between},
+   {.name = "die-waiting", .amount = 1, .run = wait_for_alarm},
    {.name = "gl-in-handler", .amount = 1, .run = use_gl_in_handler},
    {.name = "detach", .amount = 1, .run = detach},
    {0},
