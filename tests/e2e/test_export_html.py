@@ -59,7 +59,7 @@ def test_it_says_what_the_report_says(browser, capture, page):
     browser.open(page)
     words, facts = capture.words(), browser.facts("#verdict")
     assert words.startswith(browser.text("h1"))
-    frames = "Frames {frames} at {fps} fps: median {median}, p95 {p95}, p99 {p99}, max {max}"
+    frames = "Frames {frames} at {fps} fps (1% low {1% low}): median {median}, p95 {p95}, max {max}"
     assert frames.format(**facts) in words and f"GPU {facts['GPU']}" in words
     assert all(part in words for part in f"{facts['Guest']}, {facts['Host']}".split(", "))
 

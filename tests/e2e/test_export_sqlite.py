@@ -108,7 +108,8 @@ def test_an_older_database_gets_new_columns(profiler, capture):
 def test_a_history_of_the_first_release_takes_another_run(profiler, capture):
     database = profiler.folder / "runs.db"
     database.write_bytes(lzma.decompress((ROOT / "tests/fixtures/history-1.db.xz").read_bytes()))
-    before = {table: select(database, f"SELECT * FROM {table}") for table in [*TABLES, "summaries"]}
+    tables = [*(TABLES.keys() - {"phases"}), "summaries"]
+    before = {table: select(database, f"SELECT * FROM {table}") for table in tables}
 
     assert append(profiler, capture.path, "--name", "new").returncode == 0
     names = [row["name"] for row in select(database, "SELECT name FROM runs")]
@@ -117,6 +118,7 @@ def test_a_history_of_the_first_release_takes_another_run(profiler, capture):
         after = select(database, f"SELECT * FROM {table} WHERE run < 3")
         assert len(after) == len(rows)
         assert all(old.items() <= new.items() for old, new in zip(rows, after)), table
+    assert {row["run"] for row in select(database, "SELECT run FROM phases")} == {3}
     assert all(select(database, query) for query in QUERIES)
     assert {row["name"] for row in select(database, QUERIES[0])} == set(names)
 

@@ -14,7 +14,7 @@ PLANTED = [12, 37, 62, 87]
 @pytest.mark.parametrize(
     "limit, cause",
     [
-        ("upload", "glTexSubImage"),
+        ("upload", "glTex[Sub]Image on texture"),
         ("compile", "on the host"),
         ("app", "the time before draw_vbo"),
         ("gpu", "window (256x256) on the GPU"),

@@ -71,7 +71,7 @@ def test_the_summary_has_the_fixed_keys(capture):
     assert {
         key: list(summary[key]) for key in ["frame_stats", "guest_budget", "host_budget", "clock"]
     } == {
-        "frame_stats": ["mean_ns", "median_ns", "p95_ns", "p99_ns", "max_ns"],
+        "frame_stats": ["mean_ns", "median_ns", "p95_ns", "p99_ns", "max_ns", "low_1_percent_ns"],
         "guest_budget": ["app_ns", "idle_ns", "driver_ns", "wait_ns", "present_ns"],
         "host_budget": ["decode_ns", "gl_driver_ns", "compile_ns", "upload_ns", "readback_ns"],
         "clock": ["offset_ns", "drift_ppm", "error_ns"],
@@ -118,7 +118,9 @@ def test_the_tables_add_up(capture):
 def test_the_summary_fits_a_screen_and_leads_with_the_answer(capture):
     lines = capture.report().splitlines()
     assert " ".join(lines).startswith(capture.summary()["verdict"])
-    assert len(lines) <= 40 and max(map(len, lines)) <= 88
+    # A busy machine adds hitches: a heading, three causes, a stack, a gap, and two longer lines.
+    assert len(lines) <= (48 if capture.summary()["hitches"] else 40)
+    assert max(map(len, lines)) <= 88
     assert "█" in capture.report() or "▌" in capture.report()
     assert execute([VIRGLPROF, "report", capture.path], env={"LC_ALL": "C"}).stdout.isascii()
 

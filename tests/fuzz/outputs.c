@@ -106,7 +106,7 @@ write_output(char *path, unsigned choice)
    if (!context)
       return;
 
-   struct job job = {{profile, &context, 1, VPROF_ALL_FRAMES},
+   struct job job = {{profile, &context, 1, .frames = VPROF_ALL_FRAMES},
                      {.format = choice / 6 % 3, .about = json_object()},
                      choice / 18};
    writers[choice % 6](&job);

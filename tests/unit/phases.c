@@ -117,7 +117,8 @@ summarise(void)
    if (summary.context)
       vprof_summary_finish(&summary);
    vprof_profile_settle(profile);
-   vprof_summary_init(&summary, profile, vprof_profile_main_context(profile, NULL, NULL),
+   vprof_summary_init(&summary, profile,
+                      vprof_profile_main_context(profile, VPROF_NONE, NULL, NULL),
                       VPROF_ALL_FRAMES);
    vprof_summary_add_other_phases(&summary);
 }
@@ -141,8 +142,18 @@ TEST(a_phase_begins_at_the_frame_that_changed)
    assert_int_equal(PHASE(0).limit, VPROF_LIMIT_UPLOAD);
    assert_int_equal(summary.hitches->len, 0);
    assert_string_equal(HEADLINE,
-                       "The GPU limits the frame: 60% of it is a wait for rendering. Over the "
-                       "run's 3 phases, the limit is gpu for 60% of the time, upload for 40%.");
+                       "The GPU limits the frame: 60% of it is a wait for rendering. Across 3 "
+                       "phases, the limit is gpu for 60% of the time, upload for 40%.");
+}
+
+TEST(a_small_change_does_not_hide_a_large_one)
+{
+   FRAMES(1000, 1 * MS, GPU);
+   FRAMES(3000, 1.35 * MS, GPU);
+   FRAMES(100, 50 * MS, GPU);
+   summarise();
+   assert_int_equal(summary.phases->len, 2);
+   assert_in_range(PHASE(1).first_frame, 4001, 4011);
 }
 
 TEST(frames_of_one_length_can_be_two_phases)
@@ -199,6 +210,7 @@ TEST(a_clock_beside_the_game_is_not)
    FRAMES(10, 1020 * MS, IDLE);
    summarise();
    assert_int_equal(summary.context->index, 0);
+   assert_int_equal(summary.phases->len, 1);
 }
 
 TEST(hitches_that_recur_are_the_limit)
@@ -219,19 +231,38 @@ TEST(hitches_that_recur_are_the_limit)
    struct vprof_summary alone;
    vprof_summary_init_hitches(&alone, profile, context, (struct vprof_frame_range){0, 110});
    assert_int_equal(alone.frames, 4);
+   assert_int_equal(alone.hitch_ns, 400 * MS);
    assert_int_equal(alone.stats.mean_ns, 101 * MS);
    vprof_summary_finish(&alone);
+
+   vprof_summary_init(&alone, profile, context, (struct vprof_frame_range){50, 50});
+   assert_int_equal(alone.hitches->len, 1);
+   vprof_summary_finish(&alone);
+}
+
+TEST(two_long_frames_in_fifty_are_the_limit)
+{
+   for (unsigned i = 0; i < 2; i++) {
+      FRAMES(24, 1 * MS, PRESENT);
+      FRAMES(1, (100 + 20 * i) * MS, UPLOAD);
+   }
+   summarise();
+   assert_int_equal(summary.limit, VPROF_LIMIT_UPLOAD);
+   assert_int_equal(summary.counted.frames, 50);
 }
 
 TEST(a_pause_is_not_the_limit)
 {
    FRAMES(100, 10 * MS, GPU);
    FRAMES(1, 3000 * MS, IDLE);
-   FRAMES(100, 10 * MS, GPU);
+   for (unsigned i = 0; i < 4; i++) {
+      FRAMES(23, 10 * MS, GPU);
+      FRAMES(1, 20 * MS, IDLE);
+   }
    summarise();
    assert_int_equal(summary.phases->len, 1);
    assert_int_equal(summary.limit, VPROF_LIMIT_GPU);
-   assert_says(HEADLINE, "60% of the time goes on 1 hitch: idle.");
+   assert_says(HEADLINE, "61% of the time goes on 5 hitches: idle.");
 }
 
 TEST(a_missed_refresh_is_a_hitch_and_what_nobody_sees_is_not)
@@ -302,6 +333,10 @@ TEST(catching_up_with_the_gpu_is_no_hitch)
    summarise();
    assert_int_equal(summary.hitches->len, 0);
    assert_int_equal(summary.limit, VPROF_LIMIT_GPU);
+
+   add_frame(2000 * MS, VPROF_LIMIT_COMPILE, 4600 * VPROF_US);
+   summarise();
+   assert_int_equal(summary.hitches->len, 1);
 }
 
 #define CASE(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
@@ -311,12 +346,14 @@ main(void)
 {
    const struct CMUnitTest tests[] = {
       CASE(a_phase_begins_at_the_frame_that_changed),
+      CASE(a_small_change_does_not_hide_a_large_one),
       CASE(frames_of_one_length_can_be_two_phases),
       CASE(noise_and_two_lengths_in_turn_are_one_phase),
       CASE(a_menu_does_not_hide_the_game),
       CASE(of_scenes_as_long_as_each_other_the_slowest_is_described),
       CASE(a_clock_beside_the_game_is_not),
       CASE(hitches_that_recur_are_the_limit),
+      CASE(two_long_frames_in_fifty_are_the_limit),
       CASE(a_pause_is_not_the_limit),
       CASE(a_missed_refresh_is_a_hitch_and_what_nobody_sees_is_not),
       CASE(the_cause_is_the_call_that_grew_and_not_the_largest),

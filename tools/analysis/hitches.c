@@ -59,15 +59,25 @@ usual_if_long(const GArray *lengths, unsigned place)
 }
 
 void
-vprof_hitch_finder_init(struct vprof_hitch_finder *finder, const struct vprof_timed_frames *timed,
-                        GArray *hitches)
+vprof_hitch_finder_init(struct vprof_hitch_finder *finder,
+                        const struct vprof_recorded_context *context,
+                        const struct vprof_timed_frames *chosen, GArray *hitches)
 {
+   const GArray *numbers = chosen->numbers;
+   struct vprof_timed_frames all;
+
    *finder =
       (struct vprof_hitch_finder){hitches, .usual = g_array_new(false, true, sizeof(uint64_t))};
    vprof_call_costs_init(&finder->costs);
-   g_array_set_size(finder->usual, timed->lengths->len + WATCHED_BEFORE);
-   for (unsigned i = 0; i < timed->lengths->len; i++)
-      g_array_index(finder->usual, uint64_t, i) = usual_if_long(timed->lengths, i);
+   g_array_set_size(finder->usual, numbers->len + WATCHED_BEFORE);
+
+   vprof_timed_frames_init(&all, context, VPROF_ALL_FRAMES);
+   for (unsigned i = 0, place = 0; i < numbers->len; i++) {
+      while (g_array_index(all.numbers, uint64_t, place) < g_array_index(numbers, uint64_t, i))
+         place++;
+      g_array_index(finder->usual, uint64_t, i) = usual_if_long(all.lengths, place);
+   }
+   vprof_timed_frames_finish(&all);
 }
 
 void
@@ -156,12 +166,33 @@ add_hitch(struct vprof_hitch_finder *finder, const struct vprof_frame *frame, ui
    return &g_array_index(finder->hitches, struct vprof_hitch, finder->hitches->len - 1);
 }
 
+static uint64_t
+slower_stage_ns(const struct vprof_frame *frame)
+{
+   return MAX(frame->gpu_ns == VPROF_NONE ? 0 : frame->gpu_ns,
+              frame->host_ns == VPROF_NONE ? 0 : frame->host_ns);
+}
+
+/* A program that issues frames faster than they are done must wait for them now and then. They come
+ * out evenly all the same. Without GPU times, that is assumed of one whose frames wait for nothing.
+ */
+static bool
+catches_up(const struct vprof_hitch_finder *finder, const struct vprof_frame *frame)
+{
+   const struct vprof_recorded_context *context = frame->context;
+
+   if (frame->wait_ns == VPROF_NONE || frame->wait_ns <= frame->frame_ns / 2)
+      return false;
+   if (frame->gpu_ns == VPROF_NONE)
+      return context->off_screen || context->frame_on == VPROF_FRAME_ON_FLUSH;
+   return finder->frames_ahead >= 2 && frame->wait_ns / 2 <= finder->backlog_ns;
+}
+
 static void
 add_ordinary(struct vprof_hitch_finder *finder, const struct vprof_frame *frame)
 {
-   uint64_t slowest_ns = MAX(frame->gpu_ns + 1, frame->host_ns + 1); /* VPROF_NONE wraps to 0 */
-
-   finder->frames_ahead = slowest_ns / 2 > frame->frame_ns ? finder->frames_ahead + 1 : 0;
+   finder->frames_ahead =
+      slower_stage_ns(frame) / 2 > frame->frame_ns ? finder->frames_ahead + 1 : 0;
    for (unsigned i = 0; i < VPROF_LIMIT_COUNT; i++)
       finder->shares_ns[i] +=
          NEW_FRAME_WEIGHT * ((double)frame->shares_ns[i] - finder->shares_ns[i]);
@@ -175,11 +206,6 @@ vprof_hitch_finder_add_frame(struct vprof_hitch_finder *finder, uint64_t place,
    struct vprof_culprit grown[VPROF_CULPRIT_KINDS] = {0};
    const struct vprof_hitch *hitch = NULL;
 
-   /* A program that issues frames faster than they are done must wait for them now and then. The
-    * frames come out evenly all the same.
-    */
-   bool catches_up = finder->frames_ahead >= 2 && frame->wait_ns > frame->frame_ns / 2;
-
    if (is_watched(finder, place))
       vprof_call_costs_end_frame(&finder->costs, !usual_ns, grown);
    else
@@ -187,17 +213,28 @@ vprof_hitch_finder_add_frame(struct vprof_hitch_finder *finder, uint64_t place,
 
    if (!usual_ns)
       add_ordinary(finder, frame);
-   else if (!catches_up)
+   else if (!catches_up(finder, frame))
       hitch = add_hitch(finder, frame, usual_ns, grown);
    for (unsigned i = 0; i < VPROF_CULPRIT_KINDS; i++)
       finder->grown_before[i] = hitch ? (struct vprof_culprit){0} : grown[i];
+   finder->backlog_ns = vprof_minus(finder->backlog_ns + slower_stage_ns(frame), frame->frame_ns);
    return hitch;
+}
+
+const struct vprof_hitch *
+vprof_hitches_find(const GArray *hitches, uint64_t frame)
+{
+   unsigned index;
+
+   return g_array_binary_search((GArray *)hitches, &frame, vprof_value_compare, &index)
+             ? &g_array_index(hitches, struct vprof_hitch, index)
+             : NULL;
 }
 
 bool
 vprof_hitches_have(const GArray *hitches, uint64_t frame)
 {
-   return g_array_binary_search((GArray *)hitches, &frame, vprof_value_compare, NULL);
+   return vprof_hitches_find(hitches, frame);
 }
 
 void

@@ -30,11 +30,13 @@ struct vprof_hitch_finder {
    struct vprof_culprit grown_before[VPROF_CULPRIT_KINDS];
    double shares_ns[VPROF_LIMIT_COUNT]; /* a moving mean of the frames that are no hitch */
    unsigned frames_ahead;               /* of the host, in a row */
+   uint64_t backlog_ns;                 /* what those have left it to do */
 };
 
-/* The lengths must still be in the frames' order. The caller owns the hitches. */
+/* Neighbours count even if they are not among the chosen frames. The caller owns the hitches. */
 void vprof_hitch_finder_init(struct vprof_hitch_finder *finder,
-                             const struct vprof_timed_frames *timed, GArray *hitches);
+                             const struct vprof_recorded_context *context,
+                             const struct vprof_timed_frames *chosen, GArray *hitches);
 void vprof_hitch_finder_finish(struct vprof_hitch_finder *finder);
 
 /* These take a timed frame's place. The second returns NULL if the frame is no hitch. */
@@ -44,6 +46,8 @@ const struct vprof_hitch *vprof_hitch_finder_add_frame(struct vprof_hitch_finder
                                                        uint64_t place,
                                                        const struct vprof_frame *frame);
 
+/* NULL if the frame is none of them. */
+const struct vprof_hitch *vprof_hitches_find(const GArray *hitches, uint64_t frame);
 bool vprof_hitches_have(const GArray *hitches, uint64_t frame);
 
 /* Sums their excess by limit and call, most first. An entry's number is its limit, its label what

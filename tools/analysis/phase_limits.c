@@ -4,6 +4,9 @@
 
 #include <math.h>
 
+/* A hitch recurs if another of its limit is shorter by less than this factor. */
+#define RECURS_WITHIN 3
+
 static void
 count(struct vprof_phase_builder *builder, const struct vprof_metrics *frame)
 {
@@ -13,18 +16,31 @@ count(struct vprof_phase_builder *builder, const struct vprof_metrics *frame)
 
 static void
 add_hitch(struct vprof_phase_builder *builder, const struct vprof_metrics *frame,
-          enum vprof_limit limit)
+          const struct vprof_hitch *hitch)
 {
-   uint64_t earlier = builder->hitches[limit]++;
+   struct vprof_held_hitch *held = &builder->held[hitch->limit];
 
    builder->phase.hitches++;
-   if (earlier < VPROF_RECURRING - 1) {
-      builder->held[limit][earlier] = *frame;
+   if (builder->counts_all || hitch->excess_ns <= held->excess_ns) {
+      held->next_excess_ns = MAX(held->next_excess_ns, hitch->excess_ns);
+      count(builder, frame);
       return;
    }
-   for (unsigned i = 0; earlier == VPROF_RECURRING - 1 && i < earlier; i++)
-      count(builder, &builder->held[limit][i]);
-   count(builder, frame);
+   if (held->excess_ns)
+      count(builder, &held->frame);
+   *held = (struct vprof_held_hitch){*frame, hitch->excess_ns, held->excess_ns};
+}
+
+static void
+release_hitches(struct vprof_phase_builder *builder)
+{
+   for (unsigned i = 0; i < VPROF_LIMIT_COUNT; i++) {
+      struct vprof_held_hitch *held = &builder->held[i];
+
+      if (held->excess_ns && held->next_excess_ns > held->excess_ns / RECURS_WITHIN)
+         count(builder, &held->frame);
+      held->excess_ns = held->next_excess_ns = 0;
+   }
 }
 
 void
@@ -47,7 +63,7 @@ vprof_phase_builder_add(struct vprof_phase_builder *builder, const struct vprof_
    phase->frames++;
    phase->wall_ns += frame->frame_ns;
    if (hitch)
-      add_hitch(builder, &frame->metrics, hitch->limit);
+      add_hitch(builder, &frame->metrics, hitch);
    else
       count(builder, &frame->metrics);
 }
@@ -60,6 +76,7 @@ vprof_phase_builder_flush(struct vprof_phase_builder *builder)
 
    if (!phase->frames)
       return;
+   release_hitches(builder);
    phase->frame_ns = vprof_value_mean(phase->wall_ns, phase->frames);
    phase->limit = vprof_metrics_limit(total);
    phase->limit_word = vprof_limit_word(phase->limit);
@@ -69,5 +86,4 @@ vprof_phase_builder_flush(struct vprof_phase_builder *builder)
 
    phase->frames = 0;
    builder->sums = (struct vprof_metric_sums){0};
-   memset(builder->hitches, 0, sizeof(builder->hitches));
 }

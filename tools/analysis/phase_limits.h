@@ -11,9 +11,6 @@
 
 #include "hitches.h"
 
-/* Hitches recur if a phase has this many of one limit. */
-#define VPROF_RECURRING 3
-
 struct vprof_phase {
    uint64_t phase; /* first, for sorting */
    uint64_t pid, context;
@@ -25,16 +22,20 @@ struct vprof_phase {
    double limit_share; /* of the time that counts, or NAN */
 };
 
-/* Starts as zeros, but for the first two. */
+/* Starts as zeros, but for the first three. */
 struct vprof_phase_builder {
    GArray *phases;                    /* gets a struct vprof_phase for each */
    struct vprof_metric_sums *counted; /* gets the frames that count */
+   bool counts_all;                   /* even hitches that do not recur */
 
    unsigned index; /* among the context's */
    struct vprof_phase phase;
    struct vprof_metric_sums sums;
-   uint64_t hitches[VPROF_LIMIT_COUNT];
-   struct vprof_metrics held[VPROF_LIMIT_COUNT][VPROF_RECURRING - 1];
+   /* The longest hitch of each limit is held back, until it is known whether it recurs. */
+   struct vprof_held_hitch {
+      struct vprof_metrics frame;
+      uint64_t excess_ns, next_excess_ns;
+   } held[VPROF_LIMIT_COUNT];
 };
 
 /* Takes the timed frames in order. The hitch is NULL for one that is none. */

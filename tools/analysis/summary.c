@@ -149,12 +149,23 @@ add_call(void *data, const struct vprof_call *call)
    consider_culprit(builder, call);
 }
 
+static const struct vprof_hitch *
+copy_hitch(struct builder *builder, uint64_t frame)
+{
+   const struct vprof_hitch *hitch = vprof_hitches_find(builder->only, frame);
+
+   if (hitch)
+      g_array_append_vals(builder->summary->hitches, hitch, 1);
+   return hitch;
+}
+
 static void
 add_timed_frame(struct builder *builder, uint64_t place, const struct vprof_frame *frame)
 {
    struct vprof_summary *summary = builder->summary;
    const struct vprof_hitch *hitch =
-      builder->only ? NULL : vprof_hitch_finder_add_frame(&builder->hitches, place, frame);
+      builder->only ? copy_hitch(builder, frame->number)
+                    : vprof_hitch_finder_add_frame(&builder->hitches, place, frame);
 
    vprof_metric_sums_add(&summary->sums, &frame->metrics);
    vprof_phase_builder_add(&builder->phases, frame, hitch);
@@ -283,10 +294,11 @@ begin(struct vprof_summary *summary, const struct vprof_profile *profile,
    vprof_tally_init(&summary->hitch_groups);
    builder->phases.phases = summary->phases;
    builder->phases.counted = &summary->counted;
+   builder->phases.counts_all = only;
    vprof_timed_frames_init(&builder->timed, context, range);
    if (only)
       vprof_timed_frames_keep(&builder->timed, vprof_hitches_have, only);
-   vprof_hitch_finder_init(&builder->hitches, &builder->timed, summary->hitches);
+   vprof_hitch_finder_init(&builder->hitches, context, &builder->timed, summary->hitches);
    find_frame_stats(builder);
    return (struct vprof_visitor){
       .call = add_call, .frame = add_frame, .end = conclude, .data = builder};
@@ -322,18 +334,17 @@ vprof_summary_init_hitches(struct vprof_summary *summary, const struct vprof_pro
    vprof_summary_finish(&all);
 }
 
-/* A host cannot tell which of its contexts are one process's. */
 void
 vprof_summary_add_other_phases(struct vprof_summary *summary)
 {
    const GPtrArray *contexts = summary->profile->contexts;
 
-   for (unsigned i = 0; summary->context->guest.present && i < contexts->len; i++) {
+   for (unsigned i = 0; i < contexts->len; i++) {
       const struct vprof_recorded_context *context = contexts->pdata[i];
       struct vprof_summary other;
 
       if (context == summary->context || !context->phases->len ||
-          !vprof_is_same_process(context, summary->context))
+          !vprof_came_in_turn(context, summary->context))
          continue;
       vprof_summary_init(&other, summary->profile, context, VPROF_ALL_FRAMES);
       g_array_append_vals(summary->phases, other.phases->data, other.phases->len);

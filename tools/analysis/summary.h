@@ -60,7 +60,7 @@ struct vprof_visitor vprof_summary_visitor(struct vprof_summary *summary,
                                            const struct vprof_profile *profile,
                                            const struct vprof_recorded_context *context,
                                            struct vprof_frame_range range);
-/* Adds the phases of its process's other contexts, each of which takes a walk. */
+/* Adds the phases of the contexts that came before and after it. Each takes a walk. */
 void vprof_summary_add_other_phases(struct vprof_summary *summary);
 void vprof_summary_finish(struct vprof_summary *summary);
 

@@ -150,7 +150,7 @@ run(struct vprof_invocation *invocation, GError **error)
       profile = vprof_profile_open(files, error);
 
    const struct vprof_recorded_context *context =
-      profile ? vprof_profile_main_context(profile, given.context.text, error) : NULL;
+      profile ? vprof_profile_main_context(profile, VPROF_NONE, given.context.text, error) : NULL;
    if (!context)
       return false;
 

@@ -243,9 +243,10 @@ run(struct vprof_invocation *invocation, GError **error)
 {
    g_autoptr(vprof_profile) profile = vprof_profile_open(invocation->operands, error);
    const struct vprof_recorded_context *context =
-      !profile     ? NULL
-      : phase.text ? vprof_phase_choose(profile, phase.number, &vprof_rows.frames.frames, error)
-                   : vprof_profile_main_context(profile, vprof_rows.context.text, error);
+      !profile ? NULL
+      : phase.text
+         ? vprof_phase_choose(profile, phase.number, &vprof_rows.frames.frames, error)
+         : vprof_profile_main_context(profile, VPROF_NONE, vprof_rows.context.text, error);
 
    if (!context)
       return false;

@@ -8,28 +8,23 @@
 /* Beyond this a frame is a pause, as of a desktop that has nothing to show. */
 #define LONGEST_FRAME_NS (1 * VPROF_S)
 
-struct candidate {
-   const struct vprof_recorded_context *context;
-   uint64_t covered_ns;
-};
-
-static struct candidate
-candidate_of(const struct vprof_recorded_context *context)
+static uint64_t
+covered_ns(const struct vprof_recorded_context *context)
 {
-   struct candidate candidate = {context, 0};
+   uint64_t total_ns = 0;
 
    for (unsigned i = 0; i < context->frames->len; i++) {
       const struct vprof_frame_time *frame =
          &g_array_index(context->frames, struct vprof_frame_time, i);
 
       if (frame->number && frame->duration_ns != VPROF_NONE)
-         candidate.covered_ns += MIN(frame->duration_ns, LONGEST_FRAME_NS);
+         total_ns += MIN(frame->duration_ns, LONGEST_FRAME_NS);
    }
-   return candidate;
+   return total_ns;
 }
 
-static bool
-came_in_turn(const struct vprof_recorded_context *a, const struct vprof_recorded_context *b)
+bool
+vprof_came_in_turn(const struct vprof_recorded_context *a, const struct vprof_recorded_context *b)
 {
    return a->guest.present && vprof_is_same_process(a, b) &&
           (a->last_ns + b->framed_ns <= b->last_ns || b->last_ns + a->framed_ns <= a->last_ns);
@@ -39,33 +34,40 @@ came_in_turn(const struct vprof_recorded_context *a, const struct vprof_recorded
  * slower is a clock or a panel.
  */
 static bool
-matters_more(const struct candidate *a, const struct candidate *b)
+matters_more(const struct vprof_recorded_context *a, const struct vprof_recorded_context *b)
 {
-   unsigned a_frames = a->context->frames->len, b_frames = b->context->frames->len;
+   return vprof_came_in_turn(a, b) ? a->frames->len < b->frames->len
+                                   : a->frames->len > b->frames->len;
+}
 
-   if (MIN(a->covered_ns, b->covered_ns) <= MAX(a->covered_ns, b->covered_ns) / 10 * 9)
-      return a->covered_ns > b->covered_ns;
-   return came_in_turn(a->context, b->context) ? a_frames < b_frames : a_frames > b_frames;
+static bool
+is_rival(const struct vprof_recorded_context *context, const struct vprof_recorded_context *fullest,
+         const char *selector)
+{
+   return context->run == fullest->run && context->guest.present == fullest->guest.present &&
+          vprof_context_guesses_frames(context) == vprof_context_guesses_frames(fullest) &&
+          vprof_context_is_selected(context, selector);
 }
 
 const struct vprof_recorded_context *
-vprof_profile_main_context(const struct vprof_profile *profile, const char *selector,
+vprof_profile_main_context(const struct vprof_profile *profile, uint64_t run, const char *selector,
                            GError **error)
 {
-   const struct vprof_recorded_context *fullest = vprof_profile_choose(profile, selector, error);
+   const struct vprof_recorded_context *fullest =
+      vprof_profile_choose_in_run(profile, run, selector, error);
+   const struct vprof_recorded_context *best = NULL;
+   uint64_t most_ns = 0;
 
-   if (!fullest)
-      return NULL;
-
-   struct candidate best = candidate_of(fullest);
-   for (unsigned i = 0; i < profile->contexts->len; i++) {
-      const struct vprof_recorded_context *context = profile->contexts->pdata[i];
-      struct candidate candidate = candidate_of(context);
-
-      if (context->run == fullest->run && context->guest.present == fullest->guest.present &&
-          vprof_context_guesses_frames(context) == vprof_context_guesses_frames(fullest) &&
-          vprof_context_is_selected(context, selector) && matters_more(&candidate, &best))
-         best = candidate;
+   for (unsigned i = 0; fullest && i < profile->contexts->len; i++) {
+      if (is_rival(profile->contexts->pdata[i], fullest, selector))
+         most_ns = MAX(most_ns, covered_ns(profile->contexts->pdata[i]));
    }
-   return best.context;
+   for (unsigned i = 0; most_ns && i < profile->contexts->len; i++) {
+      const struct vprof_recorded_context *context = profile->contexts->pdata[i];
+
+      if (is_rival(context, fullest, selector) && covered_ns(context) > most_ns / 10 * 9 &&
+          (!best || matters_more(context, best)))
+         best = context;
+   }
+   return best ? best : fullest;
 }

@@ -106,8 +106,13 @@ update(struct test *test, const struct stretch *current, const struct stretch *f
    if (!open)
       *test = (struct test){test->score, .before = *current};
    extend(&test->since, frame);
-   return test->since.frames >= VPROF_PHASE_MIN_FRAMES && test->since.wall_ns >= MIN_CHANGE_NS &&
-          test->score >= (1 - SLACK) * (double)test->since.frames;
+   if (test->since.frames < VPROF_PHASE_MIN_FRAMES || test->since.wall_ns < MIN_CHANGE_NS)
+      return false;
+
+   /* One that lasts and is too small must not hide the next. */
+   if (test->score < (1 - SLACK) * (double)test->since.frames)
+      test->score = 0;
+   return test->score > 0 && deviation > SLACK;
 }
 
 static void

@@ -123,15 +123,18 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(vprof_profile, vprof_profile_destroy)
 const struct vprof_recorded_context *vprof_profile_choose(const struct vprof_profile *profile,
                                                           const char *selector, GError **error);
 
-/* The one that a report describes, which covers the most time. Chosen among those likewise. */
+/* The one that a report describes, which covers the most time. The run may be VPROF_NONE. */
 const struct vprof_recorded_context *vprof_profile_main_context(const struct vprof_profile *profile,
-                                                                const char *selector,
+                                                                uint64_t run, const char *selector,
                                                                 GError **error);
 /* The one with the most frames among the contexts of one run. */
 const struct vprof_recorded_context *
 vprof_profile_choose_in_run(const struct vprof_profile *profile, uint64_t run, const char *selector,
                             GError **error);
 
+/* Whether they are one process's, and one ended before the other's frames began. */
+bool vprof_came_in_turn(const struct vprof_recorded_context *a,
+                        const struct vprof_recorded_context *b);
 bool vprof_context_is_selected(const struct vprof_recorded_context *context, const char *selector);
 /* The shortest selector that names the context and no other. */
 char *vprof_context_selector(const struct vprof_profile *profile,

@@ -24,10 +24,10 @@ write_frames(FILE *out, const struct vprof_summary *summary)
    const struct vprof_frame_stats *stats = &summary->stats;
    g_autoptr(GString) text = g_string_new(NULL);
 
-   g_string_printf(text, "%s at %s fps (1%% low %s): median %s, p95 %s, p99 %s, max %s",
+   g_string_printf(text, "%s at %s fps (1%% low %s): median %s, p95 %s, max %s",
                    COUNT(summary->frames_timed), vprof_text_fps(stats->mean_ns).text,
                    vprof_text_fps(stats->low_1_percent_ns).text, DURATION(stats->median_ns),
-                   DURATION(stats->p95_ns), DURATION(stats->p99_ns), DURATION(stats->max_ns));
+                   DURATION(stats->p95_ns), DURATION(stats->max_ns));
    if (summary->context->off_screen || vprof_context_guesses_frames(summary->context))
       g_string_append_printf(text, "; each ends at %s, as %s (--frame-on chooses)",
                              boundaries[summary->context->frame_on],
@@ -64,7 +64,7 @@ write_runs(FILE *out, const struct vprof_summary *summary)
 
    for (uint64_t run = 0; run < profile->runs; run++) {
       const struct vprof_recorded_context *context =
-         vprof_profile_choose_in_run(profile, run, NULL, NULL);
+         vprof_profile_main_context(profile, run, NULL, NULL);
 
       vprof_phrase(means, "%s",
                    DURATION(context ? mean_frame_ns(context, summary->range) : VPROF_NONE));

@@ -33,5 +33,5 @@ vprof_check_phases(struct vprof_check *check)
    }
    if (differs)
       vprof_found(check, NULL, NULL)->remark =
-         vprof_sentence("Over the run's %u phases, the limit is %s.", phases->len, list->str);
+         vprof_sentence("Across %u phases, the limit is %s.", phases->len, list->str);
 }

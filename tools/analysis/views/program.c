@@ -22,7 +22,8 @@ static void
 finish(struct vprof_filler *filler)
 {
    const struct vprof_selection *selection = filler->selection;
-   bool all_frames = !selection->frames.first && selection->frames.last == UINT64_MAX;
+   bool all_frames =
+      !selection->frames.first && selection->frames.last == UINT64_MAX && !selection->only_hitches;
 
    for (unsigned i = 0; all_frames && i < selection->context_count; i++) {
       const GArray *linked = selection->contexts[i]->linked;

@@ -136,8 +136,7 @@ vprof_view_write(FILE *out, const struct vprof_view *view, const struct vprof_se
          continue;
       }
 
-      /* That table has nothing but hitches. */
-      bool narrows = selection->only_hitches && view->summary && view != &vprof_view_hitch;
+      bool narrows = selection->only_hitches && view->summary;
       (narrows ? vprof_summary_init_hitches : vprof_summary_init)(&summary, selection->profile,
                                                                   context, selection->frames);
       if (view->summary)

@@ -134,7 +134,7 @@ vprof_result_save(struct vprof_repeats *runs, const char *output, const char *se
       return false;
 
    const struct vprof_recorded_context *context =
-      fullest ? vprof_profile_main_context(profile, selector, &error) : NULL;
+      fullest ? vprof_profile_main_context(profile, VPROF_NONE, selector, &error) : NULL;
    if (context)
       show(profile, context);
    else
