@@ -43,7 +43,7 @@ def test_only_the_hitches(profiler):
     alone = capture.summary("--hitches")
     assert (alone["frames_timed"], alone["limit"]) == (len(frames), "app")
 
-    nothing = profiler.command("report", capture.path, "--hitches", "--frames", "1-3")
+    nothing = profiler.command("report", capture.path, "--hitches", "--frames", "0")
     assert nothing.returncode == 1 and "there is no hitch" in nothing.stderr
 
 
