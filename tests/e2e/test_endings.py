@@ -85,7 +85,7 @@ def test_a_crash_behind_a_script(profiler, last, status):
 
 @pytest.mark.unsanitized
 def test_a_crash_of_a_lesser_process(profiler):
-    script = '"$0" plain --frames 30; exec "$0" crash-after-draw'
+    script = '"$0" plain --frames 30; exec "$0" crash-after-draw --frames 1'
     capture = profiler.run("--", "sh", "-c", script, SCENE, status=139)
     summary = capture.summary()
     assert (summary["frames"], summary["ending"]) == (30, SEGFAULT)
@@ -94,8 +94,9 @@ def test_a_crash_of_a_lesser_process(profiler):
 @pytest.mark.unsanitized
 def test_a_crash_is_placed_in_the_context_that_was_in_use(profiler):
     capture = profiler.run("--", SCENE, "crash-in-second-context", status=139)
-    assert capture.summary()["frames"] == 20
-    assert "Frame 2 is the last one recorded in context 1, and it was inside" in capture.words()
+    summary = capture.summary("--context", 0)
+    assert summary["frames"] == 20
+    assert "2 is the last one recorded in context 1, and it was inside" in summary["ending_text"]
 
 
 @pytest.mark.parametrize("death", [signal.SIGKILL, signal.SIGSEGV])

@@ -64,10 +64,13 @@ windows(void)
 
    for (int i = 0; i < options.frames / 2; i++) {
       surface_make_current(first);
-      draw_frames(first, 2, 3);
+      draw_frames(first, 1, 3);
       surface_make_current(second);
       draw_frames(second, 1, 5);
+      surface_make_current(first);
+      draw_frames(first, 1, 3);
    }
+   surface_make_current(second);
    surface_destroy(second);
    surface_destroy(first);
 }
