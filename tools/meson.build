@@ -66,6 +66,7 @@ libtools = static_library(
     'analysis/findings/small_draws.c',
     'analysis/findings/software_host.c',
     'analysis/findings/stubbed.c',
+    'analysis/findings/transfer_wait.c',
     'analysis/findings/vm.c',
     'analysis/frame_series.c',
     'analysis/hitches.c',

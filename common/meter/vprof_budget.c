@@ -94,12 +94,6 @@ vprof_budget_charge_wait(struct vprof_budget *budget, const struct vprof_wait_re
    uint64_t left = wait->duration_ns;
 
    add_between(&budget->between, &overlap->between);
-   if (wait->cause == VPROF_CAUSE_UPLOAD || wait->cause == VPROF_CAUSE_READBACK) {
-      shares[wait->cause == VPROF_CAUSE_UPLOAD ? VPROF_LIMIT_UPLOAD : VPROF_LIMIT_READBACK] += left;
-      budget->charged_wait_ns += left;
-      return;
-   }
-
    shares[VPROF_LIMIT_COMPILE] += take(&left, overlap->compile_ns);
    shares[VPROF_LIMIT_UPLOAD] += take(&left, overlap->upload_ns);
    shares[VPROF_LIMIT_HOST_CPU] += take(&left, overlap->cpu_ns);
@@ -111,8 +105,16 @@ vprof_budget_charge_wait(struct vprof_budget *budget, const struct vprof_wait_re
       return;
    }
    shares[VPROF_LIMIT_READBACK] += take(&left, overlap->readback_ns);
-   shares[VPROF_LIMIT_SYNC] += left;
    budget->charged_wait_ns += wait->duration_ns;
+
+   /* The way to the host and back is the cost of the transfer that took it. */
+   enum vprof_limit rest = wait->cause == VPROF_CAUSE_UPLOAD     ? VPROF_LIMIT_UPLOAD
+                           : wait->cause == VPROF_CAUSE_READBACK ? VPROF_LIMIT_READBACK
+                                                                 : VPROF_LIMIT_SYNC;
+   if (rest == VPROF_LIMIT_UPLOAD && !wait->round_trip)
+      shares[rest] += left; /* only sending blocks without an answer to wait for */
+   else
+      budget->unexplained_ns[rest] += left;
 }
 
 void
@@ -140,10 +142,10 @@ vprof_budget_close(const struct vprof_budget *budget, const struct vprof_frame_r
 
    /* The thread also waited in other contexts, whose hosts this frame knows nothing of. */
    shares[VPROF_LIMIT_UNKNOWN] += vprof_minus(out->wait_ns, budget->charged_wait_ns);
-   if (!host_measured) {
-      shares[VPROF_LIMIT_UNKNOWN] += take(&shares[VPROF_LIMIT_SYNC], UINT64_MAX);
+   for (unsigned i = 0; i < VPROF_LIMIT_COUNT; i++)
+      shares[host_measured ? i : VPROF_LIMIT_UNKNOWN] += budget->unexplained_ns[i];
+   if (!host_measured)
       return;
-   }
    out->queue_ns = budget->between.queue_ns;
    out->others_ns = budget->between.others_ns;
    out->fence_ns = budget->between.fence_ns;

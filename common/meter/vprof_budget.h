@@ -40,7 +40,8 @@ void vprof_overlap_add(struct vprof_overlap *sum, const struct vprof_overlap *pa
 /* What a frame's waits have been charged to. */
 struct vprof_budget {
    uint64_t shares_ns[VPROF_LIMIT_COUNT];
-   struct vprof_between between; /* whichever shares those waits went to */
+   uint64_t unexplained_ns[VPROF_LIMIT_COUNT]; /* in which the host was not seen to work */
+   struct vprof_between between;               /* whichever shares those waits went to */
    uint64_t charged_wait_ns, charged_present_ns;
 };
 
@@ -60,7 +61,8 @@ vprof_host_cost_cpu_ns(const struct vprof_host_cost *cost)
 void vprof_budget_charge_wait(struct vprof_budget *budget, const struct vprof_wait_record *wait,
                               const struct vprof_overlap *overlap);
 /* Sets the frame's length, the guest's parts, the shares, and what lay between the sides. Only if
- * both the host's CPU and its GPU were measured is an unexplained wait `sync`.
+ * both the host's CPU and its GPU were measured is an unexplained wait latency: a transfer's, or
+ * `sync`.
  */
 void vprof_budget_close(const struct vprof_budget *budget, const struct vprof_frame_record *frame,
                         bool host_measured, struct vprof_metrics *out);

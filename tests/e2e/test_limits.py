@@ -73,6 +73,18 @@ def test_recording_only_frames_finds_the_same_limit(profiler, scene, limit):
     assert all(row["draws"] and row["host_ns"] for row in capture.rows("frame"))
 
 
+@pytest.mark.parametrize("scene", [["stall"], ["fragment", "--end", "readback"]], ids=" ".join)
+def test_a_transfer_that_waits_for_rendering_is_not_blamed(profiler, scene):
+    summary = profiler.scene(*scene, "--frames", 10).summary()
+    assert (summary["limit"], summary["stalls"][0]["why"]) == ("gpu", "gpu")
+    assert "most expensive pass" in summary["advice"]
+
+
+def test_a_transfer_that_keeps_the_program_from_its_work(profiler):
+    advice = profiler.scene("stall-then-work", "--frames", 10).summary()["advice"]
+    assert advice.startswith("glMapBuffer waits for the work before it")
+
+
 def test_waiting_for_an_idle_host_is_sync(profiler):
     summary = profiler.scene("finish", "--frames", 10).summary()
     assert summary["limit"] == "sync"

@@ -131,11 +131,7 @@ def test_a_stall_names_its_call_resource_and_line(profiler):
     line = 1 + next(i for i, text in enumerate(source) if "glMapBufferRange" in text)
 
     stall = capture.rows("stall", "--frames", "1-")[0]
-    assert (stall["name"], stall["function"], stall["why"]) == (
-        "glMapBuffer",
-        "buffer_map",
-        "upload",
-    )
+    assert (stall["name"], stall["function"], stall["why"]) == ("glMapBuffer", "buffer_map", "gpu")
     assert '"corners"' in stall["object"]
     assert stall["where"] == f"touch_busy_buffer (features.c:{line})"
     assert re.search(r" < stall \(features.c:\d+\) < .*main ", stall["backtrace"])

@@ -77,7 +77,7 @@ def test_glfinish_after_tiny_work_is_the_vmms_fault(guest):
 def test_mapping_a_busy_buffer(guest):
     summary = offscreen(guest, "stall").summary()
     stall = summary["stalls"][0]
-    assert (summary["limit"], stall["name"]) == ("upload", "glMapBuffer")
+    assert (summary["limit"], stall["why"], stall["name"]) == ("gpu", "gpu", "glMapBuffer")
     assert '"corners"' in stall["object"]
 
 

@@ -165,7 +165,18 @@ stall(int frame)
    planted(frame, now_ns() - start_ns);
 }
 
-/* The same from two places in turn, whose stacks differ in one return address and nothing else. */
+/* The same, and then it works for as long as it waited. */
+static void
+stall_then_work(int frame)
+{
+   uint64_t start_ns = now_ns();
+
+   stall(frame);
+   for (uint64_t end_ns = thread_cpu_ns() + now_ns() - start_ns; thread_cpu_ns() < end_ns;)
+      continue;
+}
+
+/* The stall from two places in turn, whose stacks differ in one return address and nothing else. */
 static void
 two_stalls(int frame)
 {
@@ -326,6 +337,7 @@ const struct scene feature_scenes[] = {
    {"labels", 0, set_up_labels, labels, NULL},
    {"numbered-groups", 1000, set_up, numbered_groups, NULL},
    {"stall", 100, set_up_stall, stall, NULL},
+   {"stall-then-work", 100, set_up_stall, stall_then_work, NULL},
    {"two-stalls", 100, set_up_stall, two_stalls, NULL},
    {"queries", 100, set_up, queries, NULL},
    {"image", 0, set_up, image, NULL},

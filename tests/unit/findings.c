@@ -188,6 +188,33 @@ TEST(many_draws_matter_only_when_the_host_is_the_limit)
    assert_says(HEADLINE, "The host renders in software.");
 }
 
+/* The advice for frames in which this call waits 8 ms for the GPU, and the program works. */
+static const char *
+advice_with_stall(enum vprof_cause cause, enum vprof_limit limit, uint64_t app_ns)
+{
+   struct vprof_metrics frame = limited_by(limit);
+
+   frame.wait_ns = 8 * MS;
+   frame.app_ns = app_ns;
+   found_in(frame);
+
+   struct vprof_entry *stall =
+      vprof_tally_find(&summary.stalls, &(struct vprof_key){cause, {"glCall"}});
+   stall->cause = cause;
+   stall->totals.wait_ns = frame.wait_ns * summary.frames_timed;
+   stall->during_wait.gpu_ns = limit == VPROF_LIMIT_GPU ? stall->totals.wait_ns : 0;
+   return ADVICE;
+}
+
+TEST(a_transfers_wait_matters_if_the_program_had_work_to_do)
+{
+   assert_says(advice_with_stall(VPROF_CAUSE_UPLOAD, VPROF_LIMIT_GPU, MS), "expensive pass");
+   assert_says(advice_with_stall(VPROF_CAUSE_NONE, VPROF_LIMIT_GPU, 2 * MS), "expensive pass");
+   assert_says(advice_with_stall(VPROF_CAUSE_UPLOAD, VPROF_LIMIT_GPU, 2 * MS), "invalidate");
+   assert_says(advice_with_stall(VPROF_CAUSE_READBACK, VPROF_LIMIT_GPU, 2 * MS), "a frame late");
+   assert_says(advice_with_stall(VPROF_CAUSE_READBACK, VPROF_LIMIT_UNKNOWN, 0), "glCall waits");
+}
+
 TEST(presenting_is_explained_by_the_transport)
 {
    tell(&context.guest, "transport", "vtest");
@@ -328,6 +355,7 @@ main(void)
       CASE(a_finding_is_data),
       CASE(the_start_up_and_a_spike_do_not_decide),
       CASE(many_draws_matter_only_when_the_host_is_the_limit),
+      CASE(a_transfers_wait_matters_if_the_program_had_work_to_do),
       CASE(presenting_is_explained_by_the_transport),
       CASE(the_kernel_is_blamed_for_most_of_the_driver),
       CASE(queueing_is_the_vmms_unless_it_is_inside_submits),

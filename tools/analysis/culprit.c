@@ -65,15 +65,13 @@ add(struct vprof_call_costs *costs, struct vprof_culprit part)
    }
 }
 
-/* A wait for the host's work is that work's fault, unless a transfer brought it on. */
+/* A wait for the host's work is that work's fault. */
 static uint64_t
 others_work_ns(const struct vprof_call *call)
 {
    const struct vprof_overlap *during = &call->during_wait;
 
-   return call->cause == VPROF_CAUSE_UPLOAD || call->cause == VPROF_CAUSE_READBACK
-             ? 0
-             : during->cpu_ns + during->compile_ns + during->upload_ns;
+   return during->cpu_ns + during->compile_ns + during->upload_ns;
 }
 
 void

@@ -7,6 +7,12 @@
 
 #include "model/walk.h"
 
+static inline bool
+vprof_is_transfer(enum vprof_cause cause)
+{
+   return cause == VPROF_CAUSE_UPLOAD || cause == VPROF_CAUSE_READBACK;
+}
+
 /* Whether what the host's CPU and GPU did during a wait is known. */
 static inline bool
 vprof_sees_during_waits(const struct vprof_recorded_context *context)
@@ -14,13 +20,14 @@ vprof_sees_during_waits(const struct vprof_recorded_context *context)
    return context->clock.known && context->samples[VPROF_SAMPLE_VALID];
 }
 
-/* The limit that most of the wait is charged to. */
+/* The limit that most of the wait is charged to. Where that is not known, a transfer's is its own.
+ */
 static inline enum vprof_limit
 vprof_stall_limit(const struct vprof_recorded_context *context, enum vprof_cause cause,
                   uint64_t wait_ns, const struct vprof_overlap *during)
 {
    return vprof_wait_limit(&(struct vprof_wait_record){wait_ns, cause, 0}, during,
-                           vprof_sees_during_waits(context));
+                           vprof_sees_during_waits(context) || vprof_is_transfer(cause));
 }
 
 static inline bool

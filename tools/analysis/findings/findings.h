@@ -32,6 +32,7 @@ enum vprof_who {
    X(phases, "phases", ADVICE, AUTHOR, "Parts of the run have different limits")                 \
    X(hitches, "hitches", ADVICE, AUTHOR, "Much of the time goes on a few long frames")           \
    X(small_draws, "small-draws", ADVICE, AUTHOR, "Many draws keep the host's CPU busy")          \
+   X(transfer_wait, "transfer-wait", ADVICE, AUTHOR, "A transfer waits for earlier work")        \
    X(software_host, "software-host", ADVICE, ADMIN, "The host renders in software")              \
    X(present_copy, "present-copy", ADVICE, ADMIN, "Each frame is copied to be shown")            \
    X(slow_submits, "slow-submits", ADVICE, AUTHOR, "Submits are slow in the guest's kernel")     \
