@@ -9,6 +9,8 @@
 #define MIN_JUMP_NS (100 * VPROF_US)
 /* Pings this close together see the same offset. */
 #define BURST_NS (20 * VPROF_MS)
+/* An end of the line is loose if its error is this much more than twice the best pings'. */
+#define LOOSE_NS (100 * VPROF_US)
 
 size_t
 vprof_pings_match(struct vprof_ping *pings, size_t count, const struct vprof_pong *pongs,
@@ -133,6 +135,15 @@ level_over(const struct vprof_ping *pings, size_t count, uint64_t first_ns, uint
    return level;
 }
 
+/* The error of a level line at this end, or UINT64_MAX if the pings there rule it out. */
+static uint64_t
+level_error_at(const struct vprof_clock_fit *level, const struct vprof_clock_fit *end)
+{
+   uint64_t apart_ns = distance((uint64_t)end->offset_ns, (uint64_t)level->offset_ns);
+
+   return apart_ns > level->error_ns + end->error_ns ? UINT64_MAX : apart_ns + end->error_ns;
+}
+
 struct vprof_clock_fit
 vprof_clock_fit(const struct vprof_ping *pings, size_t count)
 {
@@ -149,12 +160,18 @@ vprof_clock_fit(const struct vprof_ping *pings, size_t count)
    uint64_t change_ns = (uint64_t)late.offset_ns - (uint64_t)fit.offset_ns;
    double drift = (double)(int64_t)change_ns / (double)(int64_t)(late.at.ns - fit.at.ns);
 
-   /* Where one end has only slow pings, the worst of drifts can be less than their doubt. */
+   /* A slow ping is mostly slow one way, so an end with only those would tilt the line. It stays
+    * level if they allow that, or if the worst of drifts is less than their doubt.
+    */
    struct vprof_clock_fit level = through_quickest(pings, count, 0, UINT64_MAX);
-   level.error_ns += (uint64_t)(MAX_DRIFT * (double)span_ns);
+   uint64_t by_ends_ns = vprof_max(level_error_at(&level, &fit), level_error_at(&level, &late));
+   uint64_t by_drift_ns = level.error_ns + (uint64_t)(MAX_DRIFT * (double)span_ns);
    fit.error_ns = vprof_max(fit.error_ns, late.error_ns);
-   if (level.error_ns < fit.error_ns)
+   if (by_drift_ns < fit.error_ns ||
+       (by_ends_ns != UINT64_MAX && fit.error_ns > 2 * level.error_ns + LOOSE_NS)) {
+      level.error_ns = vprof_min(by_ends_ns, by_drift_ns);
       return level;
+   }
 
    fit.drift_known = drift >= -MAX_DRIFT && drift <= MAX_DRIFT;
    if (fit.drift_known)

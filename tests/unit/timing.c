@@ -156,6 +156,21 @@ TEST(a_slow_last_ping_does_not_tilt_the_line)
    assert_false(fit.drift_known);
 }
 
+TEST(a_slow_end_tilts_the_line_only_if_it_rules_a_level_one_out)
+{
+   /* The offset is 1 s. The second was on its way back for 2 ms. */
+   struct vprof_ping pings[] = {{{0}, 100, {VPROF_S + 50}, 1},
+                                {{5 * VPROF_S}, 2 * MS, {6 * VPROF_S + 50}, 2}};
+   struct vprof_clock_fit fit = vprof_clock_fit(pings, 2);
+
+   assert_int_equal(vprof_clock_to_host(&fit, pings[1].sent).ns, 6 * VPROF_S);
+   assert_int_equal(fit.error_ns, 2 * MS - 50);
+
+   pings[1].answered.ns += 3 * MS;
+   fit = vprof_clock_fit(pings, 2);
+   assert_true(fit.drift_known && fit.drift > 390e-6 && fit.drift < 410e-6);
+}
+
 TEST(serial_time_is_the_stamps_and_else_the_cpus)
 {
    static const struct {
@@ -246,6 +261,7 @@ main(void)
       cmocka_unit_test(the_clock_fit_holds_its_stated_error),
       cmocka_unit_test(a_burst_of_pings_is_tighter_than_any_one),
       cmocka_unit_test(a_slow_last_ping_does_not_tilt_the_line),
+      cmocka_unit_test(a_slow_end_tilts_the_line_only_if_it_rules_a_level_one_out),
       cmocka_unit_test(serial_time_is_the_stamps_and_else_the_cpus),
       cmocka_unit_test(waits_are_charged_by_the_rule),
       cmocka_unit_test(time_off_the_cpu_is_not_host_cpu_time),

@@ -20,8 +20,7 @@ vprof_sees_during_waits(const struct vprof_recorded_context *context)
    return context->clock.known && context->samples[VPROF_SAMPLE_VALID];
 }
 
-/* The limit that most of the wait is charged to. Where that is not known, a transfer's is its own.
- */
+/* The limit that most of the wait is charged to. A transfer's is its own unless seen not to be. */
 static inline enum vprof_limit
 vprof_stall_limit(const struct vprof_recorded_context *context, enum vprof_cause cause,
                   uint64_t wait_ns, const struct vprof_overlap *during)
