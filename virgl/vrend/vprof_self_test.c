@@ -20,7 +20,7 @@
 #define HEAVY_FACTOR  8
 #define MIN_RUN_NS    (4 * VPROF_MS) /* to dwarf the time that a submit takes */
 #define MAX_INSTANCES 16384
-#define TRIES         3
+#define TRIES         8
 
 static const char vertex_source[] = "void main() {\n"
                                     "   gl_Position = vec4(gl_VertexID == 1 ? 3.0 : -1.0, "
@@ -98,10 +98,14 @@ measure(const GLuint queries[3], GLsizei instances)
    return (struct result){(stamps[1] - stamps[0]) & mask, (stamps[2] - stamps[1]) & mask, wall_ns};
 }
 
+/* A thread that is preempted in a tiler's last tile makes the heavy load seem to take all of the
+ * time, but the light one then has none of it.
+ */
 static bool
 stamps_explain(const struct result *result)
 {
    return result->heavy_ns <= result->wall_ns && result->light_ns < result->heavy_ns / 3 &&
+          result->light_ns > result->heavy_ns / HEAVY_FACTOR / 3 &&
           result->light_ns + result->heavy_ns >= result->wall_ns / 3 * 2;
 }
 
