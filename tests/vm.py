@@ -82,14 +82,14 @@ class Guest(Profiler):
                         pass
 
     def keep_rendering_off_the_vmm(self):
-        """A GPU never takes the VMM's CPU, but llvmpipe's threads may when they are woken."""
+        """A GPU never takes the VMM's CPU, but llvmpipe's threads may, and finish meanwhile."""
         with socket.socket(socket.AF_UNIX) as link, contextlib.chdir(self.folder):
             link.connect("qmp")
             pid = struct.unpack("3i", link.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12))[0]
         for thread in Path(f"/proc/{pid}/task").iterdir():
             with contextlib.suppress(FileNotFoundError, ProcessLookupError):
                 if (thread / "comm").read_text().startswith("llvmpipe"):
-                    os.sched_setscheduler(int(thread.name), os.SCHED_BATCH, os.sched_param(0))
+                    os.sched_setscheduler(int(thread.name), os.SCHED_IDLE, os.sched_param(0))
 
     def power_off(self):
         """`run` would wait for the shell's jobs if that simply ended."""
