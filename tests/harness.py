@@ -120,9 +120,9 @@ class Capture:
         assert result.returncode == 0, result.stderr
         return path
 
-    def words(self):
+    def words(self, *options):
         """The text summary, without its line breaks."""
-        return " ".join(self.report().split())
+        return " ".join(self.report(*options).split())
 
 
 class Profiler:

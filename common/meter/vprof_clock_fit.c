@@ -115,33 +115,37 @@ vprof_clock_stretch(const struct vprof_ping *pings, size_t count)
    return count;
 }
 
+/* The error of a level line at this end. */
+static uint64_t
+error_at(const struct vprof_clock_fit *level, const struct vprof_clock_fit *end)
+{
+   return distance((uint64_t)end->offset_ns, (uint64_t)level->offset_ns) + end->error_ns;
+}
+
+static bool
+rules_out(const struct vprof_clock_fit *end, const struct vprof_clock_fit *level)
+{
+   return distance((uint64_t)end->offset_ns, (uint64_t)level->offset_ns) >
+          level->error_ns + end->error_ns;
+}
+
 /* Where the pings at either end rule a level line out, its error reaches to them. */
 static struct vprof_clock_fit
 level_over(const struct vprof_ping *pings, size_t count, uint64_t first_ns, uint64_t last_ns)
 {
    struct vprof_clock_fit level = through_quickest(pings, count, 0, UINT64_MAX);
-   uint64_t quarter_ns = vprof_minus(last_ns, first_ns) / 4, own_ns = level.error_ns;
+   uint64_t quarter_ns = vprof_minus(last_ns, first_ns) / 4, error_ns = level.error_ns;
    const struct vprof_clock_fit ends[] = {
       through_quickest(pings, count, first_ns, first_ns + quarter_ns),
       through_quickest(pings, count, last_ns - quarter_ns, last_ns),
    };
 
    for (unsigned i = 0; i < 2; i++) {
-      uint64_t apart_ns = distance((uint64_t)ends[i].offset_ns, (uint64_t)level.offset_ns);
-
-      if (apart_ns > own_ns + ends[i].error_ns)
-         level.error_ns = vprof_max(level.error_ns, apart_ns + ends[i].error_ns);
+      if (rules_out(&ends[i], &level))
+         error_ns = vprof_max(error_ns, error_at(&level, &ends[i]));
    }
+   level.error_ns = error_ns;
    return level;
-}
-
-/* The error of a level line at this end, or UINT64_MAX if the pings there rule it out. */
-static uint64_t
-level_error_at(const struct vprof_clock_fit *level, const struct vprof_clock_fit *end)
-{
-   uint64_t apart_ns = distance((uint64_t)end->offset_ns, (uint64_t)level->offset_ns);
-
-   return apart_ns > level->error_ns + end->error_ns ? UINT64_MAX : apart_ns + end->error_ns;
 }
 
 struct vprof_clock_fit
@@ -164,11 +168,11 @@ vprof_clock_fit(const struct vprof_ping *pings, size_t count)
     * level if they allow that, or if the worst of drifts is less than their doubt.
     */
    struct vprof_clock_fit level = through_quickest(pings, count, 0, UINT64_MAX);
-   uint64_t by_ends_ns = vprof_max(level_error_at(&level, &fit), level_error_at(&level, &late));
+   bool allowed = !rules_out(&fit, &level) && !rules_out(&late, &level);
+   uint64_t by_ends_ns = vprof_max(error_at(&level, &fit), error_at(&level, &late));
    uint64_t by_drift_ns = level.error_ns + (uint64_t)(MAX_DRIFT * (double)span_ns);
    fit.error_ns = vprof_max(fit.error_ns, late.error_ns);
-   if (by_drift_ns < fit.error_ns ||
-       (by_ends_ns != UINT64_MAX && fit.error_ns > 2 * level.error_ns + LOOSE_NS)) {
+   if (by_drift_ns < fit.error_ns || (allowed && fit.error_ns > 2 * level.error_ns + LOOSE_NS)) {
       level.error_ns = vprof_min(by_ends_ns, by_drift_ns);
       return level;
    }

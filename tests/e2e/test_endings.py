@@ -94,9 +94,9 @@ def test_a_crash_of_a_lesser_process(profiler):
 @pytest.mark.unsanitized
 def test_a_crash_is_placed_in_the_context_that_was_in_use(profiler):
     capture = profiler.run("--", SCENE, "crash-in-second-context", status=139)
-    summary = capture.summary("--context", 0)
-    assert summary["frames"] == 20
-    assert "2 is the last one recorded in context 1, and it was inside" in summary["ending_text"]
+    assert capture.summary("--context", 0)["frames"] == 20
+    words = capture.words("--context", 0)
+    assert "Frame 2 is the last one recorded in context 1, and it was inside" in words
 
 
 @pytest.mark.parametrize("death", [signal.SIGKILL, signal.SIGSEGV])

@@ -172,8 +172,7 @@ stall_then_work(int frame)
    uint64_t start_ns = now_ns();
 
    stall(frame);
-   for (uint64_t end_ns = thread_cpu_ns() + now_ns() - start_ns; thread_cpu_ns() < end_ns;)
-      continue;
+   spin(now_ns() - start_ns);
 }
 
 /* The stall from two places in turn, whose stacks differ in one return address and nothing else. */

@@ -47,6 +47,13 @@ thread_cpu_ns(void)
 }
 
 void
+spin(uint64_t ns)
+{
+   for (uint64_t start_ns = thread_cpu_ns(); thread_cpu_ns() - start_ns < ns;)
+      continue;
+}
+
+void
 result(const char *key, uint64_t value)
 {
    size_t length = strlen(results);

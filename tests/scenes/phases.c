@@ -31,13 +31,6 @@ set_up_stutter(void)
 }
 
 static void
-spin(uint64_t ns)
-{
-   for (uint64_t start_ns = thread_cpu_ns(); thread_cpu_ns() - start_ns < ns;)
-      continue;
-}
-
-static void
 upload_textures(void)
 {
    for (int i = 0; i < 16; i++)

@@ -51,6 +51,8 @@ void surface_reconnect(void);
 _Noreturn void fail(const char *what);
 uint64_t now_ns(void);
 uint64_t thread_cpu_ns(void);
+/* Uses this much of the thread's CPU time. */
+void spin(uint64_t ns);
 /* Adds a member to the JSON object that the program prints as it ends. */
 void result(const char *key, uint64_t value);
 /* Time that the scene has itself measured its planted cost to take. */
