@@ -6,6 +6,7 @@ files_vprof_common = files(
   'base/vprof_clock.c',
   'base/vprof_log.c',
   'base/vprof_options.c',
+  'base/vprof_tasks.c',
   'base/vprof_threads.c',
   'control/vprof_command.c',
   'control/vprof_control.c',
@@ -31,6 +32,7 @@ files_vprof_common = files(
   'record/vprof_overhead.c',
   'record/vprof_ring.c',
   'record/vprof_stream.c',
+  'record/vprof_watch.c',
   'record/vprof_writer.c',
 )
 

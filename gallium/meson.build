@@ -39,6 +39,7 @@ libvirglprof = static_library(
     'core/vprof_replay.c',
     'core/vprof_scope.c',
     'core/vprof_settings.c',
+    'core/vprof_sleep.c',
     'core/vprof_strings.c',
     'core/vprof_tagger.c',
     'core/vprof_trace_names.c',

@@ -37,7 +37,12 @@ HOSTILE = """</script><!--<script><img src=x onerror=alert(1)><b>"'); DROP TABLE
 PLANTED = {
     "fragment": ["fragment", "--amount", 80],
     "texture": ["texture"],
-    "raster": ["raster", "--amount", 70],
+    "raster": ["hidden"],
+    "overdraw": ["raster", "--amount", 70],
+    "multisample": ["multisample"],
+    "blit": ["mipmaps"],
+    "compute": ["dispatch"],
+    "state": ["switches"],
     "vertex": ["vertex", "--amount", 18000],
     "lights": ["lights", "--amount", 60000],
     "draw-calls": ["draws", "--amount", 10000],

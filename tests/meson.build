@@ -14,6 +14,7 @@ executable(
     'scenes/images.c',
     'scenes/live.c',
     'scenes/main.c',
+    'scenes/mix.c',
     'scenes/passes.c',
     'scenes/phases.c',
     'scenes/platform.c',
@@ -21,6 +22,7 @@ executable(
     'scenes/replayed.c',
     'scenes/stages.c',
     'scenes/supplied.c',
+    'scenes/threads.c',
   ),
   c_args : [vprof_c_args, '-g', '-fno-optimize-sibling-calls'],
   dependencies : gl_dependencies,
@@ -29,6 +31,8 @@ executable(
 executable('unload', 'scenes/unload.c', c_args : vprof_c_args, dependencies : dependency('dl'))
 
 shared_module('faults', 'faults/faults.c', c_args : vprof_c_args, dependencies : gl_dependencies)
+
+shared_module('model_gpu', 'faults/model_gpu.c', c_args : vprof_c_args, dependencies : gl_dependencies)
 
 shared_module('shims', 'shims.c', c_args : vprof_c_args)
 

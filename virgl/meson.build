@@ -12,6 +12,7 @@ libvirglprof = static_library(
   files(
     'core/vprof_contention.c',
     'core/vprof_context_registry.c',
+    'core/vprof_driver_threads.c',
     'core/vprof_host_settings.c',
     'core/vprof_machine.c',
     'core/vprof_recorder.c',
@@ -19,6 +20,7 @@ libvirglprof = static_library(
     'core/vprof_sinks.c',
     'vrend/vprof_commands.c',
     'vrend/vprof_counters.c',
+    'vrend/vprof_first_draws.c',
     'vrend/vprof_frame_guess.c',
     'vrend/vprof_gl.c',
     'vrend/vprof_gpu.c',

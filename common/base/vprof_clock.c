@@ -12,6 +12,8 @@
 #define MAX_READ_TICKS 2000
 #define BASELINE_NS    (20 * VPROF_MS)
 
+#define CLOCK_SOURCES "/sys/devices/system/clocksource/clocksource0/"
+
 static bool counter_usable;
 
 static uint64_t
@@ -29,18 +31,29 @@ vprof_monotonic_ns(void)
    return read_ns(CLOCK_MONOTONIC);
 }
 
-/* The kernel has already tested the counter; trust it only if the kernel does. */
+static void
+read_line(const char *path, char *line, int size)
+{
+   FILE *file = fopen(path, "re");
+
+   if (!file || !fgets(line, size, file))
+      line[0] = '\0';
+   if (file)
+      fclose(file);
+}
+
+/* The kernel has already tested the counter, and does not offer one that failed. It uses kvm-clock
+ * either way.
+ */
 static void
 probe_counter(void)
 {
-   FILE *file = fopen("/sys/devices/system/clocksource/clocksource0/current_clocksource", "re");
-   char name[32];
+   char current[32], offered[128];
 
-   if (!file)
-      return;
-   if (fgets(name, sizeof(name), file) && (!strcmp(name, "tsc\n") || !strcmp(name, "kvm-clock\n")))
-      counter_usable = vprof_clock_ticks() != 0;
-   fclose(file);
+   read_line(CLOCK_SOURCES "current_clocksource", current, sizeof(current));
+   read_line(CLOCK_SOURCES "available_clocksource", offered, sizeof(offered));
+   counter_usable = (!strcmp(current, "tsc\n") || !strcmp(current, "kvm-clock\n")) &&
+                    strstr(offered, "tsc ") && vprof_clock_ticks();
 }
 
 uint64_t

@@ -93,6 +93,15 @@ vprof_max(uint64_t a, uint64_t b)
    return a > b ? a : b;
 }
 
+/* That part of an amount, and no more than all of it. */
+static inline uint64_t
+vprof_share(uint64_t amount, uint64_t part, uint64_t whole)
+{
+   if (!part || part >= whole)
+      return part ? amount : 0;
+   return (uint64_t)((double)(amount & INT64_MAX) * (double)part / (double)whole);
+}
+
 /* a - b, or 0 if b is larger. */
 static inline uint64_t
 vprof_minus(uint64_t a, uint64_t b)

@@ -11,6 +11,7 @@
 #define LEADER_TIMEOUT_MS 1000
 #define RACE_FRAMES       12
 #define SLOW_BLOCK        10
+#define COUNT_EVERY       4 /* rounds */
 
 static bool
 is_sound(const struct vprof_plan *plan)
@@ -55,29 +56,17 @@ vprof_experiment_unmap(struct vprof_experiment *experiment)
       munmap(experiment, sizeof(*experiment));
 }
 
-/* A linear congruential step with its halves mixed, which is good enough to shuffle with. */
-static uint32_t
-next_random(uint64_t *state)
-{
-   *state = *state * UINT64_C(6364136223846793005) + 1;
-   *state ^= *state >> 29;
-   return (uint32_t)(*state >> 32);
-}
-
 /* Needs no state but the seed, so that any context can take up the lead. */
 static uint32_t
-arm_of_block(const struct vprof_plan *plan, uint32_t number)
+chance_of_round(const struct vprof_plan *plan, uint32_t round)
 {
-   uint64_t state = (uint64_t)plan->seed << 32 | number / plan->arm_count;
-   uint32_t order[VPROF_MAX_ARMS] = {0};
+   uint64_t state = (uint64_t)plan->seed << 32 | round;
 
-   next_random(&state);
-   for (uint32_t i = 1; i < plan->arm_count; i++) {
-      uint32_t place = next_random(&state) % (i + 1);
-      order[i] = order[place];
-      order[place] = i;
+   for (unsigned i = 0; i < 2; i++) {
+      state = state * UINT64_C(6364136223846793005) + 1;
+      state ^= state >> 29;
    }
-   return order[number % plan->arm_count];
+   return (uint32_t)(state >> 32);
 }
 
 struct vprof_block
@@ -92,27 +81,32 @@ vprof_experiment_block(const struct vprof_experiment *experiment)
 static bool
 is_worth_running(uint32_t stubs, uint32_t seen)
 {
-   return !stubs || (vprof_stubs_that_apply(stubs, seen) && !(stubs & VPROF_STUB_COVERAGE & ~seen));
+   return !stubs || (vprof_stubs_that_apply(stubs, seen) && !(stubs & VPROF_UNNAMED_STUBS & ~seen));
 }
 
-static void
+/* Returns how many frames more the block is given. The first of a round may have a few, so that
+ * work which recurs every few frames does not always fall on the same arm.
+ */
+static uint32_t
 begin_block(struct vprof_experiment *experiment)
 {
    const struct vprof_plan plan = experiment->plan;
-
-   if (!is_sound(&plan))
-      return;
+   uint32_t last_round = vprof_experiment_block(experiment).round;
 
    /* Two rounds' worth of blocks include every arm. */
-   for (uint32_t i = 0; i < 2 * plan.arm_count; i++) {
+   for (uint32_t i = 0; is_sound(&plan) && i < 2 * plan.arm_count; i++) {
       uint32_t number = experiment->next_block++;
-      uint32_t arm = arm_of_block(&plan, number);
+      uint32_t round = number / plan.arm_count + 1, place = number % plan.arm_count;
+      uint32_t chance = chance_of_round(&plan, round);
+      uint32_t arm = plan.order[chance & 1 ? place : plan.arm_count - 1 - place] % VPROF_MAX_ARMS;
 
-      if (is_worth_running(plan.arms[arm], experiment->seen)) {
-         experiment->block = (number / plan.arm_count + 1) * VPROF_MAX_ARMS + arm;
-         return;
+      if (arm && arm == plan.counting_arm ? round % COUNT_EVERY == 1
+                                          : is_worth_running(plan.arms[arm], experiment->seen)) {
+         experiment->block = round * VPROF_MAX_ARMS + arm;
+         return round == last_round ? 0 : chance / 2 % 3;
       }
    }
+   return 0;
 }
 
 /* Twice the leader's rate is needed, so that two alike do not take the lead in turns. */
@@ -156,10 +150,15 @@ vprof_experiment_step(struct vprof_experiment *experiment, struct vprof_particip
    experiment->leader_seen_ms = now_ms;
    experiment->leader_frames++;
 
+   if (led && participant->extra_frames) {
+      participant->extra_frames--;
+      return;
+   }
+
    uint32_t due_ms = plan->block_ms * (++participant->frames > plan->min_frames ? 1 : SLOW_BLOCK);
    if (!led || participant->frames >= plan->max_frames ||
        (participant->frames >= plan->min_frames && now_ms - participant->start_ms >= due_ms)) {
-      begin_block(experiment);
+      participant->extra_frames = begin_block(experiment);
       participant->frames = 0;
       participant->start_ms = now_ms;
    }

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Switches stubs in short shuffled blocks of frames, for `diagnose` and `shaders`.
+/* Switches stubs in short blocks of frames, for `diagnose` and `shaders`.
  *
- * A round is one block of each arm, in an order drawn afresh. The schedule runs
+ * A round is one block of each arm. Arms that are to be compared are neighbours, so that a
+ * moving scene cancels out, and chance decides from which end a round begins. The schedule runs
  * inside the program, so a switch lands on its very frame at any frame rate.
  * It lives in a small file that the command and the program both map. Unlike a
  * message, what is written there is not lost if the program crashes the moment
@@ -17,7 +18,7 @@
 
 #include "vprof_stubs.h"
 
-#define VPROF_EXPERIMENT_MAGIC UINT32_C(0x32585056) /* "VPX2" */
+#define VPROF_EXPERIMENT_MAGIC UINT32_C(0x33585056) /* "VPX3" */
 #define VPROF_MAX_ARMS         12
 
 /* What the program has been seen to do, above the bits of stubs that had something to remove. */
@@ -53,7 +54,9 @@ struct vprof_plan {
    uint32_t block_ms, min_frames, max_frames;
    uint32_t context; /* the only one that may lead, plus one; or 0 */
    uint32_t arm_count;
-   uint32_t arms[VPROF_MAX_ARMS]; /* sets of stubs */
+   uint32_t arms[VPROF_MAX_ARMS];  /* sets of stubs */
+   uint32_t order[VPROF_MAX_ARMS]; /* their numbers */
+   uint32_t counting_arm; /* in which the host counts pixels, in some rounds; or 0 for none */
 };
 
 struct vprof_experiment {
@@ -83,6 +86,7 @@ struct vprof_participant {
    uint32_t context;
 
    uint32_t frames, start_ms;          /* of its block, while it leads */
+   uint32_t extra_frames;              /* that the block is given */
    uint32_t own_frames, leader_frames; /* for comparing their rates, while it does not */
 };
 

@@ -2,7 +2,7 @@
 
 #include "vprof_metrics.h"
 
-_Static_assert(VPROF_RECORDED_SHARES == VPROF_LIMIT_COUNT, "a new limit needs a new record");
+_Static_assert(VPROF_RECORDED_SHARES == VPROF_LIMIT_STARVED, "a sleep record gives the rest");
 
 #define SHOWN(when) .shown = VPROF_METRIC_SHOWN_##when
 #define GROUP(name) .group = VPROF_METRIC_GROUP_##name
@@ -44,7 +44,7 @@ vprof_metrics_decode(struct vprof_metrics *metrics, const struct vprof_record *r
                                  : record->fields[info->field] - info->plus_1;
    }
    if (record->type == VPROF_RECORD_SHARES)
-      memcpy(metrics->shares_ns, record->shares.shares_ns, sizeof(metrics->shares_ns));
+      memcpy(metrics->shares_ns, record->shares.shares_ns, sizeof(record->shares.shares_ns));
    else if (record->type == VPROF_RECORD_HOST_SUM)
       metrics->host_ns = vprof_metrics_host_cpu_ns(metrics);
 }
@@ -60,7 +60,7 @@ vprof_metrics_encode(const struct vprof_metrics *metrics, struct vprof_record *r
             metrics->values[i] == VPROF_NONE ? 0 : metrics->values[i] + info->plus_1;
    }
    if (record->type == VPROF_RECORD_SHARES)
-      memcpy(record->shares.shares_ns, metrics->shares_ns, sizeof(metrics->shares_ns));
+      memcpy(record->shares.shares_ns, metrics->shares_ns, sizeof(record->shares.shares_ns));
    else if (record->type == VPROF_RECORD_BETWEEN)
       record->between.known = metrics->queue_ns != VPROF_NONE;
 }
@@ -70,7 +70,7 @@ vprof_metrics_limit(const struct vprof_metrics *metrics)
 {
    enum vprof_limit limit = VPROF_LIMIT_UNKNOWN;
 
-   for (enum vprof_limit i = VPROF_LIMIT_APP; i < VPROF_LIMIT_UNKNOWN; i++) {
+   for (enum vprof_limit i = VPROF_LIMIT_APP; i < VPROF_LIMIT_COUNT; i++) {
       if (metrics->shares_ns[i] > metrics->shares_ns[limit])
          limit = i;
    }

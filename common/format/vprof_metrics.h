@@ -98,22 +98,36 @@
      SHOWN(NEVER), .hud = "guest")                                                                 \
    X(RESOURCES_CREATED, resources_created, COUNT, GUEST, "new resource",                           \
      "Buffers and textures that were given storage, for the program or by Mesa on its behalf",     \
-     GROUP(PER_FRAME), .counter = 1, .hud = "resources")
+     GROUP(PER_FRAME), .counter = 1, .hud = "resources")                                           \
+   X(GPU_QUEUE_NS, gpu_queue_ns, NS, HOST, "GPU queue",                                            \
+     "Held up by work that was issued to the host's driver, and had not started on the GPU",       \
+     GROUP(BETWEEN), FIELD(BETWEEN, between, gpu_queue_ns))                                        \
+   X(DRIVER_THREAD_NS, driver_thread_ns, NS, HOST, "GL thread",                                   \
+     "CPU time of the host driver's own thread, if it has one",                                    \
+     FIELD_PLUS_1(HOST_SUM, host_sum, driver_thread_ns))                                           \
+   X(HOST_SPIN_NS, host_spin_ns, NS, HOST, "spinning",                                             \
+     "The part of host_ns in which its driver only waited for the GPU",                            \
+     FIELD(HOST_SUM, host_sum, spin_ns))                                                  \
+   X(WINDOW_WAIT_NS, window_wait_ns, NS, GUEST, "window system",                                   \
+     "The part of present_ns that was off the CPU, though not to wait for the host",               \
+     SHOWN(NEVER))
 /* clang-format on */
 
 /* What a frame's time can be charged to. X(NAME, word) */
-#define VPROF_LIMITS(X)            \
-   X(APP, "app")                   \
-   X(IDLE, "idle")                 \
-   X(GUEST_DRIVER, "guest-driver") \
-   X(HOST_CPU, "host-cpu")         \
-   X(GPU, "gpu")                   \
-   X(COMPILE, "compile")           \
-   X(UPLOAD, "upload")             \
-   X(READBACK, "readback")         \
-   X(SYNC, "sync")                 \
-   X(PRESENT, "present")           \
-   X(UNKNOWN, NULL) /* waits for a side that was not measured */
+#define VPROF_LIMITS(X)                                          \
+   X(APP, "app")                                                 \
+   X(IDLE, "idle")                                               \
+   X(GUEST_DRIVER, "guest-driver")                               \
+   X(HOST_CPU, "host-cpu")                                       \
+   X(GPU, "gpu")                                                 \
+   X(COMPILE, "compile")                                         \
+   X(UPLOAD, "upload")                                           \
+   X(READBACK, "readback")                                       \
+   X(SYNC, "sync")                                               \
+   X(PRESENT, "present")                                         \
+   X(UNKNOWN, NULL) /* waits for a side that was not measured */ \
+   X(STARVED, "starved")                                         \
+   X(CAPPED, "capped") /* only a run of frames can show it */
 
 enum vprof_limit {
 #define X(name, word) VPROF_LIMIT_##name,
@@ -185,7 +199,9 @@ extern const struct vprof_metric_info vprof_metric_infos[VPROF_METRIC_COUNT];
 
 #define VPROF_METRIC_MEMBER(NAME, key, ...) uint64_t key;
 
-/* A metric that was not measured is VPROF_NONE. The shares add up to frame_ns, or are all 0. */
+/* A metric that was not measured is VPROF_NONE. The shares divide the critical
+ * path, so they add up to frame_ns; or they are all 0.
+ */
 #define VPROF_METRICS_MEMBERS                     \
    union {                                        \
       uint64_t values[VPROF_METRIC_COUNT];        \

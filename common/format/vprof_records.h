@@ -27,12 +27,12 @@
      height)                                                                                       \
    X(PING, ping, 20, guest, number, duration_ns)                                                   \
    X(HOST_SUBMIT, host_submit, 48, host, dwords, frame, tagged, held_ns, process_cpu_ns,           \
-     reference_ns)                                                                                 \
+     reference_ns, driver_thread_ns)                                                               \
    X(COMMAND, command, 49, host, opcode, duration_ns, gl_ns, draws, flags, blocked_ns, upload_ns,  \
      readback_ns, bytes, compile_ns, estimated_ns, links)                                          \
    X(PONG, pong, 50, host, number)                                                                 \
    X(RETIRE, retire, 51, host, held_ns)                                                            \
-   X(SAMPLE, sample, 64, host, duration_ns, status)
+   X(SAMPLE, sample, 64, host, duration_ns, status, work)
 
 #define VPROF_RECORDED_SHARES   11
 #define VPROF_RECORDED_STATUSES 7
@@ -55,18 +55,20 @@
    X(SHARES, shares, 41, guest_ns, submits, command_bytes, round_trips,                            \
      shares_ns[VPROF_RECORDED_SHARES], slow)                                                       \
    X(HOST_SUM, host_sum, 42, decode_ns, gl_driver_ns, compile_ns, upload_ns, readback_ns,          \
-     estimated_ns, blocked_ns, links, gpu_ns, lag_ns, vertices, primitives, pixels)                \
+     estimated_ns, blocked_ns, links, gpu_ns, lag_ns, vertices, primitives, pixels,                \
+     driver_thread_ns, spin_ns)                                                                    \
    X(THINNED, thinned, 43, calls, samples[VPROF_RECORDED_STATUSES])                                \
    X(SLOWED, slowed, 44, contents)                                                                 \
    X(LINKED, linked, 45, name, hash)                                                               \
    X(BETWEEN, between, 46, kernel_submit_ns, kernel_wait_ns, known, queue_ns, others_ns, fence_ns, \
-     poll_ns, fences)                                                                              \
+     poll_ns, fences, gpu_queue_ns)                                                                \
    X(THREAD, thread, 47, id, name)                                                                 \
    X(FRAME_REST, frame_rest, 52, blocked_ns, unseen_uploads)                                       \
    X(FRAME_ON, frame_on, 53, kind, off_screen)                                                     \
    X(RESTART, restart, 54, unused)                                                                 \
    X(COUNT, count, 55, counter, value)                                                             \
-   X(COUNTERS, counters, 65, known, vertices, primitives, pixels)                                  \
+   X(SLEEP, sleep, 56, starved_ns, locked_ns, thread_ns, paused_ns)                                \
+   X(COUNTERS, counters, 65, known, vertices, primitives, pixels, target_pixels)                   \
    X(SETTLED, settled, 66, unused)                                                                 \
    X(ITEM, item, 80, kind, frame, call, key_low, key_high, size, scalar, components, width,        \
      height, depth, x, y, z, object, level)                                                        \
@@ -221,6 +223,15 @@ enum vprof_reason {
    VPROF_REASONS(X)
 #undef X
    VPROF_REASON_COUNT
+};
+
+/* What a GPU sample is of. If it covers several kinds, the last of them here. */
+enum vprof_gpu_work {
+   VPROF_GPU_WORK_UNKNOWN,
+   VPROF_GPU_WORK_PLAIN,
+   VPROF_GPU_WORK_MULTISAMPLE, /* on a target with several samples, or a resolve of one */
+   VPROF_GPU_WORK_COMPUTE,
+   VPROF_GPU_WORK_COUNT,
 };
 
 /* What became of a GPU sample. X(NAME, word) */

@@ -3,7 +3,7 @@
 #include "vprof_stubs.h"
 
 /* clang-format off */
-#define ALL_BITS      (VPROF_ALL_STUBS | VPROF_STUB_COVERAGE)
+#define ALL_BITS      (VPROF_ALL_STUBS | VPROF_UNNAMED_STUBS)
 #define LETTER(key)   (1 << ((key) - 'a'))
 #define TOPS_OWN_KEYS (LETTER('n') | LETTER('o') | LETTER('q') | LETTER('r'))
 
@@ -12,7 +12,7 @@
 #define OR_KEY(name, bit, word, key, ...)  | LETTER(key)
 #define WITH_COMMA(name, bit, word, ...)   "," word
 
-_Static_assert(VPROF_STUB_COVERAGE VPROF_STUBS(ADD_BIT) == ALL_BITS,
+_Static_assert(VPROF_UNNAMED_STUBS VPROF_STUBS(ADD_BIT) == ALL_BITS,
                "each stub needs a bit of its own, and stored captures have coverage in bit 7");
 _Static_assert(!(ALL_BITS & (ALL_BITS + 1)), "a bit that is left out would end the list of words");
 _Static_assert(ALL_BITS < 1 << VPROF_STUB_BITS, "a tag has no room for this stub's bit");
@@ -26,6 +26,7 @@ const char *const vprof_stub_words[VPROF_STUB_BITS + 1] = {
    VPROF_STUBS(X)
 #undef X
    [VPROF_COVERAGE_BIT] = "",
+   [VPROF_TWICE_BIT] = "",
 };
 
 const char vprof_stub_keys[VPROF_STUB_BITS] = {

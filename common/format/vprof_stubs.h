@@ -11,7 +11,7 @@
 
 /* X(NAME, bit, word, key, side, need, above, removes, shows), in the order of diagnose's rows.
  *
- *   bit      its place in a set, which travels in tags and captures; the next free one is 8
+ *   bit      its place in a set, which travels in tags and captures; the next free one is 9
  *   key      the letter of its word that switches it in `top`
  *   side     who can apply it: GUEST, HOST or BOTH
  *   need     IF_SEEN if an experiment skips it until the guest has seen something for it to remove
@@ -43,7 +43,10 @@
  * are drawn, so it only serves experiments, to see what those cost, and has no word.
  */
 #define VPROF_COVERAGE_BIT 7
-#define VPROF_STUB_BITS    15 /* what a tag has room for */
+/* Likewise with `geometry`: makes each draw twice, to see what one costs with no change of state.
+ */
+#define VPROF_TWICE_BIT 8
+#define VPROF_STUB_BITS 15 /* what a tag has room for */
 
 /* Give their other arguments only for a row of that side. */
 #define VPROF_IF_GUEST(side, ...) VPROF_GUEST_OF_##side(__VA_ARGS__)
@@ -66,6 +69,8 @@ enum vprof_stub {
    VPROF_STUBS(X)
 #undef X
    VPROF_STUB_COVERAGE = 1 << VPROF_COVERAGE_BIT,
+   VPROF_STUB_TWICE = 1 << VPROF_TWICE_BIT,
+   VPROF_UNNAMED_STUBS = VPROF_STUB_COVERAGE | VPROF_STUB_TWICE,
 };
 
 /* Sets that follow from the table. */
@@ -80,7 +85,7 @@ enum {
    VPROF_HOST_STUBS = 0 VPROF_STUBS(X),
 #undef X
 #define X(name, bit, word, key, side, need, ...) | VPROF_NEEDED_##need << (bit)
-   VPROF_OPTIONAL_STUBS = VPROF_STUB_COVERAGE VPROF_STUBS(X),
+   VPROF_OPTIONAL_STUBS = VPROF_UNNAMED_STUBS VPROF_STUBS(X),
 #undef X
 
    /* A stub with all those above it. */
@@ -94,7 +99,7 @@ enum {
 
 #define VPROF_EVERY_PROGRAM UINT64_MAX
 
-/* Indexed by bit. The words end with NULL, and coverage has an empty one and no key. */
+/* Indexed by bit. The words end with NULL, and an unnamed stub has an empty one and no key. */
 extern const char *const vprof_stub_words[];
 extern const char vprof_stub_keys[VPROF_STUB_BITS];
 

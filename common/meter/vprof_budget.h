@@ -3,8 +3,9 @@
 /* Where a frame's time goes, and what limits it.
  *
  * The guest's own budget seldom names the cause, because mostly it waits. So
- * each wait is charged to what the host was doing meanwhile, and the shares
- * that result add up to the frame time. This file has no state and no I/O.
+ * each wait is charged to what the host was doing meanwhile. Then the time in
+ * which the guest only kept pace with the work that it was to wait for is moved
+ * to that work. The shares that result are the critical path's.
  */
 
 #ifndef VPROF_BUDGET_H
@@ -32,14 +33,33 @@ struct vprof_between {
 /* What the host did during one wait. The parts are disjoint. */
 struct vprof_overlap {
    uint64_t cpu_ns, compile_ns, upload_ns, readback_ns, gpu_ns;
+   uint64_t gpu_queue_ns; /* work had been issued, and the GPU had not begun it */
    struct vprof_between between;
 };
 
 void vprof_overlap_add(struct vprof_overlap *sum, const struct vprof_overlap *part);
 
+/* What a stretch of a path through the guest, the host and the GPU can be. */
+enum vprof_path_part {
+   VPROF_PATH_GUEST,
+   VPROF_PATH_CPU,
+   VPROF_PATH_COMPILE,
+   VPROF_PATH_UPLOAD,
+   VPROF_PATH_READBACK,
+   VPROF_PATH_GPU,
+   VPROF_PATH_GPU_QUEUE,
+   VPROF_PATH_LATENCY,
+   VPROF_PATH_PARTS,
+};
+
+/* Differences between paths may be negative, and then wrap. */
+struct vprof_path {
+   uint64_t ns[VPROF_PATH_PARTS];
+};
+
 /* What a frame's waits have been charged to. */
 struct vprof_budget {
-   uint64_t shares_ns[VPROF_LIMIT_COUNT];
+   uint64_t charged_ns[VPROF_PATH_PARTS][VPROF_LIMIT_COUNT];
    uint64_t unexplained_ns[VPROF_LIMIT_COUNT]; /* in which the host was not seen to work */
    struct vprof_between between;               /* whichever shares those waits went to */
    uint64_t charged_wait_ns, charged_present_ns;
@@ -62,12 +82,19 @@ void vprof_budget_charge_wait(struct vprof_budget *budget, const struct vprof_wa
                               const struct vprof_overlap *overlap);
 /* Sets the frame's length, the guest's parts, the shares, and what lay between the sides. Only if
  * both the host's CPU and its GPU were measured is an unexplained wait latency: a transfer's, or
- * `sync`.
+ * `sync`. `moved` is how the critical path differs from what was charged, and keeps what belongs
+ * to earlier frames. The host's metrics must have been set.
  */
-void vprof_budget_close(const struct vprof_budget *budget, const struct vprof_frame_record *frame,
-                        bool host_measured, struct vprof_metrics *out);
+void vprof_budget_close(struct vprof_budget *budget, const struct vprof_frame_record *frame,
+                        bool host_measured, struct vprof_path *moved, struct vprof_metrics *out);
 
-/* What would limit a frame that was this wait and nothing else. */
+/* Takes what is known of the thread's sleep out of the share of `idle`, and puts a pause in. */
+void vprof_budget_explain_sleep(struct vprof_metrics *metrics,
+                                const struct vprof_sleep_record *sleep);
+
+/* The shares of a frame that was this wait and nothing else, and its limit. */
+void vprof_wait_shares(const struct vprof_wait_record *wait, const struct vprof_overlap *overlap,
+                       bool host_measured, struct vprof_metrics *out);
 enum vprof_limit vprof_wait_limit(const struct vprof_wait_record *wait,
                                   const struct vprof_overlap *overlap, bool host_measured);
 

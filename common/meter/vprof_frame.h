@@ -32,6 +32,14 @@ struct vprof_frame {
    bool slow;         /* by --keep-slower-than */
    bool thinned;      /* its calls were not kept */
    enum vprof_gpu_gap gpu_gap;
+   uint64_t gpu_work_ns[VPROF_GPU_WORK_COUNT]; /* gpu_ns, by what it was for */
+   uint64_t target_pixels;                     /* of the targets that `pixels` were drawn to */
+   struct vprof_sleep_record sleep;
+   const char *thread; /* the busiest of those that it waited for, or NULL */
+   /* The other context that most of its waits were followed into, or NULL; and for how long in all.
+    */
+   const struct vprof_recorded_context *followed;
+   uint64_t followed_ns;
    union {
       struct vprof_metrics metrics;
       struct {

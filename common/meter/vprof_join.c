@@ -86,6 +86,7 @@ advance_host(struct vprof_join *join, uint64_t position, struct vprof_joined *ou
       } else if (record->type == VPROF_RECORD_HOST_SUBMIT) {
          out->arrived.ns = record->time_ns;
          out->held_ns = record->host_submit.held_ns;
+         out->driver_thread_ns += record->host_submit.driver_thread_ns;
       } else {
          out->lost = true;
       }
@@ -101,6 +102,8 @@ vprof_joined_add_gpu(struct vprof_joined *sum, const struct vprof_record *record
 {
    if (record->type == VPROF_RECORD_SAMPLE && record->sample.status == VPROF_SAMPLE_VALID) {
       sum->gpu_ns += record->sample.duration_ns;
+      sum->gpu_work_ns[record->sample.work < VPROF_GPU_WORK_COUNT ? record->sample.work : 0] +=
+         record->sample.duration_ns;
       if (!sum->valid_samples++)
          sum->gpu_start.ns = record->time_ns;
       sum->end.ns = vprof_max(sum->end.ns, record->time_ns + record->sample.duration_ns);
@@ -153,8 +156,11 @@ vprof_joined_add(struct vprof_joined *sum, const struct vprof_joined *part)
    sum->draws += part->draws;
    sum->links += part->links;
    sum->bytes += part->bytes;
+   sum->driver_thread_ns += part->driver_thread_ns;
    sum->end.ns = vprof_max(sum->end.ns, part->end.ns);
    sum->gpu_ns += part->gpu_ns;
+   for (unsigned i = 0; part->gpu_ns && i < VPROF_GPU_WORK_COUNT; i++)
+      sum->gpu_work_ns[i] += part->gpu_work_ns[i];
    sum->valid_samples += part->valid_samples;
    sum->invalid_samples += part->invalid_samples;
 
@@ -164,6 +170,7 @@ vprof_joined_add(struct vprof_joined *sum, const struct vprof_joined *part)
    counters->vertices += part->counters.vertices;
    counters->primitives += part->counters.primitives;
    counters->pixels += part->counters.pixels;
+   counters->target_pixels += part->counters.target_pixels;
 }
 
 struct vprof_counts
@@ -206,11 +213,14 @@ vprof_joined_to_frame(const struct vprof_joined *joined, bool gpu_settled,
    frame->compile_estimated_ns = lost ? VPROF_NONE : cost.estimated_ns;
    frame->host_blocked_ns = lost ? VPROF_NONE : cost.blocked_ns;
    frame->links = lost ? VPROF_NONE : joined->links;
+   frame->driver_thread_ns = lost ? VPROF_NONE : joined->driver_thread_ns - 1;
 
    frame->vertices = counts.vertices;
    frame->primitives = counts.primitives;
    frame->pixels = counts.pixels;
    frame->gpu_ns = vprof_joined_gpu_ns(joined, gpu_settled);
+   memcpy(frame->gpu_work_ns, joined->gpu_work_ns, sizeof(frame->gpu_work_ns));
+   frame->target_pixels = joined->counters.target_pixels;
    frame->gpu_gap = lost                      ? VPROF_GPU_GAP_LOST
                     : joined->invalid_samples ? VPROF_GPU_GAP_REJECTED
                     : gpu_settled             ? VPROF_GPU_GAP_MID_PASS

@@ -23,12 +23,14 @@ struct vprof_joined {
    struct vprof_host_cost cost;
    struct vprof_host_cost queued; /* transfers in front of a submit, which belong to other calls */
    uint64_t draws, links, bytes;
-   vprof_host_time arrived; /* when the host took up the last submit in it */
-   uint64_t held_ns;        /* by other contexts, just before that */
-   vprof_host_time end;     /* of its last command or GPU work */
+   uint64_t driver_thread_ns; /* plus 1, or 0 if it is not known */
+   vprof_host_time arrived;   /* when the host took up the last submit in it */
+   uint64_t held_ns;          /* by other contexts, just before that */
+   vprof_host_time end;       /* of its last command or GPU work */
 
    vprof_host_time gpu_start; /* of its first sample */
    uint64_t gpu_ns;
+   uint64_t gpu_work_ns[VPROF_GPU_WORK_COUNT];
    uint64_t valid_samples;
    uint64_t invalid_samples;
    uint64_t counted_draws;

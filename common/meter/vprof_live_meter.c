@@ -124,8 +124,11 @@ add_frame(void *data, struct vprof_frame *frame)
    struct live_meter *live = data;
    /* Where the guest runs ahead, a frame that is long on the GPU is short in the guest. */
    uint64_t cost_ns = vprof_max(frame->frame_ns, frame->gpu_ns == VPROF_NONE ? 0 : frame->gpu_ns);
+   struct vprof_frame shown = *frame;
 
-   vprof_live_stats_add(live->plan.stats, frame);
+   /* What is stored leaves that to the sleep record. */
+   vprof_budget_explain_sleep(&shown.metrics, &frame->sleep);
+   vprof_live_stats_add(live->plan.stats, &shown);
    if (live->filter) {
       frame->slow = frame->number && !frame->contents && cost_ns > live->plan.slow_ns;
       vprof_slow_frame_filter_add(live->filter, frame);

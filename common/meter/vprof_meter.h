@@ -69,8 +69,9 @@ struct vprof_meter {
    /* With a guest. */
    struct vprof_frame_record start_up; /* the sum of the frame records before the last restart */
    vprof_guest_time last_call_end;
-   bool awaits_sample; /* there has been GPU work since the last sample */
-   bool sample_shared; /* the next one also covers work of an earlier frame */
+   struct vprof_path owed; /* of the timeline's `moved`, what is left from earlier frames */
+   bool awaits_sample;     /* there has been GPU work since the last sample */
+   bool sample_shared;     /* the next one also covers work of an earlier frame */
 
    /* Without one. */
    vprof_host_time frame_start, last_command_end;

@@ -26,10 +26,12 @@ read_wait(struct vprof_meter *meter, const struct vprof_record *record)
 }
 
 static void
-read_submit(struct vprof_meter *meter, const struct vprof_submit_record *submit)
+read_submit(struct vprof_meter *meter, const struct vprof_record *record)
 {
+   const struct vprof_submit_record *submit = &record->submit;
    struct vprof_frame *frame = &meter->frame;
 
+   vprof_timeline_submit(&meter->timeline, (vprof_guest_time){record->time_ns}, record->position);
    frame->kernel_submit_ns += submit->duration_ns;
    frame->kernel_wait_ns = vprof_minus(frame->kernel_wait_ns, submit->wait_ns);
    frame->submits++;
@@ -116,7 +118,6 @@ join_frame(struct vprof_meter *meter, const struct vprof_record *record)
    meter->sample_shared |= meter->awaits_sample && record->position & VPROF_OFFSET_END;
    meter->awaits_sample = false;
    vprof_timeline_take_outside(&meter->timeline, end, &rest.cost);
-   vprof_timeline_pass_gpu(&meter->timeline, end);
    vprof_joined_add(&workings->joined, &rest);
    vprof_host_cost_subtract(&workings->joined.queued, &workings->hud_cost);
 
@@ -128,6 +129,27 @@ join_frame(struct vprof_meter *meter, const struct vprof_record *record)
       frame->gpu_gap = VPROF_GPU_GAP_MID_PASS;
    if (frame->host_ns != VPROF_NONE && clock->known)
       frame->lag_ns = vprof_minus(workings->joined.end.ns, vprof_clock_to_host(clock, end).ns);
+   if (frame->host_ns != VPROF_NONE)
+      frame->host_spin_ns = vprof_min(meter->timeline.spin_ns, frame->host_ns);
+   meter->timeline.spin_ns = 0;
+}
+
+/* A program that waits once in many frames finds out only then that it was keeping pace. Those
+ * frames have been given, so the next make up for them, for as long as the host is as busy.
+ */
+static void
+close_budget(struct vprof_meter *meter, const struct vprof_frame_record *record)
+{
+   struct vprof_frame *frame = &meter->frame;
+   struct vprof_path *moved = &meter->timeline.moved;
+   bool measured = frame->lag_ns != VPROF_NONE && frame->gpu_ns != VPROF_NONE;
+
+   if (!measured || frame->host_ns + frame->gpu_ns < record->duration_ns / 2) {
+      for (unsigned i = 0; i < VPROF_PATH_PARTS; i++)
+         moved->ns[i] -= meter->owed.ns[i];
+   }
+   vprof_budget_close(&meter->workings.budget, record, measured, moved, &frame->metrics);
+   meter->owed = *moved;
 }
 
 static void
@@ -137,8 +159,7 @@ end_frame(struct vprof_meter *meter, const struct vprof_record *record)
    struct vprof_frame *frame = &meter->frame;
 
    join_frame(meter, record);
-   vprof_budget_close(&workings->budget, &record->frame,
-                      frame->lag_ns != VPROF_NONE && frame->gpu_ns != VPROF_NONE, &frame->metrics);
+   close_budget(meter, &record->frame);
    vprof_metrics_decode(&frame->metrics, record);
    frame->number = record->frame.number;
    frame->position = record->position;
@@ -148,12 +169,13 @@ end_frame(struct vprof_meter *meter, const struct vprof_record *record)
    frame->guest_ns =
       frame->app_ns + vprof_minus(frame->driver_ns + frame->present_ns,
                                   workings->present_wait_ns + workings->rest.blocked_ns);
+   frame->window_wait_ns = vprof_min(frame->present_ns, workings->rest.blocked_ns);
    if (workings->rest.unseen_uploads)
       frame->uploads = frame->upload_bytes = VPROF_NONE;
 
    if (frame->thinned) {
       vprof_joined_to_frame(&(struct vprof_joined){.lost = true}, false, frame);
-      frame->lag_ns = VPROF_NONE;
+      frame->lag_ns = frame->host_spin_ns = VPROF_NONE;
       meter->sample_shared = false;
    }
    for (unsigned i = 0; i < workings->stored_count; i++)
@@ -217,6 +239,7 @@ skip(struct vprof_meter *meter, uint64_t position)
    struct vprof_joined skipped;
 
    vprof_join_advance(&meter->join, position, &skipped);
+   meter->timeline.moved = meter->owed = (struct vprof_path){0};
    vprof_meter_begin_frame(meter);
 }
 
@@ -249,7 +272,7 @@ vprof_meter_read_guest(struct vprof_meter *meter, const struct vprof_record *rec
       read_wait(meter, record);
       break;
    case VPROF_RECORD_SUBMIT:
-      read_submit(meter, &record->submit);
+      read_submit(meter, record);
       break;
    case VPROF_RECORD_FRAME:
       read_frame(meter, record);
@@ -272,6 +295,9 @@ vprof_meter_read_guest(struct vprof_meter *meter, const struct vprof_record *rec
    case VPROF_RECORD_FRAME_REST:
       meter->workings.rest.blocked_ns += record->frame_rest.blocked_ns;
       meter->workings.rest.unseen_uploads |= record->frame_rest.unseen_uploads;
+      break;
+   case VPROF_RECORD_SLEEP:
+      meter->frame.sleep = record->sleep;
       break;
    case VPROF_RECORD_SLOWED:
       meter->frame.contents = (uint32_t)record->slowed.contents;

@@ -83,6 +83,7 @@ vprof_meter_read_host(struct vprof_meter *meter, const struct vprof_record *reco
       vprof_meter_number(meter, record);
       if (!meter->frame_start.ns)
          meter->frame_start.ns = record->time_ns;
+      meter->workings.joined.driver_thread_ns += record->host_submit.driver_thread_ns;
       meter->frame.submits++;
       meter->frame.command_bytes += record->host_submit.dwords * sizeof(uint32_t);
       break;

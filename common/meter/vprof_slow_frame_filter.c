@@ -33,7 +33,7 @@ is_always_kept(enum vprof_record_type type)
           type == VPROF_RECORD_PING || type == VPROF_RECORD_PONG || type == VPROF_RECORD_STUBS ||
           type == VPROF_RECORD_SLOWED || type == VPROF_RECORD_FRAME ||
           type == VPROF_RECORD_FRAME_REST || type == VPROF_RECORD_FRAME_ON ||
-          type == VPROF_RECORD_RESTART || type == VPROF_RECORD_COUNT;
+          type == VPROF_RECORD_RESTART || type == VPROF_RECORD_COUNT || type == VPROF_RECORD_SLEEP;
 }
 
 static void

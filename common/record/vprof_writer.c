@@ -18,6 +18,7 @@
 #include "common/base/vprof_log.h"
 #include "common/format/vprof_container.h"
 #include "vprof_journal.h"
+#include "vprof_watch.h"
 
 #define PERIOD_NS        (25 * VPROF_MS)
 #define CLOSE_TIMEOUT_NS (2 * VPROF_S)
@@ -154,8 +155,10 @@ collect(struct vprof_writer *writer, struct vprof_batch *out)
    struct timespec deadline = deadline_in(PERIOD_NS);
 
    pthread_mutex_lock(&writer->lock);
+   vprof_watch_sleep(vprof_monotonic_ns() + PERIOD_NS);
    if (!writer->closing)
       pthread_cond_timedwait(&writer->changed, &writer->lock, &deadline);
+   vprof_watch_wake();
 
    bool last = writer->closing;
    for (struct vprof_producer *producer = writer->producers; producer; producer = producer->next) {
@@ -189,6 +192,7 @@ run(void *data)
       if (round % (VPROF_S / PERIOD_NS) == 0 && vprof_threads_are_orphans())
          vprof_writer_end(writer);
       last = collect(writer, &batch);
+      vprof_watch_threads();
       vprof_batch_seal(&batch);
       ok = write_all(writer, batch.bytes, batch.size);
    }

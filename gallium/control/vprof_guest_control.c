@@ -141,12 +141,17 @@ publish(bool at_once)
          guest.recordings[slot]->ending = true;
    }
 
+   bool names_shaders = guest.unintroduced && guest.unintroduced->experiment &&
+                        state->captures[VPROF_SLOT_EXPERIMENT].contents & VPROF_CONTENT_SHADERS;
+
    /* Not as it starts: the same command may yet change where frames end, which this states. */
    vprof_desired_state_set_frame_on(state->frame_on);
    vprof_for_each_context (info) {
       vprof_describe_context(guest.unintroduced, info);
       if (guest.unintroduced && is_first_of_share_group(info))
          guest.catalog.list(guest.unintroduced, info);
+      if (names_shaders && is_first_of_share_group(info))
+         guest.catalog.store_sources(guest.unintroduced, info);
    }
    guest.unintroduced = NULL;
 

@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 
+#include <errno.h>
 #include <inttypes.h>
 #include <unistd.h>
 
@@ -103,6 +104,7 @@ vprof_describe_context(struct vprof_recording *recording, const struct vprof_con
 
    if (vprof_process_command(command))
       vprof_stream_info(stream, "command", "%s", command);
+   vprof_stream_info(stream, "name", "%s", program_invocation_short_name);
    vprof_stream_info(stream, "pid", "%ld", (long)getpid());
    vprof_stream_info(stream, "context", "%u", info->index);
    vprof_stream_info(stream, "api", "%s", info->api);

@@ -40,6 +40,7 @@ add_budget(struct vprof_frame_timer *frame, const struct vprof_thread_totals *to
       record->driver_ns += i == VPROF_CAUSE_PRESENT ? 0 : busy_ns[i];
    }
    frame->rest.blocked_ns += to->blocked_ns - from->blocked_ns;
+   frame->starved_ns += to->starved_ns - from->starved_ns;
    record->idle_ns += to->idle_ns - from->idle_ns;
    record->wait_ns += to->wait_ns - from->wait_ns;
    record->present_ns += busy_ns[VPROF_CAUSE_PRESENT];
@@ -92,8 +93,8 @@ fill_size(struct vprof_frame_record *record, const struct gl_context *gl)
 }
 
 void
-vprof_frame_timer_end(struct vprof_frame_timer *frame, struct vprof_stream *stream,
-                      const struct gl_context *gl)
+vprof_frame_timer_end(struct vprof_frame_timer *frame, struct vprof_other_threads *others,
+                      struct vprof_stream *stream, const struct gl_context *gl)
 {
    static const struct vprof_frame_rest_record no_rest;
    struct vprof_thread *thread = &vprof_thread;
@@ -109,6 +110,7 @@ vprof_frame_timer_end(struct vprof_frame_timer *frame, struct vprof_stream *stre
 
    if (memcmp(&frame->rest, &no_rest, sizeof(no_rest)) != 0)
       vprof_note_frame_rest(stream, frame->rest);
+   vprof_sleep_note(others, stream, &frame->record, frame->starved_ns, now);
    vprof_note_counted(stream, &frame->counted);
    vprof_put_frame(stream, now, frame->record);
    begin_at(frame, thread, now);

@@ -15,6 +15,7 @@ struct vprof_frame_timer {
    struct vprof_frame_record record;    /* its number, and the counts so far */
    struct vprof_frame_rest_record rest; /* those that a frame seldom has */
    struct vprof_metrics counted;        /* those that have a counter's number */
+   uint64_t starved_ns;
    uint64_t unmappings;                 /* see vprof_mappings.h; at its start */
    const struct vprof_thread *thread;   /* only ever compared */
    struct vprof_thread_totals at_start; /* of that thread */
@@ -27,8 +28,8 @@ struct vprof_frame_timer {
 /* Starts the clock of the first recorded frame. */
 void vprof_frame_timer_begin(struct vprof_frame_timer *frame);
 /* Records it, and starts the clock of the next. The caller numbers that. */
-void vprof_frame_timer_end(struct vprof_frame_timer *frame, struct vprof_stream *stream,
-                           const struct gl_context *gl);
+void vprof_frame_timer_end(struct vprof_frame_timer *frame, struct vprof_other_threads *others,
+                           struct vprof_stream *stream, const struct gl_context *gl);
 
 /* A frame that passes from thread to thread is accounted to each while it holds the context. */
 void vprof_frame_timer_release(struct vprof_frame_timer *frame);

@@ -7,12 +7,14 @@
 
 #include "common/base/vprof_clock.h"
 #include "common/format/vprof_records.h"
+#include "vprof_sleep.h"
 
 /* A shorter stretch cannot hold a sleep, so it is not worth a system call. */
 #define VPROF_LONG_STRETCH_NS (40 * VPROF_US)
 
 struct vprof_thread_totals {
    uint64_t idle_ns;
+   uint64_t starved_ns; /* the part of that in which it was ready to run */
    uint64_t wait_ns;
    uint64_t busy_ns[VPROF_CAUSE_COUNT]; /* in the driver, and not waiting */
    uint64_t blocked_ns;                 /* the part of that which was off the CPU all the same */
@@ -25,6 +27,7 @@ struct vprof_thread {
    unsigned swap_depth;         /* in the window system's code, on the program's behalf */
    vprof_guest_time left_driver;
    struct vprof_cpu_mark mark;
+   struct vprof_run_queue run_queue;
    struct vprof_thread_totals totals;
 };
 
@@ -57,6 +60,8 @@ vprof_thread_end_gap(struct vprof_thread *thread, vprof_guest_time now)
       } else {
          thread->totals.idle_ns += off_ns;
       }
+      thread->totals.starved_ns +=
+         vprof_run_queue_add(&thread->run_queue, off_ns, !thread->swap_depth);
    }
    thread->left_driver = now;
 }

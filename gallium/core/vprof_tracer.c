@@ -2,6 +2,8 @@
 
 #include "vprof_tracer.h"
 
+#include <unistd.h>
+
 #include "vprof_scope.h"
 
 /* A stall this long always gets a backtrace. Shorter ones get one each time
@@ -88,7 +90,7 @@ vprof_tracer_end_frame(struct vprof_tracer *tracer, struct vprof_frame_on_record
       vprof_note_frame_on(stream, ending);
    }
    stream->position = vprof_tagger_position(&tracer->tagger);
-   vprof_frame_timer_end(&tracer->frame, stream, tracer->labels.gl);
+   vprof_frame_timer_end(&tracer->frame, &tracer->other_threads, stream, tracer->labels.gl);
    vprof_stream_commit(stream);
    tracer->journal->header.has_frames = true;
 }
@@ -102,6 +104,20 @@ cause_of(enum vprof_kind kind)
                                                                  : VPROF_CAUSE_NONE;
 }
 
+/* Between a map and its unmap in one GL call, Mesa copies the pixels. That is the transfer's work,
+ * so it counts as part of the unmap.
+ */
+static bool
+ends_copy(const struct vprof_tracer *tracer, enum vprof_function_id function,
+          const struct vprof_scope *innermost)
+{
+   const struct vprof_scope *scope =
+      function == VPROF_FUNCTION_texture_unmap ? vprof_scope_gl_call(innermost) : NULL;
+
+   return scope && tracer->call.function == VPROF_FUNCTION_texture_map &&
+          tracer->call.scope == scope && vprof_scope_cause(scope) != VPROF_CAUSE_NONE;
+}
+
 void
 vprof_call_start(struct vprof_tracer *tracer, struct vprof_thread *thread,
                  enum vprof_function_id function)
@@ -110,6 +126,8 @@ vprof_call_start(struct vprof_tracer *tracer, struct vprof_thread *thread,
 
    if (unlikely(tracer->frame.thread != thread))
       vprof_frame_timer_take_over(&tracer->frame, thread, now);
+   if (unlikely(thread->scope) && ends_copy(tracer, function, thread->scope))
+      now = thread->left_driver;
    vprof_thread_end_gap(thread, now);
 
    tracer->armed = false;
@@ -159,6 +177,7 @@ account(struct vprof_tracer *tracer, vprof_guest_time now)
 
       call->blocked_ns = vprof_minus(off_ns, call->wait_ns);
       thread->totals.blocked_ns += call->blocked_ns;
+      thread->totals.starved_ns += vprof_run_queue_add(&thread->run_queue, off_ns, false);
    }
 }
 
@@ -220,6 +239,23 @@ record(struct vprof_tracer *tracer, vprof_guest_time now)
                   });
 }
 
+/* An experiment records no calls. It needs these to follow a wait from one context into another. */
+static void
+record_if_stalled(struct vprof_tracer *tracer, vprof_guest_time now)
+{
+   struct vprof_stream *stream = vprof_tracer_stream(tracer);
+   const struct vprof_current_call *call = &tracer->call;
+   uint64_t duration_ns = now.ns - call->start.ns;
+
+   if (!call->wait_ns && (!call->cause || duration_ns < VPROF_LONG_STRETCH_NS))
+      return;
+   stream->position = vprof_tagger_position(&tracer->tagger);
+   vprof_note_thread(stream, (struct vprof_thread_record){.id = (uint64_t)gettid()});
+   vprof_put_call(stream, call->start,
+                  (struct vprof_call_record){call->function, duration_ns, .wait_ns = call->wait_ns,
+                                             .cause = call->cause, .blocked_ns = call->blocked_ns});
+}
+
 void
 vprof_call_end(struct vprof_tracer *tracer)
 {
@@ -228,6 +264,8 @@ vprof_call_end(struct vprof_tracer *tracer)
    account(tracer, now);
    if (tracer->level >= VPROF_LEVEL_CALLS)
       record(tracer, now);
+   else if (tracer->stubs.round)
+      record_if_stalled(tracer, now);
    tracer->calls++;
    if (!tracer->call.wait_ns)
       vprof_overhead_count(&tracer->overhead, &tracer->thread->clock, now.ns);

@@ -33,6 +33,7 @@ struct vprof_tracer {
 
    struct vprof_labels labels;
    struct vprof_recent_stacks recent_stacks;
+   struct vprof_other_threads other_threads;
 };
 
 /* Records into the journal's stream, numbering its calls on from `calls`. */

@@ -30,7 +30,9 @@ vprof_stub_geometry(struct vprof_stubs *stubs, const struct pipe_draw_info *info
    unsigned vertices =
       vprof_primitive_vertices(info->mode, (uint32_t)stubs->gl->TessCtrlProgram.patch_vertices);
    struct pipe_draw_info one = *info;
+   unsigned times = stubs->active & VPROF_STUB_TWICE ? 2 : 1;
 
+   vprof_stubs_saw(stubs, VPROF_STUB_TWICE);
    vprof_draw_lend_indices(&one);
    one.instance_count = indirect ? 1 : MIN2(info->instance_count, 1);
    /* Otherwise every client vertex of the whole draw would still be uploaded. */
@@ -45,7 +47,7 @@ vprof_stub_geometry(struct vprof_stubs *stubs, const struct pipe_draw_info *info
          one.min_index = range.start;
          one.max_index = range.start + range.count - 1;
       }
-      if (range.count)
+      for (unsigned time = 0; range.count && time < times; time++)
          cso_draw_vbo(stubs->gl->st->cso_context, &one, drawid + (info->increment_draw_id ? i : 0),
                       NULL, &range, 1);
    }

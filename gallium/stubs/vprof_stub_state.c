@@ -73,6 +73,10 @@ vprof_stubs_choose(struct vprof_stubs *stubs)
       .follows = experiment && block.round && experiment->leader != stubs->participant.id,
    };
 
+   if (moved && experiment && experiment->plan.counting_arm) {
+      tracer->tagger.tag.counters = block.round && block.arm == experiment->plan.counting_arm;
+      vprof_tagger_rewrite(&tracer->tagger);
+   }
    if (switched & VPROF_STUB_LIGHTS)
       stubs->gl->NewState |= _NEW_FF_VERT_PROGRAM;
    if (switched & desired->stubs & stubs->for_host && !tracer->tagger.virgl)

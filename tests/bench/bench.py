@@ -17,6 +17,7 @@ from statistics import median
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 from exports import exports  # noqa: E402
 from gate import gate  # noqa: E402
+from limits import limits  # noqa: E402
 from measure import time_and_memory  # noqa: E402
 from old_tools import apitrace_profiles  # noqa: E402
 from overhead import DRAWS, draw_overhead, glmark2, tiny_draws, traces  # noqa: E402
@@ -95,6 +96,7 @@ PARTS = {
     "capture": large_captures,
     "clocks": clocks,
     "exports": exports,
+    "limits": limits,
     "diagnose": verdicts,
     "profiles": apitrace_profiles,
     "gate": gate,

@@ -49,6 +49,13 @@ def test_a_planted_cost_gets_its_verdict(profiler, verdict):
 
 
 @pytest.mark.slow
+def test_without_a_time_limit_it_goes_on_until_there_is_an_answer(profiler):
+    result = profiler.experiment("diagnose", "sleep", "--amount", 150)
+    assert (result["verdict"], result["ending"]) == ("idle", "clear")
+    assert result["elapsed_ns"] > 20000 * MS
+
+
+@pytest.mark.slow
 def test_the_frame_time_is_the_unstubbed_one(profiler):
     result = diagnose(profiler, "sleep", "--amount", 10)
     assert result["verdict"] == "idle" and not result["limiter"]
@@ -68,15 +75,15 @@ def test_a_scene_that_changes_as_it_runs(profiler):
 @pytest.mark.timed
 def test_a_frame_limiter(profiler, scene):
     result = diagnose(profiler, scene, "--amount", 40)
-    assert (result["verdict"], result["limiter"]) == ("inconclusive", True), result
+    assert (result["verdict"], result["limiter"]) == ("capped", True), result
     assert re.search(
-        r"frame limiter or vsync holds the program at 3[678]\.\d fps", result["reason"]
+        r"frame limiter or vsync holds the program at 3[678]\.\d fps", result["sentence"]
     )
 
 
 @pytest.mark.slow
-def test_work_that_no_stub_removes(profiler):
-    result = diagnose(profiler, "mipmaps")
+def test_work_that_no_stub_removes_and_no_host_times(profiler):
+    result = diagnose(profiler, "mipmaps", options=["--host-env", "VIRGLPROF_HOST=0"])
     assert result["verdict"] == "inconclusive" and "no stub removes" in result["reason"]
 
 
@@ -87,11 +94,13 @@ def test_work_that_no_stub_removes(profiler):
         ("tessellation", "vertex"),
         ("worker", "fragment"),
         ("readback", "readback"),
+        ("handoff", "fragment"),
+        ("handoff --text copy", "readback"),
     ],
 )
 @pytest.mark.slow
 def test_costs_that_the_plain_ladder_would_misplace(profiler, scene, verdict):
-    assert diagnose(profiler, scene)["verdict"] == verdict
+    assert diagnose(profiler, *scene.split())["verdict"] == verdict
 
 
 @pytest.mark.slow

@@ -32,6 +32,13 @@ def test_hitches_are_found_with_their_cause(profiler, limit, cause):
     assert summary["frame_stats"]["low_1_percent_ns"] == summary["frame_stats"]["max_ns"]
 
 
+def test_a_first_draw_under_new_state_is_a_compile(profiler):
+    options = ["--host-env", "MESA_SHADER_CACHE_DISABLE=true"]
+    capture = profiler.scene("stutter", "--frames", 100, "--text", "blend", options=options)
+    frames = [row for row in capture.rows("frame") if row["frame"] in PLANTED[1:]]
+    assert [(row["limit"], row["links"]) for row in frames] == [("compile", 0)] * 3
+
+
 def test_only_the_hitches(profiler):
     capture = profiler.scene("stutter", "--frames", 100, "--text", "app")
     rows = capture.rows("hitch")

@@ -262,6 +262,13 @@ def test_contents_and_thinned_frames_of_format_1_3_still_open(profiler):
         assert [{key: row[key] for key in wanted[0]} for row in rows] == wanted
 
 
+def as_known(found, expected):
+    """Without the keys that later releases have added."""
+    if not isinstance(expected, dict):
+        return found
+    return {key: as_known(found[key], value) for key, value in expected.items()}
+
+
 @pytest.mark.parametrize("name", ["format-1.3", "format-1.4.vprof"])
 def test_a_capture_of_each_format_still_opens(name):
     """The first is from a VM, and has an unmodified program beside a wrapped one. The second has
@@ -270,4 +277,4 @@ def test_a_capture_of_each_format_still_opens(name):
     answers = fixture.path.with_name(name.removesuffix(".vprof") + ".json")
     for context, expected in json.loads(answers.read_text()).items():
         summary = fixture.summary("--context", context)
-        assert {key: summary[key] for key in expected} == expected
+        assert as_known(summary, expected) == expected

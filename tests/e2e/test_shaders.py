@@ -69,6 +69,13 @@ def test_nearly_all_is_in_one_stage(profiler, scene, stage):
     assert rows[0]["total_ns"] > 0.7 * sum(row["total_ns"] or 0 for row in rows)
 
 
+@pytest.mark.slow
+def test_of_two_that_cost_the_same_neither_wins(profiler):
+    result = profiler.experiment("shaders", "twins", options=["--seconds", 4])
+    assert result["tie"] and result["sentence"].startswith("No one shader stands out")
+    assert {row["description"] for row in result["rows"][:2]} == {"Rain", "Snow"}
+
+
 @pytest.mark.timed
 def test_compute(profiler):
     program = profiler.scene("dispatch", "--frames", 1).scene["program"]

@@ -148,3 +148,12 @@ def test_without_qemu(profiler):
 def test_a_program_that_is_not_there(profiler):
     process = profiler.command("run", *IN_VM, "--", "no-such-program")
     assert process.returncode == 127 and "no-such-program" in process.stderr
+
+
+@pytest.mark.slow
+def test_the_vms_weston_is_recorded_too(profiler):
+    command = ["glmark2-es2-wayland", "--size", "200x200", "-b", "clear:nframes=60"]
+    capture = profiler.run(*IN_VM, "--vm-display", "wayland", "--", *command)
+    rows = {row["name"]: row for row in capture.rows("process")}
+    assert rows["weston"]["host_share"] > 0 and rows["glmark2-es2-wayland"]["fps"] > 0
+    assert capture.summary()["sides"] == "both" and not capture.summary()["truncated"]

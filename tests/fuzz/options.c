@@ -7,7 +7,6 @@
 
 #include "cli/command.h"
 #include "fuzz.h"
-#include "run/live/client.h"
 
 static void
 check_set(const char *text, enum vprof_option_id id)
@@ -50,7 +49,5 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
            "a range goes forwards");
    require(!vprof_parse_milliseconds(text, &value) || value, "milliseconds are above 0");
    require(!vprof_parse_duration(text, &value) || value <= INT64_MAX, "a time has not wrapped");
-   require(!vprof_parse_pid(text, &value, NULL) || (value && value <= INT32_MAX),
-           "a process id is one that can exist");
    return 0;
 }

@@ -59,6 +59,19 @@ shade(float rounds)
    draw_full();
 }
 
+/* The program is an old one, and only the blending is new. */
+static void
+blend_anew(int frame)
+{
+   static const GLenum factors[] = {GL_DST_COLOR, GL_SRC_COLOR, GL_DST_ALPHA, GL_CONSTANT_COLOR};
+
+   for (unsigned i = 0; i < 4; i++) {
+      glBlendFunc(factors[frame / EVERY % 4], factors[i]);
+      use(heavy, 1);
+      draw_tiny();
+   }
+}
+
 /* Frames 12, 37 and so on have the cost that --text names. */
 static void
 stutter(int frame)
@@ -73,6 +86,8 @@ stutter(int frame)
       spin(150 * MS);
    else if (!strcmp(cost, "gpu"))
       shade(1500);
+   else if (!strcmp(cost, "blend"))
+      blend_anew(frame);
    use(flat, 0);
    draw_tiny();
 }

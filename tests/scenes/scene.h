@@ -35,7 +35,8 @@ struct scene {
 extern const struct scene boundary_scenes[], ending_scenes[];
 extern const struct scene cost_scenes[], feature_scenes[], image_scenes[], stage_scenes[],
    process_scenes[], live_scenes[], supplied_scenes[];
-extern const struct scene pass_scenes[], phase_scenes[], replayed_scenes[];
+extern const struct scene mix_scenes[], pass_scenes[], phase_scenes[], replayed_scenes[],
+   thread_scenes[];
 
 /* In platform.c. A new surface is current on the calling thread. */
 struct surface *surface_create(void);

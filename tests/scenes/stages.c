@@ -3,6 +3,7 @@
 /* Scenes for experiments: a cost planted in one pipeline stage, or a trap for the method. */
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
 
@@ -11,7 +12,9 @@
 #define TEXTURE_SIZE 4096
 #define PERIOD_NS    (27 * MS) /* of no display, so that only its behaviour gives a limiter away */
 
-static GLuint flat, heavy;
+#define LARGE_TARGET 768
+
+static GLuint flat, heavy, sampled, resolved;
 
 /* Each fetch lands far from the last, in a texture much larger than any cache. */
 static void
@@ -52,6 +55,64 @@ set_up_raster(void)
    use(make_program(NULL, "color = vec4(0.5);"), 0);
    glEnable(GL_BLEND);
    glBlendFunc(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA);
+}
+
+/* Each layer is rasterised, and fails the depth test. */
+static void
+set_up_hidden(void)
+{
+   set_up_raster();
+   glClearDepth(0);
+   glClear(GL_DEPTH_BUFFER_BIT);
+   glEnable(GL_DEPTH_TEST);
+}
+
+static void
+set_up_multisample(void)
+{
+   GLuint renderbuffer;
+
+   use(make_flat_program(), 0);
+   resolved = make_target(LARGE_TARGET);
+   glGenRenderbuffers(1, &renderbuffer);
+   glBindRenderbuffer(GL_RENDERBUFFER, renderbuffer);
+   glRenderbufferStorageMultisample(GL_RENDERBUFFER, 4, GL_RGBA8, LARGE_TARGET, LARGE_TARGET);
+   glGenFramebuffers(1, &sampled);
+   glBindFramebuffer(GL_FRAMEBUFFER, sampled);
+   glFramebufferRenderbuffer(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_RENDERBUFFER, renderbuffer);
+   glViewport(0, 0, LARGE_TARGET, LARGE_TARGET);
+}
+
+static void
+multisample(int frame)
+{
+   (void)frame;
+   glBindFramebuffer(GL_FRAMEBUFFER, sampled);
+   draw_full();
+   glBindFramebuffer(GL_DRAW_FRAMEBUFFER, resolved);
+   glBlitFramebuffer(0, 0, LARGE_TARGET, LARGE_TARGET, 0, 0, LARGE_TARGET, LARGE_TARGET,
+                     GL_COLOR_BUFFER_BIT, GL_NEAREST);
+   glBindFramebuffer(GL_FRAMEBUFFER, 0);
+}
+
+static void
+set_up_switches(void)
+{
+   flat = make_flat_program();
+   heavy = make_program(NULL, "color = vec4(u.x, p, 1.0);");
+}
+
+static void
+switches(int frame)
+{
+   (void)frame;
+   for (int i = 0; i < options.amount; i++) {
+      glUseProgram(i % 2 ? flat : heavy);
+      (i % 2 ? glEnable : glDisable)(GL_BLEND);
+      (i % 2 ? glEnable : glDisable)(GL_DEPTH_TEST);
+      (i % 2 ? glEnable : glDisable)(GL_CULL_FACE);
+      draw_tiny();
+   }
 }
 
 static void
@@ -133,6 +194,38 @@ pair(int frame)
    use(flat, (float)options.amount / 8);
    draw_full();
    draw_full();
+}
+
+static GLuint
+make_commented(const char *comment)
+{
+   char source[512];
+
+   snprintf(
+      source, sizeof(source),
+      "#version 130\n// Weather effects\n// %s\nuniform vec4 u; in vec2 p; out vec4 c;\n"
+      "void main() { vec2 v = p; for (int i = 0; i < int(u.x); i++) v = sin(v.yx * 3.0 + p);\n"
+      "   c = vec4(v, 0.5, 0.5); }",
+      comment);
+   return link_program("#version 130\nin vec2 position; out vec2 p;\n"
+                       "void main() { p = position; gl_Position = vec4(p, 0, 1); }",
+                       source);
+}
+
+static void
+set_up_twins(void)
+{
+   flat = make_commented("Rain");
+   heavy = make_commented("Snow");
+}
+
+static void
+twins(int frame)
+{
+   for (int i = 0; i < 2; i++) {
+      use((frame / 7 + i) % 2 ? flat : heavy, (float)options.amount);
+      draw_full();
+   }
 }
 
 static void
@@ -298,9 +391,13 @@ worker(void)
 const struct scene stage_scenes[] = {
    {"texture", 8, set_up_texture, once, NULL},
    {"raster", 100, set_up_raster, raster, NULL},
+   {"hidden", 200, set_up_hidden, raster, NULL},
+   {"multisample", 0, set_up_multisample, multisample, NULL},
+   {"switches", 2000, set_up_switches, switches, NULL},
    {"varying", 30000, set_up_varying, vertices, NULL},
    {"lights", 150000, set_up_lights, vertices, NULL},
    {"pair", 80, set_up_pair, pair, NULL},
+   {"twins", 40, set_up_twins, twins, NULL},
    {"swelling", 100, set_up_heavy, swelling, NULL},
    {"jumping", 60, set_up_heavy, jumping, NULL},
    {"sleep-limited", 20, set_up_heavy, sleep_limited, NULL},

@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "analysis/experiment/rounds.h"
+#include "analysis/experiment/shader_names.h"
 #include "unit.h"
 
 #define ARMS 5
@@ -18,6 +19,7 @@ running_experiment(void)
                .min_frames = 2,
                .max_frames = 5,
                .arm_count = ARMS,
+               .order = {4, 1, 0, 3, 2},
                .arms = {0, 0, VPROF_STUB_DRAWS, VPROF_STUB_TEXTURES | VPROF_STUB_FRAGMENT,
                         VPROF_STUB_LIGHTS}},
       .running = true,
@@ -30,15 +32,16 @@ static unsigned
 finish_block(struct vprof_experiment *experiment, struct vprof_participant *player,
              uint32_t frame_ms)
 {
+   uint32_t block = experiment->block;
    unsigned frames = 0;
 
    do {
       vprof_experiment_step(experiment, player, player->start_ms + ++frames * frame_ms);
-   } while (player->frames);
+   } while (player->frames || experiment->block == block);
    return frames;
 }
 
-TEST(each_round_has_every_arm_once_and_in_any_place)
+TEST(each_round_has_every_arm_once_from_either_end)
 {
    struct vprof_experiment experiment = running_experiment();
    struct vprof_participant player = {.id = 1};
@@ -57,8 +60,30 @@ TEST(each_round_has_every_arm_once_and_in_any_place)
       }
       assert_int_equal(arms, (1u << ARMS) - 1);
    }
-   for (unsigned i = 0; i < ARMS * ARMS; i++)
-      assert_in_range(times[i / ARMS][i % ARMS], 880, 1120);
+   for (unsigned place = 0; place < ARMS; place++) {
+      unsigned arm = experiment.plan.order[place];
+
+      if (place != ARMS / 2)
+         assert_int_equal(times[place][arm] + times[ARMS - 1 - place][arm], 5000);
+      assert_in_range(times[place][arm], 2300, place == ARMS / 2 ? 5000 : 2700);
+   }
+}
+
+TEST(work_that_recurs_falls_on_every_arm_alike)
+{
+   struct vprof_experiment experiment = running_experiment();
+   struct vprof_participant player = {.id = 1};
+   unsigned last_frames[5] = {0};
+
+   /* Each block has two frames, so a round without any more has ten. */
+   for (unsigned frame = 0; frame < 50000; frame++) {
+      bool in_base = experiment.block && !vprof_experiment_block(&experiment).arm;
+
+      vprof_experiment_step(&experiment, &player, frame * 100);
+      last_frames[frame % 5] += in_base && vprof_experiment_block(&experiment).arm;
+   }
+   for (unsigned i = 0; i < 5; i++)
+      assert_in_range(last_frames[i], 800, 1020);
 }
 
 TEST(an_arm_with_nothing_to_remove_is_passed_over)
@@ -80,6 +105,8 @@ TEST(slower_frames_make_shorter_blocks)
    struct vprof_experiment experiment = running_experiment();
    struct vprof_participant player = {.id = 1};
 
+   /* The first block of a round may be longer. */
+   finish_block(&experiment, &player, 1);
    finish_block(&experiment, &player, 1);
    assert_int_equal(finish_block(&experiment, &player, 1), 5);
    assert_int_equal(finish_block(&experiment, &player, 20), 3);
@@ -146,7 +173,7 @@ noise(GRand *random)
 /* The worst that stopping early can do is to stop at the first look that is wrong. */
 TEST(intervals_hold_at_all_looks_together)
 {
-   static const unsigned looks[VPROF_MAX_CHECKS] = {6, 12, 24, 42, 60};
+   static const unsigned looks[] = {6, 12, 24, 42, 60};
    g_autoptr(GRand) random = g_rand_new_with_seed(1);
    unsigned misled = 0, trials = 4000;
 
@@ -154,7 +181,7 @@ TEST(intervals_hold_at_all_looks_together)
       double figures[60];
       bool wrong = false;
 
-      for (unsigned look = 0, count = 0; look < VPROF_MAX_CHECKS; look++) {
+      for (unsigned look = 0, count = 0; look < G_N_ELEMENTS(looks); look++) {
          while (count < looks[look])
             figures[count++] = noise(random) - noise(random);
          struct vprof_estimate estimate = vprof_estimate(figures, count);
@@ -195,11 +222,35 @@ TEST(a_traces_frames_are_compared_with_the_same_frames_unstubbed)
    vprof_readings_finish(&series);
 }
 
+TEST(a_shader_is_named_by_what_tells_it_apart)
+{
+   static const char *const cases[][2] = {
+      {"// Copyright 1999\n// Engine header\n/* Bloom, second pass */\nuniform sampler2D t;",
+       "Bloom, second pass"},
+      {"// Engine header\n// x = 1;\nuniform sampler2D t;\nuniform lowp vec4 fog[2];\n"
+       "void main() {\n// Add them up\n}",
+       "uses fog, t"},
+      {"//usr/share/game/sky.frag\n", "sky.frag"},
+      {"// Engine header\nvoid main() {}", NULL},
+   };
+   g_autoptr(vprof_shader_names) names = vprof_shader_names_create(NULL);
+
+   for (unsigned i = 0; i < G_N_ELEMENTS(cases); i++)
+      vprof_shader_names_add(names, cases[i][0], "fragment", cases[i][0]);
+   vprof_shader_names_add(names, "another program", "fragment", cases[0][0]);
+   for (unsigned i = 0; i < G_N_ELEMENTS(cases); i++)
+      assert_int_equal(g_strcmp0(vprof_shader_name(names, cases[i][0], "fragment"), cases[i][1]),
+                       0);
+   assert_null(vprof_shader_name(names, cases[0][0], "vertex"));
+}
+
 int
 main(void)
 {
    const struct CMUnitTest tests[] = {
-      cmocka_unit_test(each_round_has_every_arm_once_and_in_any_place),
+      cmocka_unit_test(each_round_has_every_arm_once_from_either_end),
+      cmocka_unit_test(work_that_recurs_falls_on_every_arm_alike),
+      cmocka_unit_test(a_shader_is_named_by_what_tells_it_apart),
       cmocka_unit_test(an_arm_with_nothing_to_remove_is_passed_over),
       cmocka_unit_test(slower_frames_make_shorter_blocks),
       cmocka_unit_test(one_context_leads_until_it_resigns_or_falls_silent),

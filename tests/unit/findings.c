@@ -168,7 +168,7 @@ TEST(the_start_up_and_a_spike_do_not_decide)
    summarise();
    assert_int_equal(summary.frames_timed, 11);
    assert_int_equal(summary.worst.number, 11);
-   assert_string_equal(HEADLINE, "The GPU limits the frame: 80% of it is a wait for rendering. 89% "
+   assert_string_equal(HEADLINE, "The GPU limits the frame: 80% of it is spent rendering. 89% "
                                  "of the time goes on 1 hitch: compile.");
 }
 

@@ -7,6 +7,7 @@ unit_tests = {
   'experiment' : [],
   'findings' : [],
   'gate' : [],
+  'limits' : ['script.c'],
   'meter' : ['script.c'],
   'phases' : [],
   'records' : [],

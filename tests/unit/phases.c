@@ -141,9 +141,8 @@ TEST(a_phase_begins_at_the_frame_that_changed)
    assert_int_equal(PHASE(1).wall_ns, 3000 * MS);
    assert_int_equal(PHASE(0).limit, VPROF_LIMIT_UPLOAD);
    assert_int_equal(summary.hitches->len, 0);
-   assert_string_equal(HEADLINE,
-                       "The GPU limits the frame: 60% of it is a wait for rendering. Across 3 "
-                       "phases, the limit is gpu for 60% of the time, upload for 40%.");
+   assert_string_equal(HEADLINE, "The GPU limits the frame: 60% of it is spent rendering. Across 3 "
+                                 "phases, the limit is gpu for 60% of the time, upload for 40%.");
 }
 
 TEST(a_small_change_does_not_hide_a_large_one)

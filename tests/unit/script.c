@@ -129,7 +129,7 @@ execute(struct script *script, const struct unsent *unsent)
 
    if (unsent->gpu_ns && script->timing != VPROF_TIMING_OFF)
       vprof_put_sample(&script->gpu, on_host(script->gpu_free_ns),
-                       (struct vprof_sample_record){unsent->gpu_ns, script->status});
+                       (struct vprof_sample_record){unsent->gpu_ns, .status = script->status});
    script->gpu_free_ns += unsent->gpu_ns;
 }
 
@@ -166,18 +166,34 @@ script_flush(struct script *script)
                   (struct vprof_call_record){.function = VPROF_KIND_FLUSH});
 }
 
-void
-script_finish(struct script *script, enum vprof_cause cause)
+static void
+wait_until(struct script *script, uint64_t done_ns, enum vprof_cause cause)
 {
-   submit(script, VPROF_REASON_FINISH);
+   uint64_t wait_ns = vprof_minus(done_ns + script->latency_ns, script->now_ns);
 
-   uint64_t wait_ns = script->gpu_free_ns + script->latency_ns - script->now_ns;
    vprof_put_wait(&script->guest, now(script), (struct vprof_wait_record){wait_ns, cause, 1});
    vprof_put_call(
       &script->guest, now(script),
       (struct vprof_call_record){VPROF_KIND_WAIT, wait_ns, .wait_ns = wait_ns, .cause = cause});
    script->now_ns += wait_ns;
    *(cause == VPROF_CAUSE_PRESENT ? &script->frame.present_ns : &script->frame.wait_ns) += wait_ns;
+}
+
+void
+script_finish(struct script *script, enum vprof_cause cause)
+{
+   submit(script, VPROF_REASON_FINISH);
+   wait_until(script, script->gpu_free_ns, cause);
+}
+
+void
+script_swap(struct script *script, uint64_t period_ns)
+{
+   uint64_t done_ns = MAX(script->gpu_free_ns, period_ns ? script->now_ns : 0);
+
+   submit(script, VPROF_REASON_SWAP);
+   wait_until(script, period_ns ? (done_ns / period_ns + 1) * period_ns : done_ns,
+              VPROF_CAUSE_PRESENT);
 }
 
 void

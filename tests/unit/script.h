@@ -55,6 +55,11 @@ void script_draw(struct script *script, uint64_t guest_ns, uint64_t host_ns, uin
 void script_flush(struct script *script);
 void script_finish(struct script *script, enum vprof_cause cause);
 
+/* Sends it, and waits for the one before, as a swap on virtio-gpu does. With a period, the wait
+ * lasts until a multiple of that.
+ */
+void script_swap(struct script *script, uint64_t period_ns);
+
 void script_frame(struct script *script);
 /* The frames so far were wrong guesses. */
 void script_restart(struct script *script);

@@ -6,7 +6,7 @@
 #include <stdint.h>
 #include <stdlib.h>
 
-/* Student's t with 0.5% in each tail, which is 5% over VPROF_MAX_CHECKS. */
+/* Student's t with 0.5% in each tail. */
 static double
 critical_t(size_t freedom)
 {

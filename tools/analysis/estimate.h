@@ -3,7 +3,7 @@
 /* How far values that vary can be trusted. Every interval here holds at 99%.
  *
  * That is so that several hold together at 95%: an experiment may stop at any
- * of VPROF_MAX_CHECKS checks of its data, and a comparison has many rows.
+ * of several checks of its data, and a comparison has many rows.
  */
 
 #ifndef VPROF_ESTIMATE_H
@@ -11,7 +11,6 @@
 
 #include <stddef.h>
 
-#define VPROF_MAX_CHECKS 5
 #define VPROF_MIN_ROUNDS 4
 
 /* Every member is NAN if there are fewer than VPROF_MIN_ROUNDS values. */

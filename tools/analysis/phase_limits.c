@@ -4,8 +4,12 @@
 
 #include <math.h>
 
+#include "model/phases.h"
+
 /* A hitch recurs if another of its limit is shorter by less than this factor. */
 #define RECURS_WITHIN 3
+/* A stage falls behind if its work exceeds the time by this part. */
+#define BEHIND_BY 25
 
 static void
 count(struct vprof_phase_builder *builder, const struct vprof_metrics *frame)
@@ -59,6 +63,9 @@ vprof_phase_builder_add(struct vprof_phase_builder *builder, const struct vprof_
    if (!phase->frames)
       *phase = (struct vprof_phase){context->first_phase + builder->index, context->pid,
                                     context->index, .first_frame = frame->number};
+   if (!builder->paced)
+      builder->paced = g_array_new(false, false, sizeof(struct vprof_paced_frame));
+   g_array_append_vals(builder->paced, (struct vprof_paced_frame[]){vprof_paced_frame(frame)}, 1);
    phase->last_frame = frame->number;
    phase->frames++;
    phase->wall_ns += frame->frame_ns;
@@ -66,6 +73,48 @@ vprof_phase_builder_add(struct vprof_phase_builder *builder, const struct vprof_
       add_hitch(builder, &frame->metrics, hitch);
    else
       count(builder, &frame->metrics);
+}
+
+enum vprof_limit
+vprof_limit_under_cap(const struct vprof_metrics *total, bool holds)
+{
+   struct vprof_metrics rest = *total;
+
+   rest.shares_ns[VPROF_LIMIT_CAPPED] = 0;
+   return holds ? VPROF_LIMIT_CAPPED : vprof_metrics_limit(&rest);
+}
+
+/* A stage that is given more work than there is time for sets the pace, though the program may not
+ * yet have had to wait for it.
+ */
+static void
+charge_backlog(struct vprof_metric_sums *sums, uint64_t wall_ns)
+{
+   struct vprof_metrics *total = &sums->total;
+   uint64_t host_ns = vprof_minus(total->decode_ns + total->gl_driver_ns, total->host_spin_ns);
+
+   if (!sums->measured.guest_ns || MAX(total->gpu_ns, host_ns) <= wall_ns + wall_ns / BEHIND_BY)
+      return;
+   memset(total->shares_ns, 0, sizeof(total->shares_ns));
+   total->shares_ns[total->gpu_ns > host_ns ? VPROF_LIMIT_GPU : VPROF_LIMIT_HOST_CPU] =
+      total->frame_ns;
+}
+
+/* For what no single frame can show. */
+static void
+revise_shares(struct vprof_phase_builder *builder)
+{
+   g_autoptr(GArray) paced = g_steal_pointer(&builder->paced);
+   struct vprof_metrics *total = &builder->sums.total, before = *total;
+
+   if (!builder->counts_all && paced->len >= VPROF_PHASE_MIN_FRAMES) {
+      charge_backlog(&builder->sums, builder->phase.wall_ns);
+      builder->phase.cap = vprof_cap_find(paced, &builder->sums);
+   }
+   if (builder->phase.cap.period_ns)
+      vprof_cap_charge(total);
+   for (unsigned i = 0; i < VPROF_LIMIT_COUNT; i++)
+      builder->counted->total.shares_ns[i] += total->shares_ns[i] - before.shares_ns[i];
 }
 
 void
@@ -77,8 +126,9 @@ vprof_phase_builder_flush(struct vprof_phase_builder *builder)
    if (!phase->frames)
       return;
    release_hitches(builder);
+   revise_shares(builder);
    phase->frame_ns = vprof_value_mean(phase->wall_ns, phase->frames);
-   phase->limit = vprof_metrics_limit(total);
+   phase->limit = vprof_limit_under_cap(total, vprof_cap_holds(&phase->cap));
    phase->limit_word = vprof_limit_word(phase->limit);
    phase->limit_share =
       phase->limit_word ? (double)total->shares_ns[phase->limit] / (double)total->frame_ns : NAN;

@@ -9,6 +9,7 @@
 #ifndef VPROF_PHASE_LIMITS_H
 #define VPROF_PHASE_LIMITS_H
 
+#include "cap.h"
 #include "hitches.h"
 
 struct vprof_phase {
@@ -20,6 +21,7 @@ struct vprof_phase {
    enum vprof_limit limit;
    const char *limit_word;
    double limit_share; /* of the time that counts, or NAN */
+   struct vprof_cap cap;
 };
 
 /* Starts as zeros, but for the first three. */
@@ -31,12 +33,16 @@ struct vprof_phase_builder {
    unsigned index; /* among the context's */
    struct vprof_phase phase;
    struct vprof_metric_sums sums;
+   GArray *paced; /* of struct vprof_paced_frame, or NULL */
    /* The longest hitch of each limit is held back, until it is known whether it recurs. */
    struct vprof_held_hitch {
       struct vprof_metrics frame;
       uint64_t excess_ns, next_excess_ns;
    } held[VPROF_LIMIT_COUNT];
 };
+
+/* `capped` if that holds, and otherwise the largest of the other shares. */
+enum vprof_limit vprof_limit_under_cap(const struct vprof_metrics *total, bool holds);
 
 /* Takes the timed frames in order. The hitch is NULL for one that is none. */
 void vprof_phase_builder_add(struct vprof_phase_builder *builder, const struct vprof_frame *frame,

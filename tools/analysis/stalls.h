@@ -13,13 +13,6 @@ vprof_is_transfer(enum vprof_cause cause)
    return cause == VPROF_CAUSE_UPLOAD || cause == VPROF_CAUSE_READBACK;
 }
 
-/* Whether what the host's CPU and GPU did during a wait is known. */
-static inline bool
-vprof_sees_during_waits(const struct vprof_recorded_context *context)
-{
-   return context->clock.known && context->samples[VPROF_SAMPLE_VALID];
-}
-
 /* The limit that most of the wait is charged to. A transfer's is its own unless seen not to be. */
 static inline enum vprof_limit
 vprof_stall_limit(const struct vprof_recorded_context *context, enum vprof_cause cause,

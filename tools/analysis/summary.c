@@ -4,9 +4,13 @@
 
 #include <math.h>
 
+#include "model/follow.h"
 #include "stalls.h"
+#include "util/intern.h"
 
 #define MOST_FRAMES_AHEAD 3
+/* Another context is ranked with this one if it is waited for in this part of the time. */
+#define LEAST_FOLLOWED 5
 
 struct builder {
    struct vprof_summary *summary;
@@ -16,6 +20,9 @@ struct builder {
    struct vprof_pass_builder passes;
    struct vprof_hitch_finder hitches;
    struct vprof_phase_builder phases;
+
+   uint64_t thread_lead_ns, followed_lead_ns;
+   const char *followed_name;
 
    /* In the frame being read. */
    uint64_t draws, draws_joined;
@@ -84,6 +91,20 @@ add_pass(void *data, const struct vprof_pass *pass)
                    RANKED_COST(pass->context, summary->passes_by_gpu, &pass->totals));
 }
 
+/* Keeps the choice that has the majority of the time, if one has. */
+static const void *
+vote(const void *leader, uint64_t *lead_ns, const void *choice, uint64_t ns)
+{
+   if (!choice)
+      return leader;
+   if (choice != leader && ns <= *lead_ns) {
+      *lead_ns -= ns;
+      return leader;
+   }
+   *lead_ns = choice == leader ? *lead_ns + ns : ns - *lead_ns;
+   return choice;
+}
+
 static void
 add_stall(struct vprof_summary *summary, const struct vprof_call *call)
 {
@@ -92,15 +113,7 @@ add_stall(struct vprof_summary *summary, const struct vprof_call *call)
 
    entry->cause = call->cause;
    vprof_overlap_add(&entry->during_wait, &call->during_wait);
-
-   /* The stack that has the majority of the waiting wins. */
-   if (call->stack && (call->stack == entry->stack || call->wait_ns > entry->stack_wait_ns)) {
-      entry->stack_wait_ns = call->stack == entry->stack ? entry->stack_wait_ns + call->wait_ns
-                                                         : call->wait_ns - entry->stack_wait_ns;
-      entry->stack = call->stack;
-   } else if (call->stack) {
-      entry->stack_wait_ns -= call->wait_ns;
-   }
+   entry->stack = vote(entry->stack, &entry->stack_wait_ns, call->stack, call->wait_ns);
 }
 
 static void
@@ -125,6 +138,53 @@ consider_culprit(struct builder *builder, const struct vprof_call *call)
 }
 
 static void
+rank_call(struct builder *builder, const struct vprof_call *call)
+{
+   struct vprof_summary *summary = builder->summary;
+
+   vprof_pass_builder_add(&builder->passes, call);
+   vprof_tally_add_program(&summary->programs, call,
+                           RANKED_COST(call->context, summary->programs_by_gpu, call));
+   if (vprof_call_stalled(call))
+      add_stall(summary, call);
+}
+
+/* A call of the context that this one waits for counts in the frame in which it was made. */
+static void
+add_followed_call(void *data, const struct vprof_call *call)
+{
+   struct builder *builder = data;
+   const GArray *frames = builder->summary->context->frames;
+   unsigned index = vprof_frame_index_at(builder->summary->context, call->start);
+   struct vprof_call moved = *call;
+
+   if (index == frames->len)
+      return;
+   moved.frame = g_array_index(frames, struct vprof_frame_time, index).number;
+   moved.pass += call->pass ? (uint64_t)index << 32 : 0;
+   moved.group = call->group ? call->group : builder->followed_name;
+   if (vprof_timed_frames_find(&builder->timed, moved.frame) != VPROF_NONE)
+      rank_call(builder, &moved);
+}
+
+static void
+rank_followed(struct builder *builder)
+{
+   struct vprof_summary *summary = builder->summary;
+
+   if (summary->followed_ns < summary->sums.total.frame_ns / LEAST_FOLLOWED)
+      summary->followed = NULL;
+   if (!summary->followed)
+      return;
+
+   g_autofree char *name = g_strdup_printf("context %" G_GUINT64_FORMAT, summary->followed->index);
+   builder->followed_name = vprof_intern_string(name);
+   vprof_walk(summary->followed,
+              &(struct vprof_visitor){.call = add_followed_call, .data = builder});
+   vprof_pass_builder_flush(&builder->passes);
+}
+
+static void
 add_call(void *data, const struct vprof_call *call)
 {
    struct builder *builder = data;
@@ -138,11 +198,7 @@ add_call(void *data, const struct vprof_call *call)
 
    if (place != VPROF_NONE && !builder->only)
       vprof_hitch_finder_add_call(&builder->hitches, place, call);
-   vprof_pass_builder_add(&builder->passes, call);
-   vprof_tally_add_program(&summary->programs, call,
-                           RANKED_COST(call->context, summary->programs_by_gpu, call));
-   if (vprof_call_stalled(call))
-      add_stall(summary, call);
+   rank_call(builder, call);
    if (!call->context->source->sees_driver)
       vprof_tally_add_call(&summary->functions, &(struct vprof_key){0, {call->name}}, call,
                            call->context->times_cpu ? call->guest_ns : call->gpu_ns);
@@ -170,6 +226,12 @@ add_timed_frame(struct builder *builder, uint64_t place, const struct vprof_fram
    vprof_metric_sums_add(&summary->sums, &frame->metrics);
    vprof_phase_builder_add(&builder->phases, frame, hitch);
    summary->hitch_ns += hitch ? hitch->excess_ns : 0;
+   summary->thread =
+      vote(summary->thread, &builder->thread_lead_ns, frame->thread, frame->sleep.thread_ns);
+   summary->thread_ns += frame->sleep.thread_ns;
+   summary->followed =
+      vote(summary->followed, &builder->followed_lead_ns, frame->followed, frame->followed_ns);
+   summary->followed_ns += frame->followed_ns;
 
    if (frame->lag_ns != VPROF_NONE)
       summary->lag_frame_ns += frame->frame_ns;
@@ -238,6 +300,32 @@ forget_limits(GArray *phases)
 }
 
 static void
+find_limit(struct vprof_summary *summary)
+{
+   uint64_t capped_ns = 0, held_ns = 0, longest_ns = 0, half_ns = summary->sums.total.frame_ns / 2;
+
+   for (unsigned i = 0; i < summary->phases->len; i++) {
+      const struct vprof_phase *phase = &g_array_index(summary->phases, struct vprof_phase, i);
+      uint64_t wall_ns = phase->cap.period_ns ? phase->wall_ns : 0;
+
+      capped_ns += wall_ns;
+      held_ns += vprof_cap_holds(&phase->cap) ? wall_ns : 0;
+      summary->cap = wall_ns > longest_ns ? phase->cap : summary->cap;
+      longest_ns = MAX(longest_ns, wall_ns);
+   }
+   if (capped_ns <= half_ns)
+      summary->cap = (struct vprof_cap){0};
+
+   summary->runs_ahead = runs_ahead(summary);
+   summary->limit = summary->runs_ahead
+                       ? VPROF_LIMIT_UNKNOWN
+                       : vprof_limit_under_cap(&summary->counted.total, held_ns > half_ns);
+   summary->headroom = vprof_headroom(&summary->counted, summary->limit);
+   if (summary->runs_ahead)
+      forget_limits(summary->phases);
+}
+
+static void
 conclude(void *data)
 {
    g_autofree struct builder *builder = data;
@@ -245,6 +333,7 @@ conclude(void *data)
    const struct vprof_metric_sums *sums = &summary->sums;
 
    vprof_pass_builder_flush(&builder->passes);
+   rank_followed(builder);
    vprof_phase_builder_flush(&builder->phases);
    vprof_hitch_finder_finish(&builder->hitches);
    vprof_timed_frames_finish(&builder->timed);
@@ -257,11 +346,7 @@ conclude(void *data)
 
    summary->guest_ns =
       vprof_value_mean(sums->total.guest_ns, sums->measured.guest_ns ? summary->frames_timed : 0);
-   summary->runs_ahead = runs_ahead(summary);
-   summary->limit =
-      summary->runs_ahead ? VPROF_LIMIT_UNKNOWN : vprof_metrics_limit(&summary->counted.total);
-   if (summary->runs_ahead)
-      forget_limits(summary->phases);
+   find_limit(summary);
    vprof_hitches_group(summary->hitches, &summary->hitch_groups);
    vprof_tally_rank(&summary->passes, summary->passes_by_gpu && summary->ranked_gpu_frames > 1);
    vprof_tally_rank(&summary->programs, summary->programs_by_gpu && summary->ranked_frames > 1);

@@ -7,6 +7,7 @@
 
 #include "passes.h"
 #include "phase_limits.h"
+#include "stages.h"
 
 struct vprof_frame_stats {
    uint64_t mean_ns, median_ns, p95_ns, p99_ns, max_ns;
@@ -32,6 +33,13 @@ struct vprof_summary {
    uint64_t lag_frame_ns;            /* the length of the frames that have a lag */
    const char *gpu_missing; /* why the first without GPU time has none, or that there are none */
    enum vprof_limit limit;
+   struct vprof_headroom headroom;
+   struct vprof_cap cap; /* of its longest phase that has one, if most of the time has */
+
+   /* What it waited for most outside itself, and for how long over the timed frames. */
+   const char *thread;
+   const struct vprof_recorded_context *followed;
+   uint64_t thread_ns, followed_ns;
    bool runs_ahead; /* of the host, so that its frames say only how fast it can issue them */
 
    GArray *phases;  /* of struct vprof_phase, in order */

@@ -3,7 +3,7 @@
 /* The frames that statistics are taken over.
  *
  * That leaves out frame 0, which holds the start-up; the unfinished last one;
- * those next to a stub switch or slowed by capturing contents; and those
+ * those next to a stub switch, slowed by capturing contents or paused; and those
  * whose length is not known.
  */
 

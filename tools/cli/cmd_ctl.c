@@ -58,7 +58,7 @@ check(const struct vprof_invocation *invocation, GError **error)
 
    if (!operands[0] || !operands[1])
       return vprof_fail(error, "name a process and an action, as in 'ctl 4242 status'");
-   if (!vprof_parse_pid(operands[0], &pid, error))
+   if (!vprof_find_process(operands[0], &pid, &vprof_given[VPROF_OPTION_CONTEXT], error))
       return false;
 
    int action = vprof_find_word(vprof_ctl_words, operands[1]);

@@ -27,7 +27,9 @@ run(struct vprof_invocation *invocation, GError **error)
    struct vprof_diagnosis diagnosis;
    struct vprof_experiment_command command = {
       .runner = {.arms = vprof_diagnosis_arms,
+                 .order = vprof_diagnosis_order,
                  .arm_count = VPROF_ARM_COUNT,
+                 .counting_arm = VPROF_ARM_COUNTING,
                  .analyse = vprof_diagnosis_analyse,
                  .data = &diagnosis},
       .write = vprof_diagnosis_write,

@@ -50,6 +50,10 @@ check(const struct vprof_invocation *invocation, GError **error)
    workload.hud = hud.text;
    workload.plan.bare = bare.text;
    workload.plan.parts = keep_parts.text;
+   /* The VM's Weston is on the system's Mesa. The host's own file cannot be thinned. */
+   workload.plan.records_others = workload.plan.transport == VPROF_TRANSPORT_QEMU &&
+                                  workload.plan.vm.display == VPROF_VM_WAYLAND && !bare.text &&
+                                  !vprof_given[VPROF_OPTION_KEEP_SLOWER_THAN].text;
 
    if (bare.text && keep_parts.text)
       return vprof_fail(error,

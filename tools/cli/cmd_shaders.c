@@ -46,6 +46,8 @@ run(struct vprof_invocation *invocation, GError **error)
    g_auto(vprof_shader_costs) costs = {0};
    struct vprof_experiment_command command = {
       .runner = {.arms = vprof_shader_arms,
+                 .order = vprof_shader_order,
+                 .contents = "shaders",
                  .arm_count = VPROF_SHADER_ARM_COUNT,
                  .analyse = vprof_shader_costs_analyse,
                  .data = &costs},

@@ -9,9 +9,10 @@ static struct vprof_workload workload;
 
 const struct vprof_command_option vprof_experiment_options[] = {
    VPROF_OWN_OPTION(&pid, "pid", TEXT, "PID", "Use this running program, and leave it running"),
-   VPROF_OWN_OPTION(&seconds, "seconds", NUMBER, "N", "Take at most this long (default: 20)",
-                    .fallback = 20 * VPROF_S, .parse = vprof_parse_seconds, .least = VPROF_S,
-                    .most = 86400 * VPROF_S, .expected = "a number from 1 to 86400"),
+   VPROF_OWN_OPTION(&seconds, "seconds", NUMBER, "N",
+                    "Take at most this long, even if the answer is not clear",
+                    .parse = vprof_parse_seconds, .least = VPROF_S, .most = 86400 * VPROF_S,
+                    .expected = "a number from 1 to 86400"),
    VPROF_PAGE_OPTION(&page),
    VPROF_OWN_OPTION(&context, "context", NUMBER, "N",
                     "Go by this context's frames, not by those of the one that ends most",

@@ -10,7 +10,8 @@ const struct vprof_command_option vprof_row_options[] = {
    {.value = &vprof_rows.frames, .option = &vprof_options[VPROF_OPTION_FRAMES]},
    VPROF_OWN_OPTION(&vprof_rows.match, "match", TEXT, "REGEX",
                     "Only rows with a name, label or group that matches"),
-   VPROF_OWN_OPTION(&vprof_rows.context, "context", TEXT, "[PID:]N", "Only this context"),
+   VPROF_OWN_OPTION(&vprof_rows.context, "context", TEXT, "[PID:]N",
+                    "Only this context, or the main one of the program of this name"),
    VPROF_FORMAT_OPTION(&vprof_rows.format),
    {0},
 };

@@ -3,7 +3,7 @@
 #include "workload_options.h"
 
 #include "run/launch/trace.h"
-#include "run/live/client.h"
+#include "run/live/status.h"
 
 static struct vprof_option_value transport, host_env, vm_display, vm_accel, vm_shares, vm_arguments;
 
@@ -63,7 +63,7 @@ take_running(struct vprof_workload *workload, const char *pid, bool has_other, G
       return vprof_fail(error,
                         "--%s is for starting a program, and --pid names one that is running",
                         transport.text ? "transport" : "host-env");
-   return vprof_parse_pid(pid, &workload->pid, error);
+   return vprof_find_process(pid, &workload->pid, NULL, error);
 }
 
 bool

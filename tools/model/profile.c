@@ -5,6 +5,7 @@
 #include <inttypes.h>
 
 #include "phases.h"
+#include "processes.h"
 
 const char *const vprof_activity_names[VPROF_ACTIVITY_COUNT] = {
 #define X(name, gl_name, ...) gl_name,
@@ -212,6 +213,7 @@ vprof_profile_add_context(struct vprof_profile *profile, const void *data)
    struct vprof_recorded_context *context = g_new(struct vprof_recorded_context, 1);
 
    *context = (struct vprof_recorded_context){
+      .profile = profile,
       .source = profile->source,
       .data = data,
       .program = "an unnamed program",
@@ -289,7 +291,26 @@ vprof_context_is_selected(const struct vprof_recorded_context *context, const ch
 {
    g_autofree char *full = full_selector(context);
 
-   return !selector || !strcmp(selector, full) || !strcmp(selector, strchr(full, ':') + 1);
+   return !selector || !strcmp(selector, full) || !strcmp(selector, strchr(full, ':') + 1) ||
+          !strcmp(selector, vprof_process_name(context));
+}
+
+/* Each run of a command has the same names again. */
+static bool
+check_name(const struct vprof_recorded_context *chosen, const char *name, GError **error)
+{
+   g_autoptr(GArray) uses = vprof_processes_of_run(chosen->profile, chosen->run);
+   g_autoptr(GString) list = g_string_new(NULL);
+   unsigned count = 0;
+
+   for (unsigned i = 0; i < uses->len; i++) {
+      const struct vprof_process_use *use = &g_array_index(uses, struct vprof_process_use, i);
+
+      if (!strcmp(use->name, name))
+         g_string_append_printf(list, "%s%s", count++ ? " or " : "", use->selector);
+   }
+   return count < 2 || vprof_fail(error, "%u processes are named '%s'; choose --context %s", count,
+                                  name, list->str);
 }
 
 const struct vprof_recorded_context *
@@ -320,8 +341,8 @@ vprof_profile_choose_in_run(const struct vprof_profile *profile, uint64_t run, c
    } else if (!best) {
       vprof_fail(error,
                  "%s has no context '%s'; 'virglprof report --by context' lists them, to be named "
-                 "as N, PID:N or host:N",
+                 "as N, PID:N, host:N or by their program",
                  profile->name, selector);
    }
-   return best;
+   return best && selector && !check_name(best, selector, error) ? NULL : best;
 }

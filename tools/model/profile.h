@@ -35,16 +35,20 @@ struct vprof_frame_time {
    bool thinned, slow; /* by --keep-slower-than */
    /* Of its length, for which the guest's thread was at work, and asleep. 0 without a guest. */
    uint8_t busy_percent, idle_percent;
+   bool paused;     /* the process was stopped in it */
+   uint64_t end_ns; /* on the guest's clock, if it was recorded */
 };
 
 /* Whether statistics take it in. See analysis/timed_frames.h. */
 static inline bool
 vprof_frame_is_timed(const struct vprof_frame_time *frame)
 {
-   return frame->number && !frame->by_switch && !frame->slowed && frame->duration_ns != VPROF_NONE;
+   return frame->number && !frame->by_switch && !frame->slowed && !frame->paused &&
+          frame->duration_ns != VPROF_NONE;
 }
 
 struct vprof_recorded_context {
+   const struct vprof_profile *profile;
    const struct vprof_source *source;
    const void *data; /* the source's */
    uint64_t stream;  /* its id in a capture */
@@ -59,7 +63,9 @@ struct vprof_recorded_context {
    struct vprof_ending ending;
    struct vprof_clock_fit clock; /* its error is the worst of all the stretches' */
    GArray *later_clocks;         /* what that links to */
-   uint64_t pauses, paused_ns;
+   uint64_t pauses, paused_ns;   /* of its VM */
+   uint64_t stops, stopped_ns;   /* of its process */
+   uint64_t thread;              /* that made its last call, or 0 */
 
    enum vprof_level level;
    enum vprof_timing timing;  /* as used */
@@ -91,9 +97,13 @@ struct vprof_recorded_context {
    uint64_t first_phase; /* they are numbered through the profile */
    uint64_t calls;
    uint64_t last_function, last_activity;
+   uint64_t first_ns;  /* of its first call */
    uint64_t last_ns;   /* of its last call or frame, on the guest's clock */
    uint64_t framed_ns; /* the length of its frames but the first */
    const struct vprof_recorded_context *last_used; /* of its process's */
+   uint64_t host_busy_ns, gpu_busy_ns;             /* in all of its records */
+   vprof_host_time host_first, host_last;          /* of its commands */
+   uint64_t driver_thread_ns;
    uint64_t records_dropped;
    uint64_t damaged_stretches;
    uint64_t samples[VPROF_SAMPLE_STATUS_COUNT];
@@ -119,7 +129,8 @@ typedef struct vprof_profile vprof_profile;
 void vprof_profile_destroy(struct vprof_profile *profile);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(vprof_profile, vprof_profile_destroy)
 
-/* The context with the most frames. With a selector, "N" or "PID:N", only among those it names. */
+/* The context with the most frames. With a selector, "N", "PID:N" or a name, only among those it
+ * names. */
 const struct vprof_recorded_context *vprof_profile_choose(const struct vprof_profile *profile,
                                                           const char *selector, GError **error);
 
@@ -219,6 +230,13 @@ static inline bool
 vprof_context_sees_others(const struct vprof_recorded_context *context)
 {
    return vprof_side_number(&context->host, "shows_others") == 1;
+}
+
+/* Whether what the host's CPU and GPU did during a wait is known. */
+static inline bool
+vprof_sees_during_waits(const struct vprof_recorded_context *context)
+{
+   return context->clock.known && context->samples[VPROF_SAMPLE_VALID];
 }
 
 static inline bool

@@ -109,8 +109,8 @@ static void
 write_text(FILE *out, const struct vprof_diagnosis *diagnosis, const struct vprof_runner *runner,
            const struct vprof_diagnosis_words *words)
 {
-   g_autofree char *headline =
-      g_strconcat(diagnosis->doubt ? "Inconclusive. " : "", words->sentence, NULL);
+   g_autofree char *headline = g_strconcat(
+      vprof_diagnosis_is_inconclusive(diagnosis) ? "Inconclusive. " : "", words->sentence, NULL);
 
    vprof_text_headline(out, headline, words->advice);
    if (diagnosis->doubt == VPROF_DOUBT_TOO_SHORT)
@@ -159,12 +159,16 @@ write_table(FILE *out, const struct vprof_diagnosis *diagnosis, const struct vpr
    json_auto_t *about = json_object();
 
    vprof_json_put_text(about, "verdict", words->verdict);
-   vprof_json_put_text(about, "reason", diagnosis->doubt ? words->sentence : NULL);
+   vprof_json_put_text(about, "reason",
+                       vprof_diagnosis_is_inconclusive(diagnosis) ? words->sentence : NULL);
    vprof_json_put_text(about, "sentence", words->sentence);
    vprof_json_put_text(about, "advice", words->advice);
    json_object_set_new(about, "frame_ns", vprof_json_signed(to_ns(diagnosis->frame_ns.value)));
    json_object_set_new(about, "limiter",
                        json_boolean(diagnosis->capped || diagnosis->doubt == VPROF_DOUBT_LIMITER));
+   json_object_set_new(about, "overdraw",
+                       isfinite(diagnosis->overdraw) ? json_real(diagnosis->overdraw)
+                                                     : json_null());
    json_object_set_new(about, "parts", parts_json(diagnosis));
    vprof_runner_put_json(about, runner, words->notes);
 
@@ -190,7 +194,7 @@ vprof_diagnosis_write(FILE *out, const struct vprof_runner *runner, enum vprof_f
       write_text(out, diagnosis, runner, &words);
    else
       write_table(out, diagnosis, runner, &words, format);
-   if (format == VPROF_FORMAT_CSV && diagnosis->doubt)
+   if (format == VPROF_FORMAT_CSV && vprof_diagnosis_is_inconclusive(diagnosis))
       vprof_say("inconclusive: %s", words.sentence);
    vprof_diagnosis_words_finish(&words);
 }

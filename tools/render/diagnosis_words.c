@@ -39,14 +39,29 @@ static const struct {
                        "That includes Mesa's GL front end. A CPU profiler in the guest will say "
                        "where."},
    [VPROF_PART_IDLE] = {"sleeping outside the driver",
-                        "Look for a fixed delay, a wait for input or another thread, or a starved "
-                        "vCPU."},
+                        "Look for a fixed delay, a wait for input, or a lack of CPU. 'virglprof "
+                        "run' tells them apart."},
    [VPROF_PART_SYNC] = {"waiting for an idle host",
                         "That is the latency of round trips and fences. Wait less often: "
                         "'virglprof run' lists the stalls."},
    [VPROF_PART_PRESENT] = {"presenting",
                            "The drawing itself is cheap. This cost grows with the window's size, "
                            "and vtest, which copies each frame back, adds to it."},
+   [VPROF_PART_MULTISAMPLE] = {"multisampling",
+                               "That is rasterising, clearing and resolving targets that have "
+                               "several samples. Use fewer, or anti-alias in a shader."},
+   [VPROF_PART_BLIT] = {"clearing and copying",
+                        "Clear and copy less, or smaller targets, and make mipmaps less often. "
+                        "'virglprof run', then 'report --by pass', lists them."},
+   [VPROF_PART_COMPUTE] =
+      {"compute work", "Dispatch less, or simplify the shaders. 'virglprof shaders' ranks them."},
+   [VPROF_PART_STATE] =
+      {"changing state",
+       "Sort draws by program and texture, and set only what has changed. 'virglprof run --record "
+       "all', then 'report --by function', ranks the calls."},
+   [VPROF_PART_OVERDRAW] = {"overdraw",
+                            "Draw opaque things front to back, and blend fewer or smaller layers. "
+                            "'virglprof shaders' shows whose pixels they are."},
    [VPROF_PART_OTHER] = {"work that no stub removes",
                          "'virglprof run', then 'report --by function', shows which calls cost "
                          "most."},
@@ -68,8 +83,12 @@ static char *
 state_verdict(const struct vprof_diagnosis *diagnosis)
 {
    struct vprof_estimate share = diagnosis->parts[diagnosis->largest];
-   char *sentence = g_strdup_printf("%s limits the frame: it takes %.0f%% of it.",
-                                    parts[diagnosis->largest].subject, percent(share.value));
+   g_autofree char *times =
+      diagnosis->largest == VPROF_PART_OVERDRAW
+         ? g_strdup_printf(" Each pixel is drawn %.0f times.", diagnosis->overdraw)
+         : g_strdup("");
+   char *sentence = g_strdup_printf("%s limits the frame: it takes %.0f%% of it.%s",
+                                    parts[diagnosis->largest].subject, percent(share.value), times);
 
    sentence[0] = g_ascii_toupper(sentence[0]);
    return sentence;
@@ -91,9 +110,10 @@ explain_tie(struct vprof_diagnosis_words *words, const struct vprof_diagnosis *d
          ? g_strdup_printf("%s to tell %s from %s.", cause, one, other)
          : g_strdup_printf("No one part stands out: %s takes %.0f%% of the frame, and %s %.0f%%.",
                            one, percent(first.value), other, percent(second.value));
-   words->advice = noisy ? "Let it run longer, on a steady scene and a quiet machine. --frames "
-                           "picks a stretch, and --seconds allows more time."
-                         : "Both are worth working on. More --seconds may tell them apart.";
+   words->advice =
+      noisy ? "Let it run longer, on a steady scene and a quiet machine. --frames "
+              "picks a stretch, and without --seconds it goes on until the answer is clear."
+            : "Both are worth working on.";
 }
 
 static void
@@ -105,6 +125,7 @@ explain_doubt(struct vprof_diagnosis_words *words, const struct vprof_diagnosis 
       words->sentence = vprof_runner_shortfall(runner);
       break;
    case VPROF_DOUBT_LIMITER:
+      words->verdict = "capped";
       words->sentence = g_strdup_printf(
          "A frame limiter or vsync holds the program at %.1f fps, whatever is stubbed.",
          VPROF_S / diagnosis->frame_ns.value);

@@ -21,8 +21,8 @@ vprof_runner_write(FILE *out, const struct vprof_runner *runner, const GPtrArray
 {
    g_autoptr(GString) text = g_string_new(NULL);
 
-   g_string_printf(text, "%u rounds of shuffled blocks in %s, %s", runner->answer.rounds,
-                   DURATION(runner->elapsed_ns), endings[runner->ending].phrase);
+   g_string_printf(text, "%u rounds in %s, %s", runner->answer.rounds, DURATION(runner->elapsed_ns),
+                   endings[runner->ending].phrase);
    if (runner->evidence.paired)
       g_string_append_printf(text, "; %u replays, with frames paired by number", runner->replays);
    else if (runner->workload->is_trace)

@@ -2,6 +2,7 @@
 
 #include "metrics_text.h"
 
+#include "analysis/stages.h"
 #include "util/intern.h"
 
 #define BAR_WIDTH 18
@@ -71,6 +72,26 @@ vprof_shares_list(const struct vprof_metrics *metrics, unsigned most)
                    vprof_text_percent(rest.shares_ns[limit], metrics->frame_ns).text);
       rest.shares_ns[limit] = 0;
    }
+   return list;
+}
+
+GString *
+vprof_busy_list(const struct vprof_metric_sums *sums, enum vprof_limit limit)
+{
+   static const char *const names[VPROF_STAGE_COUNT] = {"guest", "host", "GPU"};
+   struct vprof_headroom headroom = vprof_headroom(sums, limit);
+   uint64_t frame_ns = MEAN(sums, FRAME_NS);
+   GString *list = g_string_new(NULL);
+
+   for (enum vprof_stage stage = 0; stage < VPROF_STAGE_COUNT; stage++) {
+      uint64_t busy_ns = vprof_stage_busy_ns(sums, stage);
+
+      if (busy_ns != VPROF_NONE)
+         vprof_phrase(list, "%s %s", names[stage],
+                      vprof_text_percent(MIN(busy_ns, frame_ns), frame_ns).text);
+   }
+   if (headroom.ns != VPROF_NONE && limit != VPROF_LIMIT_CAPPED)
+      g_string_append_printf(list, "; the frame can get up to %s shorter", DURATION(headroom.ns));
    return list;
 }
 
@@ -153,7 +174,8 @@ vprof_between_list(const struct vprof_metric_sums *sums, bool has_guest, bool ha
         i++) {
       enum vprof_metric metric = metrics[i];
 
-      if (metric != VPROF_METRIC_FENCE_POLL_NS && sums->measured.values[metric])
+      if (metric != VPROF_METRIC_FENCE_POLL_NS && sums->measured.values[metric] &&
+          (metric != VPROF_METRIC_GPU_QUEUE_NS || total->gpu_queue_ns > total->frame_ns / 100))
          vprof_phrase(list, "%s %s", vprof_metric_infos[metric].label,
                       vprof_metric_text(sums, metric).text);
       if (metric != VPROF_METRIC_FENCE_NS || !sums->measured.fence_ns || !total->late_fences)
@@ -194,15 +216,20 @@ write_bar(FILE *out, const struct vprof_metric_sums *sums, enum vprof_metric met
 void
 vprof_budgets_write(FILE *out, const struct vprof_metric_sums *sums, bool has_guest)
 {
+   static const enum vprof_metric if_large[] = {
+      VPROF_METRIC_HOST_BLOCKED_NS, VPROF_METRIC_HOST_SPIN_NS, VPROF_METRIC_DRIVER_THREAD_NS};
    enum vprof_metric guest[VPROF_METRIC_COUNT], host[VPROF_METRIC_COUNT];
    unsigned guests = has_guest ? vprof_metrics_of(VPROF_METRIC_GROUP_GUEST_BUDGET, guest) : 0;
    unsigned hosts = vprof_metrics_of(VPROF_METRIC_GROUP_HOST_BUDGET, host);
-   uint64_t frame_ns = MEAN(sums, FRAME_NS), blocked_ns = MEAN(sums, HOST_BLOCKED_NS);
+   uint64_t frame_ns = MEAN(sums, FRAME_NS);
    g_autofree char *heading = g_strdup_printf("The guest's mean frame, %s", DURATION(frame_ns));
 
    host[hosts++] = VPROF_METRIC_GPU_NS;
-   if (blocked_ns != VPROF_NONE && blocked_ns >= frame_ns / 10)
-      host[hosts++] = VPROF_METRIC_HOST_BLOCKED_NS;
+   for (unsigned i = 0; i < G_N_ELEMENTS(if_large); i++) {
+      if (sums->measured.values[if_large[i]] &&
+          vprof_metric_mean(sums, if_large[i]) >= frame_ns / 10)
+         host[hosts++] = if_large[i];
+   }
 
    if (has_guest)
       fprintf(out, "%-*s  The host meanwhile\n", 23 + BAR_WIDTH, heading);

@@ -25,6 +25,8 @@ struct vprof_short_text vprof_metric_text(const struct vprof_metric_sums *sums,
 
 /* "gpu 56%, host-cpu 26%", with no more than this many. */
 GString *vprof_shares_list(const struct vprof_metrics *metrics, unsigned most);
+/* "guest 40%, host 10%, GPU 98%", and the room that this leaves. */
+GString *vprof_busy_list(const struct vprof_metric_sums *sums, enum vprof_limit limit);
 /* "3 draws, 1 submit (400 B)". */
 GString *vprof_amounts_list(const struct vprof_metric_sums *sums);
 /* "app 1.2 ms, driver 80 us", without those that are 0. */

@@ -7,6 +7,9 @@
 #include "util/table.h"
 
 #define DEFAULT_TOP 20
+#define SOURCE_ADVICE                                                                         \
+   "For its source, record with 'virglprof run --contents shaders', and then use 'virglprof " \
+   "inspect --extract DIR': the files have the same numbers."
 
 #define ROW struct vprof_shader_cost
 
@@ -22,9 +25,11 @@ static const struct vprof_column columns[] = {
    {"program", VPROF_CELL_ID, offsetof(ROW, program.name), VPROF_COLUMN_DETAIL},
    VPROF_COLUMN(stage, TEXT, VPROF_COLUMN_DETAIL),
    {"program_hash", VPROF_CELL_TEXT, offsetof(ROW, program.hash), VPROF_COLUMN_DETAIL},
-   {"program_label", VPROF_CELL_TEXT, offsetof(ROW, program.label), VPROF_COLUMN_OPTIONAL},
+   {"program_label", VPROF_CELL_TEXT, offsetof(ROW, program.label), VPROF_COLUMN_DETAIL},
    VPROF_COLUMN(rounds, COUNT, VPROF_COLUMN_DETAIL),
    VPROF_COLUMN(note, TEXT, VPROF_COLUMN_OPTIONAL),
+   VPROF_COLUMN(description, TEXT, VPROF_COLUMN_OPTIONAL),
+   VPROF_COLUMN(target, TEXT, VPROF_COLUMN_DETAIL),
    {0},
 };
 
@@ -47,8 +52,14 @@ write_rows(FILE *out, const struct vprof_shader_costs *costs, struct vprof_table
    struct vprof_column shown[G_N_ELEMENTS(columns)];
 
    memcpy(shown, columns, sizeof(columns));
+   if (options.format == VPROF_FORMAT_TABLE) {
+      size_t place = (size_t)(vprof_column_find(columns, "description", NULL) - columns);
+
+      memcpy(shown + 2, columns + 1, (place - 1) * sizeof(*columns));
+      shown[1] = columns[place];
+   }
    if (names_repeat(costs))
-      shown[vprof_column_find(columns, "program_hash", NULL) - columns].flags = 0;
+      shown[vprof_column_find(shown, "program_hash", NULL) - shown].flags = 0;
    options.sort = vprof_column_find(shown, "total_ns", NULL);
    options.tiebreaks[0] = vprof_column_find(shown, "high_ns", NULL);
 
@@ -56,15 +67,32 @@ write_rows(FILE *out, const struct vprof_shader_costs *costs, struct vprof_table
 }
 
 static char *
+name_of(const struct vprof_shader_cost *row)
+{
+   g_autoptr(GString) detail = g_string_new(row->description);
+
+   if (row->target)
+      g_string_append_printf(detail, "%son %s", detail->len ? "; " : "", row->target);
+   return detail->len ? g_strdup_printf("%s [%s]", row->shader, detail->str)
+                      : g_strdup(row->shader);
+}
+
+static char *
 headline_of(const struct vprof_shader_costs *costs)
 {
-   const struct vprof_shader_cost *most_expensive = costs->most_expensive;
+   const struct vprof_shader_cost *first = costs->most_expensive;
 
-   if (!most_expensive)
+   if (!first)
       return g_strdup("No shader's cost can be told from zero.");
+
+   g_autofree char *name = name_of(first), *rival = costs->rival ? name_of(costs->rival) : NULL;
+   if (rival)
+      return g_strdup_printf("No one shader stands out: %s takes %s a frame, and %s %s.", name,
+                             DURATION(first->per_frame_ns), rival,
+                             DURATION(costs->rival->per_frame_ns));
    return g_strdup_printf("%s is the most expensive: %s a frame, and %s of all that was measured.",
-                          most_expensive->shader, DURATION(most_expensive->per_frame_ns),
-                          vprof_text_percent(most_expensive->total_ns, costs->total_ns).text);
+                          name, DURATION(first->per_frame_ns),
+                          vprof_text_percent(first->total_ns, costs->total_ns).text);
 }
 
 static void
@@ -73,7 +101,9 @@ write_text(FILE *out, const struct vprof_shader_costs *costs, const struct vprof
 {
    g_autofree char *headline = headline_of(costs);
 
-   vprof_text_headline(out, headline, NULL);
+   vprof_text_headline(out, headline,
+                       costs->most_expensive && costs->most_expensive->program.name ? SOURCE_ADVICE
+                                                                                    : NULL);
    fputc('\n', out);
    vprof_source_write(out, vprof_runner_context(runner));
    vprof_text_field(out, "Costs", "unstubbed GPU time for the %s frames of %s, with 95%% intervals",
@@ -113,6 +143,7 @@ vprof_shader_costs_write(FILE *out, const struct vprof_runner *runner, enum vpro
    json_auto_t *about = json_object();
    g_autofree char *headline = headline_of(costs);
    vprof_json_put_text(about, "sentence", headline);
+   json_object_set_new(about, "tie", json_boolean(costs->rival));
    vprof_json_put_number(about, "frames", costs->frames);
    vprof_json_put_number(about, "samples_invalid", costs->samples_invalid);
    vprof_runner_put_json(about, runner, notes);

@@ -73,8 +73,11 @@ put_between(json_t *root, const struct vprof_summary *summary)
       root, "fence_latency_ns",
       vprof_value_mean(total->fence_ns, context->guest.present ? total->late_fences : 0));
    put_group(root, "kernel", summary, VPROF_METRIC_GROUP_KERNEL);
-   vprof_json_put_number(root, "pauses", context->clock.known ? context->pauses : VPROF_NONE);
-   vprof_json_put_number(root, "paused_ns", context->clock.known ? context->paused_ns : VPROF_NONE);
+
+   bool known = context->clock.known || context->stops;
+   vprof_json_put_number(root, "pauses", known ? context->pauses + context->stops : VPROF_NONE);
+   vprof_json_put_number(root, "paused_ns",
+                         known ? context->paused_ns + context->stopped_ns : VPROF_NONE);
 }
 
 static void
@@ -95,6 +98,34 @@ put_limit(json_t *root, const struct vprof_summary *summary)
                             vprof_value_mean(summary->counted.total.shares_ns[limit],
                                              measured ? summary->counted.frames : 0));
    }
+}
+
+static void
+put_room(json_t *root, const struct vprof_summary *summary)
+{
+   static const char *const keys[VPROF_STAGE_COUNT] = {"guest", "host", "gpu"};
+   uint64_t frame_ns = vprof_metric_mean(&summary->counted, VPROF_METRIC_FRAME_NS);
+   json_t *object = vprof_json_put(root, "utilisation", json_object());
+   const struct vprof_cap *cap = &summary->cap;
+
+   for (enum vprof_stage stage = 0; stage < VPROF_STAGE_COUNT; stage++) {
+      uint64_t busy_ns = vprof_stage_busy_ns(&summary->counted, stage);
+
+      put_rate(object, keys[stage], MIN(busy_ns, frame_ns), busy_ns == VPROF_NONE ? 0 : frame_ns);
+   }
+   vprof_json_put_number(root, "headroom_ns", summary->headroom.ns);
+
+   object = vprof_json_put(root, "cap", json_object());
+   vprof_json_put_number(object, "period_ns", cap->period_ns ? cap->period_ns : VPROF_NONE);
+   vprof_json_put_number(object, "late_frames", cap->period_ns ? cap->late_frames : VPROF_NONE);
+   vprof_json_put_number(object, "missed_refreshes", cap->period_ns ? cap->missed : VPROF_NONE);
+
+   object = vprof_json_put(root, "waits_for", json_object());
+   vprof_json_put_text(object, "thread", summary->thread);
+   vprof_json_put_number(object, "context",
+                         summary->followed ? summary->followed->index : VPROF_NONE);
+   put_mean(root, "driver_thread_ns", summary, VPROF_METRIC_DRIVER_THREAD_NS);
+   put_mean(root, "host_spin_ns", summary, VPROF_METRIC_HOST_SPIN_NS);
 }
 
 static void
@@ -249,6 +280,7 @@ vprof_summary_json(const struct vprof_summary *summary, unsigned top)
    vprof_json_put_text(root, "gpu_missing",
                        summary->sums.measured.gpu_ns ? NULL : summary->gpu_missing);
    vprof_summary_put_phases(root, summary, top);
+   put_room(root, summary);
    return root;
 }
 
@@ -271,6 +303,9 @@ order_columns(json_t *root)
       if (vprof_metric_infos[i].counter)
          move_to_end(root, "per_frame", vprof_metric_infos[i].key);
    }
+   move_to_end(root, "between", "gpu_queue_ns");
+   move_to_end(root, "limit_shares", "starved_ns");
+   move_to_end(root, "limit_shares", "capped_ns");
 }
 
 void

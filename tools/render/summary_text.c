@@ -7,6 +7,7 @@
 #include "analysis/findings/findings.h"
 #include "analysis/timed_frames.h"
 #include "metrics_text.h"
+#include "processes_text.h"
 #include "source.h"
 
 #define OTHERS_LISTED 3
@@ -44,6 +45,7 @@ write_frames(FILE *out, const struct vprof_summary *summary)
       g_string_append_printf(shares, ", without %s hitch%s not recur", COUNT(left_out),
                              left_out == 1 ? " that does" : "es that do");
    vprof_text_field(out, "Limits", "%s", shares->str);
+   vprof_phrases_write(out, "Busy", vprof_busy_list(&summary->counted, summary->limit));
 }
 
 static uint64_t
@@ -180,6 +182,15 @@ write_other_contexts(FILE *out, const struct vprof_summary *summary)
    vprof_text_field(out, "Context", "this is %s; --context picks another: %s", name, text->str);
 }
 
+static void
+write_processes(FILE *out, const struct vprof_summary *summary)
+{
+   g_autoptr(GArray) uses = vprof_processes_of_run(summary->profile, summary->context->run);
+
+   if (uses->len > 1)
+      vprof_processes_write(out, uses);
+}
+
 void
 vprof_summary_write_text(FILE *out, const struct vprof_summary *summary)
 {
@@ -202,6 +213,7 @@ vprof_summary_write_text(FILE *out, const struct vprof_summary *summary)
    fputc('\n', out);
 
    vprof_summary_write_phases(out, summary);
+   write_processes(out, summary);
    if (summary->frames_timed && context->source->sees_driver) {
       vprof_budgets_write(out, &summary->sums, context->guest.present);
       fputc('\n', out);

@@ -3,6 +3,7 @@
 #include "top_output.h"
 
 #include "analysis/findings/findings.h"
+#include "analysis/views/views.h"
 #include "metrics_text.h"
 
 #define HISTORY_SHOWN 44
@@ -32,6 +33,8 @@ write_title(FILE *out, const struct vprof_watch *watch)
    fprintf(out, "%s, process %" PRIu64, name, status->pid);
    if (watch->context != VPROF_NONE)
       fprintf(out, ", context %" PRIu64 ", on %s", watch->context, renderer);
+   if (status->is_host && status->contexts > 1)
+      fprintf(out, " (1 of %" PRIu64 ": --by process)", status->contexts);
    fputc('\n', out);
 }
 
@@ -72,6 +75,12 @@ write_amounts(FILE *out, const struct vprof_metric_sums *sums)
    vprof_phrases_write(out, "A frame", list);
 }
 
+static enum vprof_limit
+limit_of(const struct vprof_metric_sums *sums)
+{
+   return vprof_seems_capped(sums) ? VPROF_LIMIT_CAPPED : vprof_metrics_limit(&sums->total);
+}
+
 static char *
 headline_of(const struct vprof_watch *watch)
 {
@@ -92,7 +101,10 @@ headline_of(const struct vprof_watch *watch)
                                  vprof_metric_mean(sums, VPROF_METRIC_HOST_NS),
                                  vprof_metric_mean(sums, VPROF_METRIC_GPU_NS));
 
-   char *sentence = vprof_limit_sentence(&sums->total);
+   if (limit_of(sums) == VPROF_LIMIT_CAPPED)
+      return g_strdup("The frame rate is capped, by vsync or a frame limiter.");
+
+   char *sentence = vprof_limit_sentence(&sums->total, limit_of(sums));
    return sentence ? sentence
                    : g_strdup_printf("The limit is not known: the frame waits, %s.",
                                      !sums->measured.host_ns  ? "and the host sends no times"
@@ -141,11 +153,20 @@ vprof_top_write(FILE *out, const struct vprof_watch *watch, enum vprof_format fo
    vprof_json_put_number(about, "context", watch->context);
    vprof_json_put_number(about, "frames", sums->frames);
    vprof_json_put_number(about, "frame_ns", vprof_metric_mean(sums, VPROF_METRIC_FRAME_NS));
-   vprof_json_put_text(about, "limit", vprof_limit_word(vprof_metrics_limit(&sums->total)));
+   vprof_json_put_text(about, "limit", vprof_limit_word(limit_of(sums)));
    vprof_json_put_number(about, "host_ns", vprof_metric_mean(sums, VPROF_METRIC_HOST_NS));
    vprof_json_put_number(about, "gpu_ns", vprof_metric_mean(sums, VPROF_METRIC_GPU_NS));
    vprof_json_put_text(about, "gpu_timing",
                        sums->measured.host_ns ? vprof_timing_words[watch->timing] : NULL);
    vprof_table_write(out, columns, watch->programs,
+                     &(struct vprof_table_options){.format = format, .about = about});
+}
+
+void
+vprof_top_write_desktop(FILE *out, const struct vprof_desktop *desktop, enum vprof_format format)
+{
+   json_auto_t *about = json_object();
+
+   vprof_table_write(out, vprof_view_process.columns, desktop->uses,
                      &(struct vprof_table_options){.format = format, .about = about});
 }

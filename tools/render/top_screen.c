@@ -270,19 +270,72 @@ run_until_quit(struct view *view, GError **error)
    }
 }
 
-bool
-vprof_screen_run(struct vprof_watch *watch, GError **error)
+static SCREEN *
+open_screen(GError **error)
 {
-   struct view view = {.watch = watch, .selected = VPROF_NONE};
    SCREEN *screen = newterm(NULL, stdout, stdin);
 
-   if (!screen)
-      return vprof_fail(error, "the terminal '%s' is not known; set TERM, or pipe the output",
-                        g_getenv("TERM") ? g_getenv("TERM") : "");
+   if (!screen) {
+      vprof_fail(error, "the terminal '%s' is not known; set TERM, or pipe the output",
+                 g_getenv("TERM") ? g_getenv("TERM") : "");
+      return NULL;
+   }
    cbreak();
    noecho();
    keypad(stdscr, true);
    curs_set(0);
+   return screen;
+}
+
+static void
+draw_desktop(const struct vprof_desktop *desktop)
+{
+   char *text = NULL;
+   size_t size;
+   FILE *out = open_memstream(&text, &size);
+
+   if (!out)
+      return;
+   vprof_top_write_desktop(out, desktop, VPROF_FORMAT_TABLE);
+   fclose(out);
+
+   g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+   erase();
+   for (int i = 0; lines[i] && i < LINES - 1; i++) {
+      move(i, 0);
+      put(lines[i], i ? A_NORMAL : A_BOLD);
+   }
+   move(MAX(LINES - 1, 0), 0);
+   put("'virglprof top NAME' watches one  q: quit", A_NORMAL);
+   free(text);
+}
+
+bool
+vprof_screen_run_desktop(struct vprof_desktop *desktop, GError **error)
+{
+   SCREEN *screen = open_screen(error);
+
+   if (!screen)
+      return false;
+   timeout(VPROF_REFRESH_MS);
+   for (int key = ERR; key != 'q'; key = getch()) {
+      if (key == ERR)
+         vprof_desktop_read(desktop);
+      draw_desktop(desktop);
+   }
+   endwin();
+   delscreen(screen);
+   return true;
+}
+
+bool
+vprof_screen_run(struct vprof_watch *watch, GError **error)
+{
+   struct view view = {.watch = watch, .selected = VPROF_NONE};
+   SCREEN *screen = open_screen(error);
+
+   if (!screen)
+      return false;
 
    bool quit = run_until_quit(&view, error);
    endwin();

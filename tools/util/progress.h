@@ -17,7 +17,8 @@ struct vprof_progress {
 };
 
 void vprof_progress_init(struct vprof_progress *progress, uint64_t allowed_ns);
-void vprof_progress_show(struct vprof_progress *progress, uint64_t elapsed_ns, unsigned rounds);
+void vprof_progress_show(struct vprof_progress *progress, uint64_t elapsed_ns, unsigned rounds,
+                         const char *lead);
 void vprof_progress_clear(struct vprof_progress *progress);
 
 #endif

@@ -93,6 +93,7 @@ vprof_recorder_introduce(struct vprof_recorder *recorder, enum vprof_sink_kind s
    vprof_sinks_address(recorder, sink == VPROF_SINK_CAPTURE ? 1u << sink : VPROF_ALL_SINKS);
    memset(recorder->sinks.losses[sink], 0, sizeof(recorder->sinks.losses[sink]));
    vprof_stream_info(stream, "program", "%s", recorder->name);
+   vprof_stream_info(stream, "client", "%" PRIx64, recorder->client);
    vprof_stream_info(stream, "sub_context", "%" PRIu32, recorder->sub_context);
    vprof_stream_info(stream, "tagged", "%d", recorder->tagged);
    vprof_stream_info(stream, "asked", "%d", recorder->asked);
@@ -199,6 +200,7 @@ vprof_recorder_begin_submit(struct vprof_recorder *recorder, const struct vprof_
    if (frame_changed) {
       record.process_cpu_ns = vprof_machine_process_cpu_ns();
       record.reference_ns = vprof_machine_reference_ns();
+      record.driver_thread_ns = vprof_driver_threads_advance(&recorder->driver_threads);
    }
    recorder->commands.position = vprof_position(number, VPROF_OFFSET_HEAD);
    vprof_put_host_submit(&recorder->commands, arrived, record);

@@ -13,6 +13,7 @@
 #include "common/format/vprof_tag.h"
 #include "common/record/vprof_overhead.h"
 #include "vprof_contention.h"
+#include "vprof_driver_threads.h"
 #include "vprof_sinks.h"
 
 struct vprof_renderer {
@@ -26,11 +27,12 @@ struct vprof_renderer {
 };
 
 struct vprof_recorder {
-   /* The renderer sets these four, and the rest start as 0. */
+   /* The renderer sets these five, and the rest start as 0. */
    const struct vprof_renderer *renderer;
    void *context;
    uint32_t sub_context;
    const char *name; /* of its program; it lasts as long as the context */
+   uint64_t client;  /* random, and the same for all of that program's contexts */
 
    uint64_t id;
    uint64_t number; /* counts the VMM's recorders */
@@ -54,6 +56,7 @@ struct vprof_recorder {
 
    uint32_t frame;
    struct vprof_contender contender;
+   struct vprof_driver_threads driver_threads;
    struct vprof_overhead overhead;
 
    /* The submit being decoded, or else the last one. */

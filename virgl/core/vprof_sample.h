@@ -19,6 +19,7 @@ struct vprof_timer {
    vprof_gpu_time paired_gpu;
    vprof_host_time paired_host;
    bool stale; /* they should be paired again */
+   bool slow_to_pair;
    vprof_host_time last_end;
 };
 

@@ -9,6 +9,7 @@
 #include "vprof_vrend_recorder.h"
 
 #include "util/u_format.h"
+#include "util/u_math.h"
 #include "virgl_hw.h"
 #include "virgl_protocol.h"
 #include "vrend_debug.h"
@@ -19,7 +20,9 @@
 
 /* How much is folded into one record when only frames are wanted. */
 #define FOLDED_RECORD_NS (1 * VPROF_MS)
-#define PROGRAM_BITS     65536
+/* A first draw under new state that is quicker than this found its variant made. */
+#define MIN_COMPILE_NS (1 * VPROF_MS)
+#define PROGRAM_BITS   65536
 
 /* What is not a command gets a number past the protocol's. */
 #define OPCODE_STATE      240
@@ -99,6 +102,8 @@ vprof_commands_begin_submit(struct vprof_vrend_recorder *recorder, const struct 
    vprof_recorder_begin_submit(&recorder->core, tag, dwords,
                                vprof_frame_guess_next_submit(&recorder->guess));
    recorder->head_end = recorder->core.transfers_only ? dwords : head_end;
+   if (tag && recorder->core.asked)
+      recorder->gpu.counters = tag->counters; /* an experiment counts in some frames */
    notice_context(recorder);
    vprof_recorder_restart(&recorder->core);
 }
@@ -131,6 +136,7 @@ vprof_host_hook_command_begin(struct vprof_vrend_recorder *recorder, const uint3
 
    switch (recorder->kind) {
    case VPROF_KIND_STATE:
+      vprof_first_draws_follow(&recorder->first_draws, command);
       if (opcode == VIRGL_CCMD_SET_FRAMEBUFFER_STATE ||
           opcode == VIRGL_CCMD_SET_FRAMEBUFFER_STATE_NO_ATTACH || switches_context(opcode))
          vprof_gpu_end_pass(&recorder->gpu);
@@ -157,6 +163,40 @@ vprof_host_hook_link(struct vprof_vrend_recorder *recorder, uint32_t program)
    unused_programs[program % PROGRAM_BITS / 8] |= (uint8_t)(1u << program % 8);
 }
 
+static const struct vrend_resource *
+blit_source(const struct vprof_vrend_recorder *recorder)
+{
+   const uint32_t *command = recorder->command;
+
+   return *command == VIRGL_CMD0(VIRGL_CCMD_BLIT, 0, VIRGL_CMD_BLIT_SIZE)
+             ? vrend_renderer_ctx_res_lookup(recorder->core.context,
+                                             (int)command[VIRGL_CMD_BLIT_SRC_RES_HANDLE])
+             : NULL;
+}
+
+static void
+describe_work(struct vprof_vrend_recorder *recorder)
+{
+   struct vprof_gpu *gpu = &recorder->gpu;
+   unsigned level = 0;
+   const struct vrend_resource *image = recorder->kind == VPROF_KIND_BLIT
+                                           ? blit_source(recorder)
+                                           : vrend_profiler_target(recorder->core.context, &level);
+   unsigned samples = image ? MAX2(image->base.nr_samples, 1) : 1;
+
+   gpu->work = recorder->kind == VPROF_KIND_DISPATCH ? VPROF_GPU_WORK_COMPUTE
+               : samples > 1                         ? VPROF_GPU_WORK_MULTISAMPLE
+                                                     : VPROF_GPU_WORK_PLAIN;
+   gpu->target_pixels = 0;
+   if (!gpu->counters || recorder->kind != VPROF_KIND_DRAW || !image ||
+       (image == recorder->counted_target && recorder->core.frame == recorder->counted_frame))
+      return;
+   recorder->counted_target = image;
+   recorder->counted_frame = recorder->core.frame;
+   gpu->target_pixels = (uint64_t)u_minify(image->base.width0, level % 32) *
+                        u_minify(image->base.height0, level % 32) * samples;
+}
+
 void
 vprof_host_hook_execute(struct vprof_vrend_recorder *recorder, uint32_t program)
 {
@@ -164,11 +204,14 @@ vprof_host_hook_execute(struct vprof_vrend_recorder *recorder, uint32_t program)
    uint8_t bit = (uint8_t)(1u << program % 8);
 
    recorder->first_use = program ? *byte & bit : recorder->linked;
+   recorder->new_state =
+      recorder->kind == VPROF_KIND_DRAW && vprof_first_draws_add(&recorder->first_draws, program);
    *byte &= (uint8_t)~bit;
    if (vprof_recorder_serves_host(&recorder->core))
       vprof_frame_guess_execute(&recorder->guess, recorder->core.context, recorder->command,
                                 program, &recorder->core.commands);
 
+   describe_work(recorder);
    if (recorder->gpu.timing == VPROF_TIMING_SERIAL) {
       /* Waiting for earlier work is the profiler's doing: the record is moved past it. */
       vprof_host_time before = vprof_host_now();
@@ -177,18 +220,22 @@ vprof_host_hook_execute(struct vprof_vrend_recorder *recorder, uint32_t program)
       vprof_recorder_restart(&recorder->core);
       recorder->core.start.ns -= so_far_ns;
    } else {
+      uint64_t spent_ns = recorder->gpu.spent_ns;
+
       recorder->core.record.gl_ns +=
          vprof_gpu_begin(&recorder->gpu, recorder->kind, recorder->command);
+      recorder->core.start.ns += recorder->gpu.spent_ns - spent_ns;
    }
    recorder->gl_start = vprof_host_now();
 }
 
-/* Drivers put off much of their compiling until a program is first drawn with. */
+/* Drivers put off much of their compiling until a program is first drawn with, in each state. */
 static void
 book_gl_time(struct vprof_vrend_recorder *recorder, vprof_host_time now)
 {
    uint64_t gl_ns = now.ns - recorder->gl_start.ns;
 
+   recorder->first_use |= recorder->new_state && gl_ns >= MIN_COMPILE_NS;
    if (recorder->first_use) {
       recorder->core.record.compile_ns += gl_ns;
       recorder->core.record.estimated_ns += gl_ns;
@@ -229,11 +276,14 @@ vprof_host_hook_command_end(struct vprof_vrend_recorder *recorder, const uint32_
       vprof_recorder_emit(&recorder->core, opcode, position, now);
    vprof_overhead_count(&recorder->core.overhead, &vprof_host_clock, now.ns);
 
-   if (gl_start.ns) {
+   /* What the timestamps take is no command's cost. */
+   uint64_t spent_ns = recorder->gpu.spent_ns;
+   if (gl_start.ns)
       vprof_gpu_end(&recorder->gpu, position, recorder->first_use ? now : gl_start);
-      if (serial)
-         vprof_recorder_restart(&recorder->core);
-   }
+   if (gl_start.ns && serial)
+      vprof_recorder_restart(&recorder->core);
+   else if (recorder->core.start.ns == now.ns)
+      recorder->core.start.ns += recorder->gpu.spent_ns - spent_ns;
 }
 
 static uint64_t

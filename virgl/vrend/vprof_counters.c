@@ -44,7 +44,7 @@ count_from_command(const uint32_t *command)
        command[VIRGL_DRAW_VBO_PRIMITIVE_RESTART] || count > INT32_MAX)
       return (struct vprof_counters_record){0};
 
-   struct vprof_counters_record record = {VPROF_COUNTER_VERTICES, count * instances, 0, 0};
+   struct vprof_counters_record record = {VPROF_COUNTER_VERTICES, .vertices = count * instances};
    if (mode < PIPE_PRIM_PATCHES) {
       record.known |= VPROF_COUNTER_PRIMITIVES;
       record.primitives = u_decomposed_prims_for_vertices((int)mode, (int)count) * instances;

@@ -2,6 +2,7 @@
 
 #include "vprof_gl.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -23,6 +24,14 @@ renderer_among(const char *const *names)
          return true;
    }
    return false;
+}
+
+/* Freedreno names most of its GPUs by number alone: FD618. */
+static bool
+is_known_tiler(void)
+{
+   return renderer_among(tiled_renderers) ||
+          (!strncmp(vprof_gl.renderer, "FD", 2) && isdigit((unsigned char)vprof_gl.renderer[2]));
 }
 
 static bool
@@ -113,6 +122,5 @@ vprof_gl_probe(void)
    no_error();
    probe_timestamps();
    probe_counters();
-   vprof_gl.immediate =
-      vprof_gl.timestamp_bits && !renderer_among(tiled_renderers) && vprof_self_test();
+   vprof_gl.immediate = vprof_gl.timestamp_bits && !is_known_tiler() && vprof_self_test();
 }

@@ -32,6 +32,13 @@ struct vprof_gl {
 
 extern struct vprof_gl vprof_gl;
 
+/* There a timestamp may submit the pass so far, and asking for a result may wait for it. */
+static inline bool
+vprof_gl_is_hardware_tiler(void)
+{
+   return !vprof_gl.software && !vprof_gl.immediate;
+}
+
 /* The current GL context must be a new one. Another may be current afterwards. */
 void vprof_gl_probe(void);
 

@@ -18,6 +18,8 @@
 /* A slower reading of the GPU's clock was interrupted. */
 #define QUICK_PAIRING_NS (50 * VPROF_US)
 #define PAIRING_TRIES    3
+/* Where all are slow, the clock is read after a wait for the GPU, as on ANGLE. */
+#define SLOW_PAIRING_AGE_NS (2 * VPROF_S)
 /* A copy of no more bytes or texels than this costs less than a flush. */
 #define SMALL_COPY 65536
 /* In a submit. After this many, a small copy is not worth another. */
@@ -85,16 +87,17 @@ pair_clocks(struct vprof_timer *timer)
       if (took_ns < best_ns) {
          best_ns = took_ns;
          timer->paired_gpu.ns = (uint64_t)gpu_ns;
-         timer->paired_host.ns = before.ns + took_ns / 2;
+         timer->paired_host.ns = before.ns + took_ns - vprof_min(took_ns, QUICK_PAIRING_NS) / 2;
       }
    }
+   timer->slow_to_pair = best_ns > QUICK_PAIRING_NS;
 }
 
 static void
-put_sample(struct vprof_gpu *gpu, struct vprof_sample sample)
+put_sample(struct vprof_gpu *gpu, struct vprof_sample sample, enum vprof_gpu_work work)
 {
    vprof_put_sample(gpu->out, sample.start,
-                    (struct vprof_sample_record){sample.duration_ns, sample.status});
+                    (struct vprof_sample_record){sample.duration_ns, sample.status, work});
    vprof_stream_break(gpu->out);
 }
 
@@ -127,6 +130,8 @@ deliver(struct vprof_gpu *gpu, struct vprof_pending *pending, bool ready, vprof_
    struct vprof_sample sample = {VPROF_SAMPLE_UNFINISHED, pending->end_issued, 0};
 
    gpu->out->position = pending->position;
+   if (pending->fence && gpu->current)
+      glDeleteSync(pending->fence);
    if (!ready) {
       vprof_query_put_back(&gpu->timestamps, pending->begin_query, gpu->current);
       vprof_query_put_back(&gpu->timestamps, pending->end_query, gpu->current);
@@ -140,10 +145,11 @@ deliver(struct vprof_gpu *gpu, struct vprof_pending *pending, bool ready, vprof_
    if (pending->timed) {
       if (ready)
          sample = collect_sample(gpu, pending, now);
-      put_sample(gpu, sample);
+      put_sample(gpu, sample, pending->work);
    }
    for (uint64_t i = 0; i < pending->lost; i++)
-      put_sample(gpu, (struct vprof_sample){VPROF_SAMPLE_POOL_FULL, pending->end_issued, 0});
+      put_sample(gpu, (struct vprof_sample){VPROF_SAMPLE_POOL_FULL, pending->end_issued, 0},
+                 pending->work);
    if (pending->settles)
       vprof_note_settled(gpu->out, (struct vprof_settled_record){0});
    return !pending->timed || sample.status == VPROF_SAMPLE_VALID;
@@ -180,12 +186,30 @@ look_for_disjoint(struct vprof_gpu *gpu)
       queued(gpu, i)->disjoint = true;
 }
 
+/* How many may be asked about without the risk of a wait. */
+static unsigned
+count_fenced(const struct vprof_gpu *gpu)
+{
+   unsigned fenced = 0;
+
+   if (!vprof_gl_is_hardware_tiler())
+      return gpu->count;
+   for (unsigned i = 0; i < gpu->count; i++) {
+      GLsync fence = queued(gpu, i)->fence;
+
+      if (fence && glClientWaitSync(fence, 0, 0) == GL_TIMEOUT_EXPIRED)
+         break;
+      fenced = queued(gpu, i)->settles && (fence || fenced == i) ? i + 1 : fenced;
+   }
+   return fenced;
+}
+
 static unsigned
 count_ready(const struct vprof_gpu *gpu)
 {
    unsigned ready = 0;
 
-   for (; ready < gpu->count; ready++) {
+   for (unsigned fenced = count_fenced(gpu); ready < fenced; ready++) {
       const struct vprof_pending *pending = queued(gpu, ready);
       if (!vprof_query_is_ready(pending->end_query) ||
           !vprof_query_is_ready(pending->begin_query) ||
@@ -203,7 +227,9 @@ poll_results(struct vprof_gpu *gpu)
    unsigned ready = count_ready(gpu);
    bool stamps = gpu->timing != VPROF_TIMING_OFF && vprof_gl.timestamp_bits;
    uint64_t age_ns = vprof_host_now().ns - timer->paired_host.ns;
-   bool due = stamps && ready && (timer->stale || age_ns > PAIRING_AGE_NS);
+   bool due =
+      stamps && ready &&
+      (timer->stale || age_ns > (timer->slow_to_pair ? SLOW_PAIRING_AGE_NS : PAIRING_AGE_NS));
    bool first =
       due && (timer->stale || queued(gpu, 0)->end_issued.ns > timer->paired_host.ns + age_ns / 2);
 
@@ -309,11 +335,18 @@ is_in_render_pass(enum vprof_kind kind)
    return kind == VPROF_KIND_DRAW || kind == VPROF_KIND_TRANSFER;
 }
 
+static void
+split_render_pass(struct vprof_gpu *gpu)
+{
+   if (!vprof_gl_is_hardware_tiler())
+      end_sample(gpu);
+}
+
 void
 vprof_gpu_split_pass(struct vprof_gpu *gpu)
 {
    if (is_in_render_pass(gpu->pass_kind))
-      end_sample(gpu);
+      split_render_pass(gpu);
    else
       vprof_gpu_end_pass(gpu);
 }
@@ -330,7 +363,7 @@ void
 vprof_gpu_barrier(struct vprof_gpu *gpu)
 {
    if (is_in_render_pass(gpu->pass_kind))
-      end_sample(gpu);
+      split_render_pass(gpu);
 }
 
 static bool
@@ -375,9 +408,11 @@ join_pass(struct vprof_gpu *gpu, enum vprof_kind kind, const uint32_t *command)
    if (gpu->pass_kind == kind && gpu->pass.timed)
       return 0;
    if (is_in_render_pass(gpu->pass_kind) && is_in_render_pass(kind))
-      end_sample(gpu);
+      split_render_pass(gpu);
    else
       closed = close_pass(gpu);
+   if (gpu->pass.timed)
+      return 0;
 
    uint64_t driver_ns = closed || shares_cores(kind, command) ? make_way(gpu, kind, command) : 0;
    if (!make_room(gpu, 2, MAX_SAMPLES)) {
@@ -385,6 +420,7 @@ join_pass(struct vprof_gpu *gpu, enum vprof_kind kind, const uint32_t *command)
       return driver_ns;
    }
    gpu->pass.timed = true;
+   gpu->pass.work = gpu->work;
    gpu->pass_kind = kind;
    /* On a tiled GPU a stamp in front of a pass is not its start. */
    if (vprof_gl.immediate)
@@ -452,10 +488,13 @@ vprof_gpu_end(struct vprof_gpu *gpu, uint64_t position, vprof_host_time work_sta
    if (gpu->pass.timed && gpu->pass_kind != VPROF_KIND_DRAW && !gpu->pass.begin_issued.ns)
       gpu->pass.begin_issued = work_start;
    gpu->pass.position = position;
+   gpu->pass.work = gpu->pass.work > gpu->work ? gpu->pass.work : gpu->work;
    if (!command->timed && !command->counted)
       return;
 
    command->position = position;
+   command->work = gpu->work;
+   command->counters.record.target_pixels = gpu->target_pixels;
    if (command->timed)
       command->end_query = stamp(gpu, &command->end_issued);
    if (command->timed && !command->begin_query)
@@ -477,6 +516,8 @@ vprof_gpu_end_submit(struct vprof_gpu *gpu, uint64_t position)
 {
    /* The fence flushes. After that the VMM may make any context current. */
    close_pass(gpu);
+   bool needs_fence = vprof_gl_is_hardware_tiler() && gpu->current && gpu->count &&
+                      !queued(gpu, gpu->count - 1)->settles;
    gpu->current = false;
    gpu->flushes = 0;
    if (gpu->timing == VPROF_TIMING_OFF && !gpu->counters)
@@ -486,6 +527,7 @@ vprof_gpu_end_submit(struct vprof_gpu *gpu, uint64_t position)
       enqueue(gpu, &(struct vprof_pending){
                       .position = position,
                       .settles = true,
+                      .fence = needs_fence ? glFenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0) : NULL,
                       .lost = gpu->lost,
                       .end_issued = vprof_host_now(),
                    });

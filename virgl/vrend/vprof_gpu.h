@@ -11,7 +11,8 @@
  * ready and the context is current, and never by blocking.
  *
  * A tiled renderer keeps no order among the work that it has been given, so
- * there each pass is flushed as it ends.
+ * there each pass is flushed as it ends. In hardware it gets no stamp in
+ * mid-pass, and is asked only for results that are behind a signalled fence.
  */
 
 #ifndef VPROF_GPU_H
@@ -24,9 +25,11 @@
 
 struct vprof_pending {
    uint64_t position;
+   enum vprof_gpu_work work;
    bool timed;
    bool counted;
    bool settles; /* ends a submit */
+   GLsync fence; /* after that submit, on a hardware tiler; or NULL */
    bool disjoint;
    uint64_t lost; /* samples of that submit that found the queue full */
    GLuint begin_query, end_query;
@@ -40,6 +43,10 @@ struct vprof_gpu {
    bool counters;
    bool current;
    struct vprof_stream *out;
+
+   /* The caller says these of each command, before vprof_gpu_begin(). */
+   enum vprof_gpu_work work;
+   uint64_t target_pixels; /* 0 if an earlier draw has given them */
 
    struct vprof_pending command; /* being executed */
    bool clears;                  /* that command does */

@@ -35,6 +35,7 @@ struct client {
    struct list_head link;
    struct vrend_context *ctx;
    char name[64];
+   uint64_t id;
    struct list_head recorders;
    struct vprof_vrend_recorder *last; /* sent the last buffer, and gets what names no sub-context */
    uint64_t idle_submits;             /* in a row, whose tags asked for no recording */
@@ -108,7 +109,7 @@ open_recorder(struct client *client, uint32_t sub_context, const struct vprof_ta
    }
 
    struct vprof_vrend_recorder *recorder =
-      vprof_vrend_recorder_create(client->ctx, client->name, sub_context, tag);
+      vprof_vrend_recorder_create(client->ctx, client->name, client->id, sub_context, tag);
    if (recorder) {
       list_addtail(&recorder->link, &client->recorders);
       recorder_count++;
@@ -363,6 +364,7 @@ vprof_host_hook_context_create(struct vrend_context *ctx, const char *name, uint
    if (!client)
       return;
    client->ctx = ctx;
+   client->id = vprof_stream_new_id();
    if (name)
       snprintf(client->name, sizeof(client->name), "%.*s",
                (int)vprof_min(length, sizeof(client->name)), name);

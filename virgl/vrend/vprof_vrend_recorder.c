@@ -66,8 +66,8 @@ choose_timing(struct vprof_recorder *core)
 }
 
 struct vprof_vrend_recorder *
-vprof_vrend_recorder_create(struct vrend_context *ctx, const char *name, uint32_t sub_context,
-                            const struct vprof_tag *tag)
+vprof_vrend_recorder_create(struct vrend_context *ctx, const char *name, uint64_t client,
+                            uint32_t sub_context, const struct vprof_tag *tag)
 {
    struct vprof_vrend_recorder *recorder =
       vprof_recorder_is_wanted(tag) ? calloc(1, sizeof(*recorder)) : NULL;
@@ -80,6 +80,7 @@ vprof_vrend_recorder_create(struct vrend_context *ctx, const char *name, uint32_
    core->context = ctx;
    core->sub_context = sub_context;
    core->name = name;
+   core->client = client;
    vprof_recorder_init(core, tag);
    choose_timing(core);
    vprof_gpu_init(&recorder->gpu, core->timing, core->counters, &core->samples);

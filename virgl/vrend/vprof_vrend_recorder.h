@@ -8,6 +8,7 @@
 #include "util/list.h"
 
 #include "virgl/core/vprof_recorder.h"
+#include "vprof_first_draws.h"
 #include "vprof_frame_guess.h"
 #include "vprof_gpu.h"
 #include "vprof_host_hooks.h"
@@ -17,7 +18,11 @@ struct vprof_vrend_recorder {
    struct list_head link;
    struct vprof_gpu gpu;
    struct vprof_frame_guess guess; /* kept only if the recorder serves the host */
+   struct vprof_first_draws first_draws;
    bool flushed;
+   /* Only ever compared: what the last counted draw went to, and in which frame. */
+   const struct vrend_resource *counted_target;
+   uint32_t counted_frame;
    uint32_t head_end; /* where the queued transfers of the submit stop */
 
    /* The command being decoded. */
@@ -25,6 +30,7 @@ struct vprof_vrend_recorder {
    const uint32_t *command;
    vprof_host_time gl_start; /* 0 until it reaches GL */
    bool first_use;           /* of a program since it was linked */
+   bool new_state;           /* for that program */
    bool linked;              /* during this command */
 
    unsigned task_depth;
@@ -34,7 +40,8 @@ struct vprof_vrend_recorder {
 
 /* Returns NULL if the records would have nowhere to go. The tag may be NULL. */
 struct vprof_vrend_recorder *vprof_vrend_recorder_create(struct vrend_context *ctx,
-                                                         const char *name, uint32_t sub_context,
+                                                         const char *name, uint64_t client,
+                                                         uint32_t sub_context,
                                                          const struct vprof_tag *tag);
 /* Sends all that is left. GPU results can be had only if the GL context is current. */
 void vprof_vrend_recorder_flush(struct vprof_vrend_recorder *recorder, bool gl_current);

@@ -88,9 +88,9 @@ add_to_series(const struct sums *sums, uint64_t place, const struct vprof_means 
    series[VPROF_SERIES_FRAME][place] = frame->ns[VPROF_COST_FRAME];
    series[VPROF_SERIES_GUEST][place] = frame->ns[VPROF_COST_GUEST];
    series[VPROF_SERIES_IDLE][place] = frame->ns[VPROF_COST_IDLE];
-   series[VPROF_SERIES_SPARE][place] = shares_ns[VPROF_LIMIT_IDLE] +
-                                       shares_ns[VPROF_LIMIT_PRESENT] +
-                                       (sums->real_gpu ? shares_ns[VPROF_LIMIT_GPU] : 0);
+   series[VPROF_SERIES_SPARE][place] =
+      shares_ns[VPROF_LIMIT_IDLE] + shares_ns[VPROF_LIMIT_STARVED] +
+      shares_ns[VPROF_LIMIT_PRESENT] + (sums->real_gpu ? shares_ns[VPROF_LIMIT_GPU] : 0);
    series[VPROF_SERIES_REAL_GPU][place] = sums->real_gpu ? frame->ns[VPROF_COST_GPU] : NAN;
 }
 

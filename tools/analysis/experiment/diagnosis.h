@@ -18,30 +18,39 @@ enum vprof_arm {
 #define X(name, ...) VPROF_ARM_##name,
    VPROF_STUBS(X)
 #undef X
-   VPROF_ARM_COVERAGE, /* has no row */
+   VPROF_ARM_COVERAGE, /* these three have no row */
+   VPROF_ARM_TWICE,
+   VPROF_ARM_COUNTING,
    VPROF_ARM_COUNT,
 };
 
 _Static_assert(VPROF_ARM_COUNT <= VPROF_MAX_ARMS, "a plan has no room for this stub's arm");
 
-extern const uint32_t vprof_diagnosis_arms[VPROF_ARM_COUNT];
+extern const uint32_t vprof_diagnosis_arms[VPROF_ARM_COUNT], vprof_diagnosis_order[VPROF_ARM_COUNT];
 
-/* X(NAME, word). They are disjoint, but for the last two: those are within fragment and vertex. */
-#define VPROF_PARTS(X)         \
-   X(COMPILE, "compile")       \
-   X(UPLOAD, "upload")         \
-   X(READBACK, "readback")     \
-   X(FRAGMENT, "fragment")     \
-   X(RASTER, "raster")         \
-   X(VERTEX, "vertex")         \
-   X(DRAW_CALLS, "draw-calls") \
-   X(APP, "app")               \
-   X(IDLE, "idle")             \
-   X(SYNC, "sync")             \
-   X(PRESENT, "present")       \
-   X(OTHER, "other")           \
-   X(TEXTURE, "texture")       \
-   X(LIGHTS, "lights")
+/* X(NAME, word). They are disjoint, but for the last three: the first two of those are within
+ * fragment and vertex, and overdraw is fragment and raster together.
+ */
+#define VPROF_PARTS(X)           \
+   X(COMPILE, "compile")         \
+   X(UPLOAD, "upload")           \
+   X(READBACK, "readback")       \
+   X(FRAGMENT, "fragment")       \
+   X(RASTER, "raster")           \
+   X(VERTEX, "vertex")           \
+   X(DRAW_CALLS, "draw-calls")   \
+   X(APP, "app")                 \
+   X(IDLE, "idle")               \
+   X(SYNC, "sync")               \
+   X(PRESENT, "present")         \
+   X(MULTISAMPLE, "multisample") \
+   X(BLIT, "blit")               \
+   X(COMPUTE, "compute")         \
+   X(STATE, "state")             \
+   X(OTHER, "other")             \
+   X(TEXTURE, "texture")         \
+   X(LIGHTS, "lights")           \
+   X(OVERDRAW, "overdraw")
 
 enum vprof_frame_part {
 #define X(name, word) VPROF_PART_##name,
@@ -62,7 +71,7 @@ vprof_frame_part_within(enum vprof_frame_part part)
    return part == VPROF_PART_VERTEX ? VPROF_PART_LIGHTS : VPROF_PART_COUNT;
 }
 
-/* Why there is no verdict. */
+/* Why no part is the verdict. */
 enum vprof_doubt {
    VPROF_DOUBT_NONE,
    VPROF_DOUBT_TOO_SHORT,
@@ -81,7 +90,11 @@ struct vprof_diagnosis {
    struct vprof_estimate frame_ns;
    double quick_frame_ns, slow_frame_ns; /* of the rounds a tenth from each end */
    double draws;                         /* in an unstubbed frame */
-   bool coverage_costs;                  /* much fragment work decides discard or depth */
+   double overdraw;                      /* how often a pixel of a target is drawn, or NAN */
+   bool splits_rest;                     /* the host has said what is left when nothing is drawn */
+   bool software;
+   bool switching_costs;  /* most of what draws cost comes of the changes of state between them */
+   bool coverage_costs;   /* much fragment work decides discard or depth */
    bool amplifying_costs; /* one primitive of a draw has much tessellation or geometry work */
    bool host_stubs;       /* the host heeded host-draws */
 
@@ -90,6 +103,12 @@ struct vprof_diagnosis {
    struct vprof_estimate parts[VPROF_PART_COUNT];
    uint32_t with_no_stub; /* a bit for each part that was taken from unstubbed frames */
 };
+
+static inline bool
+vprof_diagnosis_is_inconclusive(const struct vprof_diagnosis *diagnosis)
+{
+   return diagnosis->doubt && diagnosis->doubt != VPROF_DOUBT_LIMITER;
+}
 
 /* A struct vprof_runner's `analyse`, whose data is a diagnosis. */
 struct vprof_answer vprof_diagnosis_analyse(void *data, const struct vprof_evidence *evidence);

@@ -16,8 +16,9 @@
 #include "common/format/vprof_experiment.h"
 #include "model/walk.h"
 
-/* The cost, then the part of it under each enum vprof_limit. */
-#define VPROF_COSTS             (1 + VPROF_LIMIT_COUNT)
+/* The cost, then the part of it under each enum vprof_limit, then each enum vprof_gpu_work. */
+#define VPROF_COSTS             (1 + VPROF_LIMIT_COUNT + VPROF_GPU_WORK_COUNT)
+#define VPROF_WORK_COST(work)   (1 + VPROF_LIMIT_COUNT + (work))
 #define VPROF_LIMIT_COST(limit) (1 + (limit))
 
 /* What an experiment has recorded so far. */
@@ -33,6 +34,7 @@ struct vprof_evidence {
 struct vprof_answer {
    uint64_t id; /* 0 while it is not clear, and otherwise a number that stands for it */
    unsigned rounds;
+   const char *lead; /* what it would be so far, or NULL; it lasts */
 };
 
 struct vprof_readings {

@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "shader_names.h"
 #include "util/intern.h"
 
 /* The ranking is clear once no interval is wider than this share of all costs together. */
@@ -26,6 +27,9 @@ const uint32_t vprof_shader_arms[VPROF_SHADER_ARM_COUNT] = {
    [COVERAGE] = VPROF_STUB_FRAGMENT | VPROF_STUB_COVERAGE,
 };
 
+const uint32_t vprof_shader_order[VPROF_SHADER_ARM_COUNT] = {BASE, FRAGMENT, COVERAGE, VIEWPORT,
+                                                             GEOMETRY};
+
 /* A stage's cost is what goes between two arms. */
 struct stage {
    const char *name;
@@ -40,6 +44,7 @@ struct program {
    bool follows; /* in a context whose own frames do not count */
 
    bool partly_stubbed, amplified;
+   const char *target;
    uint64_t draws;
    struct vprof_readings readings;
 
@@ -156,6 +161,7 @@ read_call(void *data, const struct vprof_call *call)
       g_ptr_array_add(reader->in_frame, program);
 
    program->id = call->program;
+   program->target = key.compute ? NULL : call->target;
    program->partly_stubbed |= call->partly_stubbed;
    program->amplified |= call->amplified;
    program->frame_draws += key.compute ? 1 : call->draws;
@@ -212,6 +218,7 @@ cost_of(const struct program *program, const struct stage *stage, const GArray *
          significant && frames ? whole_ns(each_ns.value * draws / (double)frames) : VPROF_NONE,
       .significant = significant,
       .rounds = rounds->len,
+      .target = program->target,
       .note = measured ? stage->note : "used in too few frames to measure",
    };
 }
@@ -291,6 +298,42 @@ add_rows(struct vprof_shader_costs *costs, struct program *program)
       add_drawing_rows(costs, program, rounds);
 }
 
+static void
+describe_rows(struct vprof_shader_costs *costs, const struct vprof_profile *profile)
+{
+   g_autoptr(vprof_shader_names) names = vprof_shader_names_create(profile);
+
+   for (unsigned i = 0; i < costs->rows->len; i++) {
+      struct vprof_shader_cost *row = &g_array_index(costs->rows, struct vprof_shader_cost, i);
+      const char *stage = !strcmp(row->stage, "vs")   ? "vertex"
+                          : !strcmp(row->stage, "cs") ? "compute"
+                                                      : "fragment";
+
+      row->description = row->program.label  ? row->program.label
+                         : row->program.name ? vprof_shader_name(names, row->program.hash, stage)
+                                             : "fixed function";
+   }
+}
+
+/* The intervals are taken to be independent. */
+static void
+find_rival(struct vprof_shader_costs *costs)
+{
+   const struct vprof_shader_cost *first = costs->most_expensive;
+
+   for (unsigned i = 0; first && i < costs->rows->len; i++) {
+      const struct vprof_shader_cost *row =
+         &g_array_index(costs->rows, struct vprof_shader_cost, i);
+
+      if (row != first && row->significant &&
+          (double)(first->total_ns - row->total_ns) <=
+             hypot((double)(first->high_ns - first->total_ns),
+                   (double)(row->high_ns - row->total_ns)) &&
+          (!costs->rival || row->total_ns > costs->rival->total_ns))
+         costs->rival = row;
+   }
+}
+
 /* Returns true if the ranking is clear. */
 static bool
 find_most_expensive(struct vprof_shader_costs *costs)
@@ -343,8 +386,14 @@ vprof_shader_costs_analyse(void *data, const struct vprof_evidence *evidence)
       if (program->draws)
          add_rows(costs, program);
    }
-   return (struct vprof_answer){
-      find_most_expensive(costs) ? (uintptr_t)costs->most_expensive->shader : 0, costs->rounds};
+   describe_rows(costs, evidence->profile);
+
+   bool clear = find_most_expensive(costs);
+   find_rival(costs);
+   const char *lead = !costs->most_expensive ? NULL
+                      : costs->rival         ? "a tie"
+                                             : costs->most_expensive->shader;
+   return (struct vprof_answer){clear ? (uintptr_t)lead : 0, costs->rounds, lead};
 }
 
 void

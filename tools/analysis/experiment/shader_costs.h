@@ -9,7 +9,8 @@
 
 #define VPROF_SHADER_ARM_COUNT 5
 
-extern const uint32_t vprof_shader_arms[VPROF_SHADER_ARM_COUNT];
+extern const uint32_t vprof_shader_arms[VPROF_SHADER_ARM_COUNT],
+   vprof_shader_order[VPROF_SHADER_ARM_COUNT];
 
 /* A cost is VPROF_BELOW_NOISE if it cannot be told from zero, and VPROF_NONE if not measured. */
 struct vprof_shader_cost {
@@ -22,6 +23,8 @@ struct vprof_shader_cost {
    uint64_t significant;
    uint64_t rounds;
    const char *note;
+   const char *description; /* its label, or what else tells it apart; or NULL */
+   const char *target;      /* of its last draw, or NULL */
 };
 
 struct vprof_shader_costs {
@@ -31,8 +34,9 @@ struct vprof_shader_costs {
    uint64_t samples_invalid;
    unsigned rounds;                                /* of the program that has most */
    const struct vprof_shader_cost *most_expensive; /* or NULL */
-   uint64_t total_ns;                              /* of the significant rows */
-   bool timed;                                     /* some draw had a GPU time */
+   const struct vprof_shader_cost *rival; /* the largest that cannot be told from it, or NULL */
+   uint64_t total_ns;                     /* of the significant rows */
+   bool timed;                            /* some draw had a GPU time */
 };
 typedef struct vprof_shader_costs vprof_shader_costs;
 

@@ -29,6 +29,8 @@ enum vprof_who {
    X(no_frames, "no-frames", ADVICE, AUTHOR, "There is no frame to time")                        \
    X(no_guest, "no-guest", ADVICE, AUTHOR, "The guest's waits were not recorded")                \
    X(runs_ahead, "runs-ahead", ADVICE, AUTHOR, "The program never waits for its frames")         \
+   X(capped, "capped", ADVICE, AUTHOR, "Vsync or a limiter sets the pace")                       \
+   X(elsewhere, "elsewhere", ADVICE, AUTHOR, "It waits for another thread or context")           \
    X(phases, "phases", ADVICE, AUTHOR, "Parts of the run have different limits")                 \
    X(hitches, "hitches", ADVICE, AUTHOR, "Much of the time goes on a few long frames")           \
    X(small_draws, "small-draws", ADVICE, AUTHOR, "Many draws keep the host's CPU busy")          \
@@ -37,13 +39,15 @@ enum vprof_who {
    X(present_copy, "present-copy", ADVICE, ADMIN, "Each frame is copied to be shown")            \
    X(slow_submits, "slow-submits", ADVICE, AUTHOR, "Submits are slow in the guest's kernel")     \
    X(busy_neighbour, "busy-neighbour", ADVICE, ADMIN, "Other contexts hold the host")            \
+   X(gpu_queue, "gpu-queue", ADVICE, ADMIN, "Work waits its turn on the GPU")                    \
    X(queueing, "queueing", ADVICE, ADMIN, "The host takes submits up late")                      \
    X(fence_polling, "fence-polling", ADVICE, ADMIN, "The VMM polls fences")                      \
    X(late_waking, "late-waking", ADVICE, ADMIN, "The guest wakes late")                          \
-   X(limit, "limit", ADVICE, AUTHOR, "The largest share of the frame")                           \
+   X(limit, "limit", ADVICE, AUTHOR, "The largest share of the critical path")                   \
    X(one_sided, "one-sided", CAVEAT, ADMIN, "The two sides were not joined")                     \
    X(vm, "vm", CAVEAT, ADMIN, "The VM distorts or hides times")                                  \
    X(gpu_timer, "gpu-timer", CAVEAT, AUTHOR, "GPU times are missing or wrong")                   \
+   X(host_driver, "host-driver", CAVEAT, ADMIN, "The host's driver blurs the times")             \
    X(stubbed, "stubbed", CAVEAT, AUTHOR, "Stages were stubbed")                                  \
    X(recording, "recording", CAVEAT, AUTHOR, "The way of recording leaves things out")           \
    X(incomplete, "incomplete", CAVEAT, AUTHOR, "The input is cut short, damaged or lacks times") \
@@ -84,7 +88,7 @@ GPtrArray *vprof_caveats(const struct vprof_profile *profile,
                          const struct vprof_recorded_context *context);
 
 /* Rules lend these words to commands that have no summary. The first is NULL without a limit. */
-char *vprof_limit_sentence(const struct vprof_metrics *metrics);
+char *vprof_limit_sentence(const struct vprof_metrics *metrics, enum vprof_limit limit);
 char *vprof_host_sentence(uint64_t frame_ns, uint64_t cpu_ns, uint64_t gpu_ns);
 char *vprof_suggest_boundary(const struct vprof_recorded_context *context);
 

@@ -10,7 +10,7 @@ struct advice {
 static const struct {
    const char *subject, *what;
    struct advice anywhere, in_vm;
-} limits[VPROF_LIMIT_UNKNOWN] = {
+} limits[VPROF_LIMIT_COUNT] = {
    [VPROF_LIMIT_APP] = {"The program's own CPU work",
                         "spent outside the driver",
                         .anywhere = {"That includes Mesa's GL front end.",
@@ -21,18 +21,23 @@ static const struct {
    [VPROF_LIMIT_IDLE] =
       {"Sleeping",
        "spent off the CPU, outside the driver",
-       .anywhere =
-          {NULL,
-           "Look for a frame limiter, a wait for input or another thread, or a starved vCPU."},
-       {"That is outside the renderer.", "Look for a frame limiter, a starved vCPU, or a page flip "
+       .anywhere = {NULL, "Look for a sleep, or a wait for input, a file or another process."},
+       {"That is outside the renderer.", "Look for a sleep, a wait for input, or a page flip "
                                          "that waits for the VMM's viewer."}},
+   [VPROF_LIMIT_STARVED] =
+      {"A lack of CPU",
+       "spent ready to run, with no CPU to run on",
+       .anywhere = {"It is not your draws: other threads or processes have the cores.",
+                    "Stop those, or give the program more cores."},
+       {"It is not your draws: something else has the vCPU, in the guest or on the host.",
+        "Stop that, or give the VM more cores."}},
    [VPROF_LIMIT_GUEST_DRIVER] = {"The guest's driver", "spent in its calls",
                                  .anywhere = {NULL, "'report --by function' shows which."}},
    [VPROF_LIMIT_HOST_CPU] =
-      {"The host's CPU", "a wait for decoding and the GL driver",
+      {"The host's CPU", "spent decoding and in the GL driver",
        .anywhere = {NULL, "'report --by function' shows which calls cost the host most."}},
    [VPROF_LIMIT_GPU] =
-      {"The GPU", "a wait for rendering",
+      {"The GPU", "spent rendering",
        .anywhere =
           {NULL,
            "Start with the most expensive pass below. 'virglprof diagnose' names the stage."}},
@@ -60,11 +65,9 @@ static const struct {
 };
 
 char *
-vprof_limit_sentence(const struct vprof_metrics *metrics)
+vprof_limit_sentence(const struct vprof_metrics *metrics, enum vprof_limit limit)
 {
-   enum vprof_limit limit = vprof_metrics_limit(metrics);
-
-   if (limit == VPROF_LIMIT_UNKNOWN)
+   if (!limits[limit].subject)
       return NULL;
    return g_strdup_printf("%s limits the frame: %s of it is %s.", limits[limit].subject,
                           vprof_text_percent(metrics->shares_ns[limit], metrics->frame_ns).text,
@@ -86,13 +89,32 @@ why_unknown(const struct vprof_summary *summary)
       vprof_text_percent(counted->shares_ns[VPROF_LIMIT_UNKNOWN], counted->frame_ns).text, why);
 }
 
+/* NULL if most of the limit's share is there to be gained. */
+static const char *
+doubt_of_gain(const struct vprof_summary *summary, uint64_t share_ns)
+{
+   static const char *const stages[] = {"the guest's CPU", "the host's CPU", "the GPU"};
+   const struct vprof_metrics *counted = &summary->counted.total;
+
+   if (summary->headroom.ns < share_ns / 2 && summary->headroom.next < VPROF_STAGE_COUNT)
+      return vprof_sentence("It can get only %s shorter before %s limits it.",
+                            vprof_text_duration(summary->headroom.ns).text,
+                            stages[summary->headroom.next]);
+   if (counted->shares_ns[VPROF_LIMIT_UNKNOWN] > counted->frame_ns / 5)
+      return vprof_sentence(
+         "But %s is a wait for work that was not timed, and that may be what sets the pace.",
+         vprof_text_percent(counted->shares_ns[VPROF_LIMIT_UNKNOWN], counted->frame_ns).text);
+   return NULL;
+}
+
 void
 vprof_check_limit(struct vprof_check *check)
 {
    const struct vprof_summary *summary = check->summary;
    enum vprof_limit limit = summary->limit;
 
-   if (!summary->frames_timed || !check->context->guest.present || summary->runs_ahead)
+   if (!summary->frames_timed || !check->context->guest.present || summary->runs_ahead ||
+       limit == VPROF_LIMIT_CAPPED)
       return;
    if (limit == VPROF_LIMIT_UNKNOWN) {
       vprof_found(check, NULL, NULL)->headline = why_unknown(summary);
@@ -103,5 +125,10 @@ vprof_check_limit(struct vprof_check *check)
    struct advice advice = in_vm ? limits[limit].in_vm : limits[limit].anywhere;
    struct vprof_finding *finding =
       vprof_found_cost(check, summary->counted.total.shares_ns[limit], advice.evidence, advice.fix);
-   finding->headline = vprof_keep(vprof_limit_sentence(&summary->counted.total));
+   finding->headline = vprof_keep(vprof_limit_sentence(&summary->counted.total, limit));
+   finding->remark = doubt_of_gain(summary, finding->gain_ns);
+   if (summary->headroom.ns != VPROF_NONE) {
+      finding->gain_ns = summary->headroom.ns;
+      finding->gain_kind = VPROF_GAIN_MODELLED;
+   }
 }

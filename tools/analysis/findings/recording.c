@@ -32,6 +32,12 @@ vprof_check_recording(struct vprof_check *check)
                   "Without --markers, programs and other objects have the replay's numbers, which "
                   "may not be the trace's.",
                   NULL);
+   if (context->stops)
+      vprof_found(check,
+                  vprof_sentence("The program was paused for %s in %s, which statistics leave out.",
+                                 vprof_text_duration(context->stopped_ns).text,
+                                 vprof_text_counted(context->stops, "frame").text),
+                  NULL);
    if (context->has_hud)
       vprof_found(check, "The HUD was on. Its work is not counted, but frames wait for it.", NULL);
    if (slowed)

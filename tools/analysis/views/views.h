@@ -27,7 +27,8 @@
    X(stall)            \
    X(context)          \
    X(phase)            \
-   X(hitch)
+   X(hitch)            \
+   X(process)
 
 struct vprof_selection {
    const struct vprof_profile *profile;

@@ -44,6 +44,7 @@ begin(struct vprof_runner *runner, struct vprof_client *client, int capture, GEr
 
    vprof_client_begin(client, "experiment");
    vprof_client_add_options(client, runner->workload->options);
+   vprof_client_add(client, "contents", runner->contents);
    client->fds[client->fd_count++] = capture;
    client->fds[client->fd_count++] = plan;
 

@@ -11,8 +11,9 @@
 /* With fewer, one lucky stretch could end an experiment. */
 #define ROUNDS_TO_STOP 8
 
-/* When to check the answer, in percent of the time allowed. The last check is at the end. */
-static const unsigned check_at[VPROF_MAX_CHECKS - 1] = {10, 20, 40, 70};
+#define FIRST_CHECK_NS (2 * VPROF_S)
+/* With no time limit, a program that has ended no block for this long is given up. */
+#define PATIENCE_NS (60 * VPROF_S)
 
 struct vprof_experiment
 vprof_runner_plan(struct vprof_runner *runner, bool in_vm)
@@ -31,10 +32,12 @@ vprof_runner_plan(struct vprof_runner *runner, bool in_vm)
                .min_frames = settling + 1,
                .max_frames = settling + (runner->workload->is_trace ? 2 : 6),
                .context = (uint32_t)runner->context + 1,
-               .arm_count = runner->arm_count},
+               .arm_count = runner->arm_count,
+               .counting_arm = runner->counting_arm},
       .running = true,
    };
    memcpy(first.plan.arms, runner->arms, runner->arm_count * sizeof(*runner->arms));
+   memcpy(first.plan.order, runner->order, runner->arm_count * sizeof(*runner->order));
    return first;
 }
 
@@ -59,12 +62,21 @@ check(struct vprof_runner *runner)
 bool
 vprof_runner_check_if_due(struct vprof_runner *runner)
 {
-   uint64_t percent = (vprof_monotonic_ns() - runner->start_ns) * 100 / runner->allowed_ns;
+   uint64_t elapsed_ns = vprof_monotonic_ns() - runner->start_ns;
    unsigned before = runner->checks;
 
-   while (runner->checks < G_N_ELEMENTS(check_at) && percent >= check_at[runner->checks])
-      runner->checks++;
-   return runner->checks > before && check(runner);
+   /* Each look is a chance to be fooled, and reads all that there is. So they grow rarer, but
+    * for one that may confirm an answer.
+    */
+   while (elapsed_ns >= runner->check_ns)
+      runner->check_ns += ++runner->checks < 3 ? runner->check_ns : runner->check_ns / 4 * 3;
+   if (runner->checks == before)
+      return false;
+
+   bool clear = check(runner);
+   if (runner->answer.id)
+      runner->check_ns = MIN(runner->check_ns, elapsed_ns + MAX(elapsed_ns / 4, FIRST_CHECK_NS));
+   return clear;
 }
 
 void
@@ -72,6 +84,20 @@ vprof_runner_check_last(struct vprof_runner *runner)
 {
    if (runner->ending != VPROF_ENDING_CLEAR)
       check(runner);
+}
+
+static bool
+is_out_of_time(struct vprof_runner *runner)
+{
+   uint64_t now_ns = vprof_monotonic_ns();
+   bool on_its_way = !runner->blocks && runner->workload->options[VPROF_OPTION_FRAMES].text;
+
+   if (runner->experiment->next_block != runner->blocks || !runner->experiment->running ||
+       on_its_way)
+      runner->moved_ns = now_ns;
+   runner->blocks = runner->experiment->next_block;
+   return now_ns >= runner->deadline_ns ||
+          (!runner->allowed_ns && now_ns - runner->moved_ns > PATIENCE_NS);
 }
 
 /* A trace is checked only between replays. */
@@ -83,7 +109,7 @@ vprof_runner_wait(struct vprof_runner *runner, bool (*has_exited)(void *data), v
       uint64_t pause_ns = MIN(TICK_NS, vprof_minus(runner->deadline_ns, now_ns));
 
       vprof_progress_show(&runner->progress, now_ns - runner->start_ns,
-                          runner->experiment->next_block / runner->arm_count);
+                          runner->experiment->next_block / runner->arm_count, runner->answer.lead);
       vprof_children_sleep(0, -1, (int)((pause_ns + VPROF_MS - 1) / VPROF_MS));
 
       /* Ctrl-C reaches the program too, and its death by that is no crash. */
@@ -96,7 +122,7 @@ vprof_runner_wait(struct vprof_runner *runner, bool (*has_exited)(void *data), v
          runner->ending = VPROF_ENDING_CLEAR;
       else
          runner->ending = VPROF_ENDING_TIME_UP;
-   } while (runner->ending == VPROF_ENDING_TIME_UP && vprof_monotonic_ns() < runner->deadline_ns);
+   } while (runner->ending == VPROF_ENDING_TIME_UP && !is_out_of_time(runner));
    vprof_progress_clear(&runner->progress);
 }
 
@@ -110,9 +136,12 @@ vprof_runner_stubs(const struct vprof_runner *runner)
 bool
 vprof_runner_run(struct vprof_runner *runner, GError **error)
 {
-   runner->start_ns = vprof_monotonic_ns();
-   runner->reserve_ns = MIN(runner->allowed_ns / 8, MAX_RESERVE_NS);
-   runner->deadline_ns = runner->start_ns + runner->allowed_ns - runner->reserve_ns;
+   uint64_t allowed_ns = runner->allowed_ns ? runner->allowed_ns : INT64_MAX;
+
+   runner->start_ns = runner->moved_ns = vprof_monotonic_ns();
+   runner->reserve_ns = MIN(allowed_ns / 8, MAX_RESERVE_NS);
+   runner->deadline_ns = runner->start_ns + allowed_ns - runner->reserve_ns;
+   runner->check_ns = MIN(allowed_ns / 10, FIRST_CHECK_NS);
    runner->evidence.one_replay = VPROF_NONE;
    vprof_progress_init(&runner->progress, runner->allowed_ns);
 

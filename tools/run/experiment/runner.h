@@ -24,14 +24,15 @@ enum vprof_runner_ending {
 struct vprof_runner {
    /* The caller sets these. */
    const struct vprof_workload *workload;
-   const uint32_t *arms;
-   unsigned arm_count;
+   const uint32_t *arms, *order; /* these four as in struct vprof_plan */
+   unsigned arm_count, counting_arm;
+   const char *contents; /* to capture, or NULL */
    /* Works out the answer afresh. The same answer twice running ends the experiment. */
    struct vprof_answer (*analyse)(void *data, const struct vprof_evidence *evidence);
    void *data;
 
-   uint64_t allowed_ns;
-   uint64_t context; /* to go by, or VPROF_NONE */
+   uint64_t allowed_ns; /* 0 to go on until there is an answer */
+   uint64_t context;    /* to go by, or VPROF_NONE */
 
    /* The result. The first two are of the last check. */
    struct vprof_evidence evidence;
@@ -45,6 +46,9 @@ struct vprof_runner {
    uint64_t start_ns, deadline_ns;
    uint64_t reserve_ns; /* after the deadline, for ending */
    unsigned checks;
+   uint64_t check_ns; /* when the next is due, from the start */
+   uint32_t blocks;
+   uint64_t moved_ns; /* when that number last grew */
    struct vprof_experiment *experiment;
    const struct vprof_launch *launch; /* of a program that was started */
    char *capture;                     /* of one that was running */

@@ -13,6 +13,7 @@
 
 #define SURVIVOR_MS     3000
 #define REFERENCE_EVERY 4 /* replays */
+#define FUTILE_CHECKS   4
 
 struct start {
    struct vprof_runner *runner;
@@ -42,7 +43,7 @@ publish_plan(struct start *start, GError **error)
    start->family.marker = vprof_intern_string(marker);
    vprof_env_set_option(env, VPROF_OPTION_EXPERIMENT, path);
    vprof_env_set_option(env, VPROF_OPTION_STUB, NULL);
-   vprof_env_set_option(env, VPROF_OPTION_CONTENTS, NULL);
+   vprof_env_set_option(env, VPROF_OPTION_CONTENTS, runner->contents);
    vprof_env_set_option(env, VPROF_OPTION_KEEP_SLOWER_THAN, NULL);
    if (!runner->workload->options[VPROF_OPTION_ONLY_PROGRAM].text)
       vprof_env_set_option(env, VPROF_OPTION_ONLY_PROGRAM, NULL);
@@ -148,6 +149,9 @@ replay_repeatedly(struct start *start, GError **error)
 
       *(reference ? &unstubbed_ns : &stubbed_ns) = vprof_monotonic_ns() - start_ns;
       runner->evidence.paired |= reference;
+      /* Without a time limit, a trace too short to have a round would be replayed for ever. */
+      if (!runner->allowed_ns && runner->checks > FUTILE_CHECKS && !runner->answer.rounds)
+         return true;
       if (runner->evidence.paired && !reference && vprof_runner_check_if_due(runner)) {
          runner->ending = VPROF_ENDING_CLEAR;
          return true;

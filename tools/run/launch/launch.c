@@ -28,7 +28,8 @@ server_environment(const struct vprof_launch *launch, const struct vprof_launch_
    char **env = vprof_env_for_host();
 
    vprof_env_set_option(&env, VPROF_OPTION_HOST, plan->bare ? NULL : "1");
-   vprof_env_set_option(&env, VPROF_OPTION_HOST_OUTPUT, plan->parts ? launch->parts : NULL);
+   vprof_env_set_option(&env, VPROF_OPTION_HOST_OUTPUT,
+                        plan->parts || plan->records_others ? launch->parts : NULL);
    /* This host has no other guest to protect. */
    vprof_env_set_option(&env, VPROF_OPTION_HOST_ALLOW,
                         plan->parts ? "stubs,serial,others" : "times,stubs,serial,others");

@@ -22,6 +22,8 @@ struct vprof_launch_plan {
    enum vprof_transport transport;
    bool bare;
    bool needs_display;
+   bool
+      records_others; /* the host writes a file too, which has the programs that are not wrapped */
    const char *parts; /* a folder for each side's own file, or NULL to use the ring */
    char **host_env;   /* NAME=VALUE settings for the server or QEMU, or NULL */
    struct vprof_vm_plan vm;

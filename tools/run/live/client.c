@@ -17,13 +17,6 @@
 /* How long a reply may take, beyond what the command was told to wait. */
 #define REPLY_MS 3000
 
-bool
-vprof_parse_pid(const char *text, uint64_t *pid, GError **error)
-{
-   return (vprof_parse_count(text, pid) && *pid && *pid <= INT_MAX) ||
-          vprof_fail(error, "'%s' is not a process id; 'virglprof list' shows them", text);
-}
-
 /* Whose socket it is comes from the kernel, since anyone can take any name. */
 static struct vprof_client *
 connect_to(const char *name)
@@ -127,32 +120,6 @@ vprof_client_connect(uint64_t pid, GError **error)
                  "virglprof's wrapper. 'virglprof list' shows those that have, and 'virglprof run "
                  "--record off -- PROGRAM' starts one. A VMM needs 'virglprof host --control'",
                  pid);
-   return NULL;
-}
-
-struct vprof_client *
-vprof_client_connect_only(GError **error)
-{
-   g_autoptr(GPtrArray) clients = vprof_client_connect_all();
-   g_autoptr(GString) names = g_string_new(NULL);
-
-   for (unsigned i = 0; i < clients->len;) {
-      struct vprof_client *client = clients->pdata[i];
-
-      if (!vprof_client_status(client, NULL)) {
-         g_ptr_array_remove_index(clients, i);
-         continue;
-      }
-      g_string_append_printf(names, "%s%" PRIu64 " (%s)", i++ ? ", " : "", client->pid,
-                             vprof_client_text(client, "name"));
-   }
-
-   if (clients->len == 1)
-      return g_ptr_array_steal_index(clients, 0);
-   if (clients->len)
-      vprof_fail(error, "several programs are listening, so name one: %s", names->str);
-   else
-      vprof_fail(error, VPROF_NO_LISTENER);
    return NULL;
 }
 

@@ -33,13 +33,9 @@ struct vprof_client {
 };
 typedef struct vprof_client vprof_client;
 
-bool vprof_parse_pid(const char *text, uint64_t *pid, GError **error);
-
 struct vprof_client *vprof_client_connect(uint64_t pid, GError **error);
 /* Connects to every program that is listening, in order of process id. */
 GPtrArray *vprof_client_connect_all(void);
-/* Fails unless just one answers. */
-struct vprof_client *vprof_client_connect_only(GError **error);
 void vprof_client_destroy(struct vprof_client *client);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(vprof_client, vprof_client_destroy)
 

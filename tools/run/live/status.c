@@ -2,6 +2,8 @@
 
 #include "status.h"
 
+#include <inttypes.h>
+
 #include "run/system/processes.h"
 #include "util/intern.h"
 
@@ -75,14 +77,22 @@ vprof_status_of(const struct vprof_client *client)
    return status;
 }
 
+GPtrArray *
+vprof_status_guests(const struct vprof_client *client)
+{
+   GPtrArray *contexts = g_ptr_array_new_with_free_func(g_free);
+
+   for (const char *text = NULL; (text = vprof_message_next(client->reply.bytes, "guest", text));)
+      g_ptr_array_add(contexts, g_strdup(text));
+   return contexts;
+}
+
 /* Returns false if it has none. */
 static bool
 add_guests(GArray *rows, struct vprof_client *client)
 {
-   g_autoptr(GPtrArray) contexts = g_ptr_array_new_with_free_func(g_free);
+   g_autoptr(GPtrArray) contexts = vprof_status_guests(client);
 
-   for (const char *text = NULL; (text = vprof_message_next(client->reply.bytes, "guest", text));)
-      g_ptr_array_add(contexts, g_strdup(text));
    for (unsigned i = 0; i < contexts->len && client->state != VPROF_CLIENT_SILENT; i++) {
       vprof_client_begin(client, "status");
       vprof_client_add(client, "context", contexts->pdata[i]);
@@ -113,4 +123,42 @@ vprof_status_list(void)
          g_array_append_val(rows, status);
    }
    return rows;
+}
+
+bool
+vprof_find_process(const char *text, uint64_t *pid, struct vprof_option_value *context,
+                   GError **error)
+{
+   if (vprof_parse_count(text, pid) && *pid && *pid <= INT_MAX)
+      return true;
+
+   g_autoptr(GArray) rows = vprof_status_list();
+   g_autoptr(GString) list = g_string_new(NULL);
+   const struct vprof_status *found = NULL;
+   unsigned count = 0;
+   for (unsigned i = 0; i < rows->len; i++) {
+      const struct vprof_status *row = &g_array_index(rows, struct vprof_status, i);
+
+      if (g_strcmp0(row->name, text) || (row->is_host && !context))
+         continue;
+      found = row;
+      g_string_append_printf(list, "%s%" PRIu64, count++ ? ", or " : "", row->pid);
+      if (row->is_host)
+         g_string_append_printf(list, " --context %" PRIu64, row->context);
+   }
+   if (!found)
+      return vprof_fail(error,
+                        "'%s' is not a process id, or the name of a listening program; "
+                        "'virglprof list' shows them",
+                        text);
+   if (count > 1)
+      return vprof_fail(error, "%u are named '%s'; choose %s", count, text, list->str);
+
+   *pid = found->pid;
+   if (found->is_host && found->context != VPROF_NONE) {
+      g_autofree char *number = g_strdup_printf("%" PRIu64, found->context);
+      *context =
+         (struct vprof_option_value){.text = vprof_intern_string(number), .number = found->context};
+   }
+   return true;
 }

@@ -28,5 +28,13 @@ struct vprof_status vprof_status_of(const struct vprof_client *client);
 struct vprof_status vprof_status_of_capture(const struct vprof_client *client);
 /* One for each program that is listening, or in a VMM for each context of its guest. */
 GArray *vprof_status_list(void);
+/* The numbers of those contexts, as texts, from a VMM's last reply. */
+GPtrArray *vprof_status_guests(const struct vprof_client *client);
+
+/* Takes a process id, or a name that just one row of that list has. A guest's name sets the
+ * context too, and is not looked for if that is NULL.
+ */
+bool vprof_find_process(const char *text, uint64_t *pid, struct vprof_option_value *context,
+                        GError **error);
 
 #endif

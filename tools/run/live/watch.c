@@ -19,9 +19,8 @@ read_program(struct vprof_live_stats *stats, const char *text)
    g_strlcpy(program->label, rest + (*rest == ' '), sizeof(program->label));
 }
 
-/* Its locks are not used. */
-static struct vprof_live_stats *
-read_stats(const struct vprof_client *client)
+struct vprof_live_stats *
+vprof_watch_stats(const struct vprof_client *client)
 {
    struct vprof_live_stats *stats = g_new0(struct vprof_live_stats, 1);
    const char *reply = client->reply.bytes, *timing = vprof_client_text(client, "gpu_timing");
@@ -132,7 +131,7 @@ vprof_watch_read(struct vprof_watch *watch, GError **error)
    if (!watch->programs)
       watch->programs = g_array_new(false, false, sizeof(struct vprof_watched_program));
 
-   struct vprof_live_stats *now = read_stats(client);
+   struct vprof_live_stats *now = vprof_watch_stats(client);
    watch->status = vprof_status_of(client);
    if (watch->before && context == watch->context && now->sums.frames > watch->before->sums.frames)
       subtract(watch, now);

@@ -37,6 +37,9 @@ struct vprof_watch {
 };
 typedef struct vprof_watch vprof_watch;
 
+/* The sums in the reply to `watch`, to be freed. Their locks are not used. */
+struct vprof_live_stats *vprof_watch_stats(const struct vprof_client *client);
+
 bool vprof_watch_read(struct vprof_watch *watch, GError **error);
 void vprof_watch_finish(struct vprof_watch *watch);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(vprof_watch, vprof_watch_finish)

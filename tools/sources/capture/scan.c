@@ -83,6 +83,7 @@ scan_frame(struct scan *scan, uint64_t time_ns, const struct vprof_frame_record 
    enum vprof_frame_on kind = (enum vprof_frame_on)(scan->frame_on.kind % VPROF_FRAME_ON_AUTO);
 
    scan->frame.number = record->number;
+   scan->frame.end_ns = time_ns;
    scan->frame.duration_ns = record->duration_ns + (record->number ? 0 : scan->false_frames_ns);
    scan->frame.idle_percent = percent_of(record->idle_ns, record->duration_ns);
    scan->frame.busy_percent =
@@ -109,7 +110,7 @@ scan_guest(struct scan *scan, const struct vprof_record *record)
 
    switch (record->type) {
    case VPROF_RECORD_CALL:
-      context->calls++;
+      context->first_ns = context->calls++ ? context->first_ns : record->time_ns;
       context->last_ns = record->time_ns;
       context->last_function = record->call.function;
       context->last_activity = record->call.activity;
@@ -127,6 +128,14 @@ scan_guest(struct scan *scan, const struct vprof_record *record)
       break;
    case VPROF_RECORD_RESTART:
       scan_restart(scan);
+      break;
+   case VPROF_RECORD_SLEEP:
+      scan->frame.paused = record->sleep.paused_ns;
+      context->stops += scan->frame.paused;
+      context->stopped_ns += record->sleep.paused_ns;
+      break;
+   case VPROF_RECORD_THREAD:
+      context->thread = record->thread.id;
       break;
    case VPROF_RECORD_SLOWED:
       scan->frame.slowed = true;
@@ -180,8 +189,15 @@ scan_host(struct scan *scan, const struct vprof_record *record)
    case VPROF_RECORD_COMMAND:
       if (record->command.draws && submit != scan->drawn[scan->drawn_count % DRAWN_SUBMITS])
          scan->drawn[++scan->drawn_count % DRAWN_SUBMITS] = submit;
+      context->host_busy_ns += record->command.duration_ns;
+      context->host_first.ns = context->host_first.ns ? context->host_first.ns : record->time_ns;
+      context->host_last.ns = record->time_ns + record->command.duration_ns;
+      break;
+   case VPROF_RECORD_HOST_SUBMIT:
+      context->driver_thread_ns += vprof_minus(record->host_submit.driver_thread_ns, 1);
       break;
    case VPROF_RECORD_SAMPLE:
+      context->gpu_busy_ns += record->sample.duration_ns;
       context
          ->samples[record->sample.status < VPROF_SAMPLE_STATUS_COUNT ? record->sample.status
                                                                      : VPROF_SAMPLE_IMPOSSIBLE]++;

@@ -3,8 +3,10 @@
 #include "walk.h"
 
 #include "common/meter/vprof_meter.h"
+#include "model/follow.h"
 #include "names.h"
 #include "submits.h"
+#include "util/intern.h"
 
 struct walk {
    const struct vprof_recorded_context *context;
@@ -16,6 +18,8 @@ struct walk {
    struct vprof_pass_counter passes;
    const char *target; /* of the host's last command */
    struct vprof_call call;
+   const char *thread; /* that the frame in progress waited for */
+   struct vprof_follower follower;
 };
 
 static void
@@ -116,8 +120,13 @@ give_frame(void *data, struct vprof_frame *frame)
       frame->others_ns = VPROF_NONE;
 
    walk->passes.open = false;
-   if (walk->visitor->frame)
-      walk->visitor->frame(walk->visitor->data, frame);
+   if (!walk->visitor->frame)
+      return;
+
+   frame->thread = g_steal_pointer(&walk->thread);
+   vprof_budget_explain_sleep(&frame->metrics, &frame->sleep);
+   vprof_follow_waits(&walk->follower, frame);
+   walk->visitor->frame(walk->visitor->data, frame);
 }
 
 static void
@@ -128,6 +137,8 @@ read_guest(struct walk *walk, const struct vprof_record *record)
    if (walk->visitor->part &&
        (type == VPROF_RECORD_WAIT || type == VPROF_RECORD_SUBMIT || type == VPROF_RECORD_DROPPED))
       walk->visitor->part(walk->visitor->data, record);
+   if (type == VPROF_RECORD_SLEEP && record->text_length)
+      walk->thread = vprof_intern(record->text, record->text_length);
    vprof_meter_read_guest(&walk->meter, record);
    if (type == VPROF_RECORD_CALL || !walk->visitor->call)
       return;
@@ -206,6 +217,7 @@ vprof_capture_walk(const struct vprof_recorded_context *context,
         !cursor.ended; vprof_cursor_step(&cursor))
       read_record(walk, &cursor.record, metered);
    vprof_cursor_finish(&cursor);
+   vprof_follower_finish(&walk->follower);
    for (unsigned i = 0; i < G_N_ELEMENTS(pulled); i++)
       vprof_cursor_finish(pulled[i].cursor);
 }

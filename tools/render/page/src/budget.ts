@@ -14,14 +14,15 @@ export interface Part extends Pattern {
 const LIMITS: [key: string, name: string, ink: Pattern['ink'], meaning: string][] = [
   ['APP', 'app', 'plain', "The program, and Mesa's GL front end"],
   ['GUEST_DRIVER', 'guest-driver', 'level', "The virgl driver's own work"],
-  ['HOST_CPU', 'host-cpu', 'rising', "Waiting for the host's decoding and GL driver"],
-  ['GPU', 'gpu', 'dots', 'Waiting while the GPU renders'],
+  ['HOST_CPU', 'host-cpu', 'rising', "The host's decoding and GL driver"],
+  ['GPU', 'gpu', 'dots', 'Rendering'],
   ['COMPILE', 'compile', 'crossed', 'Compiling and linking shaders'],
   ['UPLOAD', 'upload', 'upright', 'Sending data to the host'],
   ['READBACK', 'readback', 'grid', 'Fetching data from the host'],
   ['SYNC', 'sync', 'falling', 'Waiting while the host has no work'],
   ['PRESENT', 'present', 'dashes', 'Getting the image to the window'],
   ['IDLE', 'idle', 'blocks', 'Off the CPU, outside the driver'],
+  ['STARVED', 'starved', 'sparse', 'Ready to run, with no CPU to run on'],
   ['UNKNOWN', 'unknown', 'dense', 'Waiting for a side that was not measured'],
 ];
 

@@ -46,7 +46,7 @@ function addResult<Row extends Interval>(main: HTMLElement, id: string, result: 
 }
 
 function experimentTrust(experiment: Experiment): HTMLElement {
-  const rounds = `${counted(experiment.rounds, 'round')} of shuffled blocks in ${duration(experiment.elapsed_ns)}`;
+  const rounds = `${counted(experiment.rounds, 'round')} in ${duration(experiment.elapsed_ns)}`;
 
   return section(
     'trust',

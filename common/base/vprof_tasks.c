@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "vprof_tasks.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "vprof_clock.h"
+
+unsigned
+vprof_tasks_list(pid_t *ids, unsigned most)
+{
+   DIR *folder = opendir("/proc/self/task");
+   unsigned count = 0;
+
+   if (!folder)
+      return 0;
+   for (const struct dirent *entry; count < most && (entry = readdir(folder));) {
+      ids[count] = (pid_t)strtol(entry->d_name, NULL, 10);
+      count += ids[count] > 0;
+   }
+   closedir(folder);
+   return count;
+}
+
+bool
+vprof_task_read(pid_t id, const char *file, char *line, size_t size)
+{
+   char path[64];
+
+   snprintf(path, sizeof(path), "/proc/self/task/%d/%s", (int)id, file);
+   int fd = open(path, O_RDONLY | O_CLOEXEC);
+   ssize_t length = fd >= 0 ? read(fd, line, size - 1) : 0;
+   if (fd >= 0)
+      close(fd);
+
+   line[length > 0 ? length : 0] = '\0';
+   line[strcspn(line, "\n")] = '\0';
+   return length > 0;
+}
+
+uint64_t
+vprof_task_cpu_ns(pid_t id)
+{
+   /* The kernel's encoding of a thread's CPU clock. libc has it only for a pthread_t. */
+   clockid_t clock = (clockid_t)(~(unsigned)id << 3 | 6);
+   struct timespec time = {0};
+
+   clock_gettime(clock, &time);
+   return (uint64_t)time.tv_sec * VPROF_S + (uint64_t)time.tv_nsec;
+}

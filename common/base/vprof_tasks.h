@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: MIT */
+
+/* What the kernel says of this process's threads. Where /proc is hidden, there are none. */
+
+#ifndef VPROF_TASKS_H
+#define VPROF_TASKS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+#define VPROF_TASK_NAME_SIZE 16
+
+/* Returns how many it has stored. */
+unsigned vprof_tasks_list(pid_t *ids, unsigned most);
+/* Reads the first line of a file in a thread's folder, such as "comm". Returns false on failure. */
+bool vprof_task_read(pid_t id, const char *file, char *line, size_t size);
+/* 0 once the thread has ended. */
+uint64_t vprof_task_cpu_ns(pid_t id);
+
+#endif

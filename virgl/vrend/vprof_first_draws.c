@@ -1,0 +1,80 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "vprof_first_draws.h"
+
+#include "virgl_protocol.h"
+
+/* After those of the kinds of object. */
+enum {
+   SLOT_TARGETS = 15,
+   SLOT_SAMPLERS, /* these two have one for each stage */
+   SLOT_VIEWS = SLOT_SAMPLERS + 8,
+};
+
+static uint32_t
+mix(uint32_t hash, uint32_t word)
+{
+   hash = (hash ^ word) * UINT32_C(0x9e3779b1);
+   return hash ^ hash >> 15;
+}
+
+static void
+set(struct vprof_first_draws *draws, unsigned slot, uint32_t value)
+{
+   uint32_t hash = mix(mix(slot, 0), value);
+
+   draws->key += hash - draws->slots[slot];
+   draws->slots[slot] = hash;
+}
+
+static uint32_t
+hash_handles(const struct vprof_first_draws *draws, const uint32_t *handles, const uint32_t *end,
+             bool by_format)
+{
+   uint32_t hash = 1;
+
+   for (; handles < end; handles++)
+      hash = mix(hash, by_format ? draws->formats[*handles % VPROF_FORMAT_SLOTS] : *handles);
+   return hash;
+}
+
+void
+vprof_first_draws_follow(struct vprof_first_draws *draws, const uint32_t *command)
+{
+   uint32_t length = *command >> 16, object = *command >> 8 & 0xff;
+   const uint32_t *end = command + 1 + length;
+
+   switch (length ? *command & 0xff : VIRGL_CCMD_NOP) {
+   case VIRGL_CCMD_BIND_OBJECT:
+      set(draws, object % SLOT_TARGETS, command[VIRGL_OBJ_BIND_HANDLE]);
+      break;
+   case VIRGL_CCMD_CREATE_OBJECT:
+      if ((object == VIRGL_OBJECT_SAMPLER_VIEW || object == VIRGL_OBJECT_SURFACE) &&
+          length >= VIRGL_OBJ_SURFACE_FORMAT)
+         draws->formats[command[VIRGL_OBJ_CREATE_HANDLE] % VPROF_FORMAT_SLOTS] =
+            (uint16_t)mix(0, command[VIRGL_OBJ_SURFACE_FORMAT]);
+      break;
+   case VIRGL_CCMD_SET_FRAMEBUFFER_STATE:
+      set(draws, SLOT_TARGETS, hash_handles(draws, command + 2, end, true));
+      break;
+   case VIRGL_CCMD_BIND_SAMPLER_STATES:
+      set(draws, SLOT_SAMPLERS + command[1] % 8, hash_handles(draws, command + 2, end, false));
+      break;
+   case VIRGL_CCMD_SET_SAMPLER_VIEWS:
+      set(draws, SLOT_VIEWS + command[1] % 8, hash_handles(draws, command + 3, end, true));
+      break;
+   default:
+      break;
+   }
+}
+
+bool
+vprof_first_draws_add(struct vprof_first_draws *draws, uint32_t program)
+{
+   uint32_t place = mix(draws->key, program) % VPROF_SEEN_BITS;
+   uint8_t bit = (uint8_t)(1u << place % 8);
+   bool first = !(draws->seen[place / 8] & bit);
+
+   draws->seen[place / 8] |= bit;
+   return first;
+}
