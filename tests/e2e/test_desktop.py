@@ -3,6 +3,7 @@
 
 import json
 import shutil
+import tempfile
 
 import pytest
 from pytest import approx
@@ -41,3 +42,19 @@ def test_running_programs_by_name_and_side_by_side(profiler, monkeypatch):
         (row,) = json.loads(listed.stdout)["rows"]
         assert (row["pid"], row["name"]) == (program.pid, name)
         assert row["fps"] > 0 and 0 < row["host_share"] <= 1 and 0 <= row["gpu_share"] <= 1
+
+
+@pytest.mark.timed
+def test_a_wayland_client_is_capped_by_its_compositor(profiler):
+    script = (
+        "weston --backend=headless-backend.so --use-gl --socket=w --idle-time=0 --width=200 "
+        '--height=200 & until [ -S "$XDG_RUNTIME_DIR/w" ]; do sleep 0.1; done; '
+        "WAYLAND_DISPLAY=w glmark2-es2-wayland --size 64x64 --swap-mode fifo -b clear:nframes=80; "
+        "kill $!; wait"
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        capture = profiler.run("--", "sh", "-c", script, env={"XDG_RUNTIME_DIR": folder})
+    summary = capture.summary("--context", "glmark2-es2-wayland")
+    assert summary["limit"] == "capped" and "the compositor" in summary["verdict"]
+    assert summary["cap"]["missed_refreshes"] is not None and "vtest" not in summary["advice"]
+    assert "weston" in [row["name"] for row in capture.rows("process")]

@@ -261,6 +261,9 @@ vprof_cap_find(const GArray *frames, const struct vprof_metric_sums *sums)
                   (sleeps || !may_be_polling(fit.cap.period_ns));
 
    fit.cap.in_program = in_program || is_saturated(sums, VPROF_STAGE_GUEST);
+   /* A compositor's timer may be no clock at all, but a swap sleeps for nothing else. */
+   if (sleep_ns(total) - idle_ns > total->frame_ns / 3)
+      return fit.cap;
    if (at_rate ? clocked || gives || (slack_ns >= least_ns && fit.echo < -0.2 && !(fit.drift > 2.5))
                : (clocked || gives) && idle_ns >= 2 * least_ns && fit.cap.in_program)
       return fit.cap;
