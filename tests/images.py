@@ -56,12 +56,12 @@ def draw(profiler, scene, options=(), env=None, frames=2, arguments=("--platform
 
 
 def alternate(profiler, *arms):
-    """Variables that have the wrapper switch between sets of stubs, two frames at a time.
+    """Variables that have the wrapper switch between sets of stubs, every few frames.
 
     The file is a struct vprof_experiment, as `diagnose` writes it.
     """
     sets = [sum(1 << STUBS.index(stub) for stub in arm.split(",") if stub) for arm in arms]
     path = profiler.folder / "experiment"
-    plan = [1, 0, 2, 2, 0, len(sets), *sets, *[0] * (12 - len(sets))]
-    path.write_bytes(struct.pack("<4s18I7I", b"VPX2", *plan, 1, *[0] * 6))
+    plan = [1, 0, 2, 2, 0, len(sets), *sets, *[0] * (12 - len(sets)), *range(12), 0]
+    path.write_bytes(struct.pack("<4s31I7I", b"VPX3", *plan, 1, *[0] * 6))
     return {"VIRGLPROF_EXPERIMENT": str(path)}

@@ -128,6 +128,11 @@ add_frame(void *data, struct vprof_frame *frame)
 
    /* What is stored leaves that to the sleep record. */
    vprof_budget_explain_sleep(&shown.metrics, &frame->sleep);
+   /* Only a report can follow a wait into another context. */
+   uint64_t locked_ns = vprof_min(shown.shares_ns[VPROF_LIMIT_IDLE],
+                                  vprof_minus(frame->sleep.locked_ns, frame->sleep.thread_ns));
+   shown.shares_ns[VPROF_LIMIT_IDLE] -= locked_ns;
+   shown.shares_ns[VPROF_LIMIT_UNKNOWN] += locked_ns;
    vprof_live_stats_add(live->plan.stats, &shown);
    if (live->filter) {
       frame->slow = frame->number && !frame->contents && cost_ns > live->plan.slow_ns;

@@ -41,7 +41,7 @@ struct vprof_timeline {
 /* The guest sends a command buffer, which ends at the position. */
 void vprof_timeline_submit(struct vprof_timeline *timeline, vprof_guest_time at, uint64_t position);
 struct vprof_overlap vprof_timeline_overlap(struct vprof_timeline *timeline, vprof_guest_time from,
-                                            const struct vprof_wait_record *wait);
+                                            const struct vprof_wait_record *record);
 
 /* Adds the work asked for outside the command stream, such as readbacks, that is
  * centred before this time and was not taken before.

@@ -54,14 +54,18 @@ vprof_watch_paused_ns(uint64_t from_ns, uint64_t now_ns)
    return paused_ns >= MIN_PAUSE_NS ? paused_ns : 0;
 }
 
+/* A futex with a timeout, which is its fourth argument, is also how many programs sleep. */
 static bool
-is_lock(long call)
+is_lock(long call, char *arguments)
 {
+   bool timed = false;
+
+   for (unsigned i = 0; i < 4; i++)
+      timed = strtoull(arguments, &arguments, 16);
 #ifdef SYS_futex_time64
-   return call == SYS_futex || call == SYS_futex_time64;
-#else
-   return call == SYS_futex;
+   call = call == SYS_futex_time64 ? SYS_futex : call;
 #endif
+   return call == SYS_futex && !timed;
 }
 
 /* A wait for the host is inside the driver, and says nothing of the program's sleep. */
@@ -75,7 +79,7 @@ void
 vprof_watch_threads(void)
 {
    uint64_t now_ns = vprof_monotonic_ns();
-   char line[16], *end;
+   char line[128], *end;
 
    for (struct watched *one = watched; one < watched + MAX_WATCHED; one++) {
       if (one->until_ns < now_ns || !vprof_task_read(one->thread, "syscall", line, sizeof(line)))
@@ -83,7 +87,7 @@ vprof_watch_threads(void)
 
       long call = strtol(line, &end, 10);
       if (end != line && call >= 0 && !is_transport(call)) {
-         one->locked = (uint8_t)(one->locked << 1 | is_lock(call));
+         one->locked = (uint8_t)(one->locked << 1 | is_lock(call, end));
          one->seen = (uint8_t)(one->seen << 1 | 1);
       }
    }

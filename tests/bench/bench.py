@@ -21,6 +21,7 @@ from limits import limits  # noqa: E402
 from measure import time_and_memory  # noqa: E402
 from old_tools import apitrace_profiles  # noqa: E402
 from overhead import DRAWS, draw_overhead, glmark2, tiny_draws, traces  # noqa: E402
+from programs import programs  # noqa: E402
 from harness import PLANTED, SCENE, VIRGLPROF, Capture, Profiler, execute  # noqa: E402
 from vm import booted  # noqa: E402
 
@@ -98,6 +99,7 @@ PARTS = {
     "exports": exports,
     "limits": limits,
     "diagnose": verdicts,
+    "programs": programs,
     "profiles": apitrace_profiles,
     "gate": gate,
 }

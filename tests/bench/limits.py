@@ -44,7 +44,8 @@ def limits(profiler, _rounds):
         run = Run(profiler, mix, 64)
         limit = run.capture.summary()["limit"]
         gained = gains(profiler, mix)
-        named = 0 if limit == "capped" else gained.get(STAGES.get(limit), -1)
+        capped = limit == "capped" and mix.personality == "vsync"
+        named = 0 if capped else gained.get(STAGES.get(limit), -1)
         is_right = named >= NEARLY * max(gained.values()) - NOISE
 
         count[mix.personality] += 1
@@ -52,7 +53,7 @@ def limits(profiler, _rounds):
         off = [(error, ns) for error, ns in run.pass_errors() if error > ns / 10]
         timed[mix.personality] += not off
         for error, ns in off:
-            print(f"  {mix.personality}: a pass of {ns / 1000:.0f} us was {error / 1000:.0f} us off")
+            print(f"  {mix.personality}: a pass of {ns / 1e3:.0f} us was {error / 1e3:.0f} us off")
         if not is_right:
             halved = ", ".join(f"{cost} {gain:.0%}" for cost, gain in gained.items())
             print(f"  {mix} was called {limit}; halving gains {halved}")

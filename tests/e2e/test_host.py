@@ -201,7 +201,8 @@ def test_the_hooks_keep_to_crosvms_sandbox(profiler):
     permitted = set(
         "access brk clock_gettime clock_nanosleep clone clone3 close exit fcntl flock fstat"
         " ftruncate futex getdents64 getpid getrandom gettid madvise mkdir mmap mprotect mremap"
-        " munmap newfstatat openat poll rseq rt_sigprocmask sched_yield set_robust_list write".split()
+        " munmap newfstatat openat poll rseq rt_sigprocmask sched_yield set_robust_list"
+        " write".split()
     )
     if execute(["strace", "-o", os.devnull, "true"]).returncode:
         pytest.skip("strace cannot trace here")

@@ -39,6 +39,11 @@ def test_a_first_draw_under_new_state_is_a_compile(profiler):
     assert [(row["limit"], row["links"]) for row in frames] == [("compile", 0)] * 3
 
 
+def test_a_slow_draw_whose_state_is_always_new_is_not(profiler):
+    summary = profiler.scene("vertex", "--text", "animated", "--frames", 10).summary()
+    assert summary["limit"] == "host-cpu"
+
+
 def test_only_the_hitches(profiler):
     capture = profiler.scene("stutter", "--frames", 100, "--text", "app")
     rows = capture.rows("hitch")

@@ -76,6 +76,12 @@ def test_of_two_that_cost_the_same_neither_wins(profiler):
     assert {row["description"] for row in result["rows"][:2]} == {"Rain", "Snow"}
 
 
+@pytest.mark.slow
+def test_it_ends_though_nothing_costs_enough_to_measure(profiler):
+    process = profiler.command("shaders", "--", SCENE, "mipmaps", "--frames", 10**9)
+    assert process.returncode == 1 and "nothing was drawn" in process.stderr
+
+
 @pytest.mark.timed
 def test_compute(profiler):
     program = profiler.scene("dispatch", "--frames", 1).scene["program"]
@@ -106,8 +112,9 @@ def test_a_trace_gives_one_replays_draws(profiler):
 def test_the_table(profiler):
     scene = [SCENE, "effects", "--size", 64, "--text", "/dev/null", "--frames", 10**9]
     text = profiler.command("shaders", "--seconds", 5, "--top", 11, "--", *scene).stdout
-    assert re.search(r"\nshader +total +draws +per_draw +low +high +per_frame +note\n", text)
-    assert re.search(r"\.(fs|vs|raster) +below noise +[\d,]+ +- +- ", text)
+    headings = "shader +description +total +draws +per_draw +low +high +per_frame +note"
+    assert re.search(f"\n{headings}\n", text)
+    assert re.search(r"\.(fs|vs|raster) +(.* )?below noise +[\d,]+ +- +- ", text)
     assert re.search("discard,? (or )?depth", text) and "and 1 more; --top 0 shows all" in text
 
 

@@ -20,8 +20,9 @@ def test_a_wait_for_a_busy_thread_names_it(profiler):
     assert 'it waits for its thread "physics"' in summary["verdict"]
 
 
-def test_sleep_beside_a_busy_thread_is_sleep(profiler):
-    summary = profiler.scene("background", "--frames", 30).summary()
+@pytest.mark.parametrize("way", ["sleep", "lock"])
+def test_sleep_beside_a_busy_thread_is_sleep(profiler, way):
+    summary = profiler.scene("background", "--text", way, "--frames", 30).summary()
     assert (summary["limit"], summary["waits_for"]["thread"]) == ("idle", None)
 
 
@@ -48,6 +49,11 @@ def test_a_frame_limiter(profiler):
     assert summary["limit"] == "capped" and "by a frame limiter" in summary["verdict"]
     assert summary["cap"]["period_ns"] == approx(27 * MS, rel=0.01)
     assert 15 * MS < summary["headroom_ns"] < 27 * MS
+
+
+def test_a_wait_for_the_x_servers_copy_is_no_cap(profiler):
+    summary = profiler.scene("plain", "--platform", "egl", "--size", 800, "--frames", 120).summary()
+    assert summary["limit"] != "capped" and summary["cap"]["period_ns"] is None
 
 
 def test_a_program_that_is_stopped_was_paused(profiler):

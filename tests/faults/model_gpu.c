@@ -33,7 +33,7 @@
 #define RELOAD_NS        (500 * US) /* to store the tiles in mid-pass, and load them again */
 #define REFRESH_NS       (SECOND / 60)
 #define PIXELS_PER_NS    4
-#define TILE_PIXELS      (512 * 512)
+#define TILE_PIXELS      (INT64_C(512) * 512)
 #define IN_FLIGHT        6 /* batches; the driver holds the next one back */
 #define MAX_STEPS        65536
 #define MAX_QUERIES      (1 << 20)

@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "scene.h"
@@ -200,6 +201,7 @@ set_up_vertex(void)
                     "p = v; gl_Position = vec4(v * 1e-6, 0.0, 1.0);",
                     "color = vec4(p, 0.0, 1.0);"),
        200);
+   glEnable(GL_POLYGON_OFFSET_FILL);
    glBufferData(GL_ARRAY_BUFFER, (GLsizeiptr)options.amount * 8, calloc(options.amount, 8),
                 GL_STATIC_DRAW);
 }
@@ -207,7 +209,8 @@ set_up_vertex(void)
 static void
 vertex(int frame)
 {
-   (void)frame;
+   if (!strcmp(options.text, "animated"))
+      glPolygonOffset(1, (float)frame);
    glDrawArrays(GL_TRIANGLES, 0, options.amount);
 }
 

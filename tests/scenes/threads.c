@@ -104,8 +104,15 @@ set_up_background(void)
 static void
 doze(int frame)
 {
+   uint64_t until_ns = now_ns() + options.amount * MS;
+
    (void)frame;
-   usleep(options.amount * 1000);
+   if (!strcmp(options.text, "lock"))
+      sem_clockwait(
+         &done, CLOCK_MONOTONIC,
+         &(struct timespec){(time_t)(until_ns / (1000 * MS)), (long)(until_ns % (1000 * MS))});
+   else
+      usleep(options.amount * 1000);
    draw_tiny();
 }
 

@@ -225,7 +225,7 @@ main(void)
       CASE(a_few_missed_refreshes_are_counted_and_many_are_the_limit),
       CASE(a_rate_is_no_cap_by_itself),
    };
-   g_autoptr(GRand) seeded = chance = g_rand_new_with_seed(1);
 
+   chance = g_rand_new_with_seed(1);
    return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -8,8 +8,9 @@
 #include "estimate.h"
 #include "stages.h"
 
-#define RATE_TOLERANCE 0.004
-#define STRETCH        16 /* frames */
+#define SHORTEST_PERIOD_NS (4 * VPROF_MS)
+#define RATE_TOLERANCE     0.004
+#define STRETCH            16 /* frames */
 
 /* As parts of the period, of the frames, and of the time. */
 #define JITTER    0.25
@@ -119,14 +120,14 @@ spread(const double *values, unsigned count)
    return quantile(values, count, 0.9) - quantile(values, count, 0.1);
 }
 
-/* How much more a stretch of frames varies than one does. */
+/* How much more a stretch of frames varies than one does. The sums are room to work in. */
 static double
-drift(const double *errors, unsigned count)
+drift(const double *errors, double *sums, unsigned count)
 {
    unsigned stretches = count > STRETCH ? count - STRETCH : 0;
-   g_autofree double *sums = g_new0(double, stretches);
 
    for (unsigned i = 0; i < stretches; i++) {
+      sums[i] = 0;
       for (unsigned j = 0; j < STRETCH; j++)
          sums[i] += errors[i + j];
    }
@@ -142,8 +143,8 @@ rough_period_ns(const GArray *frames)
    for (unsigned i = 0; i < frames->len; i++)
       lengths[i] = g_array_index(frames, struct vprof_paced_frame, i).frame_ns;
 
-   double median = quantile(lengths, frames->len, 0.5), low = quantile(lengths, frames->len, 0.15);
-   double times = round(median / low);
+   double median = vprof_quantile(lengths, frames->len, 0.5);
+   double low = vprof_quantile(lengths, frames->len, 0.15), times = round(median / low);
    return times <= 3 && fabs(median / low - times) < 0.1 ? median / times : median;
 }
 
@@ -170,9 +171,10 @@ struct fit {
 static struct fit
 fit_period(const GArray *frames, double rough_ns)
 {
-   g_autofree double *errors = g_new(double, frames->len);
-   g_autofree double *asleep = g_new(double, frames->len);
-   g_autofree double *awake = g_new(double, frames->len);
+   g_autoptr(GArray) room = g_array_sized_new(false, false, 4 * sizeof(double), frames->len);
+   double *errors = (double *)g_array_set_size(room, frames->len)->data;
+   double *asleep = errors + frames->len, *awake = asleep + frames->len,
+          *sums = awake + frames->len;
    struct fit fit = {.cap.frames = frames->len};
    double total_ns = 0, periods = 0;
 
@@ -193,7 +195,7 @@ fit_period(const GArray *frames, double rough_ns)
    if (fit.count < ON_TIME * frames->len)
       return (struct fit){0};
 
-   fit.drift = drift(errors, fit.count);
+   fit.drift = drift(errors, sums, fit.count);
    centre(errors, fit.count);
    centre(asleep, fit.count);
    centre(awake, fit.count);
@@ -261,8 +263,12 @@ vprof_cap_find(const GArray *frames, const struct vprof_metric_sums *sums)
                   (sleeps || !may_be_polling(fit.cap.period_ns));
 
    fit.cap.in_program = in_program || is_saturated(sums, VPROF_STAGE_GUEST);
-   /* A compositor's timer may be no clock at all, but a swap sleeps for nothing else. */
-   if (sleep_ns(total) - idle_ns > total->frame_ns / 3)
+   /* A compositor's timer may be no clock at all. A swap also sleeps while an X server copies the
+    * image, but for no longer than the other copies take.
+    */
+   uint64_t window_ns = sleep_ns(total) - idle_ns;
+   if (window_ns > total->frame_ns / 3 && fit.cap.period_ns >= SHORTEST_PERIOD_NS &&
+       window_ns / 3 > total->shares_ns[VPROF_LIMIT_PRESENT] - window_ns)
       return fit.cap;
    if (at_rate ? clocked || gives || (slack_ns >= least_ns && fit.echo < -0.2 && !(fit.drift > 2.5))
                : (clocked || gives) && idle_ns >= 2 * least_ns && fit.cap.in_program)

@@ -132,7 +132,7 @@ recharge(struct vprof_frame *frame, enum vprof_limit from, uint64_t most_ns, con
 }
 
 void
-vprof_follow_waits(struct vprof_follower *follower, struct vprof_frame *frame)
+vprof_follow_waits(struct vprof_wait_follower *follower, struct vprof_frame *frame)
 {
    uint64_t locked_ns = vprof_minus(frame->sleep.locked_ns, frame->sleep.thread_ns);
    uint64_t between_ns = frame->queue_ns == VPROF_NONE
@@ -145,7 +145,7 @@ vprof_follow_waits(struct vprof_follower *follower, struct vprof_frame *frame)
           frame->frame_ns / LEAST_PART)
       return;
    if (!follower->ready)
-      *follower = (struct vprof_follower){true, read_others(frame->context)};
+      *follower = (struct vprof_wait_follower){true, read_others(frame->context)};
 
    unsigned index = vprof_frame_index_at(frame->context, (vprof_guest_time){frame->end_ns});
    if (!follower->frames || index == follower->frames->len)
@@ -166,7 +166,7 @@ vprof_follow_waits(struct vprof_follower *follower, struct vprof_frame *frame)
 }
 
 void
-vprof_follower_finish(struct vprof_follower *follower)
+vprof_wait_follower_finish(struct vprof_wait_follower *follower)
 {
    if (follower->frames)
       g_array_unref(follower->frames);

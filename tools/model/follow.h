@@ -13,14 +13,14 @@
 #include "walk.h"
 
 /* For one walk. It starts as zeros, and reads the other contexts when a frame first needs them. */
-struct vprof_follower {
+struct vprof_wait_follower {
    bool ready;
    GArray *frames; /* what the others did in each; NULL if there are none */
 };
 
 /* Changes the frame's shares, and sets what it says of this. */
-void vprof_follow_waits(struct vprof_follower *follower, struct vprof_frame *frame);
-void vprof_follower_finish(struct vprof_follower *follower);
+void vprof_follow_waits(struct vprof_wait_follower *follower, struct vprof_frame *frame);
+void vprof_wait_follower_finish(struct vprof_wait_follower *follower);
 
 /* The index of the context's frame that was in progress at a time. Past the last, their number. */
 unsigned vprof_frame_index_at(const struct vprof_recorded_context *context, vprof_guest_time time);

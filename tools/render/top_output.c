@@ -109,7 +109,7 @@ headline_of(const struct vprof_watch *watch)
                    : g_strdup_printf("The limit is not known: the frame waits, %s.",
                                      !sums->measured.host_ns  ? "and the host sends no times"
                                      : !sums->measured.gpu_ns ? "and the GPU is not timed"
-                                                              : "in another context");
+                                                              : "in another thread or context");
 }
 
 static void

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* The CPU time of the threads on which Mesa's drivers do the work that GL calls only queue. */
+/* The CPU time of the threads on which Mesa's drivers do the work that calls only queue. */
 
 #ifndef VPROF_DRIVER_THREADS_H
 #define VPROF_DRIVER_THREADS_H
@@ -17,7 +17,7 @@ struct vprof_driver_threads {
    uint64_t cpu_ns[VPROF_MAX_DRIVER_THREADS];
 };
 
-/* Of the busiest since the last call, plus 1. Each GL context has its own, and which is not known.
+/* Of the busiest since the last call, plus 1. Each context has its own, and which is not known.
  * So it is 0 unless the host allows `others`, as it is where there are none.
  */
 uint64_t vprof_driver_threads_advance(struct vprof_driver_threads *threads);

@@ -20,9 +20,7 @@
 
 /* How much is folded into one record when only frames are wanted. */
 #define FOLDED_RECORD_NS (1 * VPROF_MS)
-/* A first draw under new state that is quicker than this found its variant made. */
-#define MIN_COMPILE_NS (1 * VPROF_MS)
-#define PROGRAM_BITS   65536
+#define PROGRAM_BITS     65536
 
 /* What is not a command gets a number past the protocol's. */
 #define OPCODE_STATE      240
@@ -204,8 +202,7 @@ vprof_host_hook_execute(struct vprof_vrend_recorder *recorder, uint32_t program)
    uint8_t bit = (uint8_t)(1u << program % 8);
 
    recorder->first_use = program ? *byte & bit : recorder->linked;
-   recorder->new_state =
-      recorder->kind == VPROF_KIND_DRAW && vprof_first_draws_add(&recorder->first_draws, program);
+   recorder->program = program;
    *byte &= (uint8_t)~bit;
    if (vprof_recorder_serves_host(&recorder->core))
       vprof_frame_guess_execute(&recorder->guess, recorder->core.context, recorder->command,
@@ -235,7 +232,9 @@ book_gl_time(struct vprof_vrend_recorder *recorder, vprof_host_time now)
 {
    uint64_t gl_ns = now.ns - recorder->gl_start.ns;
 
-   recorder->first_use |= recorder->new_state && gl_ns >= MIN_COMPILE_NS;
+   if (recorder->kind == VPROF_KIND_DRAW)
+      recorder->first_use |=
+         vprof_first_draws_add(&recorder->first_draws, recorder->command, recorder->program, gl_ns);
    if (recorder->first_use) {
       recorder->core.record.compile_ns += gl_ns;
       recorder->core.record.estimated_ns += gl_ns;

@@ -4,6 +4,10 @@
 
 #include "virgl_protocol.h"
 
+#define MIN_COMPILE_US   1000
+#define MOST_US_A_VERTEX 100
+#define MIN_RATIO        4
+
 /* After those of the kinds of object. */
 enum {
    SLOT_TARGETS = 15,
@@ -68,13 +72,23 @@ vprof_first_draws_follow(struct vprof_first_draws *draws, const uint32_t *comman
    }
 }
 
+/* State that is animated, such as a line's width, is new in every frame. So the draw is also held
+ * against others of about its size, and against what so few vertices can take.
+ */
 bool
-vprof_first_draws_add(struct vprof_first_draws *draws, uint32_t program)
+vprof_first_draws_add(struct vprof_first_draws *draws, const uint32_t *command, uint32_t program,
+                      uint64_t gl_ns)
 {
-   uint32_t place = mix(draws->key, program) % VPROF_SEEN_BITS;
+   uint64_t vertices =
+      (uint64_t)command[VIRGL_DRAW_VBO_COUNT] * (command[VIRGL_DRAW_VBO_INSTANCE_COUNT] | 1);
+   uint32_t size = (uint32_t)__builtin_clzll(vertices | 1);
+   uint32_t *least_us = &draws->least_us[mix(mix(0, program), size) % VPROF_SIZE_SLOTS];
+   uint32_t us = (uint32_t)(gl_ns / 1000) + 1, place = mix(draws->key, program) % VPROF_SEEN_BITS;
    uint8_t bit = (uint8_t)(1u << place % 8);
-   bool first = !(draws->seen[place / 8] & bit);
+   bool slow = us / MIN_RATIO > *least_us || us / MOST_US_A_VERTEX > vertices;
+   bool compiled = !(draws->seen[place / 8] & bit) && us > MIN_COMPILE_US && slow;
 
    draws->seen[place / 8] |= bit;
-   return first;
+   *least_us = *least_us && *least_us < us ? *least_us : us;
+   return compiled;
 }

@@ -14,6 +14,7 @@
 
 #define VPROF_STATE_SLOTS  32
 #define VPROF_FORMAT_SLOTS 4096
+#define VPROF_SIZE_SLOTS   4096
 #define VPROF_SEEN_BITS    (1 << 18)
 
 /* One context's. It starts as zeros. Its tables are small, so it may take new state for old. */
@@ -21,12 +22,16 @@ struct vprof_first_draws {
    uint32_t key; /* the sum of the slots */
    uint32_t slots[VPROF_STATE_SLOTS];
    uint16_t formats[VPROF_FORMAT_SLOTS]; /* of views and surfaces, by handle */
+   uint32_t least_us[VPROF_SIZE_SLOTS];  /* of draws, by program and size; plus 1 */
    uint8_t seen[VPROF_SEEN_BITS / 8];
 };
 
 /* Takes a state command, whose length the renderer has checked against its buffer. */
 void vprof_first_draws_follow(struct vprof_first_draws *draws, const uint32_t *command);
-/* Returns true if there has been no such draw before. */
-bool vprof_first_draws_add(struct vprof_first_draws *draws, uint32_t program);
+/* Takes a draw that the renderer has accepted, and its time in the driver. Returns true if there
+ * has been no such draw before, and it took as long as only a compile would make it.
+ */
+bool vprof_first_draws_add(struct vprof_first_draws *draws, const uint32_t *command,
+                           uint32_t program, uint64_t gl_ns);
 
 #endif

@@ -130,7 +130,8 @@ deliver(struct vprof_gpu *gpu, struct vprof_pending *pending, bool ready, vprof_
    struct vprof_sample sample = {VPROF_SAMPLE_UNFINISHED, pending->end_issued, 0};
 
    gpu->out->position = pending->position;
-   if (pending->fence && gpu->current)
+   /* Unlike a query, it is shared by all of the renderer's contexts. */
+   if (pending->fence)
       glDeleteSync(pending->fence);
    if (!ready) {
       vprof_query_put_back(&gpu->timestamps, pending->begin_query, gpu->current);

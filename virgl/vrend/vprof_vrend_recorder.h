@@ -28,9 +28,9 @@ struct vprof_vrend_recorder {
    /* The command being decoded. */
    enum vprof_kind kind;
    const uint32_t *command;
+   uint32_t program;
    vprof_host_time gl_start; /* 0 until it reaches GL */
    bool first_use;           /* of a program since it was linked */
-   bool new_state;           /* for that program */
    bool linked;              /* during this command */
 
    unsigned task_depth;

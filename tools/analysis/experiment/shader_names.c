@@ -107,9 +107,10 @@ vprof_shader_names_create(const struct vprof_profile *profile)
       .legal = g_regex_new("copyright|licen[cs]e|warranty|^\\(c\\)", G_REGEX_CASELESS, 0, NULL),
    };
    if (profile) {
-      g_autoptr(vprof_blobs) blobs = names->blobs = vprof_blobs_index(profile);
+      names->blobs = vprof_blobs_index(profile);
       vprof_items_visit(profile, &(struct vprof_item_choice){NULL, VPROF_NONE, VPROF_NONE},
                         add_item, names);
+      g_clear_pointer(&names->blobs, vprof_blobs_destroy);
    }
    return names;
 }

@@ -12,8 +12,11 @@
 #define ROUNDS_TO_STOP 8
 
 #define FIRST_CHECK_NS (2 * VPROF_S)
-/* With no time limit, a program that has ended no block for this long is given up. */
+/* With no time limit, a program that has ended no block for this long is given up; and so is one
+ * that has had this many rounds, as when nothing in it costs enough to measure.
+ */
 #define PATIENCE_NS (60 * VPROF_S)
+#define MOST_ROUNDS 300
 
 struct vprof_experiment
 vprof_runner_plan(struct vprof_runner *runner, bool in_vm)
@@ -96,8 +99,10 @@ is_out_of_time(struct vprof_runner *runner)
        on_its_way)
       runner->moved_ns = now_ns;
    runner->blocks = runner->experiment->next_block;
-   return now_ns >= runner->deadline_ns ||
-          (!runner->allowed_ns && now_ns - runner->moved_ns > PATIENCE_NS);
+   if (!runner->allowed_ns && (now_ns - runner->moved_ns > PATIENCE_NS ||
+                               runner->blocks / runner->arm_count > MOST_ROUNDS))
+      runner->deadline_ns = now_ns;
+   return now_ns >= runner->deadline_ns;
 }
 
 /* A trace is checked only between replays. */

@@ -19,7 +19,7 @@ struct walk {
    const char *target; /* of the host's last command */
    struct vprof_call call;
    const char *thread; /* that the frame in progress waited for */
-   struct vprof_follower follower;
+   struct vprof_wait_follower follower;
 };
 
 static void
@@ -217,7 +217,7 @@ vprof_capture_walk(const struct vprof_recorded_context *context,
         !cursor.ended; vprof_cursor_step(&cursor))
       read_record(walk, &cursor.record, metered);
    vprof_cursor_finish(&cursor);
-   vprof_follower_finish(&walk->follower);
+   vprof_wait_follower_finish(&walk->follower);
    for (unsigned i = 0; i < G_N_ELEMENTS(pulled); i++)
       vprof_cursor_finish(pulled[i].cursor);
 }
