@@ -34,6 +34,9 @@ files_vprof_common = files(
   'record/vprof_stream.c',
   'record/vprof_watch.c',
   'record/vprof_writer.c',
+  'sample/vprof_cpu_timer.c',
+  'sample/vprof_sampler.c',
+  'sample/vprof_spawn.c',
 )
 
 # The host needs none of these.

@@ -30,6 +30,7 @@ libvirglprof = static_library(
     'core/vprof_describe.c',
     'core/vprof_desired_state.c',
     'core/vprof_frame_timer.c',
+    'core/vprof_guest_samples.c',
     'core/vprof_host_channel.c',
     'core/vprof_labels.c',
     'core/vprof_mappings.c',

@@ -16,10 +16,12 @@ ROOT = Path(__file__).resolve().parent.parent
 
 # A layer may use those before it in its block, and common/. Folders of one layer stay apart.
 BLOCKS = [
-    ["common/base", "common/format", "common/record", "common/meter", "common/control"],
+    ["common/base", "common/format", "common/record", "common/meter common/sample",
+     "common/control"],
     ["gallium/core", "gallium/stubs gallium/contents gallium/control", "gallium/driver", "hud"],
     ["virgl/core", "virgl/vrend"],
-    [f"tools/{name}" for name in ("util", "model", "sources", "analysis", "run", "render", "cli")],
+    ["tools/util", "tools/model", "tools/sources tools/sampler", "tools/analysis", "tools/run",
+     "tools/render", "tools/cli"],
 ]
 PLACES = {
     folder: (block, rank)

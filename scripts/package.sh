@@ -6,7 +6,7 @@
 LOADED_PACKAGES="libegl1, libgl1, libgles2, libegl-mesa0, libglx-mesa0, libgl1-mesa-dri"
 
 programs_in() {
-   find "$1/bin" "$1/lib/virglprof"/{guest,host,probe,audit.so,vm/supervise} -type f \( -name '*.so*' -o -perm -u+x \) -print0
+   find "$1/bin" "$1/lib/virglprof"/{guest,host,probe,audit.so,virglprof-sampler,vm/supervise} -type f \( -name '*.so*' -o -perm -u+x \) -print0
 }
 
 # Prints the Debian packages that the programs under a prefix need.
@@ -33,7 +33,7 @@ Section: devel
 Priority: optional
 Installed-Size: $(du -sk "$root/usr" | cut -f 1)
 Depends: $depends
-Recommends: xvfb
+Recommends: xvfb, libdebuginfod1
 Suggests: apitrace, qemu-system-x86, qemu-system-gui, xserver-xorg-core, weston
 Description: profiler for GL programs that run over VirGL
  Times every call on the guest's CPU, the host's CPU and the host's GPU in one
@@ -65,7 +65,7 @@ write_packages() {
    rm -rf "$work"
    mkdir -p "$dist" "$prefix"
    stage "$prefix"
-   programs_in "$prefix" | xargs -0 strip --strip-unneeded
+   programs_in "$prefix" | xargs -0 strip --strip-debug
    find "$prefix/share/man" -type f -exec gzip -9n {} +
 
    if command -v dpkg-shlibdeps >/dev/null; then

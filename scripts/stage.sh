@@ -45,6 +45,7 @@ place "$source/subprojects/mesa-$version/src/util/00-mesa-defaults.conf" \
 place "$virgl/src/libvirglrenderer.so.1" "$private/host/libvirglrenderer.so.1"
 place "$virgl/vtest/virgl_test_server" "$private/host/virgl_test_server"
 place "$built/tools/probe" "$private/probe"
+place "$built/tools/virglprof-sampler" "$private/virglprof-sampler"
 place "$built/tools/audit.so" "$private/audit.so"
 place "$built/tools/supervise" "$private/vm/supervise"
 place "$built/tools/virglprof" "$prefix/bin/virglprof"

@@ -22,6 +22,7 @@ GUEST = BUILD / "lib/virglprof/guest"
 HOST = BUILD / "lib/virglprof/host"
 BUILT_TESTS = BUILD / "meson/tests"
 SCENE = BUILT_TESTS / "scene"
+SANDBOX = BUILT_TESTS / "sandbox"
 TRACES = ROOT.parent / "shared/data/traces"
 
 MS = 1_000_000
@@ -47,6 +48,7 @@ PLANTED = {
     "lights": ["lights", "--amount", 60000],
     "draw-calls": ["draws", "--amount", 10000],
     "app": ["app", "--amount", 8],
+    "frontend": ["lookups"],
     "upload": ["upload"],
     "readback": ["download"],
     "compile": ["compile"],
@@ -131,12 +133,13 @@ class Capture:
 
 
 class Profiler:
-    def __init__(self, folder):
+    def __init__(self, folder, prefix=()):
         self.folder = folder
+        self.prefix = prefix
         self.numbers = itertools.count()
 
     def command(self, *arguments, **options):
-        return execute([VIRGLPROF, *arguments], cwd=self.folder, **options)
+        return execute([*self.prefix, VIRGLPROF, *arguments], cwd=self.folder, **options)
 
     def run(self, *arguments, env=None, status=0):
         path = self.folder / f"capture-{next(self.numbers)}.vprof"

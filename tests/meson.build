@@ -11,6 +11,8 @@ executable(
     'scenes/draw.c',
     'scenes/endings.c',
     'scenes/features.c',
+    'scenes/fragile.c',
+    'scenes/functions.c',
     'scenes/images.c',
     'scenes/live.c',
     'scenes/main.c',
@@ -27,6 +29,8 @@ executable(
   c_args : [vprof_c_args, '-g', '-fno-optimize-sibling-calls'],
   dependencies : gl_dependencies,
 )
+
+executable('sandbox', 'scenes/sandbox.c', c_args : vprof_c_args)
 
 executable('unload', 'scenes/unload.c', c_args : vprof_c_args, dependencies : dependency('dl'))
 

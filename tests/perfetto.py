@@ -48,7 +48,7 @@ def slices(path):
 
     for packet in parse(iter(text.decode().splitlines()))["packet"]:
         for kind, (entry,) in packet.get("interned_data", [{}])[0].items():
-            known[kind, entry["iid"][0]] = entry["text"][0]
+            known[kind, entry["iid"][0]] = entry.get("text", [None])[0]
         event = packet.get("track_event", [{}])[0]
         if event.get("type") == ["SLICE_END"]:
             assert found[-1].track == event["track_uuid"][0]

@@ -12,21 +12,24 @@ tools_dependencies = [
   dependency('ncursesw').partial_dependency(link_args : true, includes : true),
   dependency('sqlite3'),
   dependency('zlib'),
+  cc.find_library('iberty'),
   cc.find_library('m'),
-  cc.find_library('stdc++'),
 ]
 
-perfetto_messages = custom_target(
-  input : 'render/export/perfetto.proto',
-  output : ['perfetto.pb-c.c', 'perfetto.pb-c.h'],
-  command : [
-    find_program('protoc-c'), '--c_out=@OUTDIR@', '-I@CURRENT_SOURCE_DIR@/render/export', '@INPUT@',
-  ],
-)
+messages = []
+foreach format : ['perfetto', 'pprof']
+  messages += custom_target(
+    input : f'render/export/@format@.proto',
+    output : [f'@format@.pb-c.c', f'@format@.pb-c.h'],
+    command : [
+      find_program('protoc-c'), '--c_out=@OUTDIR@', '-I@CURRENT_SOURCE_DIR@/render/export', '@INPUT@',
+    ],
+  )
+endforeach
 
 libtools = static_library(
   'tools',
-  perfetto_messages,
+  messages,
   files(
     'analysis/cap.c',
     'analysis/contents/extract.c',
@@ -49,6 +52,8 @@ libtools = static_library(
     'analysis/experiment/shader_names.c',
     'analysis/findings/busy_neighbour.c',
     'analysis/findings/capped.c',
+    'analysis/findings/cpu_hotspot.c',
+    'analysis/findings/cpu_sampling.c',
     'analysis/findings/elsewhere.c',
     'analysis/findings/fence_polling.c',
     'analysis/findings/findings.c',
@@ -75,11 +80,14 @@ libtools = static_library(
     'analysis/findings/transfer_wait.c',
     'analysis/findings/vm.c',
     'analysis/frame_series.c',
+    'analysis/grown_function.c',
     'analysis/hitches.c',
+    'analysis/hot_functions.c',
     'analysis/passes.c',
     'analysis/phase_limits.c',
     'analysis/stages.c',
     'analysis/summary.c',
+    'analysis/symbol_tally.c',
     'analysis/tally.c',
     'analysis/timed_frames.c',
     'analysis/views/call.c',
@@ -94,18 +102,26 @@ libtools = static_library(
     'analysis/views/program.c',
     'analysis/views/stall.c',
     'analysis/views/submit.c',
+    'analysis/views/symbol.c',
     'analysis/views/views.c',
     'cli/command.c',
     'cli/experiment_command.c',
     'cli/table_options.c',
     'cli/workload_options.c',
+    'model/cpu_reader.c',
+    'model/cpu_walk.c',
+    'model/elf_file.c',
     'model/ending.c',
     'model/follow.c',
+    'model/frontend.c',
     'model/main_context.c',
+    'model/modules.c',
+    'model/packages.c',
     'model/phases.c',
     'model/processes.c',
     'model/profile.c',
     'model/spans.c',
+    'model/stacks.c',
     'model/symbols.c',
     'model/walk.c',
     'render/apitrace_output.c',
@@ -116,12 +132,14 @@ libtools = static_library(
     'render/diff_warnings.c',
     'render/diff_words.c',
     'render/experiment_output.c',
+    'render/export/folded.c',
     'render/export/html.c',
     'render/export/html_contents.c',
     'render/export/packed.c',
     'render/export/packets.c',
     'render/export/page.c',
     'render/export/perfetto.c',
+    'render/export/pprof.c',
     'render/export/sqlite.c',
     'render/metrics_text.c',
     'render/phrases.c',
@@ -130,6 +148,7 @@ libtools = static_library(
     'render/shaders_output.c',
     'render/source.c',
     'render/status_output.c',
+    'render/summary_functions.c',
     'render/summary_json.c',
     'render/summary_phases.c',
     'render/summary_rankings.c',
@@ -193,6 +212,7 @@ libtools = static_library(
     'sources/capture/names.c',
     'sources/capture/pack.c',
     'sources/capture/scan.c',
+    'sources/capture/sites.c',
     'sources/capture/source.c',
     'sources/capture/submits.c',
     'sources/capture/walk.c',
@@ -201,6 +221,7 @@ libtools = static_library(
     'util/files.c',
     'util/format.c',
     'util/intern.c',
+    'util/numbering.c',
     'util/output_file.c',
     'util/progress.c',
     'util/table.c',
@@ -238,6 +259,19 @@ virglprof = executable(
 )
 
 executable('supervise', 'run/supervise/main.c', dependencies : tools_dep)
+
+executable(
+  'virglprof-sampler',
+  files(
+    'sampler/address_space.c',
+    'sampler/encoder.c',
+    'sampler/main.c',
+    'sampler/perf_events.c',
+    'sampler/threads.c',
+    'sampler/unwind.c',
+  ),
+  dependencies : tools_dep,
+)
 
 # The loader runs it before any sanitizer's runtime is there.
 shared_module(

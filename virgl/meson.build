@@ -13,6 +13,7 @@ libvirglprof = static_library(
     'core/vprof_contention.c',
     'core/vprof_context_registry.c',
     'core/vprof_driver_threads.c',
+    'core/vprof_host_samples.c',
     'core/vprof_host_settings.c',
     'core/vprof_machine.c',
     'core/vprof_recorder.c',

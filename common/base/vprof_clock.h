@@ -30,6 +30,11 @@ typedef struct {
    uint64_t ns;
 } vprof_gpu_time;
 
+/* On the clock of whichever side was sampled. */
+typedef struct {
+   uint64_t ns;
+} vprof_cpu_time;
+
 /* For one thread. All zeros is a valid initial state. */
 struct vprof_clock {
    uint64_t anchor_ticks;

@@ -6,6 +6,8 @@
 #define VPROF_DESCRIPTOR_H
 
 #include <stdbool.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -38,6 +40,21 @@ vprof_descriptor_close(const struct vprof_descriptor *descriptor)
 {
    if (vprof_descriptor_is_ours(descriptor))
       close(descriptor->fd);
+}
+
+/* Returns -1 on failure. Past a limit on file size, ftruncate() would kill the program. */
+static inline int
+vprof_memfd_create(const char *name, size_t size)
+{
+   struct rlimit limit;
+   int fd = !getrlimit(RLIMIT_FSIZE, &limit) && limit.rlim_cur >= size
+               ? memfd_create(name, MFD_CLOEXEC)
+               : -1;
+
+   if (fd < 0 || !ftruncate(fd, (off_t)size))
+      return fd;
+   close(fd);
+   return -1;
 }
 
 #endif

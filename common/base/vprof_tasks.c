@@ -4,6 +4,7 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -47,10 +48,26 @@ vprof_task_read(pid_t id, const char *file, char *line, size_t size)
 uint64_t
 vprof_task_cpu_ns(pid_t id)
 {
-   /* The kernel's encoding of a thread's CPU clock. libc has it only for a pthread_t. */
-   clockid_t clock = (clockid_t)(~(unsigned)id << 3 | 6);
    struct timespec time = {0};
 
-   clock_gettime(clock, &time);
+   clock_gettime(vprof_task_clock(id), &time);
    return (uint64_t)time.tv_sec * VPROF_S + (uint64_t)time.tv_nsec;
+}
+
+unsigned
+vprof_task_filters(pid_t process, pid_t id)
+{
+   char path[64], status[8192];
+
+   snprintf(path, sizeof(path), "/proc/%d/task/%d/status", (int)process, (int)id);
+   int fd = open(path, O_RDONLY | O_CLOEXEC);
+   ssize_t length = fd >= 0 ? read(fd, status, sizeof(status) - 1) : 0;
+   if (fd >= 0)
+      close(fd);
+   status[length > 0 ? length : 0] = '\0';
+
+   const char *count = strstr(status, "\nSeccomp:\t2\nSeccomp_filters:");
+   if (count)
+      return (unsigned)strtoul(strchr(count, '_') + strlen("_filters:"), NULL, 10);
+   return strstr(status, "\nSeccomp:\t0") ? 0 : UINT_MAX;
 }

@@ -16,7 +16,18 @@
 unsigned vprof_tasks_list(pid_t *ids, unsigned most);
 /* Reads the first line of a file in a thread's folder, such as "comm". Returns false on failure. */
 bool vprof_task_read(pid_t id, const char *file, char *line, size_t size);
+
+/* The kernel's encoding of a thread's CPU clock. libc has it only for a pthread_t. */
+static inline clockid_t
+vprof_task_clock(pid_t id)
+{
+   return (clockid_t)(~(unsigned)id << 3 | 6);
+}
+
 /* 0 once the thread has ended. */
 uint64_t vprof_task_cpu_ns(pid_t id);
+
+/* How many seccomp filters a thread of any process has. UINT_MAX if that is not known. */
+unsigned vprof_task_filters(pid_t process, pid_t id);
 
 #endif

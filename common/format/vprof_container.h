@@ -10,7 +10,7 @@
 #include <stdint.h>
 
 #define VPROF_FORMAT_MAJOR 1
-#define VPROF_FORMAT_MINOR 4
+#define VPROF_FORMAT_MINOR 5
 
 #define VPROF_FILE_HEADER_SIZE  16
 #define VPROF_CHUNK_HEADER_SIZE 40

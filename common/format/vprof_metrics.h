@@ -110,24 +110,28 @@
      FIELD(HOST_SUM, host_sum, spin_ns))                                                  \
    X(WINDOW_WAIT_NS, window_wait_ns, NS, GUEST, "window system",                                   \
      "The part of present_ns that was off the CPU, though not to wait for the host",               \
-     SHOWN(NEVER))
+     SHOWN(NEVER))                                                                                 \
+   X(FRONTEND_NS, frontend_ns, NS, GUEST, "of it Mesa",                                             \
+     "The part of app_ns that is Mesa's GL front end, by CPU samples",                             \
+     GROUP(GUEST_BUDGET))
 /* clang-format on */
 
 /* What a frame's time can be charged to. X(NAME, word) */
-#define VPROF_LIMITS(X)                                          \
-   X(APP, "app")                                                 \
-   X(IDLE, "idle")                                               \
-   X(GUEST_DRIVER, "guest-driver")                               \
-   X(HOST_CPU, "host-cpu")                                       \
-   X(GPU, "gpu")                                                 \
-   X(COMPILE, "compile")                                         \
-   X(UPLOAD, "upload")                                           \
-   X(READBACK, "readback")                                       \
-   X(SYNC, "sync")                                               \
-   X(PRESENT, "present")                                         \
-   X(UNKNOWN, NULL) /* waits for a side that was not measured */ \
-   X(STARVED, "starved")                                         \
-   X(CAPPED, "capped") /* only a run of frames can show it */
+#define VPROF_LIMITS(X)                                           \
+   X(APP, "app")                                                  \
+   X(IDLE, "idle")                                                \
+   X(GUEST_DRIVER, "guest-driver")                                \
+   X(HOST_CPU, "host-cpu")                                        \
+   X(GPU, "gpu")                                                  \
+   X(COMPILE, "compile")                                          \
+   X(UPLOAD, "upload")                                            \
+   X(READBACK, "readback")                                        \
+   X(SYNC, "sync")                                                \
+   X(PRESENT, "present")                                          \
+   X(UNKNOWN, NULL) /* waits for a side that was not measured */  \
+   X(STARVED, "starved")                                          \
+   X(CAPPED, "capped")     /* only a run of frames can show it */ \
+   X(FRONTEND, "frontend") /* and only CPU samples this */
 
 enum vprof_limit {
 #define X(name, word) VPROF_LIMIT_##name,

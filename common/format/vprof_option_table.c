@@ -2,11 +2,24 @@
 
 #include "vprof_option_table.h"
 
+#include <string.h>
+
 #include "common/base/vprof_value.h"
 #include "vprof_contents.h"
 #include "vprof_stubs.h"
 
-static const char *const allow_words[] = {"times", "stubs", "serial", "others", NULL};
+static const char *const allow_words[] = {"times", "stubs", "serial", "others", "samples", NULL};
+
+/* A prime, so as not to keep step with frames. */
+#define DEFAULT_HZ 499
+#define MAX_HZ     10000
+
+static bool
+parse_rate(const char *text, uint64_t *hz)
+{
+   *hz = 0;
+   return !strcmp(text, "off") || (vprof_parse_count(text, hz) && *hz >= 1 && *hz <= MAX_HZ);
+}
 
 /* clang-format off */
 #define OPTION(id, takes, ...) [VPROF_OPTION_##id] = {.kind = VPROF_TAKES_##takes, __VA_ARGS__}
@@ -44,6 +57,10 @@ const struct vprof_option vprof_options[VPROF_OPTION_COUNT] = {
           .placeholder = "N", .help = "This context, not the busiest"),
    OPTION(LEASE, NUMBER, .key = "lease"),
    OPTION(PATIENCE, NUMBER, .key = "patience", .fallback = VPROF_PATIENCE_MS),
+   OPTION(SAMPLE, NUMBER, .name = "sample", .variable = "VIRGLPROF_SAMPLE", .parse = parse_rate,
+          .fallback = DEFAULT_HZ, .expected = "a rate from 1 to 10000, or off",
+          .placeholder = "HZ|off", .help = "Sample the CPU this often (default: 499)"),
+   OPTION(SAMPLE_FILTERS, NUMBER, .variable = "VIRGLPROF_SAMPLE_FILTERS"),
 
    OPTION(HOST, FLAG, .variable = "VIRGLPROF_HOST"),
    /* The default tells a guest nothing of its neighbours, and does not hold them up. */

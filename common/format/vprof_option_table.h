@@ -25,6 +25,8 @@ enum vprof_option_id {
    VPROF_OPTION_CONTEXT,
    VPROF_OPTION_LEASE,
    VPROF_OPTION_PATIENCE,
+   VPROF_OPTION_SAMPLE,
+   VPROF_OPTION_SAMPLE_FILTERS,
 
    VPROF_OPTION_HOST,
    VPROF_OPTION_HOST_ALLOW,
@@ -45,6 +47,7 @@ enum vprof_allowed {
    VPROF_ALLOW_STUBS = 1 << 1,
    VPROF_ALLOW_SERIAL = 1 << 2,
    VPROF_ALLOW_OTHERS = 1 << 3,
+   VPROF_ALLOW_SAMPLES = 1 << 4,
 };
 
 /* How long a control command waits for a frame, by default. */

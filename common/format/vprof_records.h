@@ -32,7 +32,10 @@
      readback_ns, bytes, compile_ns, estimated_ns, links)                                          \
    X(PONG, pong, 50, host, number)                                                                 \
    X(RETIRE, retire, 51, host, held_ns)                                                            \
-   X(SAMPLE, sample, 64, host, duration_ns, status, work)
+   X(SAMPLE, sample, 64, host, duration_ns, status, work)                                          \
+   X(SAMPLER, sampler, 96, cpu, instance, method, period_ns)                                       \
+   X(CPU_SAMPLE, cpu_sample, 97, cpu, thread, frame, extra_periods)                                \
+   X(SAMPLED, sampled, 98, cpu, lost, threads_left_out)
 
 #define VPROF_RECORDED_SHARES   11
 #define VPROF_RECORDED_STATUSES 7
@@ -73,7 +76,13 @@
    X(ITEM, item, 80, kind, frame, call, key_low, key_high, size, scalar, components, width,        \
      height, depth, x, y, z, object, level)                                                        \
    X(BLOB, blob, 81, key_low, key_high, offset)                                                    \
-   X(VARIABLE, variable, 82, role, scalar, components, elements, location, name_length, type_length)
+   X(VARIABLE, variable, 82, role, scalar, components, elements, location, name_length,            \
+     type_length)                                                                                  \
+   X(CPU_THREAD, cpu_thread, 99, number, id, uses_gl)                                              \
+   X(MODULE, module, 100, number, role)                                                            \
+   X(SYMBOL, symbol, 101, number, module, start)                                                   \
+   X(STACK_FRAME, stack_frame, 102, number, caller, symbol, offset)                                \
+   X(SITE, site, 103, offset, line, same_function, same_file, function_length)
 
 enum vprof_record_type {
    /* One byte: the next record's time and position are absolute. */
@@ -119,7 +128,10 @@ enum vprof_lane {
    VPROF_LANE_GPU,
    VPROF_LANE_ITEMS,
    VPROF_LANE_BLOBS,
-   VPROF_LANE_LAUNCH, /* what `run` saw from outside */
+   VPROF_LANE_LAUNCH,    /* what `run` saw from outside */
+   VPROF_LANE_GUEST_CPU, /* samples of its whole process */
+   VPROF_LANE_HOST_CPU,
+   VPROF_LANE_SITES, /* the functions and lines of its addresses */
    VPROF_LANE_COUNT,
 };
 
@@ -250,5 +262,26 @@ enum vprof_sample_status {
 #undef X
    VPROF_SAMPLE_STATUS_COUNT
 };
+
+/* How the CPU is sampled. */
+enum vprof_cpu_method {
+   VPROF_CPU_METHOD_NONE,
+   VPROF_CPU_METHOD_PERF,
+   VPROF_CPU_METHOD_TIMER,
+};
+
+enum vprof_module_role {
+   VPROF_MODULE_LIBRARY,
+   VPROF_MODULE_PROGRAM,
+   VPROF_MODULE_HOOKED,  /* Mesa or virglrenderer, with our code in it */
+   VPROF_MODULE_NO_FILE, /* the kernel, or code that was generated */
+};
+
+/* A sampler starts afresh before it has more of any one thing that it numbers. */
+#define VPROF_MAX_STACK_FRAMES (1u << 20)
+#define VPROF_MAX_STACK_DEPTH  128
+
+/* The key of an info record that says why a side's CPU is not sampled. */
+#define VPROF_NOT_SAMPLED_KEY "not_sampled"
 
 #endif

@@ -31,6 +31,7 @@ struct vprof_frame {
    uint32_t contents; /* whose capture slowed it */
    bool slow;         /* by --keep-slower-than */
    bool thinned;      /* its calls were not kept */
+   bool sampled[2];   /* the guest's CPU throughout it, and the host's */
    enum vprof_gpu_gap gpu_gap;
    uint64_t gpu_work_ns[VPROF_GPU_WORK_COUNT]; /* gpu_ns, by what it was for */
    uint64_t target_pixels;                     /* of the targets that `pixels` were drawn to */

@@ -4,11 +4,11 @@
 
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <unistd.h>
 
+#include "common/base/vprof_descriptor.h"
 #include "common/base/vprof_options.h"
 
 /* The socket is made for each message, since a program may close any that is kept. */
@@ -38,21 +38,6 @@ send_descriptor(const char *name, int fd)
    }
 }
 
-/* Past a limit on file size, ftruncate() would kill the program. */
-static int
-create_memfd(void)
-{
-   struct rlimit limit;
-   int fd = !getrlimit(RLIMIT_FSIZE, &limit) && limit.rlim_cur >= VPROF_JOURNAL_MAX_SIZE
-               ? memfd_create("virglprof", MFD_CLOEXEC)
-               : -1;
-
-   if (fd < 0 || !ftruncate(fd, VPROF_JOURNAL_MAX_SIZE))
-      return fd;
-   close(fd);
-   return -1;
-}
-
 static size_t
 size_of(bool shared)
 {
@@ -79,7 +64,7 @@ struct vprof_journal *
 vprof_journal_create(uint64_t stream, bool share)
 {
    const char *name = share ? vprof_env(VPROF_JOURNAL_VARIABLE) : NULL;
-   int fd = name ? create_memfd() : -1;
+   int fd = name ? vprof_memfd_create("virglprof", VPROF_JOURNAL_MAX_SIZE) : -1;
    struct vprof_journal *journal = mmap(NULL, size_of(fd >= 0), PROT_READ | PROT_WRITE,
                                         fd >= 0 ? MAP_SHARED : MAP_PRIVATE | MAP_ANONYMOUS, fd, 0);
 

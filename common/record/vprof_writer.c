@@ -48,14 +48,15 @@ static void
 batch_lane(struct vprof_writer *writer, struct vprof_producer *producer, enum vprof_lane lane,
            uint32_t head)
 {
-   bool stored = writer->file.fd >= 0 && !(producer->tap && producer->tap->diverts);
+   struct vprof_tap *tap = lane < VPROF_TIMED_LANES ? producer->tap : NULL;
+   bool stored = writer->file.fd >= 0 && !(tap && tap->diverts);
    struct vprof_ring_block block;
 
    for (uint32_t index = producer->tail; vprof_ring_next(&producer->ring, &index, head, &block);) {
       if (block.lane != lane || !block.size)
          continue;
-      if (producer->tap)
-         producer->tap->take(producer->tap, &producer->ring, &block);
+      if (tap)
+         tap->take(tap, &producer->ring, &block);
 
       uint8_t *room =
          stored ? vprof_batch_reserve(&writer->batch, producer->stream, lane, block.size) : NULL;
@@ -78,6 +79,7 @@ batch_producer(struct vprof_writer *writer, struct vprof_producer *producer, boo
       if (last && producer->lanes_seen & 1u << lane)
          vprof_batch_end_lane(&writer->batch, producer->stream, lane);
    }
+   batch_lane(writer, producer, VPROF_LANE_HOST_CPU, head);
    producer->tail = head;
 
    /* The host's producer is the newer, so it has had its turn. */

@@ -10,6 +10,7 @@
 #include "common/control/vprof_listener.h"
 #include "common/format/vprof_contents.h"
 #include "common/format/vprof_experiment.h"
+#include "common/sample/vprof_sampler.h"
 #include "gallium/core/vprof_describe.h"
 #include "gallium/core/vprof_desired_state.h"
 #include "vprof_own_file.h"
@@ -223,6 +224,9 @@ drain(struct vprof_control_capture *capture)
    struct vprof_recording *recording = guest.recordings[capture->slot];
    bool is_early = !recording->left || vprof_monotonic_ns() - capture->stopped_ns < STRAGGLER_NS;
 
+   if (vprof_monotonic_ns() - capture->stopped_ns < STRAGGLER_NS &&
+       !vprof_sampler_has_passed(capture->stopped_ns))
+      return false;
    vprof_for_each_context (info) {
       if (info->recording == recording && vprof_control_is_patient(capture) &&
           (is_early || ended_frame_within(info, VPROF_PATIENCE_MS * VPROF_MS)))

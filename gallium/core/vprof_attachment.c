@@ -5,6 +5,7 @@
 #include "common/base/vprof_log.h"
 #include "common/meter/vprof_live_meter.h"
 #include "vprof_describe.h"
+#include "vprof_guest_samples.h"
 
 static void
 set_live_meter(struct vprof_attachment *attachment, struct vprof_tap *live_meter)
@@ -114,6 +115,7 @@ vprof_attachment_join(struct vprof_attachment *attachment, struct vprof_recordin
    journal->header.whole = !options.slow_ns;
    vprof_stream_init(&journal->stream, VPROF_LANE_GUEST, vprof_producer_sink, attachment->producer);
 
+   attachment->sampled = vprof_guest_samples_join(recording, attachment->id);
    if (attachment->channel.winsys)
       start_host(attachment, &options, journal);
    if (options.slow_ns || desired->metered)
@@ -130,6 +132,9 @@ detach(struct vprof_attachment *attachment)
    struct vprof_journal *journal = attachment->tracer->journal;
 
    vprof_tracer_stop(attachment->tracer);
+   if (attachment->sampled)
+      vprof_guest_samples_leave();
+   attachment->sampled = false;
    if (attachment->channel.producer)
       stop_host(attachment);
    vprof_stream_commit(&journal->stream);

@@ -25,6 +25,7 @@ struct vprof_attachment {
    struct vprof_tap *live_meter;      /* or NULL */
    uint64_t slow_ns;                  /* if that chooses what is kept; or 0 */
    uint64_t frames;
+   bool sampled;
 
    /* A context that comes back to a file goes on numbering its calls. */
    uint64_t last_capture, last_capture_calls;

@@ -89,6 +89,11 @@ vprof_tracer_end_frame(struct vprof_tracer *tracer, struct vprof_frame_on_record
       tracer->frame_on = ending;
       vprof_note_frame_on(stream, ending);
    }
+   /* Without calls, nothing else says whose CPU samples are the frame's. */
+   if (tracer->level < VPROF_LEVEL_CALLS && tracer->labels.thread != &vprof_thread) {
+      tracer->labels.thread = &vprof_thread;
+      vprof_note_thread(stream, (struct vprof_thread_record){.id = (uint64_t)gettid()});
+   }
    stream->position = vprof_tagger_position(&tracer->tagger);
    vprof_frame_timer_end(&tracer->frame, &tracer->other_threads, stream, tracer->labels.gl);
    vprof_stream_commit(stream);

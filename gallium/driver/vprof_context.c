@@ -6,6 +6,7 @@
 #include "main/mtypes.h"
 
 #include "common/meter/vprof_live_stats.h"
+#include "common/sample/vprof_sampler.h"
 #include "vprof_entry_points.h"
 #include "vprof_process.h"
 #include "vprof_screen.h"
@@ -236,6 +237,8 @@ vprof_hook_make_current(struct gl_context *gl)
    vprof_bound_context = gl ? vprof_context(gl->pipe) : NULL;
    if (vprof_context_current())
       vprof_context_follow(vprof_bound_context);
+   if (vprof_context_current() && vprof_bound_context->attachment.sampled)
+      vprof_sampler_add_thread();
 }
 
 struct vprof_context *

@@ -7,6 +7,7 @@
 #include "common/base/vprof_threads.h"
 #include "gallium/contents/vprof_sources.h"
 #include "gallium/control/vprof_guest_control.h"
+#include "gallium/core/vprof_guest_samples.h"
 #include "vprof_context.h"
 
 #define EXIT_LOCK_TRIES 1000
@@ -26,6 +27,7 @@ at_exit(void)
 
    if (ctx && ctx->tracer.armed && !vprof_backtrace_in_signal_handler())
       vprof_context_finish(ctx);
+   vprof_guest_samples_finish();
 
    for (unsigned tries = 0; pthread_mutex_trylock(&vprof_process_mutex);
         os_time_sleep(EXIT_LOCK_US)) {
@@ -60,6 +62,7 @@ after_fork_in_child(void)
       list_delinit(&ctx->info.link);
    }
    vprof_guest_control_abandon();
+   vprof_guest_samples_abandon();
    context_count = 0;
    forked = true;
    vprof_thread.mark = (struct vprof_cpu_mark){0};

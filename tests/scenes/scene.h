@@ -32,7 +32,7 @@ struct scene {
    void (*run)(void); /* in place of both, for a scene that makes its own contexts */
 };
 
-extern const struct scene boundary_scenes[], ending_scenes[];
+extern const struct scene boundary_scenes[], ending_scenes[], fragile_scenes[], function_scenes[];
 extern const struct scene cost_scenes[], feature_scenes[], image_scenes[], stage_scenes[],
    process_scenes[], live_scenes[], supplied_scenes[];
 extern const struct scene mix_scenes[], pass_scenes[], phase_scenes[], replayed_scenes[],

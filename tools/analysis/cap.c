@@ -33,10 +33,14 @@ vprof_is_display_rate(double frame_ns)
 struct vprof_paced_frame
 vprof_paced_frame(const struct vprof_frame *frame)
 {
+   const struct vprof_sleep_record *sleep = &frame->sleep;
+   /* What is left of a wait for a busy thread is the time that each took to wake. */
+   uint64_t thread_ns =
+      sleep->thread_ns > sleep->locked_ns / 2 ? sleep->locked_ns : sleep->thread_ns;
+
    return (struct vprof_paced_frame){
       (float)frame->frame_ns,
-      (float)(vprof_minus(frame->idle_ns,
-                          frame->sleep.starved_ns + frame->sleep.thread_ns + frame->followed_ns) +
+      (float)(vprof_minus(frame->idle_ns, sleep->starved_ns + thread_ns + frame->followed_ns) +
               frame->window_wait_ns)};
 }
 

@@ -23,9 +23,12 @@ const char *
 vprof_culprit_place(enum vprof_culprit_kind kind)
 {
    static const char *const places[VPROF_CULPRIT_KINDS] = {
-      [VPROF_CULPRIT_GUEST] = "in the guest",        [VPROF_CULPRIT_WAIT] = "waiting",
-      [VPROF_CULPRIT_HOST] = "on the host",          [VPROF_CULPRIT_GPU] = "on the GPU",
+      [VPROF_CULPRIT_GUEST] = "in the guest",
+      [VPROF_CULPRIT_WAIT] = "waiting",
+      [VPROF_CULPRIT_HOST] = "on the host",
+      [VPROF_CULPRIT_GPU] = "on the GPU",
       [VPROF_CULPRIT_BEFORE] = "outside the driver",
+      [VPROF_CULPRIT_FRONTEND] = "in Mesa's front end",
    };
 
    return places[kind];

@@ -12,7 +12,8 @@ enum vprof_culprit_kind {
    VPROF_CULPRIT_WAIT,
    VPROF_CULPRIT_HOST,
    VPROF_CULPRIT_GPU,
-   VPROF_CULPRIT_BEFORE, /* the program's own time since the call before */
+   VPROF_CULPRIT_BEFORE,   /* the program's own time since the call before */
+   VPROF_CULPRIT_FRONTEND, /* which only CPU samples show */
    VPROF_CULPRIT_KINDS,
 };
 

@@ -23,6 +23,7 @@
 /* Where the cause of each limit can lie. */
 static const unsigned kinds_of[VPROF_LIMIT_COUNT] = {
    [VPROF_LIMIT_APP] = KIND(BEFORE),
+   [VPROF_LIMIT_FRONTEND] = KIND(GUEST) | KIND(BEFORE),
    [VPROF_LIMIT_IDLE] = KIND(BEFORE),
    [VPROF_LIMIT_STARVED] = KIND(BEFORE),
    [VPROF_LIMIT_GUEST_DRIVER] = KIND(GUEST),
@@ -85,6 +86,8 @@ void
 vprof_hitch_finder_finish(struct vprof_hitch_finder *finder)
 {
    vprof_call_costs_finish(&finder->costs);
+   for (unsigned i = 0; i < G_N_ELEMENTS(finder->functions); i++)
+      vprof_function_costs_finish(&finder->functions[i]);
    g_array_unref(finder->usual);
 }
 
@@ -104,6 +107,18 @@ vprof_hitch_finder_add_call(struct vprof_hitch_finder *finder, uint64_t place,
 {
    if (is_watched(finder, place))
       vprof_call_costs_add(&finder->costs, call);
+}
+
+/* A frame may wait for any thread of the guest's, and for the host's that runs its commands. */
+void
+vprof_hitch_finder_add_sample(struct vprof_hitch_finder *finder, uint64_t place,
+                              const struct vprof_cpu_sample *sample)
+{
+   enum vprof_cpu_side side = sample->stack->side;
+
+   if (is_watched(finder, place) && (sample->on_frame_thread || side == VPROF_CPU_GUEST))
+      vprof_function_costs_add(
+         &finder->functions[sample->on_frame_thread ? side : VPROF_OTHER_THREADS], sample);
 }
 
 static enum vprof_limit
@@ -140,9 +155,38 @@ describe(const struct vprof_culprit *culprit)
    return vprof_intern_string(text);
 }
 
+/* Outside the driver no call is timed, so there the function is the cause. */
+static void
+name_function(struct vprof_hitch *hitch, const struct vprof_frame *frame,
+              const struct vprof_grown_function *functions)
+{
+   bool is_outside = hitch->limit == VPROF_LIMIT_APP || hitch->limit == VPROF_LIMIT_FRONTEND;
+   bool on_host = !is_outside && (hitch->culprit.name ? hitch->culprit.kind == VPROF_CULPRIT_HOST
+                                                      : hitch->limit == VPROF_LIMIT_HOST_CPU);
+   const struct vprof_grown_function *grown =
+      &functions[on_host                                         ? VPROF_CPU_HOST
+                 : frame->sleep.thread_ns > hitch->excess_ns / 2 ? VPROF_OTHER_THREADS
+                                                                 : VPROF_CPU_GUEST];
+   const struct vprof_stack_frame *stack = grown->stack;
+
+   if (!stack || grown->growth_ns < hitch->excess_ns / 4 || hitch->limit == VPROF_LIMIT_GPU)
+      return;
+   hitch->function = stack->symbol.name;
+   if (is_outside)
+      hitch->culprit =
+         (struct vprof_culprit){stack->gl_call ? stack->gl_call : stack->symbol.name,
+                                NULL,
+                                VPROF_NONE,
+                                MIN(grown->growth_ns, hitch->excess_ns),
+                                stack->gl_call ? VPROF_CULPRIT_FRONTEND : VPROF_CULPRIT_GUEST,
+                                NULL};
+   if (hitch->culprit.name && !hitch->culprit.stack && !on_host)
+      hitch->culprit.stack = vprof_stack_of(stack);
+}
+
 static const struct vprof_hitch *
 add_hitch(struct vprof_hitch_finder *finder, const struct vprof_frame *frame, uint64_t usual_ns,
-          const struct vprof_culprit *grown)
+          const struct vprof_culprit *grown, const struct vprof_grown_function *functions)
 {
    enum vprof_limit limit = limit_of_excess(finder, frame);
    struct vprof_hitch hitch = {
@@ -159,6 +203,7 @@ add_hitch(struct vprof_hitch_finder *finder, const struct vprof_frame *frame, ui
    consider(&hitch, grown, kinds_of[limit]);
    if (!hitch.culprit.name)
       consider(&hitch, finder->grown_before, kinds_of[limit] & (KIND(HOST) | KIND(GPU)));
+   name_function(&hitch, frame, functions);
    if (!hitch.culprit.name)
       hitch.culprit.cost_ns = VPROF_NONE;
    hitch.cause = describe(&hitch.culprit);
@@ -205,8 +250,11 @@ vprof_hitch_finder_add_frame(struct vprof_hitch_finder *finder, uint64_t place,
 {
    uint64_t usual_ns = g_array_index(finder->usual, uint64_t, place);
    struct vprof_culprit grown[VPROF_CULPRIT_KINDS] = {0};
+   struct vprof_grown_function functions[G_N_ELEMENTS(finder->functions)] = {0};
    const struct vprof_hitch *hitch = NULL;
 
+   for (unsigned i = 0; i < G_N_ELEMENTS(functions) && is_watched(finder, place); i++)
+      functions[i] = vprof_function_costs_end_frame(&finder->functions[i], !usual_ns);
    if (is_watched(finder, place))
       vprof_call_costs_end_frame(&finder->costs, !usual_ns, grown);
    else
@@ -215,7 +263,7 @@ vprof_hitch_finder_add_frame(struct vprof_hitch_finder *finder, uint64_t place,
    if (!usual_ns)
       add_ordinary(finder, frame);
    else if (!catches_up(finder, frame))
-      hitch = add_hitch(finder, frame, usual_ns, grown);
+      hitch = add_hitch(finder, frame, usual_ns, grown, functions);
    for (unsigned i = 0; i < VPROF_CULPRIT_KINDS; i++)
       finder->grown_before[i] = hitch ? (struct vprof_culprit){0} : grown[i];
    finder->backlog_ns = vprof_minus(finder->backlog_ns + slower_stage_ns(frame), frame->frame_ns);

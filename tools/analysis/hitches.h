@@ -10,6 +10,7 @@
 #define VPROF_HITCHES_H
 
 #include "culprit.h"
+#include "grown_function.h"
 #include "timed_frames.h"
 
 struct vprof_hitch {
@@ -20,13 +21,18 @@ struct vprof_hitch {
    const char *limit_word;
    struct vprof_culprit culprit;  /* its cost is what it grew by, or VPROF_NONE */
    const char *cause, *backtrace; /* or NULL */
+   const char *function;          /* that a CPU spent much of the excess in, or NULL */
 };
+
+/* Beside the two sides' own. */
+#define VPROF_OTHER_THREADS VPROF_CPU_SIDES
 
 struct vprof_hitch_finder {
    GArray *hitches; /* of struct vprof_hitch, in order */
    GArray
       *usual; /* of uint64_t, for each timed frame: its neighbours' length if it is long, or 0 */
    struct vprof_call_costs costs;
+   struct vprof_function_costs functions[VPROF_OTHER_THREADS + 1];
    struct vprof_culprit grown_before[VPROF_CULPRIT_KINDS];
    double shares_ns[VPROF_LIMIT_COUNT]; /* a moving mean of the frames that are no hitch */
    unsigned frames_ahead;               /* of the host, in a row */
@@ -39,9 +45,11 @@ void vprof_hitch_finder_init(struct vprof_hitch_finder *finder,
                              const struct vprof_timed_frames *chosen, GArray *hitches);
 void vprof_hitch_finder_finish(struct vprof_hitch_finder *finder);
 
-/* These take a timed frame's place. The second returns NULL if the frame is no hitch. */
+/* These take a timed frame's place. The last returns NULL if the frame is no hitch. */
 void vprof_hitch_finder_add_call(struct vprof_hitch_finder *finder, uint64_t place,
                                  const struct vprof_call *call);
+void vprof_hitch_finder_add_sample(struct vprof_hitch_finder *finder, uint64_t place,
+                                   const struct vprof_cpu_sample *sample);
 const struct vprof_hitch *vprof_hitch_finder_add_frame(struct vprof_hitch_finder *finder,
                                                        uint64_t place,
                                                        const struct vprof_frame *frame);

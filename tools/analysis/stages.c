@@ -35,6 +35,7 @@ busy_without_ns(const struct vprof_metric_sums *sums, enum vprof_stage stage,
 
    switch (limit) {
    case VPROF_LIMIT_APP:
+   case VPROF_LIMIT_FRONTEND:
    case VPROF_LIMIT_GUEST_DRIVER:
       return stage == VPROF_STAGE_GUEST ? 0 : busy_ns;
    case VPROF_LIMIT_HOST_CPU:

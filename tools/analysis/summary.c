@@ -205,6 +205,19 @@ add_call(void *data, const struct vprof_call *call)
    consider_culprit(builder, call);
 }
 
+static void
+add_sample(void *data, const struct vprof_cpu_sample *sample)
+{
+   struct builder *builder = data;
+   uint64_t place = vprof_timed_frames_find(&builder->timed, sample->frame);
+
+   if (place == VPROF_NONE)
+      return;
+   vprof_hot_functions_add(&builder->summary->hot, sample);
+   if (!builder->only)
+      vprof_hitch_finder_add_sample(&builder->hitches, place, sample);
+}
+
 static const struct vprof_hitch *
 copy_hitch(struct builder *builder, uint64_t frame)
 {
@@ -225,6 +238,8 @@ add_timed_frame(struct builder *builder, uint64_t place, const struct vprof_fram
 
    vprof_metric_sums_add(&summary->sums, &frame->metrics);
    vprof_phase_builder_add(&builder->phases, frame, hitch);
+   for (enum vprof_cpu_side side = 0; side < VPROF_CPU_SIDES; side++)
+      summary->hot.frames[side] += frame->sampled[side];
    summary->hitch_ns += hitch ? hitch->excess_ns : 0;
    summary->thread =
       vote(summary->thread, &builder->thread_lead_ns, frame->thread, frame->sleep.thread_ns);
@@ -347,6 +362,10 @@ conclude(void *data)
    summary->guest_ns =
       vprof_value_mean(sums->total.guest_ns, sums->measured.guest_ns ? summary->frames_timed : 0);
    find_limit(summary);
+   /* The host alone cannot know the limit, but it can be short of CPU. */
+   bool host_is_busy = !summary->context->guest.present && sums->total.host_ns > sums->total.gpu_ns;
+   vprof_hot_functions_choose(&summary->hot, host_is_busy ? VPROF_LIMIT_HOST_CPU : summary->limit,
+                              vprof_summary_waits_for_thread(summary), summary->stats.mean_ns);
    vprof_hitches_group(summary->hitches, &summary->hitch_groups);
    vprof_tally_rank(&summary->passes, summary->passes_by_gpu && summary->ranked_gpu_frames > 1);
    vprof_tally_rank(&summary->programs, summary->programs_by_gpu && summary->ranked_frames > 1);
@@ -377,6 +396,7 @@ begin(struct vprof_summary *summary, const struct vprof_profile *profile,
    vprof_tally_init(&summary->stalls);
    vprof_tally_init(&summary->functions);
    vprof_tally_init(&summary->hitch_groups);
+   vprof_hot_functions_init(&summary->hot);
    builder->phases.phases = summary->phases;
    builder->phases.counted = &summary->counted;
    builder->phases.counts_all = only;
@@ -386,7 +406,7 @@ begin(struct vprof_summary *summary, const struct vprof_profile *profile,
    vprof_hitch_finder_init(&builder->hitches, context, &builder->timed, summary->hitches);
    find_frame_stats(builder);
    return (struct vprof_visitor){
-      .call = add_call, .frame = add_frame, .end = conclude, .data = builder};
+      .call = add_call, .frame = add_frame, .sample = add_sample, .end = conclude, .data = builder};
 }
 
 struct vprof_visitor
@@ -448,6 +468,7 @@ vprof_summary_finish(struct vprof_summary *summary)
    vprof_tally_finish(&summary->programs);
    vprof_tally_finish(&summary->stalls);
    vprof_tally_finish(&summary->functions);
+   vprof_hot_functions_finish(&summary->hot);
 }
 
 const char *

@@ -5,6 +5,7 @@
 #ifndef VPROF_SUMMARY_H
 #define VPROF_SUMMARY_H
 
+#include "hot_functions.h"
 #include "passes.h"
 #include "phase_limits.h"
 #include "stages.h"
@@ -53,6 +54,7 @@ struct vprof_summary {
    /* Ranked. Over the timed frames, or over everything if there are none. */
    struct vprof_tally passes, programs, stalls;
    struct vprof_tally functions; /* only where there is no driver to see */
+   struct vprof_hot_functions hot;
    bool passes_by_gpu, programs_by_gpu;
 };
 
@@ -71,6 +73,12 @@ struct vprof_visitor vprof_summary_visitor(struct vprof_summary *summary,
 /* Adds the phases of the contexts that came before and after it. Each takes a walk. */
 void vprof_summary_add_other_phases(struct vprof_summary *summary);
 void vprof_summary_finish(struct vprof_summary *summary);
+
+static inline bool
+vprof_summary_waits_for_thread(const struct vprof_summary *summary)
+{
+   return summary->thread && summary->thread_ns > summary->sums.total.frame_ns / 4;
+}
 
 /* "guest" or "host" for a one-sided capture, "apitrace" for a profile, otherwise "both". */
 const char *vprof_sides(const struct vprof_recorded_context *context);

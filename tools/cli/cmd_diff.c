@@ -9,9 +9,10 @@
 #include "table_options.h"
 #include "util/output_file.h"
 
-static const char *const keys[] = {"function", "program", "pass", "frame", "draw", NULL};
-static const vprof_differ differs[] = {vprof_diff_functions, vprof_diff_programs, vprof_diff_passes,
-                                       vprof_diff_frames, vprof_diff_draws};
+static const char *const keys[] = {"function", "program", "pass", "frame", "draw", "symbol", NULL};
+static const vprof_differ differs[] = {vprof_diff_functions, vprof_diff_programs,
+                                       vprof_diff_passes,    vprof_diff_frames,
+                                       vprof_diff_draws,     vprof_diff_symbols};
 
 static struct vprof_option_value by, fail_above, html;
 static struct vprof_table_options table;
@@ -69,8 +70,13 @@ static bool
 check_comparable(const struct vprof_comparison *comparison, GError **error)
 {
    const struct vprof_runs *runs = comparison->runs;
-   bool of_calls = by.text && strcmp(by.text, "frame") != 0;
+   bool of_symbols = !g_strcmp0(by.text, "symbol");
+   bool of_calls = by.text && strcmp(by.text, "frame") != 0 && !of_symbols;
 
+   for (enum vprof_age age = 0; of_symbols && age < VPROF_AGES; age++) {
+      if (!runs[age].profile->carriers->len)
+         return vprof_fail(error, "%s has no CPU samples to compare", runs[age].profile->name);
+   }
    for (enum vprof_age age = 0; of_calls && age < VPROF_AGES; age++) {
       if (vprof_comparison_context(comparison, age)->slow_ns != VPROF_NONE)
          return vprof_fail(

@@ -14,8 +14,11 @@ enum format {
    HTML,
    SQLITE,
    APITRACE,
+   FOLDED,
+   PPROF,
 };
-static const char *const formats[] = {"perfetto", "html", "sqlite", "apitrace", NULL};
+static const char *const formats[] = {"perfetto", "html",  "sqlite", "apitrace",
+                                      "folded",   "pprof", NULL};
 
 static struct {
    struct vprof_option_value to, output, context, frames, append, name;
@@ -44,15 +47,17 @@ check(const struct vprof_invocation *invocation, GError **error)
    if (!invocation->operands[0])
       return vprof_fail(error, "name a capture to convert, such as virglprof.vprof");
    if (!given.to.text)
-      return vprof_fail(error,
-                        "say what to convert it to: --to perfetto, html, sqlite or apitrace");
+      return vprof_fail(
+         error,
+         "say what to convert it to: --to perfetto, html, sqlite, apitrace, folded or pprof");
    if (format != SQLITE && (given.append.number || given.name.text))
       return vprof_fail(error, "--%s goes with --to sqlite",
                         given.append.number ? "append" : "name");
    if (format == APITRACE && given.frames.text)
       return vprof_fail(error,
                         "an apitrace profile has no frame numbers, so --frames cannot pick any");
-   if (to_stdout && (format == SQLITE || (format != APITRACE && isatty(STDOUT_FILENO))))
+   if (to_stdout &&
+       (format == SQLITE || (format != APITRACE && format != FOLDED && isatty(STDOUT_FILENO))))
       return vprof_fail(error, "say where to write it, with -o FILE");
    return true;
 }
@@ -83,6 +88,10 @@ write_out(enum format format, struct vprof_output_file *out,
    case PERFETTO:
       vprof_perfetto_write(out->file, selection);
       return true;
+   case FOLDED:
+      return vprof_folded_write(out->file, selection, error);
+   case PPROF:
+      return vprof_pprof_write(out->file, selection, error);
    case HTML:
       return vprof_html_write(out->file, selection, notes, error);
    case SQLITE:
@@ -157,7 +166,7 @@ run(struct vprof_invocation *invocation, GError **error)
    struct vprof_selection selection = {profile, &context, 1, given.frames.frames,
                                        .whole_run = !given.context.text && !given.frames.text};
    g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
-   bool takes_all = format == PERFETTO || format == SQLITE;
+   bool takes_all = format != HTML && format != APITRACE;
    if (takes_all && !given.context.text) {
       selection.contexts = (const struct vprof_recorded_context *const *)profile->contexts->pdata;
       selection.context_count = profile->contexts->len;
@@ -185,7 +194,8 @@ const struct vprof_command vprof_command_export = {
    .operands = "FILE... --to FORMAT [-o OUT]",
    .summary =
       "Converts a capture or an apitrace profile: to a timeline for ui.perfetto.dev, a report in\n"
-      "one HTML file, an SQLite database, or a profile as glretrace prints it.",
+      "one HTML file, an SQLite database, or a profile as glretrace prints it. Its CPU samples\n"
+      "can also go to folded stacks, for flame graphs, or to pprof.",
    .examples = "Examples:\n"
                "  virglprof export game.vprof --to html -o game.html\n"
                "  virglprof export game.vprof --to perfetto --frames 100-120 -o game.pftrace\n"

@@ -2,6 +2,7 @@
 
 #include "analysis/findings/findings.h"
 #include "analysis/views/views.h"
+#include "model/packages.h"
 #include "model/phases.h"
 #include "render/plot.h"
 #include "render/source.h"
@@ -120,6 +121,12 @@ table_notes(const struct vprof_profile *profile, const struct vprof_recorded_con
    if (!context->source->sees_driver) {
       if (view->profile_note)
          vprof_note(notes, "%s", view->profile_note);
+   } else if (view->sample) {
+      for (enum vprof_cpu_side side = 0; side < VPROF_CPU_SIDES; side++) {
+         const char *how = vprof_how_to_sample(context, side);
+         if (how)
+            vprof_note(notes, "%s", how);
+      }
    } else if (view->of_calls && context->level == VPROF_LEVEL_FRAMES) {
       vprof_note(notes,
                  "This capture holds frames only. Record with --record calls for this table.");
@@ -168,8 +175,13 @@ tell_ending(const struct vprof_profile *profile, const struct vprof_recorded_con
 static void
 print_table(const struct vprof_profile *profile, const struct vprof_recorded_context *context)
 {
-   struct vprof_selection selection = {profile, &context, 1, vprof_rows.frames.frames,
-                                       .only_hitches = hitches.number};
+   g_autoptr(GPtrArray) stripped = g_ptr_array_new();
+   struct vprof_selection selection = {profile,
+                                       &context,
+                                       1,
+                                       vprof_rows.frames.frames,
+                                       .only_hitches = hitches.number,
+                                       .stripped = stripped};
    g_autoptr(GPtrArray) notes = table_notes(profile, context);
 
    if (!vprof_rows.context.text && !phase.text) {
@@ -193,6 +205,8 @@ print_table(const struct vprof_profile *profile, const struct vprof_recorded_con
                                                               : NULL);
    if (!rows && filter)
       vprof_say("no row is left after --%s", filter);
+   if (stripped->len && table.format == VPROF_FORMAT_TABLE)
+      vprof_note(notes, "%s", vprof_packages_advice(stripped));
    vprof_say_each(notes);
 }
 

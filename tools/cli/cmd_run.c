@@ -16,6 +16,7 @@ static const struct vprof_command_option options[] = {
    VPROF_SHARED_OPTION(RECORD, NULL),
    VPROF_SHARED_OPTION(GPU_TIMING, NULL),
    VPROF_SHARED_OPTION(COUNTERS, NULL),
+   VPROF_SHARED_OPTION(SAMPLE, NULL),
    VPROF_SHARED_OPTION(STUB, NULL),
    VPROF_SHARED_OPTION(ONLY_PROGRAM, NULL),
    VPROF_SHARED_OPTION(CONTENTS, NULL),
@@ -50,6 +51,8 @@ check(const struct vprof_invocation *invocation, GError **error)
    workload.hud = hud.text;
    workload.plan.bare = bare.text;
    workload.plan.parts = keep_parts.text;
+   workload.plan.samples_host = true;
+   workload.plan.sample_rate = vprof_given[VPROF_OPTION_SAMPLE].text;
    /* The VM's Weston is on the system's Mesa. The host's own file cannot be thinned. */
    workload.plan.records_others = workload.plan.transport == VPROF_TRANSPORT_QEMU &&
                                   workload.plan.vm.display == VPROF_VM_WAYLAND && !bare.text &&

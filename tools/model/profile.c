@@ -203,7 +203,8 @@ vprof_profile_create(const struct vprof_source *source, const char *name, void *
    struct vprof_profile *profile = g_new(struct vprof_profile, 1);
 
    *profile = (struct vprof_profile){source, data, name,
-                                     .contexts = g_ptr_array_new_with_free_func(destroy_context)};
+                                     .contexts = g_ptr_array_new_with_free_func(destroy_context),
+                                     .carriers = g_ptr_array_new()};
    return profile;
 }
 
@@ -251,6 +252,11 @@ vprof_profile_settle(struct vprof_profile *profile)
       if (context->pid == before->pid)
          context->index = MAX(context->index, before->index + 1);
    }
+   for (unsigned i = 0; i < profile->contexts->len; i++) {
+      if (vprof_context_has_lane(profile->contexts->pdata[i], VPROF_LANE_GUEST_CPU) ||
+          vprof_context_has_lane(profile->contexts->pdata[i], VPROF_LANE_HOST_CPU))
+         g_ptr_array_add(profile->carriers, profile->contexts->pdata[i]);
+   }
    settle_processes(profile->contexts);
    find_runs(profile);
    number_phases(profile->contexts);
@@ -261,6 +267,7 @@ vprof_profile_destroy(struct vprof_profile *profile)
 {
    if (!profile)
       return;
+   g_ptr_array_unref(profile->carriers);
    g_ptr_array_unref(profile->contexts);
    profile->source->destroy(profile->data);
    g_free(profile);

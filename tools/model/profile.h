@@ -121,6 +121,7 @@ struct vprof_profile {
    bool truncated;      /* any of the files is */
    bool has_stray_host; /* one is a host's, from some other run */
    GPtrArray *contexts;
+   GPtrArray *carriers;                         /* those that have CPU samples stored with them */
    uint64_t runs;                               /* 1 without `run --repeat` */
    const struct vprof_recorded_context *failed; /* the chief of those that did, or NULL */
 };

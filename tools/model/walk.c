@@ -21,6 +21,7 @@ FAN_OUT(call, vprof_call)
 FAN_OUT(frame, vprof_frame)
 FAN_OUT(part, vprof_record)
 FAN_OUT(submit, vprof_submit)
+FAN_OUT(sample, vprof_cpu_sample)
 
 void
 vprof_walk_all(const struct vprof_recorded_context *context, const struct vprof_visitor *visitors,
@@ -33,8 +34,9 @@ vprof_walk_all(const struct vprof_recorded_context *context, const struct vprof_
       all.frame = visitors[i].frame ? fan_out_frame : all.frame;
       all.part = visitors[i].part ? fan_out_part : all.part;
       all.submit = visitors[i].submit ? fan_out_submit : all.submit;
+      all.sample = visitors[i].sample ? fan_out_sample : all.sample;
    }
-   if (all.call || all.frame || all.part || all.submit)
+   if (all.call || all.frame || all.part || all.submit || all.sample)
       context->source->walk(context, count == 1 ? visitors : &all);
 
    for (unsigned i = 0; i < count; i++) {

@@ -11,7 +11,7 @@
 #define VPROF_WALK_H
 
 #include "common/meter/vprof_join.h"
-#include "profile.h"
+#include "cpu_reader.h"
 
 struct vprof_program {
    uint64_t name;    /* VPROF_NONE for a call that involves none */
@@ -85,7 +85,19 @@ struct vprof_submit {
    uint64_t gpu_ns;
 };
 
-/* A frame follows its calls. The unfinished last one has calls, but is not given. */
+struct vprof_cpu_sample {
+   const struct vprof_recorded_context *context;
+   uint64_t frame;
+   uint64_t time_ns; /* on its side's clock */
+   uint64_t cpu_ns;  /* that it stands for */
+   const struct vprof_stack_frame *stack;
+   const struct vprof_cpu_thread *thread;
+   const char *call;     /* GL's, else Gallium's, else the host's command; or NULL */
+   bool on_frame_thread; /* the one that makes the context's calls, or the renderer's */
+   bool repeated;        /* a longer context of its process gives it too */
+};
+
+/* A frame follows its calls and samples. The unfinished last one has calls, but is not given. */
 struct vprof_visitor {
    void (*call)(void *data, const struct vprof_call *call);
    void (*frame)(void *data, const struct vprof_frame *frame);
@@ -94,6 +106,7 @@ struct vprof_visitor {
    void (*part)(void *data, const struct vprof_record *record);
    void (*submit)(void *data, const struct vprof_submit *submit);
    void (*end)(void *data);
+   void (*sample)(void *data, const struct vprof_cpu_sample *sample);
 };
 
 /* Any of a visitor's functions may be NULL, and what none asks for is not worked out. */

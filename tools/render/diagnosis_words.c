@@ -35,9 +35,9 @@ static const struct {
    [VPROF_PART_DRAW_CALLS] = {"the fixed cost of draws",
                               "Batch or instance them. What 'draws' saves beyond 'host-draws' is "
                               "encoding, transport and decoding."},
-   [VPROF_PART_APP] = {"the program's own CPU work",
-                       "That includes Mesa's GL front end. A CPU profiler in the guest will say "
-                       "where."},
+   [VPROF_PART_APP] = {"the program's own CPU work", "'virglprof run' names the functions."},
+   [VPROF_PART_FRONTEND] = {"Mesa's GL front end",
+                            "'virglprof run' names the GL call and the functions."},
    [VPROF_PART_IDLE] = {"sleeping outside the driver",
                         "Look for a fixed delay, a wait for input, or a lack of CPU. 'virglprof "
                         "run' tells them apart."},

@@ -213,13 +213,27 @@ write_bar(FILE *out, const struct vprof_metric_sums *sums, enum vprof_metric met
            empty ? "" : DURATION(ns), pad || *drawn ? " " : "", drawn, gap, "");
 }
 
+/* The front end is a part of the first, and goes under that where it is worth a line. */
+static unsigned
+guest_budget(const struct vprof_metric_sums *sums, enum vprof_metric list[VPROF_METRIC_COUNT])
+{
+   unsigned count = vprof_metrics_of(VPROF_METRIC_GROUP_GUEST_BUDGET, list) - 1;
+
+   if (!sums->measured.frontend_ns ||
+       MEAN(sums, FRONTEND_NS) < MEAN(sums, FRAME_NS) / 100 * MIN_PERCENT)
+      return count;
+   memmove(list + 2, list + 1, (count - 1) * sizeof(*list));
+   list[1] = VPROF_METRIC_FRONTEND_NS;
+   return count + 1;
+}
+
 void
 vprof_budgets_write(FILE *out, const struct vprof_metric_sums *sums, bool has_guest)
 {
    static const enum vprof_metric if_large[] = {
       VPROF_METRIC_HOST_BLOCKED_NS, VPROF_METRIC_HOST_SPIN_NS, VPROF_METRIC_DRIVER_THREAD_NS};
    enum vprof_metric guest[VPROF_METRIC_COUNT], host[VPROF_METRIC_COUNT];
-   unsigned guests = has_guest ? vprof_metrics_of(VPROF_METRIC_GROUP_GUEST_BUDGET, guest) : 0;
+   unsigned guests = has_guest ? guest_budget(sums, guest) : 0;
    unsigned hosts = vprof_metrics_of(VPROF_METRIC_GROUP_HOST_BUDGET, host);
    uint64_t frame_ns = MEAN(sums, FRAME_NS);
    g_autofree char *heading = g_strdup_printf("The guest's mean frame, %s", DURATION(frame_ns));

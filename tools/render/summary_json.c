@@ -92,7 +92,8 @@ put_limit(json_t *root, const struct vprof_summary *summary)
       bool by_gpu = limit == VPROF_LIMIT_GPU || limit == VPROF_LIMIT_SYNC;
       bool measured = summary->context->guest.present &&
                       (!by_gpu || summary->sums.measured.gpu_ns) &&
-                      (limit != VPROF_LIMIT_HOST_CPU || summary->sums.measured.host_ns);
+                      (limit != VPROF_LIMIT_HOST_CPU || summary->sums.measured.host_ns) &&
+                      (limit != VPROF_LIMIT_FRONTEND || summary->sums.measured.frontend_ns);
 
       vprof_json_put_number(shares, g_strdelimit(key, "-", '_'),
                             vprof_value_mean(summary->counted.total.shares_ns[limit],
@@ -281,6 +282,7 @@ vprof_summary_json(const struct vprof_summary *summary, unsigned top)
                        summary->sums.measured.gpu_ns ? NULL : summary->gpu_missing);
    vprof_summary_put_phases(root, summary, top);
    put_room(root, summary);
+   vprof_summary_put_functions(root, summary);
    return root;
 }
 
@@ -306,6 +308,8 @@ order_columns(json_t *root)
    move_to_end(root, "between", "gpu_queue_ns");
    move_to_end(root, "limit_shares", "starved_ns");
    move_to_end(root, "limit_shares", "capped_ns");
+   move_to_end(root, "guest_budget", "frontend_ns");
+   move_to_end(root, "limit_shares", "frontend_ns");
 }
 
 void

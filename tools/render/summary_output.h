@@ -26,10 +26,15 @@ void vprof_summary_put_contexts(json_t *root, const struct vprof_profile *profil
 json_t *vprof_summary_trust(const struct vprof_summary *summary, bool for_page);
 GString *vprof_summary_overhead(const struct vprof_summary *summary);
 
+void vprof_summary_put_functions(json_t *root, const struct vprof_summary *summary);
+/* Where the names are that its functions and stalls lack, or NULL. */
+const char *vprof_summary_stripped(const struct vprof_summary *summary);
+
 /* The text, and its parts. */
 void vprof_summary_write_text(FILE *out, const struct vprof_summary *summary);
 void vprof_summary_write_phases(FILE *out, const struct vprof_summary *summary);
 void vprof_summary_write_rankings(FILE *out, const struct vprof_summary *summary);
+void vprof_summary_write_functions(FILE *out, const struct vprof_summary *summary);
 void vprof_summary_write_trust(FILE *out, const struct vprof_summary *summary);
 /* A ranking's line, and the stack under it, which may be NULL. */
 void vprof_summary_write_row(FILE *out, const char *name, uint64_t cost_ns, const char *detail);

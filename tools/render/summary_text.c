@@ -218,6 +218,7 @@ vprof_summary_write_text(FILE *out, const struct vprof_summary *summary)
       vprof_budgets_write(out, &summary->sums, context->guest.present);
       fputc('\n', out);
    }
+   vprof_summary_write_functions(out, summary);
    vprof_summary_write_rankings(out, summary);
    if (summary->frames_timed) {
       write_amounts(out, summary);

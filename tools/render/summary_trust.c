@@ -89,6 +89,8 @@ vprof_summary_write_trust(FILE *out, const struct vprof_summary *summary)
       vprof_phrase(text, "%s", json_string_value(json_array_get(json_array_get(fields, i), 1)));
    vprof_phrases_write(out, "Trust", text);
    vprof_phrases_write(out, "Cost", vprof_summary_overhead(summary));
+   if (vprof_summary_stripped(summary))
+      vprof_text_field(out, "Names", "%s", vprof_summary_stripped(summary));
    for (unsigned i = 0; i < caveats->len; i++)
       vprof_text_field(out, "Note", "%s", (char *)caveats->pdata[i]);
 }

@@ -31,6 +31,7 @@ vprof_host_settings(void)
    settings.allow_times = allowed & VPROF_ALLOW_TIMES;
    settings.allow_serial = allowed & VPROF_ALLOW_SERIAL;
    settings.allow_others = allowed & VPROF_ALLOW_OTHERS;
+   settings.sample_hz = allowed & VPROF_ALLOW_SAMPLES ? VPROF_ENV(SAMPLE).number : 0;
    settings.output = VPROF_ENV(HOST_OUTPUT).text;
    settings.control = VPROF_ENV(HOST_CONTROL).number;
    settings.enabled = VPROF_ENV(HOST).number || settings.output || settings.control;

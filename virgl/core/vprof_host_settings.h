@@ -14,6 +14,7 @@ struct vprof_host_settings {
    bool allow_serial;
    bool allow_others;
    bool control;
+   uint64_t sample_hz; /* 0 unless samples are allowed */
    uint64_t max_bytes; /* of a capture */
    uint32_t stubs;     /* for every guest */
    const char *output; /* a folder, or NULL */

@@ -9,8 +9,10 @@
 
 #include "common/base/vprof_version.h"
 #include "common/record/vprof_writer.h"
+#include "common/sample/vprof_sampler.h"
 #include "vprof_context_registry.h"
 #include "vprof_host_clock.h"
+#include "vprof_host_samples.h"
 #include "vprof_host_settings.h"
 #include "vprof_machine.h"
 
@@ -72,11 +74,13 @@ vprof_recorder_init(struct vprof_recorder *recorder, const struct vprof_tag *tag
    /* Without a ring nothing reaches the guest, so there is nothing to keep from it. */
    recorder->contender.sees_others = settings->allow_others || !recorder->ring_handle;
    vprof_sinks_init(recorder);
+   vprof_host_samples_join(recorder);
 }
 
 void
 vprof_recorder_finish(struct vprof_recorder *recorder)
 {
+   vprof_host_samples_leave(recorder);
    if (recorder->entry)
       vprof_registry_rest(recorder->entry);
    vprof_contention_forget(&recorder->contender);
@@ -110,6 +114,9 @@ vprof_recorder_introduce(struct vprof_recorder *recorder, enum vprof_sink_kind s
    recorder->renderer->describe(recorder);
    if (recorder->stubs)
       vprof_note_stubs(stream, (struct vprof_stubs_record){.stubs = recorder->stubs});
+
+   if (sink == VPROF_SINK_CAPTURE)
+      vprof_sampler_restate();
 
    vprof_sinks_address(recorder, 1u << sink);
    vprof_stream_info(stream, "number", "%" PRIu64, number);
@@ -215,6 +222,7 @@ vprof_recorder_end_submit(struct vprof_recorder *recorder, unsigned opcode)
 
    vprof_stream_commit(&recorder->commands);
    vprof_stream_commit(&recorder->samples);
+   vprof_host_samples_deliver();
    recorder->overhead.total_ns += vprof_host_now().ns - recorder->start.ns;
 }
 
@@ -237,6 +245,7 @@ vprof_recorder_answer_ping(struct vprof_recorder *recorder, uint32_t number)
    vprof_recorder_acknowledge(recorder, number);
    vprof_put_pong(&recorder->commands, now, (struct vprof_pong_record){number});
    vprof_stream_commit(&recorder->commands);
+   vprof_host_samples_deliver();
 }
 
 void

@@ -50,6 +50,7 @@ struct vprof_recorder {
    struct vprof_producer *file;
    struct vprof_registry_entry *entry;
    struct vprof_sinks sinks;
+   struct vprof_recorder *next_sampled;
 
    /* From the control socket: what the renderer is to apply, and what it last did. */
    uint32_t stubs_due, stubs;

@@ -49,6 +49,17 @@ static const vprof_sink senders[VPROF_SINK_COUNT] = {
    [VPROF_SINK_CAPTURE] = send_to_capture,
 };
 
+bool
+vprof_sinks_send(struct vprof_recorder *recorder, enum vprof_lane lane, const uint8_t *block,
+                 uint32_t size)
+{
+   bool taken = true;
+
+   for (enum vprof_sink_kind sink = 0; sink < VPROF_SINK_COUNT; sink++)
+      taken &= senders[sink](recorder, lane, block, size);
+   return taken;
+}
+
 /* Returns false if there is a loss, and no room to tell of it. */
 static bool
 tell_loss(struct vprof_recorder *recorder, enum vprof_sink_kind sink, enum vprof_lane lane)

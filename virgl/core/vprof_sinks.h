@@ -39,6 +39,10 @@ void vprof_sinks_address(struct vprof_recorder *recorder, uint32_t sinks);
 /* Commits both streams, and tells of any loss that is still untold. */
 void vprof_sinks_flush(struct vprof_recorder *recorder);
 
+/* Sends a block of another lane to every sink. Returns false if any had no room. */
+bool vprof_sinks_send(struct vprof_recorder *recorder, enum vprof_lane lane, const uint8_t *block,
+                      uint32_t size);
+
 /* Returns false if the guest has none. */
 bool vprof_sinks_find_ring(const struct vprof_recorder *recorder, struct vprof_ring *ring);
 

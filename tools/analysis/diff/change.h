@@ -43,6 +43,7 @@ void vprof_diff_functions(struct vprof_comparison *comparison, vprof_change_visi
                           void *data);
 void vprof_diff_programs(struct vprof_comparison *comparison, vprof_change_visit visit, void *data);
 void vprof_diff_passes(struct vprof_comparison *comparison, vprof_change_visit visit, void *data);
+void vprof_diff_symbols(struct vprof_comparison *comparison, vprof_change_visit visit, void *data);
 /* What a mean frame spends outside its draws, where that is much of its change. */
 void vprof_diff_outside_draws(struct vprof_comparison *comparison, vprof_change_visit visit,
                               void *data);

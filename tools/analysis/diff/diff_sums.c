@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Compares what a mean frame spends in all, or on each function, program or pass. */
+/* Compares what a mean frame spends in all, or on each call, program, pass or sampled function. */
 
 #include "change.h"
 
@@ -18,6 +18,7 @@ enum key {
    BY_FUNCTION,
    BY_PROGRAM,
    BY_PASS,
+   BY_SYMBOL,
    BY_DRAW, /* for the rest only */
 };
 
@@ -133,6 +134,24 @@ add_call(void *data, const struct vprof_call *call)
       vprof_pass_builder_add(&side->passes, call);
 }
 
+/* A library is told by its name, and the program and Mesa by what they are, so builds match. */
+static void
+add_sample(void *data, const struct vprof_cpu_sample *sample)
+{
+   struct side *side = data;
+   const struct vprof_stack_frame *frame = sample->stack;
+   struct vprof_costs costs = vprof_costs_none();
+
+   costs.ns[frame->side == VPROF_CPU_HOST ? VPROF_COST_HOST : VPROF_COST_GUEST] = sample->cpu_ns;
+   if (counts(side, sample->frame))
+      add(side,
+          (struct vprof_key){frame->side,
+                             {frame->symbol.name, frame->symbol.role == VPROF_MODULE_LIBRARY
+                                                     ? frame->symbol.module->name
+                                                     : NULL}},
+          costs);
+}
+
 static void
 add_frame(void *data, const struct vprof_frame *frame)
 {
@@ -169,7 +188,9 @@ read_run(struct side *side, struct vprof_run *run)
    side->passes = (struct vprof_pass_builder){.visit = add_pass, .data = side};
    side->frame_rest = (struct vprof_rest){0};
    vprof_walk(run->context,
-              &(struct vprof_visitor){.call = add_call, .frame = add_frame, .data = side});
+              side->key == BY_SYMBOL
+                 ? &(struct vprof_visitor){.sample = add_sample, .data = side}
+                 : &(struct vprof_visitor){.call = add_call, .frame = add_frame, .data = side});
    vprof_pass_builder_flush(&side->passes);
 
    for (unsigned i = 0; i < side->costs->len; i++) {
@@ -200,6 +221,8 @@ describe(struct vprof_change *change, const struct differ *differ, const struct 
    change->name = differ->of_programs ? latest->label : latest->key.texts[0];
    if (!old || !new)
       change->note = old ? "only in the old" : "only in the new";
+   else if (differ->sides[VPROF_NEW].key == BY_SYMBOL)
+      change->note = latest->key.texts[1];
    if (!differ->of_programs)
       return;
 
@@ -387,6 +410,12 @@ void
 vprof_diff_passes(struct vprof_comparison *comparison, vprof_change_visit visit, void *data)
 {
    diff(comparison, BY_PASS, visit, data);
+}
+
+void
+vprof_diff_symbols(struct vprof_comparison *comparison, vprof_change_visit visit, void *data)
+{
+   diff(comparison, BY_SYMBOL, visit, data);
 }
 
 void

@@ -190,7 +190,9 @@ part_in(const struct vprof_round *round, enum vprof_frame_part part,
    case VPROF_PART_DRAW_CALLS:
       return diagnosis->amplifying_costs ? 0 : emptied_draws(round, with_no_stub) - switching;
    case VPROF_PART_APP:
-      return SHARE(removed, APP);
+      return SHARE(removed, APP) + SHARE(removed, FRONTEND);
+   case VPROF_PART_FRONTEND:
+      return SHARE(removed, FRONTEND);
    case VPROF_PART_IDLE:
       return SHARE(removed, IDLE) + SHARE(removed, STARVED);
    default:
@@ -260,8 +262,8 @@ saving_in(const struct vprof_round *round, const void *data)
 static double
 slack(const struct vprof_round *round, enum vprof_arm arm)
 {
-   return SHARE(arm, APP) + SHARE(arm, IDLE) + SHARE(arm, STARVED) + SHARE(arm, SYNC) +
-          SHARE(arm, PRESENT);
+   return SHARE(arm, APP) + SHARE(arm, FRONTEND) + SHARE(arm, IDLE) + SHARE(arm, STARVED) +
+          SHARE(arm, SYNC) + SHARE(arm, PRESENT);
 }
 
 static double

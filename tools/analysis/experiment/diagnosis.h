@@ -28,8 +28,8 @@ _Static_assert(VPROF_ARM_COUNT <= VPROF_MAX_ARMS, "a plan has no room for this s
 
 extern const uint32_t vprof_diagnosis_arms[VPROF_ARM_COUNT], vprof_diagnosis_order[VPROF_ARM_COUNT];
 
-/* X(NAME, word). They are disjoint, but for the last three: the first two of those are within
- * fragment and vertex, and overdraw is fragment and raster together.
+/* X(NAME, word). They are disjoint, but for the last four: the first three of those are within
+ * fragment, vertex and app, and overdraw is fragment and raster together.
  */
 #define VPROF_PARTS(X)           \
    X(COMPILE, "compile")         \
@@ -50,6 +50,7 @@ extern const uint32_t vprof_diagnosis_arms[VPROF_ARM_COUNT], vprof_diagnosis_ord
    X(OTHER, "other")             \
    X(TEXTURE, "texture")         \
    X(LIGHTS, "lights")           \
+   X(FRONTEND, "frontend")       \
    X(OVERDRAW, "overdraw")
 
 enum vprof_frame_part {
@@ -68,6 +69,8 @@ vprof_frame_part_within(enum vprof_frame_part part)
 {
    if (part == VPROF_PART_FRAGMENT)
       return VPROF_PART_TEXTURE;
+   if (part == VPROF_PART_APP)
+      return VPROF_PART_FRONTEND;
    return part == VPROF_PART_VERTEX ? VPROF_PART_LIGHTS : VPROF_PART_COUNT;
 }
 

@@ -10,10 +10,8 @@ vprof_check_elsewhere(struct vprof_check *check)
 
    if (summary->limit == VPROF_LIMIT_CAPPED)
       return;
-   if (summary->limit == VPROF_LIMIT_APP && summary->thread && summary->thread_ns > wall_ns / 4) {
-      vprof_found(check, NULL,
-                  "A CPU profiler in the guest will say where that thread's time goes.")
-         ->remark =
+   if (summary->limit == VPROF_LIMIT_APP && vprof_summary_waits_for_thread(summary)) {
+      vprof_found(check, NULL, NULL)->remark =
          vprof_sentence("For %s of the time it waits for its thread \"%s\".",
                         vprof_text_percent(summary->thread_ns, wall_ns).text, summary->thread);
    } else if (summary->followed) {

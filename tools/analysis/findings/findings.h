@@ -33,6 +33,7 @@ enum vprof_who {
    X(elsewhere, "elsewhere", ADVICE, AUTHOR, "It waits for another thread or context")           \
    X(phases, "phases", ADVICE, AUTHOR, "Parts of the run have different limits")                 \
    X(hitches, "hitches", ADVICE, AUTHOR, "Much of the time goes on a few long frames")           \
+   X(cpu_hotspot, "cpu-hotspot", ADVICE, AUTHOR, "One function or GL call has much of the CPU")  \
    X(small_draws, "small-draws", ADVICE, AUTHOR, "Many draws keep the host's CPU busy")          \
    X(transfer_wait, "transfer-wait", ADVICE, AUTHOR, "A transfer waits for earlier work")        \
    X(software_host, "software-host", ADVICE, ADMIN, "The host renders in software")              \
@@ -50,6 +51,7 @@ enum vprof_who {
    X(host_driver, "host-driver", CAVEAT, ADMIN, "The host's driver blurs the times")             \
    X(stubbed, "stubbed", CAVEAT, AUTHOR, "Stages were stubbed")                                  \
    X(recording, "recording", CAVEAT, AUTHOR, "The way of recording leaves things out")           \
+   X(cpu_sampling, "cpu-sampling", CAVEAT, ADMIN, "CPU samples are missing")                     \
    X(incomplete, "incomplete", CAVEAT, AUTHOR, "The input is cut short, damaged or lacks times") \
    X(slow_clock, "slow-clock", CAVEAT, ADMIN, "The clock is slow to read")
 
@@ -90,6 +92,9 @@ GPtrArray *vprof_caveats(const struct vprof_profile *profile,
 /* Rules lend these words to commands that have no summary. The first is NULL without a limit. */
 char *vprof_limit_sentence(const struct vprof_metrics *metrics, enum vprof_limit limit);
 char *vprof_host_sentence(uint64_t frame_ns, uint64_t cpu_ns, uint64_t gpu_ns);
+/* For a side that nobody asked to have sampled. Otherwise NULL. */
+const char *vprof_how_to_sample(const struct vprof_recorded_context *context,
+                                enum vprof_cpu_side side);
 char *vprof_suggest_boundary(const struct vprof_recorded_context *context);
 
 #endif

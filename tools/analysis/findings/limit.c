@@ -2,6 +2,8 @@
 
 #include "rule.h"
 
+#define BY_SYMBOL "'report --by symbol' shows in which functions."
+
 struct advice {
    const char *evidence, *fix;
 };
@@ -13,11 +15,11 @@ static const struct {
 } limits[VPROF_LIMIT_COUNT] = {
    [VPROF_LIMIT_APP] = {"The program's own CPU work",
                         "spent outside the driver",
-                        .anywhere = {"That includes Mesa's GL front end.",
-                                     "A CPU profiler in the guest will say where."},
-                        {"That includes Mesa's GL front end, and any time that a busy VMM or its "
-                         "viewer stalls the vCPU.",
-                         "A CPU profiler in the guest will say where."}},
+                        .anywhere = {NULL, BY_SYMBOL},
+                        {"That includes any time that a busy VMM or its viewer stalls the vCPU.",
+                         BY_SYMBOL}},
+   [VPROF_LIMIT_FRONTEND] = {"Mesa's GL front end", "spent there, before the driver is called",
+                             .anywhere = {NULL, BY_SYMBOL}},
    [VPROF_LIMIT_IDLE] =
       {"Sleeping",
        "spent off the CPU, outside the driver",
@@ -123,6 +125,10 @@ vprof_check_limit(struct vprof_check *check)
 
    bool in_vm = check->context->has_device && limits[limit].in_vm.evidence;
    struct advice advice = in_vm ? limits[limit].in_vm : limits[limit].anywhere;
+   if (limit == VPROF_LIMIT_APP && !summary->hot.frames[VPROF_CPU_GUEST])
+      advice = (struct advice){"That includes Mesa's GL front end.",
+                               vprof_how_to_sample(check->context, VPROF_CPU_GUEST)};
+
    struct vprof_finding *finding =
       vprof_found_cost(check, summary->counted.total.shares_ns[limit], advice.evidence, advice.fix);
    finding->headline = vprof_keep(vprof_limit_sentence(&summary->counted.total, limit));

@@ -14,6 +14,7 @@ static const struct vprof_column columns[] = {
    COLUMN("growth_ns", NS, culprit.cost_ns, OPTIONAL),
    VPROF_COLUMN(cause, TEXT, MATCHED),
    VPROF_COLUMN(backtrace, TEXT, MATCHED | OPTIONAL),
+   VPROF_COLUMN(function, TEXT, MATCHED | OPTIONAL),
    {0},
 };
 

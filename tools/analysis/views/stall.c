@@ -2,6 +2,7 @@
 
 #include "analysis/stalls.h"
 #include "columns.h"
+#include "model/packages.h"
 #include "model/symbols.h"
 
 struct row {
@@ -62,6 +63,7 @@ add_stall(struct vprof_filler *filler, const struct vprof_call *call)
       .poll_ns = measured && context->has_retires ? between->poll_ns : VPROF_NONE,
    };
    vprof_view_add(filler, &row);
+   vprof_modules_add(filler->selection->stripped, vprof_stack_stripped(call->stack));
 }
 
 const struct vprof_view vprof_view_stall = {

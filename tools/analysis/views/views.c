@@ -63,6 +63,14 @@ read_submit(void *reader, const struct vprof_submit *submit)
 }
 
 static void
+read_sample(void *reader, const struct vprof_cpu_sample *sample)
+{
+   if (sample->repeated && ((struct reader *)reader)->fillers->selection->context_count > 1)
+      return;
+   TELL((struct reader *)reader, sample, sample->frame)
+}
+
+static void
 read_context(struct vprof_filler *fillers, unsigned count, const struct vprof_selection *selection,
              const struct vprof_recorded_context *context, struct vprof_summary *summary,
              const struct vprof_visitor *extra, const GArray *only)
@@ -80,6 +88,8 @@ read_context(struct vprof_filler *fillers, unsigned count, const struct vprof_se
          visitors[0].frame = read_frame;
       if (view->submit)
          visitors[0].submit = read_submit;
+      if (view->sample)
+         visitors[0].sample = read_sample;
       if (view->pass)
          reader.passes.visit = read_pass;
    }
@@ -169,4 +179,37 @@ vprof_view_add_entries(struct vprof_filler *filler)
 {
    for (unsigned i = 0; i < filler->tally.entries->len; i++)
       vprof_view_add(filler, filler->tally.entries->pdata[i]);
+}
+
+struct sample_visit {
+   void (*visit)(void *data, const struct vprof_cpu_sample *sample);
+   void *data;
+   bool found;
+};
+
+static void
+visit_sample(struct vprof_filler *filler, const struct vprof_cpu_sample *sample)
+{
+   struct sample_visit *visit = filler->state;
+
+   visit->found = true;
+   visit->visit(visit->data, sample);
+}
+
+bool
+vprof_selection_each_sample(const struct vprof_selection *selection,
+                            void (*visit)(void *data, const struct vprof_cpu_sample *sample),
+                            void *data, GError **error)
+{
+   struct sample_visit state = {visit, data, false};
+   struct vprof_filler filler = {&(struct vprof_view){.sample = visit_sample},
+                                 .selection = selection, .state = &state};
+
+   for (unsigned i = 0; i < selection->context_count; i++)
+      read_context(&filler, 1, selection, selection->contexts[i], NULL, NULL, NULL);
+   return state.found ||
+          vprof_fail(
+             error,
+             "%s has no CPU samples%s; 'virglprof run' takes them, unless given --sample off",
+             selection->profile->name, selection->whole_run ? "" : " in what was chosen");
 }

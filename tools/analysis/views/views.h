@@ -28,15 +28,17 @@
    X(context)          \
    X(phase)            \
    X(hitch)            \
-   X(process)
+   X(process)          \
+   X(symbol)
 
 struct vprof_selection {
    const struct vprof_profile *profile;
    const struct vprof_recorded_context *const *contexts;
    unsigned context_count;
    struct vprof_frame_range frames;
-   bool only_hitches; /* among those; for vprof_view_write() */
-   bool whole_run;    /* the user chose no context and no frames */
+   bool only_hitches;   /* among those; for vprof_view_write() */
+   bool whole_run;      /* the user chose no context and no frames */
+   GPtrArray *stripped; /* or NULL. It is given the modules whose names the rows lack */
 };
 
 /* A view as it is being filled. Whoever asks for that sets the first three members. */
@@ -72,6 +74,7 @@ struct vprof_view {
    void (*frame)(struct vprof_filler *filler, const struct vprof_frame *frame);
    void (*pass)(struct vprof_filler *filler, const struct vprof_pass *pass);
    void (*submit)(struct vprof_filler *filler, const struct vprof_submit *submit);
+   void (*sample)(struct vprof_filler *filler, const struct vprof_cpu_sample *sample);
    void (*summary)(struct vprof_filler *filler, const struct vprof_summary *summary);
    void (*finish)(struct vprof_filler *filler); /* after the last context */
 };
@@ -101,6 +104,11 @@ vprof_stubs_text(uint32_t stubs)
 uint64_t vprof_view_write(FILE *out, const struct vprof_view *view,
                           const struct vprof_selection *selection,
                           const struct vprof_table_options *options);
+
+/* Visits each CPU sample of the chosen frames once. Fails if there is none. */
+bool vprof_selection_each_sample(const struct vprof_selection *selection,
+                                 void (*visit)(void *data, const struct vprof_cpu_sample *sample),
+                                 void *data, GError **error);
 
 /* In one walk of the selection's first context: fills several views, makes its summary, and calls
  * the visitor, which may be NULL.

@@ -9,6 +9,10 @@
 
 void vprof_perfetto_write(FILE *out, const struct vprof_selection *selection);
 
+/* Each fails if there is no CPU sample. */
+bool vprof_folded_write(FILE *out, const struct vprof_selection *selection, GError **error);
+bool vprof_pprof_write(FILE *out, const struct vprof_selection *selection, GError **error);
+
 /* Of the selection's first context. Sentences on what the page leaves out are added to the notes.
  */
 bool vprof_html_write(FILE *out, const struct vprof_selection *selection, GPtrArray *notes,

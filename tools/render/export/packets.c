@@ -5,6 +5,7 @@
 #include <glib.h>
 
 #include "common/base/vprof_value.h"
+#include "util/numbering.h"
 
 #define STATE_CLEARED 1
 #define NEEDS_STATE   2
@@ -14,6 +15,8 @@ enum dictionary {
    NAMES,
    KEYS,
    TEXTS,
+   FUNCTIONS,
+   PATHS,
    DICTIONARY_COUNT,
 };
 
@@ -23,6 +26,7 @@ struct vprof_packets {
    bool started;
    uint64_t tracks;
    GHashTable *ids[DICTIONARY_COUNT];
+   GHashTable *parts; /* the mappings, frames and stacks that have been sent */
 };
 
 void
@@ -46,6 +50,7 @@ vprof_packets_create(FILE *out)
 
    packets->out = out;
    packets->buffer = g_byte_array_new();
+   packets->parts = vprof_numbering_create();
    for (unsigned i = 0; i < DICTIONARY_COUNT; i++)
       packets->ids[i] = g_hash_table_new(NULL, NULL);
    return packets;
@@ -56,6 +61,7 @@ vprof_packets_destroy(struct vprof_packets *packets)
 {
    for (unsigned i = 0; i < DICTIONARY_COUNT; i++)
       g_hash_table_unref(packets->ids[i]);
+   g_hash_table_unref(packets->parts);
    g_byte_array_unref(packets->buffer);
    g_free(packets);
 }
@@ -77,6 +83,15 @@ send_packet(struct vprof_packets *packets, Perfetto__Packet *packet)
           packets->out);
 }
 
+static void
+send_interned(struct vprof_packets *packets, Perfetto__InternedData *data)
+{
+   Perfetto__Packet packet = PERFETTO__PACKET__INIT;
+
+   packet.interned_data = data;
+   send_packet(packets, &packet);
+}
+
 static uint64_t
 intern(struct vprof_packets *packets, enum dictionary dictionary, const char *text)
 {
@@ -88,20 +103,20 @@ intern(struct vprof_packets *packets, enum dictionary dictionary, const char *te
    id = g_hash_table_size(ids) + 1;
    g_hash_table_insert(ids, (char *)text, GUINT_TO_POINTER(id));
 
-   Perfetto__Packet packet = PERFETTO__PACKET__INIT;
    Perfetto__InternedData data = PERFETTO__INTERNED_DATA__INIT;
    Perfetto__Interned entry = PERFETTO__INTERNED__INIT, *entries = &entry;
 
    entry.iid = id;
    entry.text = (char *)text;
    data.event_categories = data.event_names = data.debug_annotation_names =
-      data.debug_annotation_string_values = &entries;
+      data.debug_annotation_string_values = data.function_names = data.mapping_paths = &entries;
    data.n_event_categories = dictionary == CATEGORIES;
    data.n_event_names = dictionary == NAMES;
    data.n_debug_annotation_names = dictionary == KEYS;
    data.n_debug_annotation_string_values = dictionary == TEXTS;
-   packet.interned_data = &data;
-   send_packet(packets, &packet);
+   data.n_function_names = dictionary == FUNCTIONS;
+   data.n_mapping_paths = dictionary == PATHS;
+   send_interned(packets, &data);
    return id;
 }
 
@@ -215,4 +230,77 @@ vprof_packets_count(struct vprof_packets *packets, uint64_t track, uint64_t at_n
    event.has_counter_value = true;
    event.counter_value = (int64_t)value;
    send_event(packets, &event, PERFETTO__TRACK_EVENT__TYPE__COUNTER, track, at_ns);
+}
+
+static uint64_t
+intern_mapping(struct vprof_packets *packets, const struct vprof_module *module)
+{
+   struct vprof_numbered known = {.owner = module};
+   Perfetto__InternedData data = PERFETTO__INTERNED_DATA__INIT;
+   Perfetto__Mapping mapping = PERFETTO__MAPPING__INIT, *mappings = &mapping;
+
+   if (vprof_number(packets->parts, &known)) {
+      mapping.iid = known.number;
+      mapping.path_string_ids = intern(packets, PATHS, module->name);
+      data.n_mappings = 1;
+      data.mappings = &mappings;
+      send_interned(packets, &data);
+   }
+   return known.number;
+}
+
+static uint64_t
+intern_frame(struct vprof_packets *packets, const struct vprof_symbol *symbol)
+{
+   struct vprof_numbered known = {symbol->name, (uintptr_t)symbol->module, .second = symbol->start};
+   Perfetto__InternedData data = PERFETTO__INTERNED_DATA__INIT;
+   Perfetto__Frame frame = PERFETTO__FRAME__INIT, *frames = &frame;
+
+   if (vprof_number(packets->parts, &known)) {
+      frame.iid = known.number;
+      frame.function_name_id = intern(packets, FUNCTIONS, symbol->name);
+      frame.mapping_id = intern_mapping(packets, symbol->module);
+      frame.rel_pc = symbol->start;
+      data.n_frames = 1;
+      data.frames = &frames;
+      send_interned(packets, &data);
+   }
+   return known.number;
+}
+
+static uint64_t
+intern_stack(struct vprof_packets *packets, const struct vprof_stack_frame *stack)
+{
+   struct vprof_numbered known = {.owner = stack};
+   Perfetto__InternedData data = PERFETTO__INTERNED_DATA__INIT;
+   Perfetto__Callstack callstack = PERFETTO__CALLSTACK__INIT, *callstacks = &callstack;
+   uint64_t frames[VPROF_MAX_STACK_DEPTH];
+
+   if (vprof_number(packets->parts, &known)) {
+      for (const struct vprof_stack_frame *frame = stack; frame; frame = frame->caller)
+         frames[frame->depth - 1] = intern_frame(packets, &frame->symbol);
+      callstack.iid = known.number;
+      callstack.n_frame_ids = stack->depth;
+      callstack.frame_ids = frames;
+      data.n_callstacks = 1;
+      data.callstacks = &callstacks;
+      send_interned(packets, &data);
+   }
+   return known.number;
+}
+
+void
+vprof_packets_sample(struct vprof_packets *packets, int32_t pid, int32_t tid, uint64_t at_ns,
+                     const struct vprof_stack_frame *stack)
+{
+   Perfetto__Packet packet = PERFETTO__PACKET__INIT;
+   Perfetto__PerfSample sample = PERFETTO__PERF_SAMPLE__INIT;
+
+   sample.pid = (uint32_t)pid;
+   sample.tid = (uint32_t)tid;
+   sample.callstack_iid = intern_stack(packets, stack);
+   packet.has_timestamp = true;
+   packet.timestamp = at_ns;
+   packet.perf_sample = &sample;
+   send_packet(packets, &packet);
 }

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Streams tracks, slices and counters as the packets of a Perfetto trace.
+/* Streams tracks, slices, counters and CPU samples as the packets of a Perfetto trace.
  *
  * A text is sent once and then known by its address, so it must outlive the writer.
  */
@@ -12,6 +12,7 @@
 #include <stdint.h>
 #include <stdio.h>
 
+#include "model/stacks.h"
 #include "perfetto.pb-c.h"
 
 #define VPROF_MAX_ARGUMENTS 32
@@ -46,5 +47,7 @@ uint64_t vprof_packets_track(struct vprof_packets *packets, uint64_t parent, con
 void vprof_packets_slice(struct vprof_packets *packets, const struct vprof_slice *slice);
 void vprof_packets_count(struct vprof_packets *packets, uint64_t track, uint64_t at_ns,
                          uint64_t value);
+void vprof_packets_sample(struct vprof_packets *packets, int32_t pid, int32_t tid, uint64_t at_ns,
+                          const struct vprof_stack_frame *stack);
 
 #endif

@@ -49,10 +49,12 @@ struct process {
 
 struct writer {
    struct vprof_packets *packets;
+   const struct vprof_selection *selection;
    GHashTable *known; /* processes' and threads' tracks, by their ids */
 
    /* Of the context being written. */
    const struct vprof_recorded_context *context;
+   const struct vprof_clock_fit *clock;
    int32_t pid;
    uint64_t process, flows;
    const char *title, *prefix;
@@ -253,6 +255,35 @@ write_span(void *data, const struct vprof_span *span)
    vprof_packets_slice(writer->packets, &slice);
 }
 
+/* The host's threads go in a process of their own, under ids that the guest's cannot have. */
+static void
+write_sample(void *data, const struct vprof_cpu_sample *sample)
+{
+   struct writer *writer = data;
+   bool on_host = sample->stack->side == VPROF_CPU_HOST;
+   int32_t pid = writer->pid + (on_host ? 4 * FIRST_MADE_UP_PID : 0);
+   int32_t tid =
+      (int32_t)(sample->thread->id % FIRST_MADE_UP_PID) + (on_host ? 6 * FIRST_MADE_UP_PID : 0);
+
+   if (!vprof_frame_range_has(writer->selection->frames, sample->frame) ||
+       (sample->repeated && writer->selection->context_count > 1))
+      return;
+
+   uint64_t *host = known_track(writer, UINT32_MAX - 1),
+            *thread = known_track(writer, (uint64_t)tid);
+   if (on_host && !*host) {
+      g_autofree char *name = g_strconcat("Host threads for ", writer->title, NULL);
+      *host = vprof_packets_process(writer->packets, pid, name);
+   }
+   if (!*thread)
+      *thread = vprof_packets_thread(writer->packets, pid, tid, sample->thread->name);
+   vprof_packets_sample(
+      writer->packets, pid, tid,
+      on_host ? sample->time_ns
+              : vprof_clock_to_host(writer->clock, (vprof_guest_time){sample->time_ns}).ns,
+      sample->stack);
+}
+
 static uint64_t
 process_key(const struct vprof_recorded_context *context)
 {
@@ -346,8 +377,10 @@ vprof_perfetto_write(FILE *out, const struct vprof_selection *selection)
                                    : g_strdup_printf("Other context %" PRIu64 ": ", context->index);
       struct writer writer = {
          .packets = packets,
+         .selection = selection,
          .known = known,
          .context = context,
+         .clock = context->clock.known || !clock ? &context->clock : clock,
          .pid = is_alone ? FIRST_MADE_UP_PID + (int32_t)i : process->pid,
          .flows = (uint64_t)(i + 1) << 48,
          .title = title,
@@ -359,9 +392,11 @@ vprof_perfetto_write(FILE *out, const struct vprof_selection *selection)
          *track = vprof_packets_process(packets, writer.pid, title);
       writer.process = *track;
 
-      struct vprof_visitor spans =
-         vprof_spans_visitor(context, clock, selection->frames, write_span, &writer);
-      vprof_walk(context, &spans);
+      const struct vprof_visitor visitors[] = {
+         vprof_spans_visitor(context, clock, selection->frames, write_span, &writer),
+         {.sample = write_sample, .data = &writer},
+      };
+      vprof_walk_all(context, visitors, G_N_ELEMENTS(visitors));
       if (process->longest == context && context->launch.present && writer.end_ns)
          write_ending(&writer, selection->profile);
    }

@@ -10,6 +10,7 @@
 #include "run/supervise/complete.h"
 #include "run/system/children.h"
 #include "run/system/install.h"
+#include "sources/capture/sites.h"
 #include "sources/open.h"
 #include "util/files.h"
 
@@ -173,6 +174,7 @@ list_new_captures(const char *folder, char **older, const char *run)
       if (profile && is_of_another_run(profile, run))
          continue;
       count++;
+      vprof_sites_append(*path);
       if (profile)
          list_contexts(profile, *path);
       else
@@ -219,6 +221,7 @@ run(const struct vprof_host_plan *plan, GError **error)
    vprof_env_set_option(&env, VPROF_OPTION_HOST_RUN, id);
    vprof_env_set_option(&env, VPROF_OPTION_HOST_OUTPUT, absolute);
    vprof_env_set_options(&env, plan->options);
+   vprof_env_trust_filters(&env, 0);
 
    vprof_children_begin();
    GPid pid = vprof_program_start((struct vprof_child){plan->command, .env = env}, &status, error);

@@ -25,14 +25,19 @@ const char *const vprof_transport_words[] = {"auto", "vtest", "device", "qemu", 
 static char **
 server_environment(const struct vprof_launch *launch, const struct vprof_launch_plan *plan)
 {
+   g_autofree char *allowed = g_strconcat(plan->parts ? "" : "times,", "stubs,serial,others",
+                                          plan->samples_host ? ",samples" : "", NULL);
    char **env = vprof_env_for_host();
 
    vprof_env_set_option(&env, VPROF_OPTION_HOST, plan->bare ? NULL : "1");
    vprof_env_set_option(&env, VPROF_OPTION_HOST_OUTPUT,
                         plan->parts || plan->records_others ? launch->parts : NULL);
    /* This host has no other guest to protect. */
-   vprof_env_set_option(&env, VPROF_OPTION_HOST_ALLOW,
-                        plan->parts ? "stubs,serial,others" : "times,stubs,serial,others");
+   vprof_env_set_option(&env, VPROF_OPTION_HOST_ALLOW, allowed);
+   if (plan->sample_rate)
+      vprof_env_set_option(&env, VPROF_OPTION_SAMPLE, plan->sample_rate);
+   /* Our QEMU's sandbox lets it start programs. */
+   vprof_env_trust_filters(&env, launch->transport == VPROF_TRANSPORT_QEMU);
    vprof_env_set_option(&env, VPROF_OPTION_HOST_IDLE, "0");
 
    for (char **setting = plan->host_env; setting && *setting; setting++) {
@@ -152,6 +157,7 @@ vprof_launch_start(struct vprof_launch *launch, const struct vprof_launch_plan *
    launch->server_log = g_build_filename(launch->folder.path, "server.log", NULL);
    set_output(launch, plan->bare);
    vprof_env_use_guest_mesa(&launch->env);
+   vprof_env_trust_filters(&launch->env, 0);
 
    g_auto(GStrv) env = server_environment(launch, plan);
    if (transport == VPROF_TRANSPORT_QEMU)

@@ -24,8 +24,10 @@ struct vprof_launch_plan {
    bool needs_display;
    bool
       records_others; /* the host writes a file too, which has the programs that are not wrapped */
-   const char *parts; /* a folder for each side's own file, or NULL to use the ring */
-   char **host_env;   /* NAME=VALUE settings for the server or QEMU, or NULL */
+   bool samples_host;
+   const char *sample_rate; /* or NULL */
+   const char *parts;       /* a folder for each side's own file, or NULL to use the ring */
+   char **host_env;         /* NAME=VALUE settings for the server or QEMU, or NULL */
    struct vprof_vm_plan vm;
 };
 

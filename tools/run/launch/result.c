@@ -8,6 +8,7 @@
 #include "loader_log.h"
 #include "run/system/install.h"
 #include "sources/capture/pack.h"
+#include "sources/capture/sites.h"
 #include "sources/open.h"
 #include "util/text.h"
 
@@ -132,6 +133,9 @@ vprof_result_save(struct vprof_repeats *runs, const char *output, const char *se
       profile ? vprof_profile_choose(profile, NULL, &error) : NULL;
    if (profile && !(fullest && fullest->frames->len) && explain_no_room(last))
       return false;
+
+   if (fullest)
+      vprof_sites_resolve(vprof_profile_capture(profile));
 
    const struct vprof_recorded_context *context =
       fullest ? vprof_profile_main_context(profile, VPROF_NONE, selector, &error) : NULL;

@@ -5,6 +5,7 @@
 #include <inttypes.h>
 
 #include "common/base/vprof_clock.h"
+#include "sources/capture/sites.h"
 #include "sources/open.h"
 #include "util/text.h"
 
@@ -103,6 +104,7 @@ vprof_ctl_run(struct vprof_ctl *ctl, uint64_t pid, GError **error)
    if (ends_file && vprof_client_says(client, "last_undrained", "1"))
       vprof_say("no frame came in %s, so the capture was closed without its last GPU times",
                 waited.text);
-
+   if (ends_file && ctl->status.output)
+      vprof_sites_append(ctl->status.output);
    return true;
 }

@@ -6,6 +6,7 @@
 #include <glob.h>
 #include <unistd.h>
 
+#include "common/base/vprof_tasks.h"
 #include "run/audit/audit.h"
 #include "util/files.h"
 #include "util/intern.h"
@@ -270,6 +271,17 @@ vprof_env_use_drirc(char ***env, const char *folder, GError **error)
    }
    globfree(&system);
    return linked;
+}
+
+void
+vprof_env_trust_filters(char ***env, unsigned more)
+{
+   unsigned own = vprof_task_filters(getpid(), gettid());
+   g_autofree char *count = g_strdup_printf("%u", own + more);
+
+   if (own != UINT_MAX && own + more)
+      *env =
+         g_environ_setenv(*env, vprof_options[VPROF_OPTION_SAMPLE_FILTERS].variable, count, false);
 }
 
 void

@@ -25,6 +25,10 @@ char **vprof_libraries_of(const char *path, char **env);
  */
 void vprof_env_use_guest_mesa(char ***env);
 char **vprof_env_for_host(void);
+/* The seccomp filters that we run under let us start programs, and so will let a program start its
+ * sampler. So will `more` that it adds.
+ */
+void vprof_env_trust_filters(char ***env, unsigned more);
 /* Has the guest's Mesa read the system's settings, through links that it makes in the folder. */
 bool vprof_env_use_drirc(char ***env, const char *folder, GError **error);
 

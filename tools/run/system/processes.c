@@ -2,6 +2,9 @@
 
 #include "processes.h"
 
+#include "common/base/vprof_tasks.h"
+#include "common/sample/vprof_sampling.h"
+
 #include <inttypes.h>
 #include <signal.h>
 #include <stdio.h>
@@ -87,7 +90,10 @@ vprof_family_list(const struct vprof_family *family)
       }
    }
    for (unsigned i = members->len; i--;) {
-      if (vprof_process_at(members, i)->dead)
+      /* A sampler ends with its program. */
+      if (vprof_process_at(members, i)->dead ||
+          !strncmp(vprof_process_at(members, i)->name, VPROF_SAMPLER_NAME,
+                   VPROF_TASK_NAME_SIZE - 1))
          g_array_remove_index(members, i);
    }
    return members;

@@ -48,6 +48,7 @@ destroy_lanes(void *data)
 
    for (unsigned i = 0; i < VPROF_LANE_COUNT; i++)
       g_clear_pointer(&lanes->of[i].chunks, g_array_unref);
+   g_clear_pointer(&lanes->sites, g_ptr_array_unref);
    g_free(lanes);
 }
 
@@ -208,8 +209,10 @@ keep_fuller(struct vprof_lanes *kept, struct vprof_lanes *other)
       swap_lane(kept, other, VPROF_LANE_ITEMS);
       swap_lane(kept, other, VPROF_LANE_BLOBS);
    }
-   if (other->of[VPROF_LANE_LAUNCH].bytes > kept->of[VPROF_LANE_LAUNCH].bytes)
-      swap_lane(kept, other, VPROF_LANE_LAUNCH);
+   for (enum vprof_lane lane = VPROF_LANE_LAUNCH; lane < VPROF_LANE_SITES; lane++) {
+      if (other->of[lane].bytes > kept->of[lane].bytes)
+         swap_lane(kept, other, lane);
+   }
    if (other->of[VPROF_LANE_HOST].bytes > kept->of[VPROF_LANE_HOST].bytes) {
       swap_lane(kept, other, VPROF_LANE_HOST);
       swap_lane(kept, other, VPROF_LANE_GPU);
@@ -265,6 +268,10 @@ add_file(struct vprof_capture *capture, GHashTable *by_id, const char *path, GEr
 
       struct vprof_lanes *kept = find_or_add(by_id, capture->streams, lanes->id);
       keep_fuller(kept, lanes);
+      if (lanes->of[VPROF_LANE_SITES].file) {
+         g_array_append_val(capture->stored_sites, lanes->of[VPROF_LANE_SITES]);
+         lanes->of[VPROF_LANE_SITES] = (struct vprof_lane_index){0};
+      }
       *(file->has_guest ? &kept->in_guest_file : &kept->in_host_file) = true;
    }
    if (capture->streams->len > MAX_CONTEXTS)
@@ -362,6 +369,7 @@ vprof_capture_open(char *const *paths, GError **error)
 
    capture->files = g_ptr_array_new_with_free_func(destroy_file);
    capture->streams = g_ptr_array_new_with_free_func(destroy_lanes);
+   capture->stored_sites = g_array_new(false, false, sizeof(struct vprof_lane_index));
    for (; *paths; paths++) {
       if (!(g_file_test(*paths, G_FILE_TEST_IS_DIR) ? add_folder : add_file)(capture, by_id, *paths,
                                                                              error)) {
@@ -378,6 +386,9 @@ vprof_capture_destroy(struct vprof_capture *capture)
 {
    if (!capture)
       return;
+   for (unsigned i = 0; i < capture->stored_sites->len; i++)
+      g_array_unref(g_array_index(capture->stored_sites, struct vprof_lane_index, i).chunks);
+   g_array_unref(capture->stored_sites);
    g_ptr_array_unref(capture->streams);
    g_ptr_array_unref(capture->files);
    g_free(capture);

@@ -41,11 +41,14 @@ struct vprof_lanes {
    uint64_t id;
    struct vprof_lane_index of[VPROF_LANE_COUNT];
    bool in_guest_file, in_host_file;
+   GPtrArray *sites; /* of GBytes: blocks for that lane, once they have been resolved */
 };
 
 struct vprof_capture {
    GPtrArray *files;
    GPtrArray *streams; /* of struct vprof_lanes, in order of appearance */
+   GArray
+      *stored_sites; /* of struct vprof_lane_index: each file's, which are in no context's lanes */
    bool truncated;
    bool has_stray_host; /* some host's file has no partner */
 };

@@ -2,8 +2,6 @@
 
 #include "cursor.h"
 
-#include "capture.h"
-
 struct place {
    const struct vprof_lane_index *lane;
    unsigned next_chunk;
@@ -17,7 +15,7 @@ load_next(struct vprof_cursor *cursor, bool *damaged)
    struct place *at = cursor->place;
    const struct vprof_lane_index *lane = at->lane;
 
-   while (at->next_chunk < lane->chunks->len) {
+   while (lane->file && at->next_chunk < lane->chunks->len) {
       const struct vprof_chunk_place *place =
          &g_array_index(lane->chunks, struct vprof_chunk_place, at->next_chunk++);
 
@@ -68,10 +66,15 @@ void
 vprof_capture_read(const struct vprof_recorded_context *context, enum vprof_lane lane,
                    struct vprof_cursor *cursor)
 {
-   const struct vprof_lanes *lanes = context->data;
+   vprof_lane_read(&((const struct vprof_lanes *)context->data)->of[lane], cursor);
+}
+
+void
+vprof_lane_read(const struct vprof_lane_index *lane, struct vprof_cursor *cursor)
+{
    struct place *at = g_new(struct place, 1);
 
-   *at = (struct place){&lanes->of[lane], 0, g_byte_array_new()};
+   *at = (struct place){lane, 0, g_byte_array_new()};
    *cursor =
       (struct vprof_cursor){.leave_piece = step_to_next_chunk, .release = release, .place = at};
    step_to_next_chunk(cursor);

@@ -5,6 +5,7 @@
 #ifndef VPROF_CAPTURE_CURSOR_H
 #define VPROF_CAPTURE_CURSOR_H
 
+#include "capture.h"
 #include "model/profile.h"
 
 /* Leaves the cursor on the first record of a lane that the context has.
@@ -12,5 +13,7 @@
  */
 void vprof_capture_read(const struct vprof_recorded_context *context, enum vprof_lane lane,
                         struct vprof_cursor *cursor);
+/* The same for any lane, even an absent one. */
+void vprof_lane_read(const struct vprof_lane_index *lane, struct vprof_cursor *cursor);
 
 #endif

@@ -3,6 +3,7 @@
 #include "merge.h"
 
 #include "pack.h"
+#include "sites.h"
 #include "source.h"
 #include "util/text.h"
 
@@ -122,8 +123,10 @@ vprof_captures_merge(char *const *paths, const char *output, GError **error)
    g_autoptr(vprof_capture) capture =
       vprof_pack_check_path(output, error) ? vprof_capture_open(paths, error) : NULL;
 
-   if (!capture || !check_sides(capture, error) || !check_one_run(capture, paths, error) ||
-       !vprof_pack(capture, VPROF_PACK_GUESTS, output, false, error))
+   if (!capture || !check_sides(capture, error) || !check_one_run(capture, paths, error))
+      return false;
+   vprof_sites_resolve(capture);
+   if (!vprof_pack(capture, VPROF_PACK_GUESTS, output, false, error))
       return false;
    warn_of_truncated(capture);
    return true;

@@ -102,6 +102,10 @@ put_context(FILE *file, const struct vprof_lanes *lanes)
       writers[i] =
          (struct lane_writer){&lanes->of[i], {.stream = lanes->id, .lane = (uint8_t)i}, 0};
 
+   for (unsigned i = 0; lanes->sites && i < lanes->sites->len; i++) {
+      g_autoptr(GByteArray) block = g_bytes_unref_to_array(g_bytes_ref(lanes->sites->pdata[i]));
+      put_records(file, writers[VPROF_LANE_SITES].header, block);
+   }
    for (struct lane_writer *lane; !ferror(file) && (lane = furthest_behind(writers));)
       put_next(file, lane);
 

@@ -12,7 +12,8 @@ enum vprof_pack_choice {
    VPROF_PACK_GUESTS, /* leave out contexts that only the host recorded */
 };
 
-/* Unless it is quiet, it says where an earlier file of that name is kept. */
+/* vprof_sites_resolve() comes first. Unless it is quiet, it says where an earlier file of that name
+ * is kept. */
 bool vprof_pack(const struct vprof_capture *capture, enum vprof_pack_choice choice,
                 const char *path, bool quiet, GError **error);
 

@@ -4,6 +4,7 @@
 
 #include "cursor.h"
 #include "scan.h"
+#include "sites.h"
 #include "util/intern.h"
 #include "walk.h"
 
@@ -47,6 +48,7 @@ vprof_capture_profile(char *const *paths, GError **error)
 
    struct vprof_profile *profile =
       vprof_profile_create(&source, vprof_intern_string(paths[0]), capture);
+   vprof_sites_load(capture);
    profile->truncated = capture->truncated;
    profile->has_stray_host = capture->has_stray_host;
    for (unsigned i = 0; i < capture->streams->len; i++) {

@@ -3,6 +3,7 @@
 #include "walk.h"
 
 #include "common/meter/vprof_meter.h"
+#include "model/cpu_walk.h"
 #include "model/follow.h"
 #include "names.h"
 #include "submits.h"
@@ -20,6 +21,7 @@ struct walk {
    struct vprof_call call;
    const char *thread; /* that the frame in progress waited for */
    struct vprof_wait_follower follower;
+   struct vprof_cpu_walk cpu;
 };
 
 static void
@@ -124,6 +126,7 @@ give_frame(void *data, struct vprof_frame *frame)
       return;
 
    frame->thread = g_steal_pointer(&walk->thread);
+   vprof_cpu_walk_end_frame(&walk->cpu, frame);
    vprof_budget_explain_sleep(&frame->metrics, &frame->sleep);
    vprof_follow_waits(&walk->follower, frame);
    walk->visitor->frame(walk->visitor->data, frame);
@@ -159,6 +162,7 @@ read_record(struct walk *walk, const struct vprof_record *record, bool metered)
    const struct vprof_visitor *visitor = walk->visitor;
    struct vprof_submit submit;
 
+   vprof_cpu_walk_read(&walk->cpu, record, walk->meter.number);
    if (!metered) {
       vprof_meter_number(&walk->meter, record);
    } else if (walk->context->guest.present) {
@@ -200,6 +204,7 @@ vprof_capture_walk(const struct vprof_recorded_context *context,
    walk->visitor = visitor;
    walk->sees_others = vprof_context_sees_others(context);
    vprof_names_reset(&walk->names);
+   vprof_cpu_walk_init(&walk->cpu, context, visitor);
 
    vprof_meter_init(meter, context->timing, &context->clock,
                     (struct vprof_meter_visitor){NULL, give_frame, walk});
@@ -217,6 +222,7 @@ vprof_capture_walk(const struct vprof_recorded_context *context,
         !cursor.ended; vprof_cursor_step(&cursor))
       read_record(walk, &cursor.record, metered);
    vprof_cursor_finish(&cursor);
+   vprof_cpu_walk_finish(&walk->cpu);
    vprof_wait_follower_finish(&walk->follower);
    for (unsigned i = 0; i < G_N_ELEMENTS(pulled); i++)
       vprof_cursor_finish(pulled[i].cursor);

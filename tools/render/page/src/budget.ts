@@ -12,7 +12,8 @@ export interface Part extends Pattern {
 }
 
 const LIMITS: [key: string, name: string, ink: Pattern['ink'], meaning: string][] = [
-  ['APP', 'app', 'plain', "The program, and Mesa's GL front end"],
+  ['APP', 'app', 'plain', "The program; and Mesa's GL front end, if the CPU was not sampled"],
+  ['FRONTEND', 'frontend', 'steps', "Mesa's GL front end"],
   ['GUEST_DRIVER', 'guest-driver', 'level', "The virgl driver's own work"],
   ['HOST_CPU', 'host-cpu', 'rising', "The host's decoding and GL driver"],
   ['GPU', 'gpu', 'dots', 'Rendering'],

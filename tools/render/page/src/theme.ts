@@ -57,6 +57,7 @@ const INKS = {
   blocks: (x, y) => x < 2 && y < 2,
   dashes: (x, y) => y % 4 === 0 && (x + y) % 8 < 3,
   dense: (x, y) => (x + y) % 4 === 0,
+  steps: (x, y) => x % 4 === 0 && (x + y) % 8 < 3,
   sparse: (x, y) => x === 3 && y < 4,
 } satisfies Record<string, (x: number, y: number) => boolean>;
 

@@ -1,0 +1,263 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "vprof_cpu_timer.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <sys/utsname.h>
+#include <time.h>
+#include <ucontext.h>
+#include <unistd.h>
+
+#include "common/base/vprof_tasks.h"
+
+#define SETXID_SIGNAL 33
+/* The program's own handlers may come to run there. It is only address space until they do. */
+#define SIGNAL_STACK_SIZE ((size_t)1 << 20)
+#define GUARD_SIZE        ((size_t)64 << 10)
+/* Room for one of the program's signals, and ours on top. */
+#define LEAST_SIGNAL_STACK 8192
+#define LEAST_PAGE         4096
+
+/* The first Linux that leaves a CPU timer's work for the return to user space. */
+#if defined(__x86_64__)
+#define SAFE_KERNEL "5.10"
+#define REGISTERS(context) \
+   (context).gregs[REG_RIP], (context).gregs[REG_RSP], (context).gregs[REG_RBP]
+#elif defined(__i386__)
+#define SAFE_KERNEL "5.10"
+#define REGISTERS(context) \
+   (context).gregs[REG_EIP], (context).gregs[REG_ESP], (context).gregs[REG_EBP]
+#elif defined(__aarch64__)
+#define SAFE_KERNEL        "5.16"
+#define REGISTERS(context) (context).pc, (context).sp, (context).regs[29], (context).regs[30]
+#else
+#define REGISTERS(context) 0
+#endif
+
+/* The kernel's own, since libc refuses this signal. */
+struct action {
+   void (*handler)(int, siginfo_t *, void *);
+   unsigned long flags, restorer;
+   uint32_t mask[2];
+};
+
+static struct timer {
+   _Atomic pid_t thread; /* or 0 */
+   int id;
+   uintptr_t stack_low, stack_high;
+   void *signal_stack;
+} timers[VPROF_MAX_SAMPLED_THREADS];
+
+/* A stack is its thread's until that has ended, however long ago sampling did. */
+static struct signal_stack {
+   pid_t thread;
+   char *memory;
+} signal_stacks[2 * VPROF_MAX_SAMPLED_THREADS];
+
+static struct action libc_action;
+static struct vprof_sampling *_Atomic sampling;
+static atomic_uint handlers_running;
+
+bool
+vprof_cpu_timers_are_safe(void)
+{
+#if defined(SAFE_KERNEL) && defined(__GLIBC__)
+   struct utsname system;
+
+   return !uname(&system) && strverscmp(system.release, SAFE_KERNEL) >= 0;
+#else
+   return false;
+#endif
+}
+
+/* Returns NULL if there is none to be had. */
+static void *
+signal_stack_for(pid_t thread)
+{
+   struct signal_stack *chosen = NULL;
+
+   for (unsigned i = 0; i < sizeof(signal_stacks) / sizeof(*chosen); i++) {
+      struct signal_stack *stack = &signal_stacks[i];
+
+      if (stack->thread == thread)
+         return stack->memory + GUARD_SIZE;
+      if (!chosen && (!stack->memory || !vprof_task_cpu_ns(stack->thread)))
+         chosen = stack;
+   }
+   if (chosen && !chosen->memory) {
+      char *memory = mmap(NULL, GUARD_SIZE + SIGNAL_STACK_SIZE, PROT_READ | PROT_WRITE,
+                          MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
+      if (memory == MAP_FAILED)
+         return NULL;
+      mprotect(memory, GUARD_SIZE, PROT_NONE);
+      chosen->memory = memory;
+   }
+   if (!chosen)
+      return NULL;
+   chosen->thread = thread;
+   return chosen->memory + GUARD_SIZE;
+}
+
+bool
+vprof_cpu_timers_prepare_thread(void)
+{
+   stack_t stack;
+
+   if (sigaltstack(NULL, &stack))
+      return false;
+   if (!(stack.ss_flags & SS_DISABLE))
+      return stack.ss_size >= LEAST_SIGNAL_STACK;
+   stack = (stack_t){.ss_sp = signal_stack_for(gettid()), .ss_size = SIGNAL_STACK_SIZE};
+   return stack.ss_sp && !sigaltstack(&stack, NULL);
+}
+
+/* Of a stack that is not the thread's own, only the page that is in use is known to be there. */
+static __attribute__((no_sanitize("address", "thread"))) void
+copy_stack(struct vprof_stack_copy *copy, const struct timer *timer, const ucontext_t *context)
+{
+   const uintptr_t registers[VPROF_REGISTER_COUNT] = {REGISTERS(context->uc_mcontext)};
+   uintptr_t top = registers[VPROF_REGISTER_SP];
+   uintptr_t end = top >= timer->stack_low && top < timer->stack_high
+                      ? timer->stack_high
+                      : (top + LEAST_PAGE - 1) / LEAST_PAGE * LEAST_PAGE;
+   const volatile uintptr_t *from = (uintptr_t *)top; /* NOLINT(performance-no-int-to-ptr) */
+
+   for (unsigned i = 0; i < VPROF_REGISTER_COUNT; i++)
+      copy->registers[i] = registers[i];
+   copy->size = (uint32_t)vprof_min(end - top, VPROF_STACK_COPY_SIZE);
+   for (size_t i = 0; i < copy->size / sizeof(*from); i++)
+      ((uintptr_t *)copy->stack)[i] = from[i];
+}
+
+static void
+take_sample(struct vprof_sampling *shared, unsigned place, ucontext_t *context)
+{
+   const struct timer *timer = &timers[place];
+
+   /* The return from the handler sets the thread's stack for signals from this. */
+   if (!context->uc_stack.ss_size)
+      context->uc_stack = (stack_t){.ss_sp = timer->signal_stack, .ss_size = SIGNAL_STACK_SIZE};
+   else if (context->uc_stack.ss_size < LEAST_SIGNAL_STACK)
+      shared->threads[place].refused = true;
+
+   for (unsigned i = 0; i < VPROF_STACK_COPIES; i++) {
+      struct vprof_stack_copy *copy = &shared->copies[i];
+      uint8_t state = VPROF_COPY_FREE;
+
+      if (!atomic_compare_exchange_strong(&shared->states[i], &state, VPROF_COPY_BUSY))
+         continue;
+      copy->time_ns = vprof_monotonic_ns();
+      copy->thread = timer->thread;
+      copy_stack(copy, timer, context);
+      shared->states[i] = VPROF_COPY_FULL;
+      return;
+   }
+   shared->lost++;
+}
+
+static void
+handle(int number, siginfo_t *info, void *context)
+{
+   unsigned place = (unsigned)info->si_value.sival_int;
+
+   handlers_running++;
+   struct vprof_sampling *shared = sampling;
+   if (info->si_code != SI_TIMER)
+      libc_action.handler(number, info, context);
+   else if (shared && place < VPROF_MAX_SAMPLED_THREADS && timers[place].thread &&
+            timers[place].id == info->si_timerid)
+      take_sample(shared, place, context);
+   handlers_running--;
+}
+
+static bool
+swap_action(const struct action *next, struct action *last)
+{
+   return !syscall(SYS_rt_sigaction, SETXID_SIGNAL, next, last, sizeof(last->mask));
+}
+
+/* glibc has set its handler by the time that there is a second thread. That one ignores timers. */
+static bool
+install_handler(struct vprof_sampling *shared)
+{
+   if (!swap_action(NULL, &libc_action) || !(libc_action.flags & SA_SIGINFO))
+      return false;
+
+   struct action ours = {handle,
+                         libc_action.flags | SA_ONSTACK | SA_RESTART,
+                         libc_action.restorer,
+                         {UINT32_MAX, UINT32_MAX}};
+   sampling = swap_action(&ours, NULL) ? shared : NULL;
+   return sampling;
+}
+
+static bool
+start_timer(struct vprof_sampling *shared, unsigned place, pid_t thread)
+{
+   struct timer *timer = &timers[place];
+   struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID,
+                            .sigev_signo = SETXID_SIGNAL,
+                            .sigev_value.sival_int = (int)place,
+                            ._sigev_un._tid = thread};
+   /* The call takes longs, whatever size time_t has. */
+   long seconds = (long)(shared->interval_ns / VPROF_S), ns = (long)(shared->interval_ns % VPROF_S);
+
+   timer->stack_low = (uintptr_t)shared->threads[place].stack_low;
+   timer->stack_high = (uintptr_t)shared->threads[place].stack_high;
+   timer->signal_stack = signal_stack_for(thread);
+   if (!timer->signal_stack || !(sampling || install_handler(shared)) ||
+       syscall(SYS_timer_create, vprof_task_clock(thread), &event, &timer->id))
+      return false;
+   timer->thread = thread;
+   return !syscall(SYS_timer_settime, timer->id, 0, (long[]){seconds, ns, seconds, ns}, NULL);
+}
+
+static void
+stop_timer(const struct vprof_sampling *shared, struct timer *timer)
+{
+   if (atomic_exchange(&timer->thread, 0) && !shared->filtered)
+      syscall(SYS_timer_delete, timer->id);
+}
+
+void
+vprof_cpu_timers_update(struct vprof_sampling *shared)
+{
+   for (unsigned i = 0; i < VPROF_MAX_SAMPLED_THREADS; i++) {
+      pid_t wanted = shared->threads[i].refused ? 0 : shared->threads[i].id;
+
+      if (wanted == timers[i].thread)
+         continue;
+      stop_timer(shared, &timers[i]);
+      if (wanted && (shared->filtered || !start_timer(shared, i, wanted)))
+         shared->threads[i].refused = true;
+   }
+}
+
+void
+vprof_cpu_timers_stop(struct vprof_sampling *shared)
+{
+   if (!atomic_exchange(&sampling, NULL))
+      return;
+   swap_action(&libc_action, NULL);
+   for (unsigned i = 0; i < VPROF_MAX_SAMPLED_THREADS; i++)
+      stop_timer(shared, &timers[i]);
+
+   /* The first sleep is for a handler that has not counted itself yet. */
+   do
+      nanosleep(&(struct timespec){.tv_nsec = VPROF_MS}, NULL);
+   while (handlers_running);
+}
+
+void
+vprof_cpu_timers_abandon(void)
+{
+   if (atomic_exchange(&sampling, NULL))
+      swap_action(&libc_action, NULL);
+   handlers_running = 0;
+   memset(timers, 0, sizeof(timers));
+   memset(signal_stacks, 0, sizeof(signal_stacks));
+}

@@ -1,0 +1,94 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The memory that a sampled process shares with its sampler, and all that they say to each other.
+ *
+ * Unwinding needs libdw, reads files and allocates, none of which belongs in someone else's
+ * process. So the sampler is a process of its own, tools/sampler/. It chooses the threads, takes
+ * their stacks from perf or from our signal handler, and hands back records.
+ *
+ * The layout is the same for a 32-bit program.
+ */
+
+#ifndef VPROF_SAMPLING_H
+#define VPROF_SAMPLING_H
+
+#include <stdatomic.h>
+#include <stdint.h>
+
+#include "common/base/vprof_clock.h"
+#include "common/record/vprof_ring.h"
+
+#define VPROF_SAMPLER_NAME     "virglprof-sampler"
+#define VPROF_SAMPLING_VERSION 1
+#define VPROF_SAMPLING_FD      3
+/* Each end looks at the memory this often. */
+#define VPROF_SAMPLING_ROUND_NS (25 * VPROF_MS)
+
+#define VPROF_MAX_SAMPLED_THREADS 256
+#define VPROF_MAX_GL_THREADS      64
+#define VPROF_STACK_COPIES        256
+/* With a perf record's other fields, it is just under 32 KiB. */
+#define VPROF_STACK_COPY_SIZE 32640
+
+enum vprof_register {
+   VPROF_REGISTER_PC,
+   VPROF_REGISTER_SP,
+   VPROF_REGISTER_FP,
+   VPROF_REGISTER_LR,
+   VPROF_REGISTER_COUNT,
+};
+
+enum vprof_copy_state {
+   VPROF_COPY_FREE,
+   VPROF_COPY_BUSY,
+   VPROF_COPY_FULL,
+};
+
+struct vprof_stack_copy {
+   _Alignas(8) uint64_t time_ns;
+   uint64_t registers[VPROF_REGISTER_COUNT];
+   int32_t thread;
+   uint32_t size;
+   _Alignas(8) uint8_t stack[VPROF_STACK_COPY_SIZE];
+};
+
+/* A thread that is to have a timer. Its id is stored last. */
+struct vprof_timed_thread {
+   _Alignas(8) uint64_t stack_low;
+   uint64_t stack_high;
+   _Atomic int32_t id;
+   _Atomic uint32_t refused; /* the process found that it cannot have one */
+};
+
+struct vprof_sampling {
+   /* Set before the sampler starts. */
+   uint32_t version;
+   int32_t process;
+   uint32_t is_host;
+   uint32_t word_size;
+   uint32_t period_ns;
+   uint32_t can_time;
+   _Alignas(8) uint64_t hooked_address; /* in the library that has our code */
+
+   /* From the process. */
+   _Atomic int32_t own_thread; /* which makes the timers */
+   _Atomic uint32_t own_rounds;
+   _Atomic uint32_t generation; /* a new one asks for all that is numbered to be stated again */
+   _Atomic uint32_t stop;
+   _Atomic uint32_t lost;
+   _Atomic int32_t gl_threads[VPROF_MAX_GL_THREADS]; /* negative if one can have no timer */
+
+   /* From the sampler. */
+   _Atomic uint32_t method; /* an enum vprof_cpu_method */
+   uint32_t interval_ns;    /* for the timers. The period is then what a sample stands for */
+   _Atomic uint32_t rounds;
+   _Atomic uint32_t filtered; /* seccomp may now kill the process for a call about timers */
+   _Atomic uint32_t done;
+   struct vprof_timed_thread threads[VPROF_MAX_SAMPLED_THREADS];
+
+   _Atomic uint8_t states[VPROF_STACK_COPIES];
+   struct vprof_stack_copy copies[VPROF_STACK_COPIES];
+   _Alignas(VPROF_RING_HEADER_SIZE) uint8_t ring_memory[VPROF_RING_HEADER_SIZE + (1 << 20)];
+};
+
+#endif

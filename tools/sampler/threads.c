@@ -1,0 +1,220 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "threads.h"
+
+#include <fcntl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+/* Most programs have many threads that never do anything. */
+#define LEAST_CPU_NS (1 * VPROF_MS)
+/* An idle thread is looked at in each of its first rounds, and then in one of so many. */
+#define YOUNG_ROUNDS 4
+#define SLOW_ROUNDS  8
+/* A thread's first signal uses its own stack, and needs up to 12 KiB. */
+#define LEAST_STACK ((uint64_t)100 << 10)
+
+static void
+read_line(const struct vprof_watched_threads *threads, pid_t id, const char *file, char *line,
+          size_t size)
+{
+   g_autofree char *path =
+      g_strdup_printf("/proc/%d/task/%d/%s", threads->shared->process, id, file);
+   int fd = open(path, O_RDONLY);
+   ssize_t length = fd >= 0 ? read(fd, line, size - 1) : 0;
+
+   if (fd >= 0)
+      close(fd);
+   if (length > 0)
+      line[length - (line[length - 1] == '\n')] = '\0';
+}
+
+/* A kernel that keeps no statistics has no file, or only zeros in it. */
+static bool
+is_busy(const struct vprof_watched_threads *threads, pid_t id)
+{
+   char line[64] = "";
+
+   read_line(threads, id, "schedstat", line, sizeof(line));
+
+   uint64_t cpu_ns = g_ascii_strtoull(line, NULL, 10);
+   return !cpu_ns || cpu_ns >= LEAST_CPU_NS;
+}
+
+/* By the names that Mesa and virglrenderer give theirs. No VMM calls a vCPU so. */
+static bool
+is_drivers(const char *name)
+{
+   static GRegex *pattern;
+
+   if (!pattern)
+      pattern =
+         g_regex_new("^llvmpipe-[0-9]+$|^vrend-sync$|:(gdrv|gl|sh|shlo|cs|rcs|zfq|zcq)[0-9]+$",
+                     G_REGEX_RAW, 0, NULL);
+   return g_regex_match(pattern, name, 0, NULL);
+}
+
+/* Its id, its negative if it can have no timer, or 0. */
+static pid_t
+find_gl_thread(const struct vprof_sampling *shared, pid_t id)
+{
+   for (unsigned i = 0; i < VPROF_MAX_GL_THREADS; i++) {
+      if (abs(shared->gl_threads[i]) == id)
+         return shared->gl_threads[i];
+   }
+   return 0;
+}
+
+/* glibc keeps a thread's descriptor, which has this list, at the top of its stack. */
+static uint64_t
+descriptor_of(pid_t id)
+{
+   void *list = NULL;
+
+   syscall(SYS_get_robust_list, id, &list, &(size_t){0});
+   return (uintptr_t)list;
+}
+
+static bool
+find_stack(struct vprof_watched_threads *threads, pid_t id, uint64_t *low, uint64_t *high)
+{
+   GHashTableIter each;
+   const struct vprof_watched_thread *other;
+
+   /* The main one grows, and the kernel keeps room below it. */
+   if (id == threads->shared->process) {
+      bool found = vprof_address_space_bounds(threads->space, 0, low, high);
+      *low = MIN(*low, *high - (UINT64_C(8) << 20));
+      return found;
+   }
+
+   uint64_t top = descriptor_of(id);
+   if (!top || !vprof_address_space_bounds(threads->space, top, low, high))
+      return false;
+   *high = top;
+
+   /* Without guard pages, several stacks may be one mapping. */
+   for (g_hash_table_iter_init(&each, threads->by_id);
+        g_hash_table_iter_next(&each, NULL, (void **)&other);) {
+      uint64_t others_top = descriptor_of(other->id);
+      *low = others_top < top ? MAX(*low, others_top) : *low;
+   }
+   return true;
+}
+
+static bool
+give_timer(struct vprof_watched_threads *threads, struct vprof_watched_thread *thread)
+{
+   struct vprof_sampling *shared = threads->shared;
+   pid_t listed = find_gl_thread(shared, thread->id);
+   uint64_t low = 0, high = 0;
+
+   vprof_watched_threads_check_filters(threads);
+   if (listed < 0 || shared->filtered ||
+       vprof_task_filters(shared->process, thread->id) > threads->filters ||
+       ((!find_stack(threads, thread->id, &low, &high) || high - low < LEAST_STACK) && !listed))
+      return false;
+
+   for (unsigned i = 0; i < VPROF_MAX_SAMPLED_THREADS && !thread->timer; i++) {
+      if (shared->threads[i].id)
+         continue;
+      thread->timer = &shared->threads[i];
+      thread->timer->stack_low = low;
+      thread->timer->stack_high = high;
+      thread->timer->refused = false;
+      thread->timer->id = thread->id;
+   }
+   return thread->timer;
+}
+
+static void
+leave_out(struct vprof_watched_threads *threads, struct vprof_watched_thread *thread)
+{
+   thread->state = VPROF_THREAD_LEFT_OUT;
+   threads->left_out++;
+}
+
+static void
+look_at(struct vprof_watched_threads *threads, struct vprof_watched_thread *thread)
+{
+   struct vprof_sampling *shared = threads->shared;
+   uint64_t age = threads->round - thread->first_round;
+
+   thread->uses_gl = find_gl_thread(shared, thread->id);
+   if (thread->state == VPROF_THREAD_SAMPLED && thread->timer && thread->timer->refused)
+      leave_out(threads, thread);
+   if (thread->state == VPROF_THREAD_LEFT_OUT || thread->id == shared->own_thread ||
+       (age >= YOUNG_ROUNDS && (age + (unsigned)thread->id) % SLOW_ROUNDS &&
+        !(thread->uses_gl && thread->state == VPROF_THREAD_IDLE)))
+      return;
+
+   read_line(threads, thread->id, "comm", thread->name, sizeof(thread->name));
+   if (thread->state == VPROF_THREAD_SAMPLED ||
+       !(thread->uses_gl ||
+         ((!shared->is_host || is_drivers(thread->name)) && is_busy(threads, thread->id))))
+      return;
+
+   if (shared->method == VPROF_CPU_METHOD_PERF
+          ? vprof_perf_open(&thread->event, thread->id, shared->period_ns)
+          : give_timer(threads, thread))
+      thread->state = VPROF_THREAD_SAMPLED;
+   else if (!syscall(SYS_tgkill, shared->process, thread->id, 0))
+      leave_out(threads, thread);
+}
+
+void
+vprof_watched_threads_check_filters(struct vprof_watched_threads *threads)
+{
+   struct vprof_sampling *shared = threads->shared;
+
+   if (shared->own_thread &&
+       vprof_task_filters(shared->process, shared->own_thread) > threads->filters)
+      shared->filtered = true;
+}
+
+void
+vprof_watched_threads_update(struct vprof_watched_threads *threads)
+{
+   GHashTableIter each;
+   struct vprof_watched_thread *thread;
+
+   threads->round++;
+   g_dir_rewind(threads->folder);
+   for (const char *name; (name = g_dir_read_name(threads->folder));) {
+      pid_t id = (pid_t)g_ascii_strtoull(name, NULL, 10);
+
+      thread = g_hash_table_lookup(threads->by_id, &id);
+      if (!thread) {
+         thread = g_new(struct vprof_watched_thread, 1);
+         *thread = (struct vprof_watched_thread){id, .first_round = threads->round};
+         g_hash_table_add(threads->by_id, thread);
+      }
+      thread->last_round = threads->round;
+   }
+
+   for (g_hash_table_iter_init(&each, threads->by_id);
+        g_hash_table_iter_next(&each, NULL, (void **)&thread);) {
+      if (thread->last_round == threads->round) {
+         look_at(threads, thread);
+         continue;
+      }
+      if (thread->timer) {
+         vprof_watched_threads_check_filters(threads);
+         thread->timer->id = 0;
+      }
+      vprof_perf_close(&thread->event);
+      g_hash_table_iter_remove(&each);
+   }
+}
+
+void
+vprof_watched_threads_init(struct vprof_watched_threads *threads, struct vprof_sampling *shared,
+                           struct vprof_address_space *space)
+{
+   g_autofree char *path = g_strdup_printf("/proc/%d/task", shared->process);
+
+   *threads =
+      (struct vprof_watched_threads){shared, space, g_dir_open(path, 0, NULL),
+                                     g_hash_table_new_full(g_int_hash, g_int_equal, g_free, NULL),
+                                     .filters = vprof_task_filters(getpid(), gettid())};
+}

@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Chooses the threads to sample, as they come and go, and has each sampled. */
+
+#ifndef VPROF_SAMPLER_THREADS_H
+#define VPROF_SAMPLER_THREADS_H
+
+#include "common/base/vprof_tasks.h"
+#include "perf_events.h"
+
+struct vprof_watched_thread {
+   pid_t id;
+   char name[VPROF_TASK_NAME_SIZE];
+   bool uses_gl;
+   enum {
+      VPROF_THREAD_IDLE, /* so far, or none of the renderer's */
+      VPROF_THREAD_SAMPLED,
+      VPROF_THREAD_LEFT_OUT, /* it cannot be, or not safely */
+   } state;
+   uint64_t first_round, last_round; /* in which it was there */
+
+   struct vprof_perf_event event;
+   struct vprof_timed_thread *timer;
+};
+
+struct vprof_watched_threads {
+   struct vprof_sampling *shared;
+   struct vprof_address_space *space;
+   GDir *folder;
+   GHashTable *by_id;
+   unsigned filters; /* of seccomp, that are known to allow all that a timer needs */
+   uint64_t round;
+   unsigned left_out;
+};
+
+void vprof_watched_threads_init(struct vprof_watched_threads *threads,
+                                struct vprof_sampling *shared, struct vprof_address_space *space);
+/* Forgets those that have ended, so their samples must have been read. */
+void vprof_watched_threads_update(struct vprof_watched_threads *threads);
+/* Tells the process if it has put itself in a sandbox since we started. */
+void vprof_watched_threads_check_filters(struct vprof_watched_threads *threads);
+
+#endif
