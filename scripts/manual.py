@@ -20,7 +20,7 @@ SOURCES = {
     "run": ["usage.md#run", "stubs.md"],
     "diagnose": ["experiments.md#", "experiments.md#diagnose", "experiments.md#Method"],
     "shaders": ["experiments.md#", "experiments.md#shaders", "experiments.md#Method"],
-    "report": ["reports.md"],
+    "report": ["reports.md", "cpu.md"],
     "diff": ["diff.md"],
     "merge": ["usage.md#merge", "apitrace.md#merge", "apitrace.md#Input"],
     "export": ["export.md"],

@@ -53,6 +53,9 @@ enum vprof_allowed {
 /* How long a control command waits for a frame, by default. */
 #define VPROF_PATIENCE_MS 2000
 
+/* With --keep-slower-than, which is for leaving on: samples must not outgrow what it keeps. */
+#define VPROF_SPARING_HZ 97
+
 extern const struct vprof_option vprof_options[VPROF_OPTION_COUNT];
 
 #define VPROF_ENV(id) vprof_option_from_env(&vprof_options[VPROF_OPTION_##id])

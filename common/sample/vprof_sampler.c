@@ -180,7 +180,7 @@ vprof_sampler_hold(const struct vprof_sampler_plan *plan)
 {
    pthread_mutex_lock(&mutex);
    sampler.holders++;
-   if (!sampler.plan.hz)
+   if (!sampler.shared)
       sampler.plan = *plan;
    if (!sampler.shared && !sampler.failure && !sampler.finished) {
       sampler.failure = vprof_spawn_refusal();

@@ -16,7 +16,7 @@ struct vprof_sampler_plan {
    void (*tick)(void);   /* or NULL. It is called on our thread when there may be more to read */
 };
 
-/* The caller is taken for a thread that uses GL. The first plan holds for good. */
+/* The caller is taken for a thread that uses GL. A plan holds until sampling stops. */
 void vprof_sampler_hold(const struct vprof_sampler_plan *plan);
 void vprof_sampler_release(void);
 /* Takes the caller for one too. */

@@ -2,6 +2,7 @@
 
 #include "vprof_guest_samples.h"
 
+#include "common/format/vprof_option_table.h"
 #include "common/sample/vprof_sampler.h"
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
@@ -42,7 +43,8 @@ set_destination(struct vprof_recording *recording, uint64_t stream)
 bool
 vprof_guest_samples_join(struct vprof_recording *recording, uint64_t stream)
 {
-   uint64_t hz = vprof_settings()->sample_hz;
+   const struct vprof_option_value *rate = &vprof_settings()->sample;
+   uint64_t hz = recording->options.slow_ns && !rate->text ? VPROF_SPARING_HZ : rate->number;
 
    if (!hz || recording->role == VPROF_ROLE_LIVE)
       return false;

@@ -29,7 +29,7 @@ read_settings(void)
    settings.control =
       !vprof_is_privileged() &&
       (!vprof_env(vprof_options[VPROF_OPTION_CONTROL].variable) || VPROF_ENV(CONTROL).number);
-   settings.sample_hz = VPROF_ENV(SAMPLE).number;
+   settings.sample = VPROF_ENV(SAMPLE);
    settings.stubs = (uint32_t)VPROF_ENV(STUB).number;
    settings.only_program = VPROF_ENV(ONLY_PROGRAM).number;
    settings.stubs_on_host = VPROF_ENV(STUB_ON_HOST).number;

@@ -15,7 +15,7 @@ struct vprof_settings {
    uint32_t contents;
    bool hud; /* shows one of our counters */
    bool control;
-   uint64_t sample_hz; /* or 0 */
+   struct vprof_option_value sample;
 
    uint32_t stubs;
    uint64_t only_program;

@@ -15,6 +15,7 @@ from pathlib import Path
 from statistics import median
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
+from cpu_samples import cpu_samples  # noqa: E402
 from exports import exports  # noqa: E402
 from gate import gate  # noqa: E402
 from limits import limits  # noqa: E402
@@ -94,6 +95,7 @@ PARTS = {
     "glmark2": glmark2,
     "traces": traces,
     "drawoverhead": draw_overhead,
+    "sampling": cpu_samples,
     "capture": large_captures,
     "clocks": clocks,
     "exports": exports,

@@ -25,10 +25,10 @@ WAIT_FOR_TURN = 'echo $$; kill -STOP $$; exec "$@"'
 class Run:
     """`virglprof run`, with the program stopped before it begins, in a group with its children."""
 
-    def __init__(self, folder, options, command, env=None):
+    def __init__(self, folder, options, command, env=None, prefix=()):
         self.output = tempfile.TemporaryFile("w+")
         self.capture = Path(tempfile.mkdtemp(dir=folder)) / "run.vprof"
-        words = [VIRGLPROF, "run", "-o", self.capture, *options, "--"]
+        words = [*prefix, VIRGLPROF, "run", "-o", self.capture, *options, "--"]
         words += ["setsid", "sh", "-c", WAIT_FOR_TURN, "sh", *command]
         self.process = subprocess.Popen(
             list(map(str, words)),
@@ -73,7 +73,7 @@ class Run:
 
 
 def take_turns(folder, variants, seed):
-    """Each variant is the options of `run`, a command, and perhaps variables."""
+    """Each variant is the options of `run`, a command, and perhaps variables and a launcher."""
     runs = {name: Run(folder, *variant) for name, variant in variants.items()}
     going, order = list(runs.values()), random.Random(seed)
     try:

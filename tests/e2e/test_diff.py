@@ -185,7 +185,7 @@ def test_different_set_ups_are_warned_of(profiler):
         (["a"], "name two captures"),
         (["a", "b", "--fail-above", "-1"], "takes a percentage"),
         (["a", "b", "--fail-above", ""], "takes a percentage"),
-        (["a", "b", "--by", "stall"], "--by takes function, program, pass, frame or draw"),
+        (["a", "b", "--by", "stall"], "--by takes function, program, pass, frame, draw or symbol"),
     ],
 )
 def test_bad_usage(profiler, arguments, message):

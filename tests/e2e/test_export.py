@@ -72,7 +72,7 @@ def test_failures_write_nothing(profiler):
     for arguments, status, message in [
         ([frames_only, "--to", "apitrace", "-o", "out"], 1, "record with --record calls"),
         ([frames_only, "--to", "apitrace", "-o", frames_only], 1, "is also an input"),
-        ([frames_only, "-o", "out"], 2, "--to perfetto, html, sqlite or apitrace"),
+        ([frames_only, "-o", "out"], 2, "--to perfetto, html, sqlite, apitrace, folded or pprof"),
         ([frames_only, "--to", "pdf", "-o", "out"], 2, "not 'pdf'"),
     ]:
         process = profiler.command("export", *arguments)

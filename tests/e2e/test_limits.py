@@ -58,7 +58,8 @@ def test_planted_cost(profiler, empty_frame_ns, scene, limit, found):
     assert summary["limit"] == limit
     assert found(summary) == approx(planted_ns, rel=0.2)
     assert summary["frame_stats"]["mean_ns"] == approx(capture.scene["frame_ns"], rel=0.05)
-    assert sum(summary["guest_budget"].values()) == approx(summary["frame_stats"]["mean_ns"], abs=5)
+    parts = [ns for key, ns in summary["guest_budget"].items() if key != "frontend_ns"]
+    assert sum(parts) == approx(summary["frame_stats"]["mean_ns"], abs=5)
     assert summary["draws_joined"] == summary["draws"] > 0
 
 

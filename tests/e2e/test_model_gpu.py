@@ -61,7 +61,8 @@ def test_a_gpu_that_starts_late_is_not_the_vmms_fault(profiler):
 
 def test_vsync(profiler):
     summary = Run(profiler, Mix("vsync", "late", 1000, 500, 3000), 120).capture.summary()
-    assert summary["limit"] == "capped" and "capped at 60.0 fps by vsync" in summary["verdict"]
+    assert summary["limit"] == "capped" and " fps by vsync" in summary["verdict"]
+    assert summary["cap"]["period_ns"] == approx(1000 * MS / 60, rel=0.004)
     assert 6 * MS < summary["headroom_ns"] < 14 * MS
 
 

@@ -9,7 +9,7 @@ import shutil
 import pytest
 from pytest import approx
 
-from harness import ROOT, SCENE, wait_until
+from harness import ROOT, SCENE, Capture, wait_until
 
 HOSTILE = '=SUM(1,"2")\x1b[31m\n<b>é%s'
 
@@ -159,6 +159,8 @@ def test_many_small_readbacks_rank_first_with_count_bytes_and_place(profiler):
 
 def test_a_rebuilt_program_does_not_lend_its_names(profiler):
     copy = shutil.copy(SCENE, profiler.folder / "game")
-    capture = profiler.run("--", copy, "stall", "--frames", 3)
+    capture = profiler.run("--keep-parts", "parts", "--", copy, "stall", "--frames", 3)
     shutil.copy(shutil.which("glxgears"), copy)
-    assert re.fullmatch(r"game\+0x[0-9a-f]+", capture.rows("stall", "--frames", "1-")[0]["where"])
+    unnamed = Capture(profiler.folder / "parts")
+    assert re.fullmatch(r"game\+0x[0-9a-f]+", unnamed.rows("stall", "--frames", "1-")[0]["where"])
+    assert capture.rows("stall", "--frames", "1-")[0]["where"].startswith("touch_busy_buffer")

@@ -16,7 +16,7 @@ PLANTED = [12, 37, 62, 87]
     [
         ("upload", "glTex[Sub]Image on texture"),
         ("compile", "on the host"),
-        ("app", "the time before draw_vbo"),
+        ("app", "spin in the guest"),
         ("gpu", "window (256x256) on the GPU"),
     ],
 )

@@ -72,7 +72,7 @@ def test_the_summary_has_the_fixed_keys(capture):
         key: list(summary[key]) for key in ["frame_stats", "guest_budget", "host_budget", "clock"]
     } == {
         "frame_stats": ["mean_ns", "median_ns", "p95_ns", "p99_ns", "max_ns", "low_1_percent_ns"],
-        "guest_budget": ["app_ns", "idle_ns", "driver_ns", "wait_ns", "present_ns"],
+        "guest_budget": ["app_ns", "idle_ns", "driver_ns", "wait_ns", "present_ns", "frontend_ns"],
         "host_budget": ["decode_ns", "gl_driver_ns", "compile_ns", "upload_ns", "readback_ns"],
         "clock": ["offset_ns", "drift_ppm", "error_ns"],
     }
@@ -269,10 +269,11 @@ def as_known(found, expected):
     return {key: as_known(found[key], value) for key, value in expected.items()}
 
 
-@pytest.mark.parametrize("name", ["format-1.3", "format-1.4.vprof"])
+@pytest.mark.parametrize("name", ["format-1.3", "format-1.4.vprof", "format-1.5.vprof"])
 def test_a_capture_of_each_format_still_opens(name):
     """The first is from a VM, and has an unmodified program beside a wrapped one. The second has
-    two runs: one whose start-up was taken for frames, and one that crashed."""
+    two runs: one whose start-up was taken for frames, and one that crashed. The third has CPU
+    samples, of a program that is not on this machine."""
     fixture = Capture(ROOT / "tests/fixtures" / name)
     answers = fixture.path.with_name(name.removesuffix(".vprof") + ".json")
     for context, expected in json.loads(answers.read_text()).items():

@@ -1,11 +1,14 @@
 # SPDX-License-Identifier: MIT
 """CPU samples find planted functions by either method, and change nothing in the program."""
 
+from pathlib import Path
+
 import pytest
 from pytest import approx
 
 from harness import MS, ROOT, SANDBOX, SCENE, Capture, Profiler
-from harness import execute, guest_environment, vtest_server
+from harness import execute, guest_environment, vtest_server, wait_until
+from live import running
 from sampling import SHARES, assert_shares, by_name, profiler_for
 
 # Each function then lasts several of the kernel's ticks.
@@ -146,3 +149,13 @@ def test_samples_are_counted_once_however_many_contexts_there_are(profiler):
     summary, rows = capture.summary(), capture.rows("symbol")
     guest = sum(row["samples"] for row in rows if row["side"] == "guest")
     assert 0.5 < guest / summary["cpu_sampling"]["guest"]["samples"] <= 1
+
+
+def test_a_running_program_is_sampled_only_while_it_is_recorded(profiler):
+    with running(profiler) as program:
+        maps = Path(f"/proc/{program.pid}/maps")
+        for name in ("first.vprof", "second.vprof"):
+            wait_until(lambda: "virglprof-sampler" not in maps.read_text())
+            summary = program.record(200, name=name).summary()
+            assert summary["cpu_sampling"]["guest"]["samples"] > 0
+            assert summary["guest_budget"]["frontend_ns"] is not None

@@ -22,7 +22,7 @@ FLAMEGRAPH = "/usr/share/perl5/Devel/NYTProf/flamegraph.pl"
 
 @pytest.fixture(scope="module")
 def loading(tmp_path_factory):
-    return Profiler(tmp_path_factory.mktemp("loading")).scene("loading", "--frames", 70)
+    return Profiler(tmp_path_factory.mktemp("loading")).scene("levels", "--frames", 70)
 
 
 @pytest.mark.parametrize(
@@ -58,7 +58,7 @@ def test_a_hitch_gets_the_function_that_all_of_its_time_is_under(loading):
     for frame in (19, 39, 59):
         assert hitches[frame]["function"] == "load_level"
         assert hitches[frame]["cause"] == "load_level in the guest"
-        assert re.match(r"load_level \(\S+\) < loading_frame", hitches[frame]["backtrace"])
+        assert re.match(r"load_level \(\S+\) < levels_frame", hitches[frame]["backtrace"])
 
 
 @pytest.mark.timed
@@ -87,7 +87,7 @@ def total_of(capture, name):
 def test_folded_stacks_make_a_flame_graph(loading):
     path = loading.export("folded")
     lines = [line.rsplit(" ", 1) for line in path.read_text().splitlines()]
-    below = sum(int(us) for stack, us in lines if ";main;loading_frame;load_level" in stack)
+    below = sum(int(us) for stack, us in lines if ";main;levels_frame;load_level" in stack)
     assert below * 1000 == approx(total_of(loading, "load_level"), rel=0.01)
 
     graph = execute(["perl", FLAMEGRAPH, path])

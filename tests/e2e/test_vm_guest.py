@@ -8,7 +8,8 @@ from statistics import median
 import pytest
 from pytest import approx
 
-from harness import MS, OFFSCREEN, SCENE, VIRGLPROF, Capture, wait_until
+from harness import MS, OFFSCREEN, SANDBOX, SCENE, VIRGLPROF, Capture, wait_until
+from sampling import assert_shares
 from vm import assert_aligned, booted
 
 pytestmark = [pytest.mark.headless, pytest.mark.timed]
@@ -154,3 +155,20 @@ def test_the_hud_has_the_hosts_times(guest):
 def test_doctor(guest):
     found = json.loads(guest.execute(VIRGLPROF, "doctor", "--format", "json").stdout)
     assert found["ok"] and "llvmpipe" in json.dumps(found)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("method", ["perf", "timer"])
+def test_planted_functions_are_found_and_no_vcpu_is_sampled(guest, method):
+    path = guest.folder / f"{method}.vprof"
+    scene = [SCENE, "worker-shares", "--amount", 12, "--frames", 100, *OFFSCREEN]
+    launcher = [SANDBOX, "no-perf"] if method == "timer" else []
+    guest.execute(*launcher, VIRGLPROF, "run", "-o", path, "--", *scene)
+
+    sampling, rows = Capture(path).summary()["cpu_sampling"], Capture(path).rows("symbol")
+    assert sampling["guest"]["method"] == method
+    assert_shares(rows)
+    # The vCPU was busy for all of the planted time.
+    host_ns = sum(row["self_ns"] for row in rows if row["side"] == "host")
+    assert 0 < host_ns < sum(row["self_ns"] for row in rows if row["side"] == "guest") / 3
+    assert sampling["host"]["samples"] < sampling["guest"]["samples"]

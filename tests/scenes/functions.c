@@ -95,7 +95,7 @@ load_level(void)
 }
 
 static void
-loading_frame(int number)
+levels_frame(int number)
 {
    one_share(4 * MS);
    if (number % 20 == 19)
@@ -140,7 +140,7 @@ lookup_frame(int number)
 const struct scene function_scenes[] = {
    {"shares", 2, set_up, shares_frame, NULL},
    {"worker-shares", 2, set_up, worker_frame, NULL},
-   {"loading", 1, set_up, loading_frame, NULL},
+   {"levels", 1, set_up, levels_frame, NULL},
    {"convert", 4, set_up, convert_frame, NULL},
    {"lookups", 200000, set_up, lookup_frame, NULL},
    {0},

@@ -19,7 +19,9 @@ static int
 set_up(__attribute__((unused)) void **state)
 {
    source = (struct vprof_source){.sees_driver = true};
-   profile = (struct vprof_profile){0};
+   static GPtrArray no_carriers;
+
+   profile = (struct vprof_profile){.carriers = &no_carriers};
    context = (struct vprof_recorded_context){
       .source = &source,
       .guest = {.present = true, .info = g_hash_table_new(g_str_hash, g_str_equal)},

@@ -81,8 +81,9 @@ TEST(without_a_host_its_metrics_are_missing_and_the_limit_is_unknown)
    for (enum vprof_metric i = 0; i < VPROF_METRIC_COUNT; i++) {
       const struct vprof_metric_info *info = &vprof_metric_infos[i];
 
-      assert_int_equal(frame.values[i] != VPROF_NONE,
-                       info->side == VPROF_METRIC_SIDE_GUEST && !info->counter);
+      assert_int_equal(frame.values[i] != VPROF_NONE, info->side == VPROF_METRIC_SIDE_GUEST &&
+                                                         !info->counter &&
+                                                         i != VPROF_METRIC_FRONTEND_NS);
    }
    assert_int_equal(frame.shares_ns[VPROF_LIMIT_UNKNOWN], 800 * US);
    assert_int_equal(vprof_metrics_limit(&frame.metrics), VPROF_LIMIT_UNKNOWN);

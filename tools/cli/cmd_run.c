@@ -53,6 +53,9 @@ check(const struct vprof_invocation *invocation, GError **error)
    workload.plan.parts = keep_parts.text;
    workload.plan.samples_host = true;
    workload.plan.sample_rate = vprof_given[VPROF_OPTION_SAMPLE].text;
+   if (slow && !workload.plan.sample_rate &&
+       !vprof_env(vprof_options[VPROF_OPTION_SAMPLE].variable))
+      workload.plan.sample_rate = G_STRINGIFY(VPROF_SPARING_HZ);
    /* The VM's Weston is on the system's Mesa. The host's own file cannot be thinned. */
    workload.plan.records_others = workload.plan.transport == VPROF_TRANSPORT_QEMU &&
                                   workload.plan.vm.display == VPROF_VM_WAYLAND && !bare.text &&

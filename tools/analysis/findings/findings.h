@@ -33,7 +33,6 @@ enum vprof_who {
    X(elsewhere, "elsewhere", ADVICE, AUTHOR, "It waits for another thread or context")           \
    X(phases, "phases", ADVICE, AUTHOR, "Parts of the run have different limits")                 \
    X(hitches, "hitches", ADVICE, AUTHOR, "Much of the time goes on a few long frames")           \
-   X(cpu_hotspot, "cpu-hotspot", ADVICE, AUTHOR, "One function or GL call has much of the CPU")  \
    X(small_draws, "small-draws", ADVICE, AUTHOR, "Many draws keep the host's CPU busy")          \
    X(transfer_wait, "transfer-wait", ADVICE, AUTHOR, "A transfer waits for earlier work")        \
    X(software_host, "software-host", ADVICE, ADMIN, "The host renders in software")              \
@@ -44,6 +43,7 @@ enum vprof_who {
    X(queueing, "queueing", ADVICE, ADMIN, "The host takes submits up late")                      \
    X(fence_polling, "fence-polling", ADVICE, ADMIN, "The VMM polls fences")                      \
    X(late_waking, "late-waking", ADVICE, ADMIN, "The guest wakes late")                          \
+   X(cpu_hotspot, "cpu-hotspot", ADVICE, AUTHOR, "One function or GL call has much of the CPU")  \
    X(limit, "limit", ADVICE, AUTHOR, "The largest share of the critical path")                   \
    X(one_sided, "one-sided", CAVEAT, ADMIN, "The two sides were not joined")                     \
    X(vm, "vm", CAVEAT, ADMIN, "The VM distorts or hides times")                                  \
