@@ -74,5 +74,7 @@ def test_zink_on_lavapipe(profiler):
     summary = capture.summary()
     assert summary["source"]["host_renderer"].startswith("zink")
     assert summary["draws_joined"] == summary["draws"] == 20
-    assert (summary["limit"], summary["samples_invalid"]) == ("gpu", 0)
+    # Zink's fence can come before its last work ends, and a VMM is never made to wait for that.
+    assert summary["samples_invalid"] == summary["samples"]["unfinished"] <= 1
+    assert summary["limit"] == "gpu"
     assert summary["gpu_ns"] == approx(capture.scene["frame_ns"], rel=0.3)

@@ -23,6 +23,7 @@ set_up(__attribute__((unused)) void **state)
 
    profile = (struct vprof_profile){.carriers = &no_carriers};
    context = (struct vprof_recorded_context){
+      .profile = &profile,
       .source = &source,
       .guest = {.present = true, .info = g_hash_table_new(g_str_hash, g_str_equal)},
       .host = {.present = true, .info = g_hash_table_new(g_str_hash, g_str_equal)},

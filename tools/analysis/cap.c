@@ -34,14 +34,12 @@ struct vprof_paced_frame
 vprof_paced_frame(const struct vprof_frame *frame)
 {
    const struct vprof_sleep_record *sleep = &frame->sleep;
-   /* What is left of a wait for a busy thread is the time that each took to wake. */
-   uint64_t thread_ns =
-      sleep->thread_ns > sleep->locked_ns / 2 ? sleep->locked_ns : sleep->thread_ns;
+   uint64_t others_ns = sleep->thread_ns + frame->followed_ns;
 
    return (struct vprof_paced_frame){
       (float)frame->frame_ns,
-      (float)(vprof_minus(frame->idle_ns, sleep->starved_ns + thread_ns + frame->followed_ns) +
-              frame->window_wait_ns)};
+      (float)(vprof_minus(frame->idle_ns, sleep->starved_ns + others_ns) + frame->window_wait_ns),
+      others_ns > frame->idle_ns / 2 && sleep->locked_ns};
 }
 
 /* The part of `present` that is no one's work. */
@@ -166,10 +164,11 @@ refresh_ns(double period_ns, double work_ns)
 
 struct fit {
    struct vprof_cap cap;
-   unsigned count;   /* of the frames that take a whole number of periods */
-   double echo;      /* the correlation of each one's error with the next one's: -0.5 for a clock */
-   double drift;     /* 1 for a clock, and otherwise about the root of STRETCH */
-   struct line give; /* of sleep against the rest of the frame: -1 for a limiter */
+   unsigned count; /* of the frames that take a whole number of periods */
+   double echo;    /* the correlation of each one's error with the next one's: -0.5 for a clock */
+   double drift;   /* 1 for a clock, and otherwise about the root of STRETCH */
+   unsigned awaiting; /* frames that sleep mostly for another thread or context */
+   struct line give;  /* of sleep against the rest of the frame: -1 for a limiter */
 };
 
 static struct fit
@@ -186,6 +185,7 @@ fit_period(const GArray *frames, double rough_ns)
       struct vprof_paced_frame frame = g_array_index(frames, struct vprof_paced_frame, i);
       double times = CLAMP(round(frame.frame_ns / rough_ns), 1, UINT32_MAX);
 
+      fit.awaiting += frame.awaits;
       fit.cap.late_frames += times > 1;
       fit.cap.missed += (uint64_t)times - 1;
       if (fabs(frame.frame_ns / rough_ns - times) > JITTER)
@@ -262,7 +262,9 @@ vprof_cap_find(const GArray *frames, const struct vprof_metric_sums *sums)
     */
    bool clocked =
       fit.echo < -0.3 && fit.echo > -0.8 && fit.echo * sqrt(fit.count) < -3.3 && fit.drift < 1.7;
-   bool gives = sleeps && fit.give.slope < -0.6 && fit.give.correlation * sqrt(fit.count) < -3.3;
+   /* A wait for work that goes on meanwhile gives too, and only samples tell it from sleep. */
+   bool gives = sleeps && fit.awaiting < frames->len / 8 && fit.give.slope < -0.6 &&
+                fit.give.correlation * sqrt(fit.count) < -3.3;
    bool at_rate = vprof_is_display_rate((double)fit.cap.period_ns) &&
                   (sleeps || !may_be_polling(fit.cap.period_ns));
 

@@ -23,6 +23,7 @@ struct vprof_cap {
 
 struct vprof_paced_frame {
    float frame_ns, asleep_ns;
+   bool awaits; /* another thread or context */
 };
 
 struct vprof_paced_frame vprof_paced_frame(const struct vprof_frame *frame);

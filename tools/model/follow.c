@@ -160,8 +160,12 @@ vprof_follow_waits(struct vprof_wait_follower *follower, struct vprof_frame *fra
    frame->followed_ns = recharge(frame, waited, between_ns, others->ns[UNAWAITED]);
    frame->followed_ns += recharge(frame, VPROF_LIMIT_UNKNOWN, UINT64_MAX, others->ns[SAME_THREAD]);
    frame->followed_ns += recharge(frame, VPROF_LIMIT_IDLE, locked_ns, others->ns[OTHER_WAITS]);
+
+   /* The load of other threads is only sampled, and is not known at first. */
+   bool knows_load = frame->sleep.thread_ns;
    frame->followed_ns +=
-      recharge(frame, VPROF_LIMIT_APP, frame->sleep.thread_ns, others->ns[OTHER_DRIVER]);
+      recharge(frame, knows_load ? VPROF_LIMIT_APP : VPROF_LIMIT_IDLE,
+               knows_load ? frame->sleep.thread_ns : locked_ns, others->ns[OTHER_DRIVER]);
    frame->followed = others->chief;
 }
 

@@ -59,8 +59,10 @@ static pid_t
 find_gl_thread(const struct vprof_sampling *shared, pid_t id)
 {
    for (unsigned i = 0; i < VPROF_MAX_GL_THREADS; i++) {
-      if (abs(shared->gl_threads[i]) == id)
-         return shared->gl_threads[i];
+      pid_t entry = shared->gl_threads[i];
+
+      if (entry == id || entry == -id)
+         return entry;
    }
    return 0;
 }

@@ -23,11 +23,12 @@ static void
 add_sample(void *lines, const struct vprof_cpu_sample *sample)
 {
    g_autoptr(GString) line = g_string_new(NULL);
+   const char *side = vprof_cpu_side_words[sample->stack->side];
 
    for (const struct vprof_stack_frame *frame = sample->stack; frame; frame = frame->caller)
       prepend(line, frame->symbol.name);
    prepend(line, *sample->thread->name ? sample->thread->name : "thread");
-   prepend(line, vprof_cpu_side_words[sample->stack->side]);
+   prepend(line, side);
 
    uint64_t *ns = g_tree_lookup(lines, line->str);
    if (!ns)

@@ -277,10 +277,10 @@ intern_stack(struct vprof_packets *packets, const struct vprof_stack_frame *stac
    uint64_t frames[VPROF_MAX_STACK_DEPTH];
 
    if (vprof_number(packets->parts, &known)) {
+      callstack.n_frame_ids = stack->depth;
       for (const struct vprof_stack_frame *frame = stack; frame; frame = frame->caller)
          frames[frame->depth - 1] = intern_frame(packets, &frame->symbol);
       callstack.iid = known.number;
-      callstack.n_frame_ids = stack->depth;
       callstack.frame_ids = frames;
       data.n_callstacks = 1;
       data.callstacks = &callstacks;
