@@ -21,6 +21,7 @@ SOURCES = {
     "diagnose": ["experiments.md#", "experiments.md#diagnose", "experiments.md#Method"],
     "shaders": ["experiments.md#", "experiments.md#shaders", "experiments.md#Method"],
     "report": ["reports.md", "cpu.md"],
+    "explain": ["findings.md"],
     "diff": ["diff.md"],
     "merge": ["usage.md#merge", "apitrace.md#merge", "apitrace.md#Input"],
     "export": ["export.md"],

@@ -56,15 +56,39 @@ list_views(GString *out)
 static void
 list_findings(GString *out)
 {
-   static const char *const who[] = {"The program's author", "The VM's administrator",
-                                     "The driver's authors"};
+   g_string_append(out, "| Id | Finding | Who can act |\n|---|---|---|\n");
+   for (const struct vprof_rule *rule = vprof_rules; rule->id; rule++) {
+      if (rule->page)
+         ROW(out, "[`%s`](#%s) | %s | %s", rule->id, rule->id, rule->title,
+             vprof_who_phrases[rule->who]);
+   }
+}
 
-   g_string_append(out, "| Finding | Shown as | Who can act |\n|---|---|---|\n");
-#define X(file, id, kind, actor, title)                                                          \
-   ROW(out, "%s | %s | %s", title, VPROF_RULE_##kind == VPROF_RULE_ADVICE ? "Advice" : "A note", \
-       who[VPROF_WHO_##actor]);
-   VPROF_RULES(X)
-#undef X
+static void
+append_prose(GString *out, const char *start, const char *text)
+{
+   g_autoptr(GString) escaped = g_string_new(text);
+
+   g_string_replace(escaped, "<", "\\<", 0);
+   g_string_append_printf(out, "\n%s%s\n", start, escaped->str);
+}
+
+static void
+list_pages(GString *out)
+{
+   const char *gap = "";
+
+   for (const struct vprof_rule *rule = vprof_rules; rule->id; rule++) {
+      if (!rule->page)
+         continue;
+      g_string_append_printf(out, "%s### %s\n", gap, rule->id);
+      append_prose(out, "", rule->page->why);
+      append_prose(out, "**Fix:** ", rule->page->fix);
+      if (rule->page->before)
+         g_string_append_printf(out, "\n```c\n/* Before */\n%s\n/* After */\n%s```\n",
+                                rule->page->before, rule->page->after);
+      gap = "\n";
+   }
 }
 
 static void
@@ -85,7 +109,7 @@ static const struct {
    void (*list)(GString *out);
 } tables[] = {
    {"metrics", list_metrics}, {"hud", list_hud},           {"stubs", list_stubs},
-   {"views", list_views},     {"findings", list_findings},
+   {"views", list_views},     {"findings", list_findings}, {"pages", list_pages},
 };
 
 static gboolean

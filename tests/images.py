@@ -62,6 +62,6 @@ def alternate(profiler, *arms):
     """
     sets = [sum(1 << STUBS.index(stub) for stub in arm.split(",") if stub) for arm in arms]
     path = profiler.folder / "experiment"
-    plan = [1, 0, 2, 2, 0, len(sets), *sets, *[0] * (12 - len(sets)), *range(12), 0]
-    path.write_bytes(struct.pack("<4s31I7I", b"VPX3", *plan, 1, *[0] * 6))
+    plan = [1, 0, 2, 2, 0, len(sets), *sets, *[0] * (20 - len(sets)), *range(20), 0, 0]
+    path.write_bytes(struct.pack("<4s48I7I", b"VPX4", *plan, 1, *[0] * 6))
     return {"VIRGLPROF_EXPERIMENT": str(path)}

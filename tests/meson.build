@@ -22,6 +22,8 @@ executable(
     'scenes/platform.c',
     'scenes/processes.c',
     'scenes/replayed.c',
+    'scenes/slow_draws.c',
+    'scenes/slow_transfers.c',
     'scenes/stages.c',
     'scenes/supplied.c',
     'scenes/threads.c',

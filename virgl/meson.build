@@ -26,6 +26,7 @@ libvirglprof = static_library(
     'vrend/vprof_gl.c',
     'vrend/vprof_gpu.c',
     'vrend/vprof_host.c',
+    'vrend/vprof_host_slow_paths.c',
     'vrend/vprof_host_stubs.c',
     'vrend/vprof_query_pool.c',
     'vrend/vprof_self_test.c',

@@ -100,8 +100,9 @@ begin_block(struct vprof_experiment *experiment)
       uint32_t chance = chance_of_round(&plan, round);
       uint32_t arm = plan.order[chance & 1 ? place : plan.arm_count - 1 - place] % VPROF_MAX_ARMS;
 
-      if (arm && arm == plan.counting_arm ? round % COUNT_EVERY == 1
-                                          : is_worth_running(plan.arms[arm], experiment->seen)) {
+      if (arm && arm == plan.counting_arm
+             ? round % COUNT_EVERY == 1
+             : is_worth_running(plan.arms[arm], experiment->seen & ~plan.withheld)) {
          experiment->block = round * VPROF_MAX_ARMS + arm;
          return round == last_round ? 0 : chance / 2 % 3;
       }

@@ -18,8 +18,8 @@
 
 #include "vprof_stubs.h"
 
-#define VPROF_EXPERIMENT_MAGIC UINT32_C(0x33585056) /* "VPX3" */
-#define VPROF_MAX_ARMS         12
+#define VPROF_EXPERIMENT_MAGIC UINT32_C(0x34585056) /* "VPX4" */
+#define VPROF_MAX_ARMS         20
 
 /* What the program has been seen to do, above the bits of stubs that had something to remove. */
 enum vprof_seen {
@@ -33,7 +33,7 @@ enum vprof_seen {
 static inline uint32_t
 vprof_stubs_that_apply(uint32_t stubs, uint32_t seen)
 {
-   return stubs & (~VPROF_OPTIONAL_STUBS | seen);
+   return stubs & (~(VPROF_OPTIONAL_STUBS | VPROF_ALL_FIXES) | seen);
 }
 
 /* Whether each frame is made to wait for the GPU. Nothing else keeps a program with such frames
@@ -57,6 +57,7 @@ struct vprof_plan {
    uint32_t arms[VPROF_MAX_ARMS];  /* sets of stubs */
    uint32_t order[VPROF_MAX_ARMS]; /* their numbers */
    uint32_t counting_arm; /* in which the host counts pixels, in some rounds; or 0 for none */
+   uint32_t withheld;     /* an arm with one of these stubs is never run */
 };
 
 struct vprof_experiment {

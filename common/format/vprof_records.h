@@ -15,12 +15,13 @@
 #include <stdint.h>
 
 #include "vprof_activity.h"
+#include "vprof_slow_paths.h"
 
 /* X(NAME, name, type number, clock, fields...) */
 #define VPROF_TIMED_RECORDS(X)                                                                     \
    X(CALL, call, 16, guest, function, duration_ns, flags, wait_ns, cause, activity, bytes,         \
-     queued_bytes, extra_draws, blocked_ns)                                                        \
-   X(WAIT, wait, 17, guest, duration_ns, cause, round_trip)                                        \
+     queued_bytes, extra_draws, blocked_ns, slow_path)                                             \
+   X(WAIT, wait, 17, guest, duration_ns, cause, round_trip, request)                               \
    X(SUBMIT, submit, 18, guest, duration_ns, dwords, reason, wait_ns)                              \
    X(FRAME, frame, 19, guest, number, duration_ns, draws, idle_ns, driver_ns, wait_ns, present_ns, \
      upload_ns, readback_ns, compile_ns, uploads, upload_bytes, readbacks, readback_bytes, width,  \
@@ -29,7 +30,7 @@
    X(HOST_SUBMIT, host_submit, 48, host, dwords, frame, tagged, held_ns, process_cpu_ns,           \
      reference_ns, driver_thread_ns)                                                               \
    X(COMMAND, command, 49, host, opcode, duration_ns, gl_ns, draws, flags, blocked_ns, upload_ns,  \
-     readback_ns, bytes, compile_ns, estimated_ns, links)                                          \
+     readback_ns, bytes, compile_ns, estimated_ns, links, slow_path, reason, swizzle_ns)           \
    X(PONG, pong, 50, host, number)                                                                 \
    X(RETIRE, retire, 51, host, held_ns)                                                            \
    X(SAMPLE, sample, 64, host, duration_ns, status, work)                                          \
@@ -71,6 +72,14 @@
    X(RESTART, restart, 54, unused)                                                                 \
    X(COUNT, count, 55, counter, value)                                                             \
    X(SLEEP, sleep, 56, starved_ns, locked_ns, thread_ns, paused_ns)                                \
+   X(SLOW_PATH, slow_path, 57, path, count, bytes, guest_ns, wait_ns)                              \
+   X(SLOW_SITE, slow_site, 58, path, weight_ns, detail)                                            \
+   X(RESOURCE, resource, 59, id, kind, format, binding, width, height, depth, levels, samples,     \
+     bytes, maker, is_new, live_bytes, peak_bytes)                                                 \
+   X(FREED, freed, 60, id, live_bytes)                                                             \
+   X(USES, uses, 61, id)                                                                           \
+   X(IMAGE, image, 62, hash)                                                                       \
+   X(COMMANDS, commands, 63, opcode, count, bytes, timed, timed_ns)                                \
    X(COUNTERS, counters, 65, known, vertices, primitives, pixels, target_pixels)                   \
    X(SETTLED, settled, 66, unused)                                                                 \
    X(ITEM, item, 80, kind, frame, call, key_low, key_high, size, scalar, components, width,        \
@@ -207,10 +216,35 @@ enum vprof_object_kind {
 #define VPROF_CALL_NO_PROGRAM     (1u << 1) /* a shader that Mesa made for itself */
 #define VPROF_CALL_PARTLY_STUBBED (1u << 2) /* the fragment stub kept some of its shader */
 #define VPROF_CALL_AMPLIFIED      (1u << 3) /* in an experiment: tessellation or a geometry shader */
+#define VPROF_CALL_LARGE          (1u << 4) /* a draw that is indirect, or has many vertices */
+#define VPROF_CALL_BLENDED        (1u << 5)
+#define VPROF_CALL_READS_TARGET   (1u << 6) /* may sample a texture that is also drawn to */
 
 #define VPROF_COMMAND_OUTSIDE (1u << 0) /* asked for outside the command stream */
 #define VPROF_COMMAND_QUEUED  (1u << 1) /* a transfer in the head of a submit */
 #define VPROF_COMMAND_PRESENT (1u << 2) /* reads back a window */
+#define VPROF_COMMAND_LARGE   (1u << 3) /* as for a call */
+
+/* What the guest asks of the host outside its command buffers. X(NAME, word). Append only. */
+#define VPROF_REQUESTS(X)                  \
+   X(NONE, NULL)                           \
+   X(SUBMIT, "submit")                     \
+   X(CREATE, "create a resource")          \
+   X(WAIT, "wait for a resource")          \
+   X(IS_BUSY, "ask if a resource is busy") \
+   X(FENCE, "wait for a fence")            \
+   X(FETCH, "fetch a resource")            \
+   X(PRESENT, "present")
+
+enum vprof_request {
+#define X(name, word) VPROF_REQUEST_##name,
+   VPROF_REQUESTS(X)
+#undef X
+   VPROF_REQUEST_COUNT
+};
+
+/* The key of an info record: the side looks for slow paths. */
+#define VPROF_SLOW_PATHS_KEY "slow_paths"
 
 #define VPROF_COUNTER_VERTICES   (1u << 0)
 #define VPROF_COUNTER_PRIMITIVES (1u << 1)

@@ -8,6 +8,7 @@
 #define VPROF_STUBS_H
 
 #include "../base/vprof_options.h"
+#include "vprof_slow_paths.h"
 
 /* X(NAME, bit, word, key, side, need, above, removes, shows), in the order of diagnose's rows.
  *

@@ -25,6 +25,7 @@ vprof_host_cost_of(const struct vprof_command_record *command)
    cost.readback_ns = take(&left, command->readback_ns);
    cost.gl_driver_ns = take(&left, command->gl_ns);
    cost.decode_ns = left;
+   cost.swizzle_ns = vprof_min(command->swizzle_ns, command->duration_ns);
    cost.estimated_ns = vprof_min(command->estimated_ns, cost.compile_ns);
 
    /* Only the total is known, so it comes out of the parts likeliest to block.
@@ -51,6 +52,7 @@ vprof_host_cost_add(struct vprof_host_cost *sum, const struct vprof_host_cost *c
    sum->readback_ns += cost->readback_ns;
    sum->estimated_ns += cost->estimated_ns;
    sum->blocked_ns += cost->blocked_ns;
+   sum->swizzle_ns += cost->swizzle_ns;
 }
 
 void
@@ -63,6 +65,7 @@ vprof_host_cost_subtract(struct vprof_host_cost *sum, const struct vprof_host_co
    take(&sum->readback_ns, cost->readback_ns);
    take(&sum->estimated_ns, cost->estimated_ns);
    take(&sum->blocked_ns, cost->blocked_ns);
+   take(&sum->swizzle_ns, cost->swizzle_ns);
 }
 
 static void

@@ -19,6 +19,7 @@ struct vprof_host_cost {
    uint64_t decode_ns, gl_driver_ns, compile_ns, upload_ns, readback_ns; /* on the CPU; disjoint */
    uint64_t estimated_ns; /* the part of compile_ns that is first draws */
    uint64_t blocked_ns;   /* inside commands, but off the CPU */
+   uint64_t swizzle_ns;   /* the part of the transfers that reorders or scales pixels */
 };
 
 /* The parts of waiting in which neither the host nor the GPU had work from this context. */

@@ -35,6 +35,8 @@ struct vprof_frame {
    enum vprof_gpu_gap gpu_gap;
    uint64_t gpu_work_ns[VPROF_GPU_WORK_COUNT]; /* gpu_ns, by what it was for */
    uint64_t target_pixels;                     /* of the targets that `pixels` were drawn to */
+   uint64_t swizzle_ns;                        /* as in struct vprof_host_cost */
+   uint64_t image; /* a hash of the window, in some frames of an experiment; or 0 */
    struct vprof_sleep_record sleep;
    const char *thread; /* the busiest of those that it waited for, or NULL */
    /* The other context that most of its waits were followed into, or NULL; and for how long in all.

@@ -41,6 +41,15 @@ vprof_join_claim_rest(struct vprof_join *join, uint64_t position, struct vprof_h
       vprof_host_cost_add(cost, &join->queued[join->queued_first++].cost);
 }
 
+void
+vprof_joined_take_slow_path(struct vprof_joined *joined, const struct vprof_command_record *command)
+{
+   if (command->slow_path && command->slow_path < VPROF_SLOW_PATH_COUNT) {
+      joined->slow_path = (uint8_t)command->slow_path;
+      joined->reason = command->reason < VPROF_HOST_REASON_COUNT ? (uint8_t)command->reason : 0;
+   }
+}
+
 static void
 take_command(struct vprof_join *join, const struct vprof_record *record, struct vprof_joined *out)
 {
@@ -53,6 +62,7 @@ take_command(struct vprof_join *join, const struct vprof_record *record, struct 
    } else {
       vprof_host_cost_add(&out->cost, &cost);
    }
+   vprof_joined_take_slow_path(out, command);
    out->draws += command->draws;
    out->links += command->links;
    out->bytes += command->bytes;
@@ -212,6 +222,7 @@ vprof_joined_to_frame(const struct vprof_joined *joined, bool gpu_settled,
    frame->readback_ns = lost ? VPROF_NONE : cost.readback_ns;
    frame->compile_estimated_ns = lost ? VPROF_NONE : cost.estimated_ns;
    frame->host_blocked_ns = lost ? VPROF_NONE : cost.blocked_ns;
+   frame->swizzle_ns = cost.swizzle_ns;
    frame->links = lost ? VPROF_NONE : joined->links;
    frame->driver_thread_ns = lost ? VPROF_NONE : joined->driver_thread_ns - 1;
 

@@ -19,7 +19,8 @@
 
 /* What the host did for one stretch. */
 struct vprof_joined {
-   bool lost; /* some of the host's records for it are missing */
+   bool lost;                 /* some of the host's records for it are missing */
+   uint8_t slow_path, reason; /* the last that the host noted */
    struct vprof_host_cost cost;
    struct vprof_host_cost queued; /* transfers in front of a submit, which belong to other calls */
    uint64_t draws, links, bytes;
@@ -70,6 +71,8 @@ void vprof_join_claim_rest(struct vprof_join *join, uint64_t position,
                            struct vprof_host_cost *cost);
 
 void vprof_joined_add(struct vprof_joined *sum, const struct vprof_joined *part);
+void vprof_joined_take_slow_path(struct vprof_joined *joined,
+                                 const struct vprof_command_record *command);
 /* Takes any record of the GPU's lane. */
 void vprof_joined_add_gpu(struct vprof_joined *sum, const struct vprof_record *record);
 

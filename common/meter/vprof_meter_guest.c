@@ -299,6 +299,9 @@ vprof_meter_read_guest(struct vprof_meter *meter, const struct vprof_record *rec
    case VPROF_RECORD_SLEEP:
       meter->frame.sleep = record->sleep;
       break;
+   case VPROF_RECORD_IMAGE:
+      meter->frame.image = record->image.hash;
+      break;
    case VPROF_RECORD_SLOWED:
       meter->frame.contents = (uint32_t)record->slowed.contents;
       break;

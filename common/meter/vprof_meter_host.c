@@ -14,6 +14,7 @@ read_command(struct vprof_meter *meter, const struct vprof_record *record)
    meter->call.kind = vprof_meter_kind(meter, command->opcode);
    *joined = (struct vprof_joined){
       .cost = vprof_host_cost_of(command), .draws = command->draws, .links = command->links};
+   vprof_joined_take_slow_path(joined, command);
    vprof_join_advance_gpu(&meter->join, record->position, joined);
    vprof_joined_add(&meter->workings.joined, joined);
 

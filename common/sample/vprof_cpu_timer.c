@@ -16,17 +16,23 @@
 
 #define SETXID_SIGNAL 33
 /* The program's own handlers may come to run there. It is only address space until they do. */
-#define SIGNAL_STACK_SIZE ((size_t)1 << 20)
+#define SIGNAL_STACK_SIZE ((size_t)(sizeof(void *) > 4 ? 8 : 1) << 20)
 #define GUARD_SIZE        ((size_t)64 << 10)
-/* Room for one of the program's signals, and ours on top. */
+/* Room for our signal; and for that on top of a handler of the program's, if one may run there. */
 #define LEAST_SIGNAL_STACK 8192
-#define LEAST_PAGE         4096
+#define LEAST_SHARED_STACK 32768
+#define HANDLERS_ROUNDS    8
+/* A sample on the way back from a system call stands for all of it, if that was this many periods.
+ */
+#define LONG_CALL_PERIODS 3
+#define LEAST_PAGE        4096
 
 /* The first Linux that leaves a CPU timer's work for the return to user space. */
 #if defined(__x86_64__)
 #define SAFE_KERNEL "5.10"
 #define REGISTERS(context) \
    (context).gregs[REG_RIP], (context).gregs[REG_RSP], (context).gregs[REG_RBP]
+#define ENDS_SYSTEM_CALL(context) ((context).gregs[REG_RCX] == (context).gregs[REG_RIP])
 #elif defined(__i386__)
 #define SAFE_KERNEL "5.10"
 #define REGISTERS(context) \
@@ -36,6 +42,9 @@
 #define REGISTERS(context) (context).pc, (context).sp, (context).regs[29], (context).regs[30]
 #else
 #define REGISTERS(context) 0
+#endif
+#ifndef ENDS_SYSTEM_CALL
+#define ENDS_SYSTEM_CALL(context) false
 #endif
 
 /* The kernel's own, since libc refuses this signal. */
@@ -61,6 +70,7 @@ static struct signal_stack {
 static struct action libc_action;
 static struct vprof_sampling *_Atomic sampling;
 static atomic_uint handlers_running;
+static _Atomic size_t least_signal_stack = LEAST_SIGNAL_STACK;
 
 bool
 vprof_cpu_timers_are_safe(void)
@@ -102,15 +112,32 @@ signal_stack_for(pid_t thread)
    return chosen->memory + GUARD_SIZE;
 }
 
+/* Many runtimes have a small stack for signals only to report a crash. */
+static void
+look_at_handlers(void)
+{
+   const uint64_t crashes = 1u << SIGSEGV | 1u << SIGBUS | 1u << SIGILL | 1u << SIGFPE |
+                            1u << SIGABRT | 1u << SIGTRAP | 1u << SIGSYS;
+   struct sigaction action;
+
+   for (int number = 1; number < NSIG && least_signal_stack < LEAST_SHARED_STACK; number++) {
+      if (!(crashes >> number % 64 & 1) && !sigaction(number, NULL, &action) &&
+          action.sa_flags & SA_ONSTACK && action.sa_handler != SIG_DFL &&
+          action.sa_handler != SIG_IGN)
+         least_signal_stack = LEAST_SHARED_STACK;
+   }
+}
+
 bool
 vprof_cpu_timers_prepare_thread(void)
 {
    stack_t stack;
 
+   look_at_handlers();
    if (sigaltstack(NULL, &stack))
       return false;
    if (!(stack.ss_flags & SS_DISABLE))
-      return stack.ss_size >= LEAST_SIGNAL_STACK;
+      return stack.ss_size >= least_signal_stack;
    stack = (stack_t){.ss_sp = signal_stack_for(gettid()), .ss_size = SIGNAL_STACK_SIZE};
    return stack.ss_sp && !sigaltstack(&stack, NULL);
 }
@@ -134,14 +161,15 @@ copy_stack(struct vprof_stack_copy *copy, const struct timer *timer, const ucont
 }
 
 static void
-take_sample(struct vprof_sampling *shared, unsigned place, ucontext_t *context)
+take_sample(struct vprof_sampling *shared, unsigned place, int overruns, ucontext_t *context)
 {
    const struct timer *timer = &timers[place];
+   uint64_t periods = ((uint64_t)overruns + 1) * shared->interval_ns / shared->period_ns;
 
    /* The return from the handler sets the thread's stack for signals from this. */
    if (!context->uc_stack.ss_size)
       context->uc_stack = (stack_t){.ss_sp = timer->signal_stack, .ss_size = SIGNAL_STACK_SIZE};
-   else if (context->uc_stack.ss_size < LEAST_SIGNAL_STACK)
+   else if (context->uc_stack.ss_size < least_signal_stack)
       shared->threads[place].refused = true;
 
    for (unsigned i = 0; i < VPROF_STACK_COPIES; i++) {
@@ -152,6 +180,9 @@ take_sample(struct vprof_sampling *shared, unsigned place, ucontext_t *context)
          continue;
       copy->time_ns = vprof_monotonic_ns();
       copy->thread = timer->thread;
+      copy->periods = periods >= LONG_CALL_PERIODS && ENDS_SYSTEM_CALL(context->uc_mcontext)
+                         ? (uint32_t)periods
+                         : 1;
       copy_stack(copy, timer, context);
       shared->states[i] = VPROF_COPY_FULL;
       return;
@@ -170,7 +201,7 @@ handle(int number, siginfo_t *info, void *context)
       libc_action.handler(number, info, context);
    else if (shared && place < VPROF_MAX_SAMPLED_THREADS && timers[place].thread &&
             timers[place].id == info->si_timerid)
-      take_sample(shared, place, context);
+      take_sample(shared, place, info->si_overrun, context);
    handlers_running--;
 }
 
@@ -226,6 +257,8 @@ stop_timer(const struct vprof_sampling *shared, struct timer *timer)
 void
 vprof_cpu_timers_update(struct vprof_sampling *shared)
 {
+   if (!shared->filtered && shared->own_rounds % HANDLERS_ROUNDS == 1)
+      look_at_handlers();
    for (unsigned i = 0; i < VPROF_MAX_SAMPLED_THREADS; i++) {
       pid_t wanted = shared->threads[i].refused ? 0 : shared->threads[i].id;
 

@@ -5,7 +5,7 @@
  * The signal is the one that glibc keeps for setuid(). Through libc no program can handle it,
  * reset it, block it or wait for it, so there is nothing to clash with, and it is never left
  * pending for a ppoll() to find. The kernel raises it on the way back to user space, and so it
- * interrupts no system call.
+ * interrupts no system call but io_uring's wait, which does that work itself.
  *
  * Callers take turns.
  */

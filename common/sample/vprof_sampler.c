@@ -17,6 +17,12 @@
 #define SILENT_NS       (60 * VPROF_S)
 #define LAST_SAMPLES_NS (100 * VPROF_MS)
 
+static const char *const refusals[VPROF_REFUSAL_COUNT] = {
+#define X(name, words) words,
+   VPROF_SAMPLER_REFUSALS(X)
+#undef X
+};
+
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t finishing = PTHREAD_COND_INITIALIZER;
 
@@ -83,8 +89,8 @@ follow(struct vprof_sampling *shared)
          heard_ns = vprof_monotonic_ns() - VPROF_SAMPLING_ROUND_NS;
       }
    }
-   if (shared->done && !shared->method)
-      sampler.failure = "perf events are refused, and a CPU timer cannot be used safely here";
+   if (shared->done)
+      sampler.failure = refusals[shared->refusal % VPROF_REFUSAL_COUNT];
 }
 
 static void *

@@ -44,11 +44,25 @@ enum vprof_copy_state {
    VPROF_COPY_FULL,
 };
 
+/* Why a sampler has ended by itself. X(NAME, words) */
+#define VPROF_SAMPLER_REFUSALS(X)                                                                  \
+   X(NONE, NULL)                                                                                   \
+   X(NO_METHOD, "perf events are refused, and a CPU timer cannot be used safely here")             \
+   X(PRIVATE, "it does not let other processes look at it (PR_SET_DUMPABLE, or a change of user)") \
+   X(IO_URING, "perf events are refused, and a CPU timer would interrupt its io_uring")
+
+enum vprof_sampler_refusal {
+#define X(name, words) VPROF_REFUSAL_##name,
+   VPROF_SAMPLER_REFUSALS(X)
+#undef X
+   VPROF_REFUSAL_COUNT
+};
+
 struct vprof_stack_copy {
    _Alignas(8) uint64_t time_ns;
    uint64_t registers[VPROF_REGISTER_COUNT];
    int32_t thread;
-   uint32_t size;
+   uint32_t size, periods;
    _Alignas(8) uint8_t stack[VPROF_STACK_COPY_SIZE];
 };
 
@@ -84,6 +98,7 @@ struct vprof_sampling {
    _Atomic uint32_t rounds;
    _Atomic uint32_t filtered; /* seccomp may now kill the process for a call about timers */
    _Atomic uint32_t done;
+   _Atomic uint32_t refusal;
    struct vprof_timed_thread threads[VPROF_MAX_SAMPLED_THREADS];
 
    _Atomic uint8_t states[VPROF_STACK_COPIES];

@@ -18,6 +18,8 @@ struct vprof_current_call {
    uint32_t extra_draws;
    uint32_t queued_dwords; /* at its start */
    bool submitted;
+   uint8_t slow_path;
+   uint8_t requests; /* a bit for each enum vprof_request that it made */
    vprof_guest_time start;
    uint64_t wait_ns;
    uint64_t blocked_ns;

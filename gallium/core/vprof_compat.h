@@ -32,6 +32,7 @@ typedef mesa_shader_stage vprof_gl_stage;
 #define vprof_draw_lend_indices(info)  ((void)0)
 
 #define vprof_renderbuffer_surface(buffer) (&(buffer)->surface)
+#define vprof_surface_texture(surface)     ((surface).texture)
 #define vprof_surface_level(surface)       ((surface)->level)
 #define vprof_surface_layer(surface)       ((surface)->first_layer)
 
@@ -60,6 +61,7 @@ typedef gl_shader_stage vprof_gl_stage;
 #define vprof_draw_lend_indices(info)  ((info)->take_index_buffer_ownership = false)
 
 #define vprof_renderbuffer_surface(buffer) ((buffer)->surface)
+#define vprof_surface_texture(surface)     ((surface) ? (surface)->texture : NULL)
 #define vprof_surface_level(surface)       ((surface)->u.tex.level)
 #define vprof_surface_layer(surface)       ((surface)->u.tex.first_layer)
 

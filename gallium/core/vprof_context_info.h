@@ -20,7 +20,9 @@ struct vprof_context_info {
    unsigned index; /* in the order that they were made */
    const char *api, *transport;
    char renderer[128];
-   const void *share_group; /* only ever compared */
+   bool maps_persistently;
+   uint32_t slow_debug_flags; /* a bit for each enum vprof_debug_flag */
+   const void *share_group;   /* only ever compared */
 
    _Atomic uint64_t frames, last_frame_ns;
    _Atomic uint32_t generation;      /* of the desired state that is in effect */

@@ -115,6 +115,9 @@ vprof_describe_context(struct vprof_recording *recording, const struct vprof_con
    if (is_emulated())
       vprof_stream_info(stream, "emulated", "1");
    vprof_stream_info(stream, "clock_read_ns", "%" PRIu64, vprof_clock_cost_ns());
+   vprof_stream_info(stream, VPROF_SLOW_PATHS_KEY, "1");
+   vprof_stream_info(stream, "persistent_maps", "%d", info->maps_persistently);
+   vprof_stream_info(stream, "virgl_debug", "%" PRIu32, info->slow_debug_flags);
    describe_options(stream, &recording->options);
    vprof_function_record_names(stream);
 

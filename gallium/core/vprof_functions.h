@@ -19,6 +19,9 @@
    X(flush, FLUSH)                     \
    X(get_query_result, WAIT)           \
    X(set_framebuffer_state, STATE)     \
+   X(blit, BLIT)                       \
+   X(resource_copy_region, BLIT)       \
+   X(clear_texture, BLIT)              \
    X(buffer_map, TRANSFER)             \
    X(texture_map, TRANSFER)            \
    X(buffer_unmap, TRANSFER)           \
@@ -52,11 +55,7 @@
      unsigned, unsigned, unsigned, bool)                                                           \
    V(clear_depth_stencil, CLEAR, struct pipe_surface *, unsigned, double, unsigned, unsigned,      \
      unsigned, unsigned, unsigned, bool)                                                           \
-   V(clear_texture, BLIT, struct pipe_resource *, unsigned, const struct pipe_box *, const void *) \
    V(clear_buffer, BLIT, struct pipe_resource *, unsigned, unsigned, const void *, int)            \
-   V(blit, BLIT, const struct pipe_blit_info *)                                                    \
-   V(resource_copy_region, BLIT, struct pipe_resource *, unsigned, unsigned, unsigned, unsigned,   \
-     struct pipe_resource *, unsigned, const struct pipe_box *)                                    \
    V(link_shader, SHADER, void **)                                                                 \
    VPROF_CSO(V, R, vs, SHADER, const struct pipe_shader_state *)                                   \
    VPROF_CSO(V, R, tcs, SHADER, const struct pipe_shader_state *)                                  \

@@ -12,6 +12,7 @@
 #include "pipe/p_context.h"
 
 #include "../../common/format/vprof_activity.h"
+#include "../../common/format/vprof_slow_paths.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -49,6 +50,9 @@ void vprof_hook_upload(struct pipe_context *pipe, const struct gl_texture_image 
                        int y, int z, int width, int height, int depth);
 void vprof_hook_swap(struct pipe_context *pipe, struct pipe_resource *window);
 void vprof_hook_coherent_write(struct pipe_context *pipe, size_t bytes);
+/* Pixels are about to be converted between a GL format and type, and one of Mesa's formats. */
+void vprof_hook_convert(struct pipe_context *pipe, unsigned format, unsigned type,
+                        enum pipe_format stored);
 void vprof_hook_hud_record(struct pipe_context *pipe);
 
 #define VPROF_HOOK(pipe, name, ...) \
@@ -108,6 +112,54 @@ vprof_scope_cleanup(struct vprof_scope *scope)
       (pipe)->vprof, NULL, VPROF_ACTIVITY_##name, (gl_object)};                     \
    if (unlikely(vprof_scope.context))                                               \
    vprof_scope_enter(&vprof_scope)
+
+/* Branches of Mesa's that may be slow, each with what it gives as its object and its number. */
+enum vprof_branch {
+   VPROF_BRANCH_VERTEX_FALLBACK, /* the mask of client arrays */
+   VPROF_BRANCH_TRANSLATE,       /* whether it is to unroll the indices of client arrays */
+   VPROF_BRANCH_NEW_INDICES,     /* the primitive */
+   VPROF_BRANCH_INDEX_SCAN,
+   VPROF_BRANCH_BEGIN_END,
+   VPROF_BRANCH_UNIFORMS, /* a gl_program, and the size of its default block */
+   VPROF_BRANCH_FEEDBACK,
+   VPROF_BRANCH_BITMAP,
+   VPROF_BRANCH_DRAW_PIXELS,
+   VPROF_BRANCH_COPY_STENCIL,
+   VPROF_BRANCH_MIPMAPS,          /* a gl_texture_object, and the target */
+   VPROF_BRANCH_MOVE_IMAGE,       /* a gl_texture_object */
+   VPROF_BRANCH_FRAGMENT_VARIANT, /* a gl_program, and the address of the key */
+   VPROF_BRANCH_VARIANT,          /* likewise */
+   VPROF_BRANCH_COMPILE,
+   VPROF_BRANCH_LINK, /* a gl_shader_program */
+   VPROF_BRANCH_RELEASE,
+};
+
+/* Returns NULL if there is nothing to leave. */
+struct vprof_tracer *vprof_branch_enter(struct pipe_context *pipe, enum vprof_branch branch,
+                                        const void *object, uintptr_t number);
+void vprof_branch_leave(struct vprof_tracer *tracer);
+
+static inline struct vprof_tracer *
+vprof_branch_begin(struct pipe_context *pipe, enum vprof_branch branch, const void *object,
+                   uintptr_t number)
+{
+   return unlikely(pipe->vprof) &&
+                (branch != VPROF_BRANCH_UNIFORMS || number >= VPROF_LARGE_UNIFORM_BYTES)
+             ? vprof_branch_enter(pipe, branch, object, number)
+             : NULL;
+}
+
+static inline void
+vprof_branch_cleanup(struct vprof_tracer **tracer)
+{
+   if (unlikely(*tracer))
+      vprof_branch_leave(*tracer);
+}
+
+/* Marks the rest of the enclosing block as one of those. */
+#define VPROF_BRANCH(pipe, name, object, number)                                                \
+   UNUSED struct vprof_tracer *vprof_in_##name __attribute__((cleanup(vprof_branch_cleanup))) = \
+      vprof_branch_begin(pipe, VPROF_BRANCH_##name, object, number)
 
 struct vprof_swap {
    struct vprof_context *context; /* whose frame it ends, or NULL */

@@ -78,7 +78,8 @@ note_target(struct vprof_labels *labels)
 }
 
 static struct vprof_object_record
-describe_gl_object(struct vprof_labels *labels, const struct vprof_scope *scope)
+describe_gl_object(const struct vprof_labels *labels, const struct vprof_scope *scope,
+                   const char **label)
 {
    struct vprof_object_record record = {.kind = vprof_scope_object_kind(scope)};
    const struct gl_shared_state *shared = labels->gl->Shared;
@@ -86,12 +87,12 @@ describe_gl_object(struct vprof_labels *labels, const struct vprof_scope *scope)
    if (record.kind == VPROF_OBJECT_BUFFER) {
       const struct gl_buffer_object *buffer = scope->object;
       record.name = vprof_trace_name(&shared->BufferObjects, buffer->Name) + 1;
-      record.label = intern(labels, buffer->Label);
+      *label = buffer->Label;
       record.width = (uint64_t)buffer->Size;
    } else if (record.kind == VPROF_OBJECT_TEXTURE) {
       const struct gl_texture_object *texture = scope->object;
       record.name = vprof_trace_name(&shared->TexObjects, texture->Name) + 1;
-      record.label = intern(labels, texture->Label);
+      *label = texture->Label;
       if (texture->pt) {
          record.width = texture->pt->width0;
          record.height = texture->pt->height0;
@@ -100,29 +101,33 @@ describe_gl_object(struct vprof_labels *labels, const struct vprof_scope *scope)
    } else {
       const struct gl_framebuffer *fb = scope->object;
       record.name = vprof_trace_name(&shared->FrameBuffers, fb->Name) + 1;
-      record.label = intern(labels, fb->Label);
+      *label = fb->Label;
       record.width = fb->Width;
       record.height = fb->Height;
    }
    return record;
 }
 
-static void
-note_object(struct vprof_labels *labels, const struct vprof_current_call *call)
+void
+vprof_labels_note_object(struct vprof_labels *labels, struct vprof_stream *stream,
+                         const struct vprof_current_call *call)
 {
    const struct pipe_resource *resource = call->resource;
 
    if (call->scope && call->scope->object) {
-      vprof_note_object(labels->stream, describe_gl_object(labels, call->scope));
+      const char *label;
+      struct vprof_object_record record = describe_gl_object(labels, call->scope, &label);
+
+      record.label = vprof_strings_intern(&labels->strings, stream, label);
+      vprof_note_object(stream, record);
    } else if (resource) {
-      vprof_note_object(
-         labels->stream,
-         (struct vprof_object_record){
-            .kind = resource->target == PIPE_BUFFER ? VPROF_OBJECT_BUFFER : VPROF_OBJECT_TEXTURE,
-            .width = resource->width0,
-            .height = resource->height0,
-            .depth = (uint64_t)resource->depth0 * resource->array_size,
-         });
+      vprof_note_object(stream, (struct vprof_object_record){
+                                   .kind = resource->target == PIPE_BUFFER ? VPROF_OBJECT_BUFFER
+                                                                           : VPROF_OBJECT_TEXTURE,
+                                   .width = resource->width0,
+                                   .height = resource->height0,
+                                   .depth = (uint64_t)resource->depth0 * resource->array_size,
+                                });
    }
 }
 
@@ -177,7 +182,7 @@ vprof_labels_note(struct vprof_labels *labels, struct vprof_current_call *call,
    if (unlikely(!labels->replay.recorded))
       note_marker(labels);
    if (unlikely(call->scope || call->resource))
-      note_object(labels, call);
+      vprof_labels_note_object(labels, labels->stream, call);
 }
 
 void

@@ -40,6 +40,10 @@ void vprof_labels_forget_program(struct vprof_labels *labels);
 void vprof_labels_note(struct vprof_labels *labels, struct vprof_current_call *call,
                        enum vprof_kind kind, const void *thread);
 
+/* The part of that which says what the call acts on. It works without `stream` too. */
+void vprof_labels_note_object(struct vprof_labels *labels, struct vprof_stream *stream,
+                              const struct vprof_current_call *call);
+
 /* The next shader that is made is a variant of this program. */
 void vprof_labels_compile(struct vprof_labels *labels, const struct gl_program *program);
 void vprof_labels_push_group(struct vprof_labels *labels, const char *name, int length);

@@ -12,6 +12,12 @@
 #define LONG_STALL_NS      (1 * VPROF_MS)
 #define BACKTRACE_EVERY_NS (5 * VPROF_MS)
 
+/* A draw gets one this often, for the findings that a reader makes of draws. The clock is looked at
+ * once in a prime number of calls, so that it is not always the first draw after a pause.
+ */
+#define DRAW_BACKTRACE_NS (25 * VPROF_MS)
+#define DRAW_STRIDE       31
+
 #define KIND_OF(kind, ...) VPROF_KIND_##kind
 
 _Thread_local struct vprof_thread vprof_thread;
@@ -42,6 +48,9 @@ vprof_function_kind(uint64_t function)
 void
 vprof_tracer_restate_names(struct vprof_tracer *tracer)
 {
+   static _Atomic uint64_t epochs;
+
+   tracer->epoch = ++epochs;
    vprof_labels_forget(&tracer->labels);
    vprof_note_resume(vprof_tracer_stream(tracer),
                      (struct vprof_resume_record){tracer->frame.record.number, tracer->calls});
@@ -65,6 +74,8 @@ vprof_tracer_start(struct vprof_tracer *tracer, struct vprof_journal *journal,
    tracer->labels.stream = level >= VPROF_LEVEL_CALLS ? &journal->stream : NULL;
    tracer->calls = calls;
    tracer->overhead = (struct vprof_overhead){0};
+   memset(tracer->slow.sums, 0, sizeof(tracer->slow.sums));
+   memset(tracer->slow.total_ns, 0, sizeof(tracer->slow.total_ns));
    restate(tracer);
    tracer->level = level;
    tracer->armed = true;
@@ -95,6 +106,7 @@ vprof_tracer_end_frame(struct vprof_tracer *tracer, struct vprof_frame_on_record
       vprof_note_thread(stream, (struct vprof_thread_record){.id = (uint64_t)gettid()});
    }
    stream->position = vprof_tagger_position(&tracer->tagger);
+   vprof_slow_path_end_frame(tracer);
    vprof_frame_timer_end(&tracer->frame, &tracer->other_threads, stream, tracer->labels.gl);
    vprof_stream_commit(stream);
    tracer->journal->header.has_frames = true;
@@ -157,11 +169,12 @@ vprof_call_start(struct vprof_tracer *tracer, struct vprof_thread *thread,
 
 void
 vprof_call_waited(struct vprof_tracer *tracer, vprof_guest_time from, vprof_guest_time to,
-                  bool round_trip)
+                  bool round_trip, enum vprof_request request)
 {
    tracer->call.wait_ns += to.ns - from.ns;
-   vprof_put_wait(vprof_tracer_stream(tracer), from,
-                  (struct vprof_wait_record){to.ns - from.ns, tracer->call.cause, round_trip});
+   vprof_put_wait(
+      vprof_tracer_stream(tracer), from,
+      (struct vprof_wait_record){to.ns - from.ns, tracer->call.cause, round_trip, request});
 }
 
 static void
@@ -186,18 +199,27 @@ account(struct vprof_tracer *tracer, vprof_guest_time now)
    }
 }
 
+uint64_t
+vprof_tracer_note_stack(struct vprof_tracer *tracer)
+{
+   vprof_guest_time start = vprof_guest_now();
+
+   vprof_backtrace_note(&tracer->recent_stacks, &tracer->labels.strings,
+                        vprof_tracer_stream(tracer));
+
+   uint64_t took_ns = vprof_guest_now().ns - start.ns;
+   tracer->overhead.total_ns += took_ns;
+   return took_ns;
+}
+
 static void
 note_stall(struct vprof_tracer *tracer)
 {
    tracer->wait_since_backtrace_ns += tracer->call.wait_ns;
    if (tracer->call.wait_ns >= LONG_STALL_NS ||
        tracer->wait_since_backtrace_ns >= BACKTRACE_EVERY_NS) {
-      vprof_guest_time start = vprof_thread_now(tracer->thread);
-
       tracer->wait_since_backtrace_ns = 0;
-      vprof_backtrace_note(&tracer->recent_stacks, &tracer->labels.strings,
-                           vprof_tracer_stream(tracer));
-      tracer->overhead.total_ns += vprof_thread_now(tracer->thread).ns - start.ns;
+      vprof_tracer_note_stack(tracer);
    }
 }
 
@@ -216,16 +238,22 @@ record(struct vprof_tracer *tracer, vprof_guest_time now)
       queued_bytes = vprof_tagger_claim_transfer(&tracer->tagger, &stream->position);
 
    vprof_labels_note(&tracer->labels, call, functions[call->function].kind, tracer->thread);
-   if (unlikely(call->wait_ns))
+   if (unlikely(call->wait_ns)) {
       note_stall(tracer);
+   } else if (unlikely(now.ns > tracer->next_draw_stack_ns) && tracer->calls % DRAW_STRIDE == 0 &&
+              call->function == VPROF_FUNCTION_draw_vbo) {
+      tracer->next_draw_stack_ns = now.ns + DRAW_BACKTRACE_NS;
+      vprof_tracer_note_stack(tracer);
+   }
 
    /* As nearly every draw is. It encodes faster with its zeros known here. */
-   if (likely(!(call->flags | call->wait_ns | call->cause | call->bytes | queued_bytes |
+   if (likely(!(call->slow_path | call->wait_ns | call->cause | call->bytes | queued_bytes |
                 call->extra_draws | call->blocked_ns) &&
               !call->scope)) {
       vprof_put_call(stream, call->start,
                      (struct vprof_call_record){.function = call->function,
-                                                .duration_ns = now.ns - call->start.ns});
+                                                .duration_ns = now.ns - call->start.ns,
+                                                .flags = call->flags});
       return;
    }
 
@@ -241,6 +269,7 @@ record(struct vprof_tracer *tracer, vprof_guest_time now)
                      .queued_bytes = queued_bytes,
                      .extra_draws = call->extra_draws,
                      .blocked_ns = call->blocked_ns,
+                     .slow_path = call->slow_path,
                   });
 }
 
@@ -258,7 +287,8 @@ record_if_stalled(struct vprof_tracer *tracer, vprof_guest_time now)
    vprof_note_thread(stream, (struct vprof_thread_record){.id = (uint64_t)gettid()});
    vprof_put_call(stream, call->start,
                   (struct vprof_call_record){call->function, duration_ns, .wait_ns = call->wait_ns,
-                                             .cause = call->cause, .blocked_ns = call->blocked_ns});
+                                             .cause = call->cause, .blocked_ns = call->blocked_ns,
+                                             .slow_path = call->slow_path});
 }
 
 void
@@ -267,6 +297,8 @@ vprof_call_end(struct vprof_tracer *tracer)
    vprof_guest_time now = vprof_thread_now(tracer->thread);
 
    account(tracer, now);
+   if (unlikely(tracer->call.slow_path | tracer->slow.depth))
+      vprof_slow_path_end_call(tracer, now.ns - tracer->call.start.ns);
    if (tracer->level >= VPROF_LEVEL_CALLS)
       record(tracer, now);
    else if (tracer->stubs.round)
@@ -290,6 +322,7 @@ void
 vprof_call_end_waiting(struct vprof_tracer *tracer)
 {
    if (!tracer->tagger.virgl)
-      vprof_call_waited(tracer, tracer->call.start, vprof_thread_now(tracer->thread), false);
+      vprof_call_waited(tracer, tracer->call.start, vprof_thread_now(tracer->thread), false,
+                        VPROF_REQUEST_NONE);
    vprof_call_end(tracer);
 }

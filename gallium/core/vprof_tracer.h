@@ -13,6 +13,7 @@
 #include "vprof_backtrace.h"
 #include "vprof_frame_timer.h"
 #include "vprof_labels.h"
+#include "vprof_slow_path_timer.h"
 #include "vprof_tagger.h"
 
 struct vprof_tracer {
@@ -28,10 +29,13 @@ struct vprof_tracer {
    uint64_t calls; /* that have been timed */
    struct vprof_overhead overhead;
    uint64_t wait_since_backtrace_ns;
+   uint64_t next_draw_stack_ns, next_made_stack_ns; /* when such a backtrace is next due */
+   uint64_t epoch; /* no other's; it changes when the reader must be told everything again */
    struct vprof_frame_on_record frame_on; /* as last stated */
    struct vprof_stubs_record stubs;       /* those in force, for stating again */
 
    struct vprof_labels labels;
+   struct vprof_slow_path_timer slow;
    struct vprof_recent_stacks recent_stacks;
    struct vprof_other_threads other_threads;
 };
@@ -51,6 +55,9 @@ vprof_tracer_stream(const struct vprof_tracer *tracer)
    return &tracer->journal->stream;
 }
 
+/* Records where in the program the thread is. Returns how long that took. */
+uint64_t vprof_tracer_note_stack(struct vprof_tracer *tracer);
+
 /* The thread is the caller's own, which in a shared library takes a call to find. */
 void vprof_call_start(struct vprof_tracer *tracer, struct vprof_thread *thread,
                       enum vprof_function_id function);
@@ -67,7 +74,7 @@ vprof_call_begin(struct vprof_tracer *tracer, enum vprof_function_id function)
 
 /* The call in progress spent this stretch waiting for the host or the GPU. */
 void vprof_call_waited(struct vprof_tracer *tracer, vprof_guest_time from, vprof_guest_time to,
-                       bool round_trip);
+                       bool round_trip, enum vprof_request request);
 
 void vprof_call_end(struct vprof_tracer *tracer);
 /* Ends a call that exists only to wait. A driver other than virgl does not say

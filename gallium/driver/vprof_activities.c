@@ -45,8 +45,10 @@ vprof_scope_leave(struct vprof_scope *scope)
    struct vprof_context *ctx = (struct vprof_context *)scope->context;
 
    vprof_thread.scope = scope->outer;
-   if (is_transfer(scope))
+   if (is_transfer(scope)) {
       ctx->ends.work = ctx->ends.work_before_transfer;
+      ctx->clues.conversion.path = VPROF_SLOW_NONE;
+   }
    if (scope->activity == VPROF_ACTIVITY_FLUSH)
       vprof_frame_boundary(ctx, VPROF_FRAME_ON_FLUSH);
    else if (scope->activity == VPROF_ACTIVITY_FINISH)

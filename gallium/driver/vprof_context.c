@@ -3,6 +3,7 @@
 #include "vprof_context.h"
 
 #include "gallium/drivers/virgl/virgl_context.h"
+#include "gallium/drivers/virgl/virgl_screen.h"
 #include "main/mtypes.h"
 
 #include "common/meter/vprof_live_stats.h"
@@ -96,6 +97,7 @@ void
 vprof_context_next_frame(struct vprof_context *ctx)
 {
    ctx->info.frames = ++ctx->tracer.frame.record.number;
+   ctx->clues.frame = (struct vprof_frame_clues){0};
    ctx->info.last_frame_ns = vprof_monotonic_ns();
    if (!ctx->started)
       return;
@@ -205,6 +207,17 @@ vprof_context_wrap(struct pipe_context *pipe)
    vprof_entry_points_install(pipe);
 }
 
+static uint32_t
+slow_debug_flags(void)
+{
+   uint32_t flags = 0;
+
+#define X(name, word) flags |= virgl_debug & VIRGL_DEBUG_##name ? 1u << VPROF_DEBUG_##name : 0;
+   VPROF_DEBUG_FLAGS(X)
+#undef X
+   return flags;
+}
+
 void
 vprof_hook_gl_context(struct pipe_context *pipe, struct gl_context *gl)
 {
@@ -219,6 +232,8 @@ vprof_hook_gl_context(struct pipe_context *pipe, struct gl_context *gl)
 
    info->api = gl->API == API_OPENGLES || gl->API == API_OPENGLES2 ? "GLES" : "GL";
    info->transport = !winsys ? "none" : winsys->get_fd ? "device" : "vtest";
+   info->maps_persistently = pipe->screen->caps.buffer_map_persistent_coherent;
+   info->slow_debug_flags = winsys ? slow_debug_flags() : 0;
    info->share_group = gl->Shared;
    snprintf(info->renderer, sizeof(info->renderer), "%s", pipe->screen->get_name(pipe->screen));
 

@@ -15,11 +15,13 @@
 #include "gallium/core/vprof_attachment.h"
 #include "gallium/stubs/vprof_stub_state.h"
 #include "vprof_frame_ends.h"
+#include "vprof_slow_paths.h"
 
 struct vprof_context {
    struct vprof_context_base base;
    struct vprof_frame_ends ends;
    struct vprof_tracer tracer;
+   struct vprof_slow_path_clues clues;
    struct vprof_contents contents;
    struct vprof_stubs stubs;
    struct vprof_attachment attachment;

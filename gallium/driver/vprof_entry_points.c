@@ -83,6 +83,7 @@ timed_draw(struct vprof_context *ctx, const struct pipe_draw_info *info, unsigne
    if (function == VPROF_FUNCTION_draw_vbo) {
       ctx->tracer.call.extra_draws = count - 1;
       ctx->tracer.frame.record.draws += count;
+      vprof_draw_paths_mark(ctx, info, indirect, count == 1 ? draws->count : UINT32_MAX);
       if (unlikely(ctx->base.stubs))
          ctx->tracer.call.flags |= ctx->stubs.draw_flags;
       if (ctx->tracer.tagger.virgl && vprof_tagger_position(&ctx->tracer.tagger) == position)
@@ -127,16 +128,24 @@ void
 vprof_entry_flush(struct pipe_context *pipe, struct pipe_fence_handle **fence, unsigned flags)
 {
    struct vprof_context *ctx = vprof_context(pipe);
-   bool timed = vprof_call_begin(&ctx->tracer, VPROF_FUNCTION_flush);
 
+   if (unlikely(ctx->base.stubs) && vprof_flush_is_dropped(ctx)) {
+      if (fence)
+         pipe->screen->fence_reference(pipe->screen, fence, NULL);
+      return;
+   }
+
+   bool timed = vprof_call_begin(&ctx->tracer, VPROF_FUNCTION_flush);
    if (timed && flags & PIPE_FLUSH_END_OF_FRAME)
       ctx->tracer.call.reason = VPROF_REASON_SWAP;
    else if (timed && fence)
       ctx->tracer.call.reason = VPROF_REASON_FENCE;
 
    ctx->real.flush(pipe, fence, flags);
-   if (timed)
+   if (timed) {
+      vprof_wait_paths_mark(ctx, fence ? *fence : NULL);
       vprof_call_end(&ctx->tracer);
+   }
 
    if (flags & PIPE_FLUSH_END_OF_FRAME) {
       ctx->ends.signals_end_of_frame = true;
@@ -155,6 +164,7 @@ vprof_entry_get_query_result(struct pipe_context *pipe, struct pipe_query *query
 
    ctx->tracer.call.reason = VPROF_REASON_QUERY;
    bool ready = ctx->real.get_query_result(pipe, query, wait, result);
+   vprof_wait_paths_mark(ctx, NULL);
    vprof_call_end_waiting(&ctx->tracer);
    return ready;
 }
@@ -169,6 +179,10 @@ vprof_entry_set_framebuffer_state(struct pipe_context *pipe,
 
    ctx->real.set_framebuffer_state(pipe, state);
    ctx->tracer.labels.target_recorded = false;
+   ctx->clues.frame.target_changes++;
+   for (unsigned i = 0; i < state->nr_cbufs; i++)
+      vprof_resource_written(ctx, vprof_surface_texture(state->cbufs[i]));
+   vprof_resource_written(ctx, vprof_surface_texture(state->zsbuf));
    if (timed)
       vprof_call_end(&ctx->tracer);
 }

@@ -17,4 +17,13 @@ void vprof_entry_points_hook_state(struct pipe_context *pipe, bool hooked);
 VPROF_CUSTOM_FUNCTIONS(X)
 #undef X
 
+struct vprof_context;
+
+/* For a screen's hooks. The context is the thread's, or NULL; `timed` is whether it times this
+ * call. */
+void vprof_entry_resource_made(struct vprof_context *ctx, const struct pipe_resource *resource,
+                               bool timed);
+void vprof_entry_resource_destroy(struct vprof_context *ctx, const struct pipe_screen *driver,
+                                  struct pipe_resource *resource);
+
 #endif

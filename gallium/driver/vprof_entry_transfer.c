@@ -41,14 +41,34 @@ begin(struct vprof_context *ctx, enum vprof_function_id function,
    return true;
 }
 
+static void
+end(struct vprof_context *ctx, unsigned usage, bool unchanged)
+{
+   vprof_transfer_paths_mark(ctx, usage, unchanged);
+   vprof_call_end(&ctx->tracer);
+}
+
 static void *
 map(struct vprof_context *ctx, enum vprof_function_id function, struct pipe_resource *resource,
     unsigned level, unsigned usage, const struct pipe_box *box, struct pipe_transfer **transfer)
 {
+   bool is_buffer = function == VPROF_FUNCTION_buffer_map;
    bool timed = begin(ctx, function, resource, usage);
-   void *memory = (function == VPROF_FUNCTION_buffer_map
-                      ? ctx->real.buffer_map
-                      : ctx->real.texture_map)(ctx->pipe, resource, level, usage, box, transfer);
+   const void *storage = is_buffer && !(usage & PIPE_MAP_THREAD_SAFE)
+                            ? vprof_transfer_paths_storage(ctx, resource)
+                            : NULL;
+
+   if (timed && ctx->base.stubs && is_buffer && vprof_scope_is_map(vprof_thread.scope) &&
+       vprof_map_will_read_back(ctx, resource, usage, box) &&
+       vprof_fix_applies(&ctx->stubs, VPROF_FIX_MAP_READS_BACK))
+      usage |= PIPE_MAP_DISCARD_RANGE;
+
+   void *memory = (is_buffer ? ctx->real.buffer_map : ctx->real.texture_map)(
+      ctx->pipe, resource, level, usage, box, transfer);
+   if (memory)
+      vprof_transfer_paths_mapped(ctx, *transfer, storage);
+   if (timed && usage & PIPE_MAP_WRITE && !level)
+      vprof_resource_written(ctx, resource);
 
    /* Nothing is fetched for a persistent mapping. */
    bool reads = memory && (usage & (PIPE_MAP_READ | PIPE_MAP_PERSISTENT)) == PIPE_MAP_READ;
@@ -56,7 +76,7 @@ map(struct vprof_context *ctx, enum vprof_function_id function, struct pipe_reso
    if (timed && reads)
       count(ctx, VPROF_CAUSE_READBACK, resource, box);
    if (timed)
-      vprof_call_end(&ctx->tracer);
+      end(ctx, usage, false);
 
    if (unlikely(reads) && vprof_scope_is_map(vprof_thread.scope))
       ctx->ends.maps_to_read = true;
@@ -82,7 +102,7 @@ unmap(struct vprof_context *ctx, enum vprof_function_id function, struct pipe_tr
    (function == VPROF_FUNCTION_buffer_unmap ? ctx->real.buffer_unmap
                                             : ctx->real.texture_unmap)(ctx->pipe, transfer);
    if (timed)
-      vprof_call_end(&ctx->tracer);
+      end(ctx, usage, false);
    pipe_resource_reference(&held, NULL);
    if (usage & PIPE_MAP_PERSISTENT)
       vprof_mappings_close(usage, vprof_thread.scope);
@@ -140,7 +160,7 @@ vprof_entry_transfer_flush_region(struct pipe_context *pipe, struct pipe_transfe
    ctx->real.transfer_flush_region(pipe, transfer, box);
    if (timed) {
       count(ctx, VPROF_CAUSE_UPLOAD, transfer->resource, box);
-      vprof_call_end(&ctx->tracer);
+      end(ctx, transfer->usage, false);
    }
 }
 
@@ -149,14 +169,19 @@ vprof_entry_buffer_subdata(struct pipe_context *pipe, struct pipe_resource *reso
                            unsigned usage, unsigned offset, unsigned size, const void *data)
 {
    struct vprof_context *ctx = vprof_context(pipe);
-   bool timed = begin(ctx, VPROF_FUNCTION_buffer_subdata, resource, usage);
+   struct pipe_box box;
 
+   u_box_1d(offset, size, &box);
+
+   bool unchanged = vprof_upload_is_unchanged(ctx, resource, &box, data, 0);
+   if (unchanged && vprof_fix_applies(&ctx->stubs, VPROF_FIX_UNCHANGED_UPLOAD))
+      return;
+
+   bool timed = begin(ctx, VPROF_FUNCTION_buffer_subdata, resource, usage);
    ctx->real.buffer_subdata(pipe, resource, usage, offset, size, data);
    if (timed) {
-      struct pipe_box box;
-      u_box_1d(offset, size, &box);
       count(ctx, VPROF_CAUSE_UPLOAD, resource, &box);
-      vprof_call_end(&ctx->tracer);
+      end(ctx, usage, unchanged);
    }
 }
 
@@ -166,11 +191,15 @@ vprof_entry_texture_subdata(struct pipe_context *pipe, struct pipe_resource *res
                             const void *data, unsigned stride, uintptr_t layer_stride)
 {
    struct vprof_context *ctx = vprof_context(pipe);
-   bool timed = begin(ctx, VPROF_FUNCTION_texture_subdata, resource, usage);
+   bool unchanged = !level && vprof_upload_is_unchanged(ctx, resource, box, data, stride);
 
+   if (unchanged && vprof_fix_applies(&ctx->stubs, VPROF_FIX_UNCHANGED_UPLOAD))
+      return;
+
+   bool timed = begin(ctx, VPROF_FUNCTION_texture_subdata, resource, usage);
    ctx->real.texture_subdata(pipe, resource, level, usage, box, data, stride, layer_stride);
    if (timed) {
       count(ctx, VPROF_CAUSE_UPLOAD, resource, box);
-      vprof_call_end(&ctx->tracer);
+      end(ctx, usage, unchanged);
    }
 }

@@ -60,6 +60,7 @@ void
 vprof_hook_swap(struct pipe_context *pipe, struct pipe_resource *window)
 {
    vprof_contents_swap(&vprof_context(pipe)->contents, window);
+   vprof_fix_note_image(&vprof_context(pipe)->stubs, window);
 }
 
 bool

@@ -44,11 +44,13 @@ before_fork(void)
    vprof_process_lock();
    vprof_sources_lock();
    vprof_desired_state_lock();
+   vprof_resources_lock();
 }
 
 static void
 after_fork_in_parent(void)
 {
+   vprof_resources_unlock();
    vprof_desired_state_unlock(false);
    vprof_sources_unlock();
    vprof_process_unlock();
@@ -67,6 +69,7 @@ after_fork_in_child(void)
    forked = true;
    vprof_thread.mark = (struct vprof_cpu_mark){0};
 
+   vprof_resources_unlock();
    vprof_desired_state_unlock(true);
    vprof_sources_unlock();
    vprof_process_unlock();

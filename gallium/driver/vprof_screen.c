@@ -7,11 +7,13 @@
 
 #include "common/base/vprof_log.h"
 #include "vprof_context.h"
+#include "vprof_entry_points.h"
 
 #define DRIVER_NAME "virglprof"
 #define MAX_DRIVERS 8
 
-#define HOOKED(X) X(context_create) X(resource_create) X(fence_finish) X(flush_frontbuffer)
+#define HOOKED(X) \
+   X(context_create) X(resource_create) X(resource_destroy) X(fence_finish) X(flush_frontbuffer)
 
 /* Only the function pointers are valid. A driver is known by its get_name, which is not hooked. */
 static struct pipe_screen drivers[MAX_DRIVERS];
@@ -79,18 +81,43 @@ hook_context_create(struct pipe_screen *screen, void *priv, unsigned flags)
    return pipe;
 }
 
+/* The thread's context, if it is this screen's and no other is inside a call. Otherwise NULL. */
+static struct vprof_context *
+context_at_work(const struct pipe_screen *screen)
+{
+   struct vprof_context *ctx = vprof_context_current();
+
+   return ctx && ctx->pipe->screen == screen &&
+                (!vprof_thread.active || vprof_thread.active == &ctx->tracer)
+             ? ctx
+             : NULL;
+}
+
 static struct pipe_resource *
 hook_resource_create(struct pipe_screen *screen, const struct pipe_resource *template)
 {
-   struct vprof_tracer *tracer = begin_call(screen, NULL, VPROF_FUNCTION_resource_create);
-   struct pipe_resource *resource = real(screen)->resource_create(screen, template);
+   struct vprof_context *ctx = context_at_work(screen);
+   struct pipe_resource *resource = ctx ? vprof_fix_reuse(&ctx->stubs, template) : NULL;
 
+   if (resource)
+      return resource;
+
+   struct vprof_tracer *tracer = begin_call(screen, NULL, VPROF_FUNCTION_resource_create);
+   resource = real(screen)->resource_create(screen, template);
    vprof_count(VPROF_METRIC_RESOURCES_CREATED, resource != NULL);
+   if (resource)
+      vprof_entry_resource_made(ctx, resource, tracer);
    if (tracer) {
       tracer->call.resource = template;
       vprof_call_end(tracer);
    }
    return resource;
+}
+
+static void
+hook_resource_destroy(struct pipe_screen *screen, struct pipe_resource *resource)
+{
+   vprof_entry_resource_destroy(context_at_work(screen), real(screen), resource);
 }
 
 static bool
@@ -104,6 +131,7 @@ hook_fence_finish(struct pipe_screen *screen, struct pipe_context *pipe,
 
    tracer->call.reason = VPROF_REASON_FENCE;
    bool signalled = real(screen)->fence_finish(screen, pipe, fence, timeout);
+   vprof_wait_paths_mark(container_of(tracer, struct vprof_context, tracer), fence);
    vprof_call_end_waiting(tracer);
    return signalled;
 }

@@ -26,17 +26,20 @@ channel_of(struct vprof_tracer *tracer)
 
 struct wait {
    struct vprof_tracer *tracer; /* NULL outside a timed call */
+   enum vprof_request request;
    vprof_guest_time start;
    struct vprof_cpu_mark mark;
 };
 
 static struct wait
-begin_wait(void)
+begin_wait(enum vprof_request request)
 {
-   struct wait wait = {.tracer = vprof_thread.active};
+   struct wait wait = {.tracer = vprof_thread.active, .request = request};
 
-   if (wait.tracer)
+   if (wait.tracer) {
       wait.start = vprof_thread_now(wait.tracer->thread);
+      wait.tracer->call.requests |= 1u << request;
+   }
    return wait;
 }
 
@@ -48,14 +51,14 @@ end_wait(const struct wait *wait)
 
    vprof_guest_time now = vprof_thread_now(wait->tracer->thread);
    if (now.ns - wait->start.ns >= MIN_WAIT_NS)
-      vprof_call_waited(wait->tracer, wait->start, now, true);
+      vprof_call_waited(wait->tracer, wait->start, now, true, wait->request);
 }
 
 /* For what does work of its own and may also block: only the time off the CPU is a wait. */
 static struct wait
-begin_blocking(void)
+begin_blocking(enum vprof_request request)
 {
-   struct wait wait = begin_wait();
+   struct wait wait = begin_wait(request);
 
    if (wait.tracer)
       vprof_cpu_mark_advance(&wait.mark, wait.start.ns);
@@ -68,7 +71,8 @@ end_blocking(struct wait *wait, vprof_guest_time now, uint64_t stalled_ns, bool 
    uint64_t blocked_ns = vprof_max(vprof_cpu_mark_advance(&wait->mark, now.ns), stalled_ns);
 
    if (blocked_ns >= MIN_WAIT_NS)
-      vprof_call_waited(wait->tracer, (vprof_guest_time){now.ns - blocked_ns}, now, round_trip);
+      vprof_call_waited(wait->tracer, (vprof_guest_time){now.ns - blocked_ns}, now, round_trip,
+                        wait->request);
 }
 
 static void
@@ -124,7 +128,7 @@ hook_submit_cmd(struct virgl_winsys *winsys, struct virgl_cmd_buf *buffer,
    if (!commands)
       before_untagged_transfer();
 
-   struct wait wait = begin_blocking();
+   struct wait wait = begin_blocking(VPROF_REQUEST_SUBMIT);
    unsigned dwords = buffer->cdw;
    int result = vprof_winsys_real(winsys)->submit_cmd(winsys, buffer, fence);
 
@@ -152,7 +156,7 @@ hook_resource_create(struct virgl_winsys *winsys, enum pipe_texture_target targe
                      uint32_t height, uint32_t depth, uint32_t layers, uint32_t last_level,
                      uint32_t samples, uint32_t flags, uint32_t size)
 {
-   struct wait wait = begin_blocking();
+   struct wait wait = begin_blocking(VPROF_REQUEST_CREATE);
    struct virgl_hw_res *resource =
       vprof_winsys_real(winsys)->resource_create(winsys, target, front, format, bind, width, height,
                                                  depth, layers, last_level, samples, flags, size);
@@ -165,7 +169,7 @@ hook_resource_create(struct virgl_winsys *winsys, enum pipe_texture_target targe
 static void
 hook_resource_wait(struct virgl_winsys *winsys, struct virgl_hw_res *resource)
 {
-   struct wait wait = begin_wait();
+   struct wait wait = begin_wait(VPROF_REQUEST_WAIT);
 
    vprof_winsys_real(winsys)->resource_wait(winsys, resource);
    end_wait(&wait);
@@ -174,7 +178,7 @@ hook_resource_wait(struct virgl_winsys *winsys, struct virgl_hw_res *resource)
 static bool
 hook_resource_is_busy(struct virgl_winsys *winsys, struct virgl_hw_res *resource)
 {
-   struct wait wait = begin_wait();
+   struct wait wait = begin_wait(VPROF_REQUEST_IS_BUSY);
    bool busy = vprof_winsys_real(winsys)->resource_is_busy(winsys, resource);
 
    end_wait(&wait);
@@ -184,7 +188,7 @@ hook_resource_is_busy(struct virgl_winsys *winsys, struct virgl_hw_res *resource
 static bool
 hook_fence_wait(struct virgl_winsys *winsys, struct pipe_fence_handle *fence, uint64_t timeout)
 {
-   struct wait wait = begin_wait();
+   struct wait wait = begin_wait(VPROF_REQUEST_FENCE);
    bool signalled = vprof_winsys_real(winsys)->fence_wait(winsys, fence, timeout);
 
    end_wait(&wait);
@@ -198,7 +202,7 @@ hook_transfer_get(struct virgl_winsys *winsys, struct virgl_hw_res *resource,
 {
    before_untagged_transfer();
 
-   struct wait wait = begin_wait();
+   struct wait wait = begin_wait(VPROF_REQUEST_FETCH);
    int result = vprof_winsys_real(winsys)->transfer_get(winsys, resource, box, stride, layer_stride,
                                                         offset, level);
 
@@ -213,7 +217,7 @@ hook_flush_frontbuffer(struct virgl_winsys *winsys, struct virgl_cmd_buf *buffer
 {
    before_untagged_transfer();
 
-   struct wait wait = begin_blocking();
+   struct wait wait = begin_blocking(VPROF_REQUEST_PRESENT);
    vprof_winsys_real(winsys)->flush_frontbuffer(winsys, buffer, resource, level, layer, drawable,
                                                 box);
    if (!wait.tracer)
@@ -224,7 +228,7 @@ hook_flush_frontbuffer(struct virgl_winsys *winsys, struct virgl_cmd_buf *buffer
       vprof_cpu_mark_advance(&wait.mark, vprof_thread_now(wait.tracer->thread).ns);
    if (blocked_ns >= MIN_WAIT_NS)
       vprof_call_waited(wait.tracer, wait.start, (vprof_guest_time){wait.start.ns + blocked_ns},
-                        true);
+                        true, wait.request);
 }
 
 bool

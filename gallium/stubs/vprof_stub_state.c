@@ -63,6 +63,9 @@ vprof_stubs_choose(struct vprof_stubs *stubs)
                                                                     : stubs->chosen | chosen;
    bool moved = block.round != tracer->stubs.round || block.arm != tracer->stubs.arm;
 
+   if (!(chosen & VPROF_FIX_BIT(VPROF_FIX_RESOURCE_CHURN)))
+      vprof_fix_empty_pool(stubs);
+   stubs->block_is_new |= moved;
    stubs->chosen = chosen;
    stubs->only_program = desired->only_program;
    tracer->stubs = (struct vprof_stubs_record){
@@ -124,6 +127,7 @@ vprof_stubs_finish(struct vprof_stubs *stubs)
 
    if (experiment)
       vprof_experiment_resign(experiment, &stubs->participant);
+   vprof_fix_empty_pool(stubs);
    vprof_stub_textures_finish(stubs);
 }
 

@@ -32,6 +32,10 @@ struct vprof_stubs {
 
    struct vprof_participant participant;
    struct pipe_sampler_view *stand_ins[PIPE_MAX_TEXTURE_TYPES][VPROF_TEXEL_CLASS_COUNT];
+
+   bool block_is_new; /* it has not swapped in it yet */
+   unsigned pooled;
+   struct pipe_resource *pool[256];
 };
 
 /* Whether the guest is to apply this stub to the current program. */
@@ -66,5 +70,17 @@ bool vprof_stub_geometry(struct vprof_stubs *stubs, const struct pipe_draw_info 
                          unsigned drawid, const struct pipe_draw_indirect_info *indirect,
                          const struct pipe_draw_start_count_bias *draws, unsigned count);
 void vprof_stub_textures_finish(struct vprof_stubs *stubs);
+
+/* In vprof_fixes.c. The first tells an experiment that there is something to mend, and returns true
+ * if the caller is to mend it.
+ */
+bool vprof_fix_applies(const struct vprof_stubs *stubs, enum vprof_fix fix);
+/* Returns true if it has taken a resource that was about to be destroyed. */
+bool vprof_fix_keep(struct vprof_stubs *stubs, struct pipe_resource *resource);
+/* Returns one of those, or NULL. */
+struct pipe_resource *vprof_fix_reuse(struct vprof_stubs *stubs,
+                                      const struct pipe_resource *template);
+void vprof_fix_empty_pool(struct vprof_stubs *stubs);
+void vprof_fix_note_image(struct vprof_stubs *stubs, struct pipe_resource *window);
 
 #endif

@@ -17,6 +17,7 @@ from statistics import median
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 from cpu_samples import cpu_samples  # noqa: E402
 from exports import exports  # noqa: E402
+from findings import findings  # noqa: E402
 from gate import gate  # noqa: E402
 from limits import limits  # noqa: E402
 from measure import time_and_memory  # noqa: E402
@@ -96,6 +97,7 @@ PARTS = {
     "traces": traces,
     "drawoverhead": draw_overhead,
     "sampling": cpu_samples,
+    "findings": findings,
     "capture": large_captures,
     "clocks": clocks,
     "exports": exports,

@@ -71,6 +71,21 @@ def test_a_fragile_program_notices_nothing(sampler, method, way):
         assert any("1 thread of the program could not be sampled" in n for n in summary["notes"])
 
 
+def test_a_timer_keeps_away_from_io_uring(tmp_path):
+    capture = profiler_for("timer", tmp_path).scene("fragile-io-uring", "--frames", 32)
+    if not capture.scene["has_ring"]:
+        pytest.skip("this kernel refuses io_uring")
+    assert "a CPU timer would interrupt its io_uring" in capture.words()
+
+
+@pytest.mark.timed
+def test_a_thread_that_wakes_late_and_a_long_system_call(sampler):
+    capture = sampler.scene("late-worker", "--frames", 60)
+    rows = by_name(capture.rows("symbol"))
+    assert 100 * MS < rows["parse_map"]["total_ns"] < 200 * MS
+    assert rows["read_zeros"]["total_ns"] == approx(capture.scene["kernel_ns"], rel=0.4)
+
+
 def test_generated_code_is_called_that(sampler):
     rows = sampler.scene("fragile-generated", "--frames", 40).rows("symbol", "--frames", "1-")
     assert {"[generated]", "[unknown]"} & set(by_name(rows))
@@ -142,6 +157,7 @@ def test_a_guest_gets_nothing_of_the_hosts_code_by_default(tmp_path):
 def test_the_hosts_owner_can_allow_it(tmp_path):
     capture = record_by_hand(tmp_path, {"VIRGLPROF_HOST_ALLOW": "times,samples"})
     assert by_name(capture.rows("symbol"))["vrend_draw_vbo"]["side"] == "host"
+    assert b"virgl_test_server" not in capture.path.read_bytes()
 
 
 def test_samples_are_counted_once_however_many_contexts_there_are(profiler):

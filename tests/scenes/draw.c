@@ -63,6 +63,18 @@ make_flat_program(void)
    return make_program(NULL, "color = vec4(p, u.x, 1.0);");
 }
 
+GLuint
+make_textured_program(void)
+{
+   char vertex[MAX_SOURCE], fragment[MAX_SOURCE];
+
+   write_source(vertex, "in vec2 position; out vec2 p;",
+                "p = position; gl_Position = vec4(position, 0.0, 1.0);");
+   write_source(fragment, "in vec2 p; out vec4 color; uniform sampler2D image;",
+                "color = texture(image, p) + u;");
+   return link_program(vertex, fragment);
+}
+
 /* The alpha keeps a driver from skipping a draw that the next one covers. */
 GLuint
 make_heavy_program(void)

@@ -3,6 +3,7 @@
 /* Programs that a careless sampler would change. Each fails if it notices one. */
 
 #include <errno.h>
+#include <linux/io_uring.h>
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
@@ -10,6 +11,7 @@
 #include <string.h>
 #include <sys/epoll.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <ucontext.h>
@@ -207,7 +209,25 @@ locks_down_frame(int number)
    draw_tiny();
 }
 
+/* It has its ring before its first context, as a runtime does. */
+static void
+uses_io_uring(void)
+{
+   int fd = (int)syscall(SYS_io_uring_setup, 8, &(struct io_uring_params){0});
+
+   result("has_ring",
+          fd >= 0 && mmap(NULL, 4096, PROT_READ, MAP_SHARED, fd, IORING_OFF_SQ_RING) != MAP_FAILED);
+
+   struct surface *surface = surface_create();
+   for (int i = 0; i < options.frames; i++) {
+      spin(8 * MS);
+      surface_end_frame(surface);
+   }
+   surface_destroy(surface);
+}
+
 const struct scene fragile_scenes[] = {
+   {"fragile-io-uring", 1, NULL, NULL, uses_io_uring},
    {"fragile-sleeps", 1, set_up, sleeps_frame, NULL},
    {"fragile-handlers", 1, set_up, handlers_frame, NULL},
    {"fragile-children", 1, set_up, children_frame, NULL},

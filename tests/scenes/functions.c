@@ -2,10 +2,12 @@
 
 /* CPU time in known functions, of the program's and of Mesa's front end. */
 
+#include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "scene.h"
 
@@ -103,6 +105,45 @@ levels_frame(int number)
    draw_tiny();
 }
 
+static void *
+load_when_told(void *data)
+{
+   pthread_barrier_wait(&turn);
+   parse_map(180 * MS);
+   pthread_barrier_wait(&turn);
+   return data;
+}
+
+/* It takes tens of milliseconds, in one call. */
+static __attribute__((noinline)) void
+read_zeros(void)
+{
+   const size_t size = (size_t)256 << 20;
+   uint64_t start_ns = thread_cpu_ns();
+   char *memory = malloc(size);
+   int fd = open("/dev/zero", O_RDONLY);
+
+   if (read(fd, memory, size) <= 0)
+      fail("reading zeros");
+   close(fd);
+   free(memory);
+   result("kernel_ns", thread_cpu_ns() - start_ns);
+}
+
+static void
+late_worker_frame(int number)
+{
+   if (!number && (pthread_barrier_init(&turn, NULL, 2) ||
+                   pthread_create(&(pthread_t){0}, NULL, load_when_told, NULL)))
+      fail("starting a thread");
+   one_share(6 * MS);
+   for (int i = 0; number == 40 && i < 2; i++)
+      pthread_barrier_wait(&turn);
+   if (number == 45)
+      read_zeros();
+   draw_tiny();
+}
+
 /* With --text same, the pixels are in the texture's own format. */
 static void
 convert_frame(int number)
@@ -140,6 +181,7 @@ lookup_frame(int number)
 const struct scene function_scenes[] = {
    {"shares", 2, set_up, shares_frame, NULL},
    {"worker-shares", 2, set_up, worker_frame, NULL},
+   {"late-worker", 1, set_up, late_worker_frame, NULL},
    {"levels", 1, set_up, levels_frame, NULL},
    {"convert", 4, set_up, convert_frame, NULL},
    {"lookups", 200000, set_up, lookup_frame, NULL},

@@ -62,6 +62,12 @@ result(const char *key, uint64_t value)
             key, value);
 }
 
+bool
+mended(void)
+{
+   return !strcmp(options.text, "mended");
+}
+
 void
 planted(int frame, uint64_t ns)
 {
@@ -98,10 +104,11 @@ play(const struct scene *scene)
 static const struct scene *
 find_scene(const char *name)
 {
-   const struct scene *lists[] = {cost_scenes,    feature_scenes,  image_scenes,    stage_scenes,
-                                  process_scenes, live_scenes,     supplied_scenes, ending_scenes,
-                                  fragile_scenes, function_scenes, boundary_scenes, pass_scenes,
-                                  phase_scenes,   replayed_scenes, mix_scenes,      thread_scenes};
+   const struct scene *lists[] = {
+      cost_scenes,     feature_scenes,   image_scenes,        stage_scenes,    process_scenes,
+      live_scenes,     supplied_scenes,  ending_scenes,       fragile_scenes,  function_scenes,
+      boundary_scenes, pass_scenes,      phase_scenes,        replayed_scenes, mix_scenes,
+      thread_scenes,   slow_draw_scenes, slow_transfer_scenes};
 
    for (unsigned i = 0; name && i < sizeof(lists) / sizeof(lists[0]); i++) {
       for (const struct scene *scene = lists[i]; scene->name; scene++) {

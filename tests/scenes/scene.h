@@ -36,7 +36,7 @@ extern const struct scene boundary_scenes[], ending_scenes[], fragile_scenes[], 
 extern const struct scene cost_scenes[], feature_scenes[], image_scenes[], stage_scenes[],
    process_scenes[], live_scenes[], supplied_scenes[];
 extern const struct scene mix_scenes[], pass_scenes[], phase_scenes[], replayed_scenes[],
-   thread_scenes[];
+   thread_scenes[], slow_draw_scenes[], slow_transfer_scenes[];
 
 /* In platform.c. A new surface is current on the calling thread. */
 struct surface *surface_create(void);
@@ -50,6 +50,8 @@ void surface_reconnect(void);
 
 /* In main.c. */
 _Noreturn void fail(const char *what);
+/* Whether --text is "mended". */
+bool mended(void);
 uint64_t now_ns(void);
 uint64_t thread_cpu_ns(void);
 /* Uses this much of the thread's CPU time. */
@@ -64,6 +66,8 @@ GLuint link_program(const char *vertex_source, const char *fragment_source);
 /* Every program from here on has a vec4 uniform `u`, and a vec2 `p` that goes from -1 to 1. */
 GLuint make_program(const char *vertex_body, const char *fragment_body);
 GLuint make_flat_program(void);
+/* It shows the texture of unit 0. */
+GLuint make_textured_program(void);
 /* Its cost is proportional to the uniform `u.x`. */
 GLuint make_heavy_program(void);
 void use(GLuint program, float u);

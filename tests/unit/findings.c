@@ -5,6 +5,7 @@
 #include "unit.h"
 
 #include "analysis/findings/findings.h"
+#include "analysis/gain.h"
 
 #define MS VPROF_MS
 
@@ -13,6 +14,7 @@ static struct vprof_profile profile;
 static struct vprof_recorded_context context;
 static struct vprof_summary summary;
 static GArray *frames;
+static struct vprof_slow_path_news slow_path; /* taken in each frame up to its own */
 
 /* A context with both sides, over vtest. */
 static int
@@ -38,6 +40,7 @@ set_up(__attribute__((unused)) void **state)
       .losses = g_ptr_array_new(),
    };
    summary.context = NULL;
+   slow_path.path = VPROF_SLOW_NONE;
    frames = g_array_new(false, false, sizeof(struct vprof_metrics));
    return 0;
 }
@@ -97,6 +100,9 @@ summarise(void)
       struct vprof_frame frame = {.context = &context, .number = i};
 
       frame.metrics = g_array_index(frames, struct vprof_metrics, i);
+      if (slow_path.path && i <= slow_path.frame)
+         visitor.slow_path(visitor.data, &(struct vprof_slow_path_news){i, slow_path.path,
+                                                                        .sums = slow_path.sums});
       visitor.frame(visitor.data, &frame);
    }
    visitor.end(visitor.data);
@@ -109,11 +115,11 @@ found(void)
    static char ids[256];
 
    summarise();
-   g_autoptr(GArray) findings = vprof_findings(&summary);
+   g_autoptr(GArray) findings = vprof_findings(&summary, NULL);
    ids[0] = '\0';
    for (unsigned i = 0; i < findings->len; i++) {
       g_strlcat(ids, i ? " " : "", sizeof(ids));
-      g_strlcat(ids, g_array_index(findings, struct vprof_finding, i).id, sizeof(ids));
+      g_strlcat(ids, g_array_index(findings, struct vprof_finding, i).rule->id, sizeof(ids));
    }
    return ids;
 }
@@ -135,7 +141,7 @@ found_in(struct vprof_metrics frame)
 TEST(every_limit_has_a_headline_and_advice)
 {
    for (enum vprof_limit limit = 0; limit < VPROF_LIMIT_UNKNOWN; limit++) {
-      assert_string_equal(found_in(limited_by(limit)), "limit");
+      assert_string_equal(found_in(limited_by(limit)), "");
       assert_int_equal(summary.limit, limit);
       assert_says(HEADLINE, limit == VPROF_LIMIT_APP ? "the frame: 100% of" : "the frame: 80% of");
       assert_non_null(ADVICE);
@@ -149,10 +155,10 @@ TEST(a_finding_is_data)
    frame.others_ns = 5 * MS;
    found_in(frame);
 
-   g_autoptr(GArray) findings = vprof_findings(&summary);
+   g_autoptr(GArray) findings = vprof_findings(&summary, NULL);
    const struct vprof_finding *first = &g_array_index(findings, struct vprof_finding, 0);
-   assert_string_equal(first->id, "busy-neighbour");
-   assert_int_equal(first->who, VPROF_WHO_ADMIN);
+   assert_string_equal(first->rule->id, "busy-neighbour");
+   assert_int_equal(first->rule->who, VPROF_WHO_ADMIN);
    assert_int_equal(first->gain_ns, 5 * MS);
    assert_int_equal(first->gain_kind, VPROF_GAIN_CEILING);
    assert_int_equal(first->low_ns, VPROF_NONE);
@@ -175,57 +181,109 @@ TEST(the_start_up_and_a_spike_do_not_decide)
                                  "of the time goes on 1 hitch: compile.");
 }
 
-TEST(many_draws_matter_only_when_the_host_is_the_limit)
+static uint64_t
+gain_ms(uint64_t frame_ms, struct vprof_saving saving)
 {
-   struct vprof_metrics host = limited_by(VPROF_LIMIT_HOST_CPU), gpu = limited_by(VPROF_LIMIT_GPU);
+   struct vprof_metric_sums sums = {0};
+   struct vprof_metrics frame = {0};
 
-   host.draws = 999;
-   assert_string_equal(found_in(host), "limit");
-   host.draws = gpu.draws = 1000;
-   assert_string_equal(found_in(gpu), "limit");
-   assert_string_equal(found_in(host), "small-draws limit");
-
-   tell(&context.host, "software", "1");
-   assert_string_equal(found(), "small-draws software-host limit");
-   assert_says(ADVICE, "batch or instance");
-   assert_says(HEADLINE, "The host renders in software.");
+   frame.frame_ns = frame_ms * MS;
+   frame.guest_ns = 2 * MS;
+   frame.host_ns = 6 * MS;
+   frame.gpu_ns = 10 * MS;
+   vprof_metric_sums_add(&sums, &frame);
+   return (vprof_modelled_gain_ns(&sums, &saving) + MS / 2) / MS;
 }
 
-/* The advice for frames in which this call waits 8 ms for the GPU, and the program works. */
+#define SAVING(...) ((struct vprof_saving){__VA_ARGS__})
+
+TEST(stages_that_overlap_gain_only_on_the_busiest_and_until_the_next)
+{
+   assert_int_equal(gain_ms(10, SAVING(.work_ns[VPROF_STAGE_HOST] = 5 * MS)), 0);
+   assert_int_equal(gain_ms(10, SAVING(.work_ns[VPROF_STAGE_GPU] = 3 * MS)), 3);
+   assert_int_equal(gain_ms(10, SAVING(.work_ns[VPROF_STAGE_GPU] = 9 * MS)), 4);
+   assert_int_equal(gain_ms(10, SAVING(.latency_ns = MS, .overlap_ns = 5 * MS)), 0);
+}
+
+TEST(stages_that_take_turns_gain_all)
+{
+   assert_int_equal(gain_ms(18, SAVING(.work_ns[VPROF_STAGE_HOST] = 5 * MS)), 5);
+   assert_int_equal(gain_ms(18, SAVING(.work_ns[VPROF_STAGE_GPU] = 9 * MS)), 9);
+   assert_int_equal(gain_ms(21, SAVING(.latency_ns = 3 * MS)), 3);
+   assert_int_equal(gain_ms(21, SAVING(.latency_ns = 3 * MS, .overlap_ns = 16 * MS)), 5);
+}
+
+/* Of frames of 10 ms in the program, of which a slow path takes this much in so many. */
 static const char *
-advice_with_stall(enum vprof_cause cause, enum vprof_limit limit, uint64_t app_ns)
+found_with_path(enum vprof_slow_path path, uint64_t guest_ns, unsigned taken_in)
 {
-   struct vprof_metrics frame = limited_by(limit);
+   struct vprof_metrics frame = limited_by(VPROF_LIMIT_APP);
 
-   frame.wait_ns = 8 * MS;
-   frame.app_ns = app_ns;
-   found_in(frame);
-
-   struct vprof_entry *stall =
-      vprof_tally_find(&summary.stalls, &(struct vprof_key){cause, {"glCall"}});
-   stall->cause = cause;
-   stall->totals.wait_ns = frame.wait_ns * summary.frames_timed;
-   stall->during_wait.gpu_ns = limit == VPROF_LIMIT_GPU ? stall->totals.wait_ns : 0;
-   return ADVICE;
+   frame.guest_ns = frame.frame_ns;
+   g_array_set_size(frames, 0);
+   g_array_set_size(context.frames, 0);
+   add_frames(frame, 41);
+   slow_path =
+      (struct vprof_slow_path_news){taken_in, path, .sums = {.count = 1, .guest_ns = guest_ns}};
+   return found();
 }
 
-TEST(a_transfers_wait_matters_if_the_program_had_work_to_do)
+TEST(a_finding_is_worth_three_percent_and_recurs)
 {
-   assert_says(advice_with_stall(VPROF_CAUSE_UPLOAD, VPROF_LIMIT_GPU, MS), "expensive pass");
-   assert_says(advice_with_stall(VPROF_CAUSE_NONE, VPROF_LIMIT_GPU, 2 * MS), "expensive pass");
-   assert_says(advice_with_stall(VPROF_CAUSE_UPLOAD, VPROF_LIMIT_GPU, 2 * MS), "invalidate");
-   assert_says(advice_with_stall(VPROF_CAUSE_READBACK, VPROF_LIMIT_GPU, 2 * MS), "a frame late");
-   assert_says(advice_with_stall(VPROF_CAUSE_READBACK, VPROF_LIMIT_UNKNOWN, 0), "glCall waits");
+   assert_string_equal(found_with_path(VPROF_SLOW_FORMAT_CONVERSION, 290 * VPROF_US, 40), "");
+   assert_string_equal(found_with_path(VPROF_SLOW_FORMAT_CONVERSION, 310 * VPROF_US, 40),
+                       "format-conversion");
+   assert_false(vprof_verdict(&summary).of_finding);
+   assert_string_equal(found_with_path(VPROF_SLOW_FORMAT_CONVERSION, 2 * MS, 40),
+                       "format-conversion");
+   assert_says(ADVICE, "1 conversion a frame: 2.00 ms in the guest. Use the image's own");
+
+   assert_string_equal(found_with_path(VPROF_SLOW_FORMAT_CONVERSION, 9 * MS, 3), "");
+   assert_string_equal(found_with_path(VPROF_SLOW_LATE_COMPILE, 9 * MS, 3), "late-compile");
+}
+
+TEST(a_measurement_takes_the_place_of_the_model)
+{
+   struct vprof_measured_gain measured[VPROF_SLOW_PATH_COUNT] = {
+      [VPROF_SLOW_FINISH] = {true, 4e6, 3e6, 5e6, "same"}};
+
+   assert_string_equal(found_with_path(VPROF_SLOW_FINISH, 1, 40), "");
+   g_autoptr(GArray) clear = vprof_findings(&summary, measured);
+   const struct vprof_finding *first = &g_array_index(clear, struct vprof_finding, 0);
+   assert_int_equal(first->gain_kind, VPROF_GAIN_MEASURED);
+   assert_int_equal(first->gain_ns, 4 * MS);
+
+   assert_string_equal(found_with_path(VPROF_SLOW_FINISH, 5 * MS, 40), "finish");
+   measured[VPROF_SLOW_FINISH].low_ns = -1e6;
+   g_autoptr(GArray) in_noise = vprof_findings(&summary, measured);
+   assert_int_equal(in_noise->len, 0);
+}
+
+TEST(the_set_up_is_found_with_no_gain)
+{
+   tell(&context.guest, "persistent_maps", "0");
+   tell(&context.guest, "virgl_debug", "0");
+   assert_string_equal(found_in(limited_by(VPROF_LIMIT_GPU)), "");
+
+   context.has_device = true;
+   tell(&context.host, "software", "1");
+   tell(&context.guest, "clock_read_ns", "900");
+   assert_string_equal(found(), "software-host no-blob slow-clock");
+   assert_says(HEADLINE, "The host renders in software.");
+   assert_says(ADVICE, "expensive pass");
+
+   tell(&context.guest, "virgl_debug", "8");
+   assert_string_equal(found(), "software-host debug-flags slow-clock");
 }
 
 TEST(presenting_is_explained_by_the_transport)
 {
    tell(&context.guest, "transport", "vtest");
-   assert_string_equal(found_in(limited_by(VPROF_LIMIT_PRESENT)), "present-copy limit");
+   assert_string_equal(found_in(limited_by(VPROF_LIMIT_PRESENT)), "present-copy");
 
    tell(&context.guest, "transport", "device");
    context.has_device = true;
-   assert_string_equal(found(), "limit");
+   assert_string_equal(found(), "");
    assert_says(ADVICE, "vsync");
 }
 
@@ -235,9 +293,11 @@ TEST(the_kernel_is_blamed_for_most_of_the_driver)
 
    frame.driver_ns = 8 * MS;
    frame.kernel_submit_ns = 4 * MS;
-   assert_string_equal(found_in(frame), "limit");
+   found_in(frame);
+   assert_says(ADVICE, "--by function");
    frame.kernel_submit_ns = 5 * MS;
-   assert_string_equal(found_in(frame), "slow-submits limit");
+   found_in(frame);
+   assert_says(ADVICE, "the kernel's, in submits");
 }
 
 TEST(queueing_is_the_vmms_unless_it_is_inside_submits)
@@ -245,9 +305,10 @@ TEST(queueing_is_the_vmms_unless_it_is_inside_submits)
    struct vprof_metrics frame = limited_by(VPROF_LIMIT_SYNC);
 
    frame.queue_ns = 6 * MS;
-   assert_string_equal(found_in(frame), "limit");
+   found_in(frame);
+   assert_says(ADVICE, "Wait less often");
    context.has_device = true;
-   assert_string_equal(found(), "queueing limit");
+   found();
    assert_says(ADVICE, "It is the VMM");
 
    frame.kernel_submit_ns = 5 * MS;
@@ -262,17 +323,17 @@ TEST(a_late_fence_is_the_vmms_or_the_guests)
    context.has_device = true;
    frame.fence_ns = 7 * MS;
    frame.late_fences = 1;
-   assert_string_equal(found_in(frame), "late-waking limit");
+   found_in(frame);
    assert_says(ADVICE, "wakes 7.00 ms after the work is done, because");
 
    context.has_retires = true;
-   assert_string_equal(found(), "late-waking limit");
+   found();
    assert_says(ADVICE, "signals in time");
 
    frame.fence_poll_ns = 6 * MS;
-   assert_string_equal(found_in(frame), "fence-polling limit");
+   assert_string_equal(found_in(frame), "fence-polling");
    frame.late_fences = 100;
-   assert_string_equal(found_in(frame), "limit");
+   assert_string_equal(found_in(frame), "");
 }
 
 TEST(an_unexplained_wait_names_what_was_not_timed)
@@ -295,9 +356,11 @@ TEST(only_frames_that_wait_for_nothing_can_run_ahead)
    struct vprof_metrics frame = limited_by(VPROF_LIMIT_APP);
 
    frame.lag_ns = 50 * MS;
-   assert_string_equal(found_in(frame), "limit");
+   found_in(frame);
+   assert_int_equal(summary.limit, VPROF_LIMIT_APP);
    context.off_screen = true;
-   assert_string_equal(found(), "runs-ahead");
+   found();
+   assert_true(summary.runs_ahead);
    assert_int_equal(summary.limit, VPROF_LIMIT_UNKNOWN);
 }
 
@@ -309,13 +372,13 @@ TEST(the_host_alone_gives_its_times)
    frame.frame_ns = 10 * MS;
    frame.host_ns = 3 * MS;
    frame.gpu_ns = VPROF_NONE;
-   assert_string_equal(found_in(frame), "no-guest");
+   found_in(frame);
    assert_string_equal(HEADLINE, "In a frame of 10.0 ms, the host spends 3.00 ms on its CPU.");
 }
 
 TEST(without_frames_another_boundary_is_suggested)
 {
-   assert_string_equal(found(), "no-frames");
+   found();
    assert_says(HEADLINE, "it made no swap");
    assert_null(ADVICE);
 
@@ -327,7 +390,7 @@ TEST(without_frames_another_boundary_is_suggested)
    assert_null(ADVICE);
 
    add_frames(limited_by(VPROF_LIMIT_GPU), 1);
-   assert_string_equal(found(), "no-frames");
+   found();
    assert_says(HEADLINE, "only frame 0");
 }
 
@@ -357,8 +420,11 @@ main(void)
       CASE(every_limit_has_a_headline_and_advice),
       CASE(a_finding_is_data),
       CASE(the_start_up_and_a_spike_do_not_decide),
-      CASE(many_draws_matter_only_when_the_host_is_the_limit),
-      CASE(a_transfers_wait_matters_if_the_program_had_work_to_do),
+      CASE(stages_that_overlap_gain_only_on_the_busiest_and_until_the_next),
+      CASE(stages_that_take_turns_gain_all),
+      CASE(a_finding_is_worth_three_percent_and_recurs),
+      CASE(a_measurement_takes_the_place_of_the_model),
+      CASE(the_set_up_is_found_with_no_gain),
       CASE(presenting_is_explained_by_the_transport),
       CASE(the_kernel_is_blamed_for_most_of_the_driver),
       CASE(queueing_is_the_vmms_unless_it_is_inside_submits),

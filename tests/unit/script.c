@@ -171,7 +171,8 @@ wait_until(struct script *script, uint64_t done_ns, enum vprof_cause cause)
 {
    uint64_t wait_ns = vprof_minus(done_ns + script->latency_ns, script->now_ns);
 
-   vprof_put_wait(&script->guest, now(script), (struct vprof_wait_record){wait_ns, cause, 1});
+   vprof_put_wait(&script->guest, now(script),
+                  (struct vprof_wait_record){wait_ns, cause, .round_trip = 1});
    vprof_put_call(
       &script->guest, now(script),
       (struct vprof_call_record){VPROF_KIND_WAIT, wait_ns, .wait_ns = wait_ns, .cause = cause});

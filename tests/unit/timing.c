@@ -228,7 +228,8 @@ TEST(waits_are_charged_by_the_rule)
       struct vprof_metrics metrics = {0};
       uint64_t total_ns = 0;
 
-      vprof_budget_charge_wait(&budget, &(struct vprof_wait_record){80, cases[i].cause, 1},
+      vprof_budget_charge_wait(&budget,
+                               &(struct vprof_wait_record){80, cases[i].cause, .round_trip = 1},
                                &cases[i].during);
       vprof_budget_close(&budget, &frame, cases[i].measured, &(struct vprof_path){0}, &metrics);
       for (unsigned j = 0; j < VPROF_LIMIT_COUNT; j++)

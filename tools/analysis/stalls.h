@@ -18,7 +18,7 @@ static inline enum vprof_limit
 vprof_stall_limit(const struct vprof_recorded_context *context, enum vprof_cause cause,
                   uint64_t wait_ns, const struct vprof_overlap *during)
 {
-   return vprof_wait_limit(&(struct vprof_wait_record){wait_ns, cause, 0}, during,
+   return vprof_wait_limit(&(struct vprof_wait_record){wait_ns, .cause = cause}, during,
                            vprof_sees_during_waits(context) || vprof_is_transfer(cause));
 }
 

@@ -17,6 +17,7 @@ struct builder {
    uint64_t end_frame; /* one past the last whole one */
    struct vprof_timed_frames timed;
    const GArray *only; /* the hitches that it is of, or NULL */
+   bool sees_slow_paths;
    struct vprof_pass_builder passes;
    struct vprof_hitch_finder hitches;
    struct vprof_phase_builder phases;
@@ -198,6 +199,8 @@ add_call(void *data, const struct vprof_call *call)
 
    if (place != VPROF_NONE && !builder->only)
       vprof_hitch_finder_add_call(&builder->hitches, place, call);
+   if (place != VPROF_NONE && builder->sees_slow_paths)
+      vprof_slow_paths_add_call(&summary->slow_paths, call);
    rank_call(builder, call);
    if (!call->context->source->sees_driver)
       vprof_tally_add_call(&summary->functions, &(struct vprof_key){0, {call->name}}, call,
@@ -216,6 +219,15 @@ add_sample(void *data, const struct vprof_cpu_sample *sample)
    vprof_hot_functions_add(&builder->summary->hot, sample);
    if (!builder->only)
       vprof_hitch_finder_add_sample(&builder->hitches, place, sample);
+}
+
+static void
+add_slow_path(void *data, const struct vprof_slow_path_news *news)
+{
+   struct builder *builder = data;
+
+   if (vprof_timed_frames_find(&builder->timed, news->frame) != VPROF_NONE)
+      vprof_slow_paths_add_news(&builder->summary->slow_paths, news);
 }
 
 static const struct vprof_hitch *
@@ -238,6 +250,7 @@ add_timed_frame(struct builder *builder, uint64_t place, const struct vprof_fram
 
    vprof_metric_sums_add(&summary->sums, &frame->metrics);
    vprof_phase_builder_add(&builder->phases, frame, hitch);
+   vprof_slow_paths_add_frame(&summary->slow_paths, frame, hitch && !builder->only);
    for (enum vprof_cpu_side side = 0; side < VPROF_CPU_SIDES; side++)
       summary->hot.frames[side] += frame->sampled[side];
    summary->hitch_ns += hitch ? hitch->excess_ns : 0;
@@ -371,12 +384,13 @@ conclude(void *data)
    vprof_tally_rank(&summary->programs, summary->programs_by_gpu && summary->ranked_frames > 1);
    vprof_tally_rank(&summary->stalls, false);
    vprof_tally_rank(&summary->functions, false);
+   vprof_slow_paths_rank(&summary->slow_paths);
 }
 
 static struct vprof_visitor
 begin(struct vprof_summary *summary, const struct vprof_profile *profile,
       const struct vprof_recorded_context *context, struct vprof_frame_range range,
-      const GArray *only)
+      const GArray *only, const GArray *numbers)
 {
    struct builder *builder = g_new(struct builder, 1);
 
@@ -400,20 +414,29 @@ begin(struct vprof_summary *summary, const struct vprof_profile *profile,
    builder->phases.phases = summary->phases;
    builder->phases.counted = &summary->counted;
    builder->phases.counts_all = only;
-   vprof_timed_frames_init(&builder->timed, context, range);
+   builder->sees_slow_paths =
+      vprof_side_sees_slow_paths(context->guest.present ? &context->guest : &context->host);
+   if (numbers)
+      vprof_timed_frames_init_listed(&builder->timed, context, numbers);
+   else
+      vprof_timed_frames_init(&builder->timed, context, range);
    if (only)
       vprof_timed_frames_keep(&builder->timed, vprof_hitches_have, only);
    vprof_hitch_finder_init(&builder->hitches, context, &builder->timed, summary->hitches);
    find_frame_stats(builder);
-   return (struct vprof_visitor){
-      .call = add_call, .frame = add_frame, .sample = add_sample, .end = conclude, .data = builder};
+   return (struct vprof_visitor){.call = add_call,
+                                 .frame = add_frame,
+                                 .sample = add_sample,
+                                 .slow_path = add_slow_path,
+                                 .end = conclude,
+                                 .data = builder};
 }
 
 struct vprof_visitor
 vprof_summary_visitor(struct vprof_summary *summary, const struct vprof_profile *profile,
                       const struct vprof_recorded_context *context, struct vprof_frame_range range)
 {
-   return begin(summary, profile, context, range, NULL);
+   return begin(summary, profile, context, range, NULL, NULL);
 }
 
 void
@@ -434,9 +457,18 @@ vprof_summary_init_hitches(struct vprof_summary *summary, const struct vprof_pro
 
    vprof_summary_init(&all, profile, context, range);
 
-   struct vprof_visitor visitor = begin(summary, profile, context, range, all.hitches);
+   struct vprof_visitor visitor = begin(summary, profile, context, range, all.hitches, NULL);
    vprof_walk(context, &visitor);
    vprof_summary_finish(&all);
+}
+
+void
+vprof_summary_init_frames(struct vprof_summary *summary, const struct vprof_profile *profile,
+                          const struct vprof_recorded_context *context, const GArray *numbers)
+{
+   struct vprof_visitor visitor = begin(summary, profile, context, VPROF_ALL_FRAMES, NULL, numbers);
+
+   vprof_walk(context, &visitor);
 }
 
 void
@@ -469,6 +501,7 @@ vprof_summary_finish(struct vprof_summary *summary)
    vprof_tally_finish(&summary->stalls);
    vprof_tally_finish(&summary->functions);
    vprof_hot_functions_finish(&summary->hot);
+   vprof_slow_paths_finish(&summary->slow_paths);
 }
 
 const char *

@@ -8,6 +8,7 @@
 #include "hot_functions.h"
 #include "passes.h"
 #include "phase_limits.h"
+#include "slow_paths.h"
 #include "stages.h"
 
 struct vprof_frame_stats {
@@ -56,6 +57,7 @@ struct vprof_summary {
    struct vprof_tally functions; /* only where there is no driver to see */
    struct vprof_hot_functions hot;
    bool passes_by_gpu, programs_by_gpu;
+   struct vprof_slow_paths slow_paths;
 };
 
 void vprof_summary_init(struct vprof_summary *summary, const struct vprof_profile *profile,
@@ -65,6 +67,9 @@ void vprof_summary_init(struct vprof_summary *summary, const struct vprof_profil
 void vprof_summary_init_hitches(struct vprof_summary *summary, const struct vprof_profile *profile,
                                 const struct vprof_recorded_context *context,
                                 struct vprof_frame_range range);
+/* Of these frames, which are in order. An experiment's own switches leave none of them out. */
+void vprof_summary_init_frames(struct vprof_summary *summary, const struct vprof_profile *profile,
+                               const struct vprof_recorded_context *context, const GArray *numbers);
 /* The first, in a walk that others share. The summary is whole when that has ended. */
 struct vprof_visitor vprof_summary_visitor(struct vprof_summary *summary,
                                            const struct vprof_profile *profile,

@@ -2,10 +2,9 @@
 
 #include "timed_frames.h"
 
-void
-vprof_timed_frames_init(struct vprof_timed_frames *timed,
-                        const struct vprof_recorded_context *context,
-                        struct vprof_frame_range range)
+static void
+init(struct vprof_timed_frames *timed, const struct vprof_recorded_context *context,
+     struct vprof_frame_range range, const GArray *numbers)
 {
    uint64_t total_ns = 0;
 
@@ -16,7 +15,9 @@ vprof_timed_frames_init(struct vprof_timed_frames *timed,
       const struct vprof_frame_time *frame =
          &g_array_index(context->frames, struct vprof_frame_time, i);
 
-      if (vprof_frame_is_timed(frame) && vprof_frame_range_has(range, frame->number)) {
+      if (numbers
+             ? g_array_binary_search((GArray *)numbers, &frame->number, vprof_value_compare, NULL)
+             : vprof_frame_is_timed(frame) && vprof_frame_range_has(range, frame->number)) {
          g_array_append_vals(timed->numbers, &frame->number, 1);
          g_array_append_vals(timed->lengths, &frame->duration_ns, 1);
          total_ns += frame->duration_ns;
@@ -24,6 +25,21 @@ vprof_timed_frames_init(struct vprof_timed_frames *timed,
    }
    timed->mean_ns = vprof_value_mean(total_ns, timed->lengths->len);
    g_array_sort(timed->numbers, vprof_value_compare);
+}
+
+void
+vprof_timed_frames_init(struct vprof_timed_frames *timed,
+                        const struct vprof_recorded_context *context,
+                        struct vprof_frame_range range)
+{
+   init(timed, context, range, NULL);
+}
+
+void
+vprof_timed_frames_init_listed(struct vprof_timed_frames *timed,
+                               const struct vprof_recorded_context *context, const GArray *numbers)
+{
+   init(timed, context, VPROF_ALL_FRAMES, numbers);
 }
 
 void

@@ -25,6 +25,10 @@ void vprof_timed_frames_init(struct vprof_timed_frames *timed,
 /* Leaves only those that are in a list. */
 void vprof_timed_frames_keep(struct vprof_timed_frames *timed,
                              bool (*keeps)(const GArray *list, uint64_t frame), const GArray *list);
+/* Takes just the frames whose numbers are listed, in order. */
+void vprof_timed_frames_init_listed(struct vprof_timed_frames *timed,
+                                    const struct vprof_recorded_context *context,
+                                    const GArray *numbers);
 void vprof_timed_frames_finish(struct vprof_timed_frames *timed);
 
 /* The frame's place among them, or VPROF_NONE. */

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "analysis/diff/diff_findings.h"
 #include "render/diff_output.h"
 #include "render/diff_words.h"
 #include "render/export/page.h"
@@ -105,8 +106,13 @@ compare(struct vprof_comparison *comparison, int *status, GError **error)
    };
    g_autofree char *verdict = vprof_diff_verdict(comparison, &judgement);
 
+   vprof_diff_findings(comparison, report.findings);
    vprof_diff_write(stdout, &report, table);
-   if (html.text && !vprof_page_save(html.text, "diff", write_json, &report, error))
+
+   bool saved = !html.text || vprof_page_save(html.text, "diff", write_json, &report, error);
+   g_ptr_array_unref(report.findings[VPROF_OLD]);
+   g_ptr_array_unref(report.findings[VPROF_NEW]);
+   if (!saved)
       return false;
 
    if (verdict)

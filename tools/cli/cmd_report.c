@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 
-#include "analysis/findings/findings.h"
 #include "analysis/views/views.h"
 #include "model/packages.h"
 #include "model/phases.h"
+#include "render/findings_output.h"
 #include "render/plot.h"
 #include "render/source.h"
 #include "render/summary_output.h"
@@ -16,9 +16,11 @@ static const struct {
 } thresholds[VPROF_MAX_THRESHOLDS] = {
    {"min-cpu", "guest_ns"}, {"min-host", "host_ns"}, {"min-gpu", "gpu_ns"}};
 
-static struct vprof_option_value by, plot, phase, hitches, at_least[VPROF_MAX_THRESHOLDS];
+static struct vprof_option_value by, plot, phase, hitches, ignore, fail_on,
+   at_least[VPROF_MAX_THRESHOLDS];
 static const struct vprof_view *view; /* NULL: the summary, or a chart */
 static struct vprof_table_options table;
+static GPtrArray *fatal; /* of rules; empty for any */
 
 static const struct vprof_command_option options[] = {
    VPROF_OWN_OPTION(&by, "by", WORD, "KEY", "A table by %s", .words = vprof_view_words,
@@ -27,6 +29,10 @@ static const struct vprof_command_option options[] = {
                     .words = vprof_plotted_words, .fallback = VPROF_NONE),
    VPROF_OWN_OPTION(&phase, "phase", NUMBER, "N", "Only the frames of this phase"),
    VPROF_OWN_OPTION(&hitches, "hitches", FLAG, NULL, "Only the frames that are hitches"),
+   VPROF_OWN_OPTION(&ignore, "ignore", TEXT, "IDS",
+                    "Leave out these findings, with commas between"),
+   VPROF_OWN_OPTION(&fail_on, "fail-on", TEXT, "IDS|any",
+                    "Exit with 3 if one of these findings is there"),
    VPROF_TIME_OPTION(&at_least[0], "min-cpu",
                      "Only rows with this much guest CPU time or more, such as 50us"),
    VPROF_TIME_OPTION(&at_least[1], "min-host", "The same for the host's CPU"),
@@ -68,12 +74,45 @@ check_choices(GError **error)
           vprof_fail(error, "--%s applies to a table; choose one with --by", misplaced);
 }
 
+static GPtrArray *
+find_rules(const char *option, const char *ids, GError **error)
+{
+   g_auto(GStrv) words = g_strsplit(ids, ",", 0);
+   g_autoptr(GPtrArray) rules = g_ptr_array_new();
+
+   for (char **word = words; *word; word++) {
+      const struct vprof_rule *rule = vprof_rule_find(g_strstrip(*word), error);
+
+      if (!rule) {
+         g_prefix_error(error, "--%s: ", option);
+         return NULL;
+      }
+      g_ptr_array_add(rules, (void *)rule);
+   }
+   return g_steal_pointer(&rules);
+}
+
+static bool
+check_findings(GError **error)
+{
+   g_autoptr(GPtrArray) ignored = find_rules("ignore", ignore.text ? ignore.text : "", error);
+
+   if (!ignored)
+      return false;
+   for (unsigned i = 0; i < ignored->len; i++)
+      vprof_findings_ignore(ignored->pdata[i]);
+   if (fail_on.text && !*fail_on.text)
+      return vprof_fail(error, "--fail-on takes the ids of findings, or any");
+   return !fail_on.text ||
+          (fatal = find_rules("fail-on", strcmp(fail_on.text, "any") ? fail_on.text : "", error));
+}
+
 static bool
 check(const struct vprof_invocation *invocation, GError **error)
 {
    if (!invocation->operands[0])
       return vprof_fail(error, "name a capture or a profile to report on, such as virglprof.vprof");
-   if (!check_choices(error))
+   if (!check_choices(error) || !check_findings(error))
       return false;
 
    view = by.text ? vprof_views[by.number] : NULL;
@@ -173,6 +212,17 @@ tell_ending(const struct vprof_profile *profile, const struct vprof_recorded_con
 }
 
 static void
+note_memory(GPtrArray *notes, const json_t *about)
+{
+   uint64_t live = (uint64_t)json_integer_value(json_object_get(about, "live_bytes"));
+   uint64_t peak = (uint64_t)json_integer_value(json_object_get(about, "peak_bytes"));
+
+   if (peak)
+      vprof_note(notes, "Resources held %s in the last frame, and %s at most.",
+                 vprof_text_bytes(live).text, vprof_text_bytes(peak).text);
+}
+
+static void
 print_table(const struct vprof_profile *profile, const struct vprof_recorded_context *context)
 {
    g_autoptr(GPtrArray) stripped = g_ptr_array_new();
@@ -184,15 +234,16 @@ print_table(const struct vprof_profile *profile, const struct vprof_recorded_con
                                        .stripped = stripped};
    g_autoptr(GPtrArray) notes = table_notes(profile, context);
 
-   if (!vprof_rows.context.text && !phase.text) {
+   if (!vprof_rows.context.text && !phase.text && !view->of_one_context) {
       selection.contexts = (const struct vprof_recorded_context *const *)profile->contexts->pdata;
       selection.context_count = profile->contexts->len;
    }
    choose_order(context);
-   table.about = describe_table(&selection, context, notes);
+   selection.about = table.about = describe_table(&selection, context, notes);
    tell_ending(profile, context);
 
    uint64_t rows = vprof_view_write(stdout, view, &selection, &table);
+   note_memory(notes, table.about);
    json_decref(table.about);
 
    if (table.format == VPROF_FORMAT_JSON)
@@ -235,21 +286,54 @@ print_plot(const struct vprof_profile *profile, const struct vprof_recorded_cont
 }
 
 static bool
-print_summary(const struct vprof_profile *profile, const struct vprof_recorded_context *context,
-              GError **error)
+print_summary(struct vprof_summary *summary, GError **error)
 {
-   struct vprof_summary summary;
-
-   (hitches.number ? vprof_summary_init_hitches : vprof_summary_init)(&summary, profile, context,
-                                                                      vprof_rows.frames.frames);
    if (!hitches.number && !phase.text && !vprof_rows.context.text && !vprof_rows.frames.text)
-      vprof_summary_add_other_phases(&summary);
+      vprof_summary_add_other_phases(summary);
+   if (hitches.number && !summary->frames_timed)
+      return vprof_fail(error, "there is no hitch to describe; leave --hitches out");
+   vprof_summary_write(stdout, summary, table.format);
+   return true;
+}
 
-   bool found = !hitches.number || summary.frames_timed;
-   if (found)
-      vprof_summary_write(stdout, &summary, table.format);
-   vprof_summary_finish(&summary);
-   return found || vprof_fail(error, "there is no hitch to describe; leave --hitches out");
+/* A table's cells are too narrow for sentences. */
+static bool
+lists_findings(void)
+{
+   return view == &vprof_view_finding && table.format == VPROF_FORMAT_TABLE && !table.sort &&
+          !table.match && !table.top;
+}
+
+static void
+print_findings(const struct vprof_summary *summary)
+{
+   g_autoptr(GArray) findings = vprof_findings(summary, NULL);
+   g_autoptr(GPtrArray) notes = table_notes(summary->profile, summary->context);
+
+   vprof_findings_write(stdout, findings, VPROF_ALL_FINDINGS, summary->stats.mean_ns);
+   fflush(stdout);
+   if (!findings->len)
+      vprof_note(notes, "There is no finding.");
+   vprof_say_each(notes);
+}
+
+static bool
+apply_fail_on(const struct vprof_summary *summary, int *status, GError **error)
+{
+   g_autoptr(GArray) findings = vprof_findings(summary, NULL);
+
+   if (!hitches.number && !summary->frames_timed)
+      return vprof_fail(error, "there is no timed frame, so --fail-on has nothing to judge");
+   fflush(stdout);
+   for (unsigned i = 0; i < findings->len; i++) {
+      const struct vprof_rule *rule = g_array_index(findings, struct vprof_finding, i).rule;
+
+      if (!fatal->len || g_ptr_array_find(fatal, rule, NULL)) {
+         vprof_say("found %s: %s", rule->id, rule->title);
+         *status = VPROF_EXIT_REGRESSION;
+      }
+   }
+   return true;
 }
 
 static bool
@@ -264,12 +348,25 @@ run(struct vprof_invocation *invocation, GError **error)
 
    if (!context)
       return false;
-   if (plot.text)
-      return print_plot(profile, context, error);
-   if (!view)
-      return print_summary(profile, context, error);
-   print_table(profile, context);
-   return true;
+
+   bool of_summary = !plot.text && (!view || lists_findings());
+   if (plot.text && !print_plot(profile, context, error))
+      return false;
+   if (view && !of_summary)
+      print_table(profile, context);
+   if (!of_summary && !fatal)
+      return true;
+
+   struct vprof_summary summary;
+   (hitches.number ? vprof_summary_init_hitches : vprof_summary_init)(&summary, profile, context,
+                                                                      vprof_rows.frames.frames);
+   if (of_summary && view)
+      print_findings(&summary);
+
+   bool done = (!of_summary || view || print_summary(&summary, error)) &&
+               (!fatal || apply_fail_on(&summary, &invocation->status, error));
+   vprof_summary_finish(&summary);
+   return done;
 }
 
 const struct vprof_command vprof_command_report = {
@@ -280,6 +377,7 @@ const struct vprof_command vprof_command_report = {
    .examples = "Examples:\n"
                "  virglprof report virglprof.vprof\n"
                "  virglprof report virglprof.vprof --by stall --top 10\n"
+               "  virglprof report virglprof.vprof --fail-on any --ignore software-host\n"
                "  virglprof report game.prof.xz --by call --frames 100-110 --min-gpu 1ms\n"
                "  virglprof report game.prof.xz --plot calls --match glDraw\n",
    .options = {options, vprof_row_options},

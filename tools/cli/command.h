@@ -69,7 +69,8 @@ struct vprof_command {
    X(run)                 \
    X(diagnose)            \
    X(shaders)             \
-   X(report) X(diff) X(merge) X(export) X(inspect) X(list) X(ctl) X(top) X(host) X(doctor)
+   X(report)              \
+   X(explain) X(diff) X(merge) X(export) X(inspect) X(list) X(ctl) X(top) X(host) X(doctor)
 #define X(name) extern const struct vprof_command vprof_command_##name;
 VPROF_COMMANDS(X)
 #undef X

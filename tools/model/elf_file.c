@@ -151,6 +151,27 @@ unnamed_start(struct vprof_elf_file *file, uint64_t address)
    return low ? segment.p_vaddr + (uint64_t)pairs[2 * (low - 1)] : address;
 }
 
+/* The stubs through which a module calls others have no symbols, even in a debug file. */
+static const char *
+stub_name(struct vprof_elf_file *file, uint64_t address)
+{
+   Dwarf_Addr bias;
+   Elf *elf = dwfl_module_getelf(file->module, &bias);
+   size_t names;
+   GElf_Shdr header;
+
+   for (Elf_Scn *section = NULL;
+        elf && !elf_getshdrstrndx(elf, &names) && (section = elf_nextscn(elf, section));) {
+      const char *name =
+         gelf_getshdr(section, &header) ? elf_strptr(elf, names, header.sh_name) : NULL;
+
+      if (name && g_str_has_prefix(name, ".plt") &&
+          address - bias - header.sh_addr < header.sh_size)
+         return vprof_intern_string("[plt]");
+   }
+   return NULL;
+}
+
 const char *
 vprof_elf_function(struct vprof_elf_file *file, uint64_t address, uint64_t *start)
 {
@@ -170,7 +191,7 @@ vprof_elf_function(struct vprof_elf_file *file, uint64_t address, uint64_t *star
 
    bool found = low && address - functions[low - 1].start < functions[low - 1].size;
    *start = found ? functions[low - 1].start : unnamed_start(file, address);
-   return found ? plain_name(functions[low - 1].name) : NULL;
+   return found ? plain_name(functions[low - 1].name) : stub_name(file, address);
 }
 
 /* clang writes no table of each unit's addresses, and libdw looks only in that. */

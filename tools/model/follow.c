@@ -47,8 +47,8 @@ add_wait(struct others *others, const struct vprof_call *call, bool same_thread)
 {
    struct vprof_metrics wait;
 
-   vprof_wait_shares(&(struct vprof_wait_record){call->wait_ns, call->cause, 1}, &call->during_wait,
-                     vprof_sees_during_waits(call->context), &wait);
+   vprof_wait_shares(&(struct vprof_wait_record){call->wait_ns, call->cause, .round_trip = 1},
+                     &call->during_wait, vprof_sees_during_waits(call->context), &wait);
    for (unsigned i = 0; i < VPROF_LIMIT_COUNT; i++)
       others->ns[same_thread ? SAME_THREAD : OTHER_WAITS][i] += (float)wait.shares_ns[i];
    others->ns[UNAWAITED][VPROF_LIMIT_HOST_CPU] -= (float)call->during_wait.cpu_ns;

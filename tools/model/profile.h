@@ -228,6 +228,12 @@ vprof_context_frame_on_word(const struct vprof_recorded_context *context)
 }
 
 static inline bool
+vprof_side_sees_slow_paths(const struct vprof_side *side)
+{
+   return vprof_side_number(side, VPROF_SLOW_PATHS_KEY) == 1;
+}
+
+static inline bool
 vprof_context_sees_others(const struct vprof_recorded_context *context)
 {
    return vprof_side_number(&context->host, "shows_others") == 1;

@@ -22,6 +22,9 @@ FAN_OUT(frame, vprof_frame)
 FAN_OUT(part, vprof_record)
 FAN_OUT(submit, vprof_submit)
 FAN_OUT(sample, vprof_cpu_sample)
+FAN_OUT(slow_path, vprof_slow_path_news)
+FAN_OUT(resource, vprof_resource_news)
+FAN_OUT(command, vprof_command_use)
 
 void
 vprof_walk_all(const struct vprof_recorded_context *context, const struct vprof_visitor *visitors,
@@ -35,8 +38,11 @@ vprof_walk_all(const struct vprof_recorded_context *context, const struct vprof_
       all.part = visitors[i].part ? fan_out_part : all.part;
       all.submit = visitors[i].submit ? fan_out_submit : all.submit;
       all.sample = visitors[i].sample ? fan_out_sample : all.sample;
+      all.slow_path = visitors[i].slow_path ? fan_out_slow_path : all.slow_path;
+      all.resource = visitors[i].resource ? fan_out_resource : all.resource;
+      all.command = visitors[i].command ? fan_out_command : all.command;
    }
-   if (all.call || all.frame || all.part || all.submit || all.sample)
+   if (all.call || all.frame || all.part || all.submit || all.sample || all.command)
       context->source->walk(context, count == 1 ? visitors : &all);
 
    for (unsigned i = 0; i < count; i++) {

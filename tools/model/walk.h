@@ -64,6 +64,45 @@ struct vprof_call {
    bool amplified;      /* in an experiment: by tessellation or a geometry shader */
    bool partly_stubbed; /* the fragment stub kept some of its shader */
    struct vprof_counts counts;
+
+   enum vprof_slow_path slow_path, host_slow_path; /* as each side saw it */
+   enum vprof_host_reason host_reason;
+   bool large, blended, reads_target; /* of a draw: see VPROF_CALL_LARGE */
+   uint64_t resource;                 /* the id of the one that it made or transferred, or 0 */
+};
+
+/* What the guest says of a slow path: its sums as a frame ends, or one place where it was taken. */
+struct vprof_slow_path_news {
+   uint64_t frame;
+   enum vprof_slow_path path;
+   struct vprof_slow_path_record sums;
+   uint64_t weight_ns; /* the time that the place stands for; 0 with sums */
+   const char *object, *detail, *stack;
+};
+
+/* A resource is made, is first used in a recording, or is destroyed. Ids are a process's. */
+struct vprof_resource_news {
+   const struct vprof_recorded_context *context;
+   uint64_t frame;
+   bool freed; /* then the record has only its id and live_bytes */
+   struct vprof_resource_record record;
+   const char *format, *binding, *maker, *stack;
+};
+
+/* Some of a frame's commands of one opcode, or one of its requests. */
+struct vprof_command_use {
+   const struct vprof_recorded_context *context;
+   uint64_t frame;
+   const char *name;
+   enum vprof_kind kind;
+   enum vprof_command_sort {
+      VPROF_IN_BUFFER,
+      VPROF_HOST_REQUEST,  /* as the host served it */
+      VPROF_GUEST_REQUEST, /* as the guest waited for it */
+   } sort;
+   uint64_t count, bytes, data_bytes, wait_ns;
+   uint64_t host_ns;         /* with the state commands before it, unless each has its own */
+   uint64_t timed, timed_ns; /* a sample of state commands */
 };
 
 struct vprof_submit {
@@ -107,6 +146,10 @@ struct vprof_visitor {
    void (*submit)(void *data, const struct vprof_submit *submit);
    void (*end)(void *data);
    void (*sample)(void *data, const struct vprof_cpu_sample *sample);
+   /* The first two need `call`. */
+   void (*slow_path)(void *data, const struct vprof_slow_path_news *news);
+   void (*resource)(void *data, const struct vprof_resource_news *news);
+   void (*command)(void *data, const struct vprof_command_use *use);
 };
 
 /* Any of a visitor's functions may be NULL, and what none asks for is not worked out. */

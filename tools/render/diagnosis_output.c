@@ -5,12 +5,14 @@
 #include <math.h>
 
 #include "diagnosis_words.h"
+#include "findings_output.h"
 #include "phrases.h"
 #include "source.h"
 #include "util/intern.h"
 #include "util/table.h"
 
-#define BAR_WIDTH 36
+#define BAR_WIDTH      36
+#define FINDINGS_SHOWN 3
 /* Parts under this share are not worth naming. */
 #define MIN_SHARE 0.03
 
@@ -105,6 +107,12 @@ write_parts(FILE *out, const struct vprof_diagnosis *diagnosis)
    vprof_phrases_write(out, "Parts", text);
 }
 
+static GArray *
+findings_of(const struct vprof_runner *runner)
+{
+   return vprof_diagnosis_findings(runner->data, &runner->evidence, vprof_runner_context(runner));
+}
+
 static void
 write_text(FILE *out, const struct vprof_diagnosis *diagnosis, const struct vprof_runner *runner,
            const struct vprof_diagnosis_words *words)
@@ -116,7 +124,9 @@ write_text(FILE *out, const struct vprof_diagnosis *diagnosis, const struct vpro
    if (diagnosis->doubt == VPROF_DOUBT_TOO_SHORT)
       return;
 
+   g_autoptr(GArray) findings = findings_of(runner);
    fputc('\n', out);
+   vprof_findings_write(out, findings, FINDINGS_SHOWN, (uint64_t)diagnosis->frame_ns.value);
    vprof_source_write(out, vprof_runner_context(runner));
    vprof_text_field(out, "Frame", "%s with no stub, or %s fps",
                     DURATION((uint64_t)diagnosis->frame_ns.value),
@@ -170,6 +180,10 @@ write_table(FILE *out, const struct vprof_diagnosis *diagnosis, const struct vpr
                        isfinite(diagnosis->overdraw) ? json_real(diagnosis->overdraw)
                                                      : json_null());
    json_object_set_new(about, "parts", parts_json(diagnosis));
+
+   g_autoptr(GArray) findings = findings_of(runner);
+   json_object_set_new(about, "findings",
+                       vprof_findings_json(findings, vprof_runner_context(runner)));
    vprof_runner_put_json(about, runner, words->notes);
 
    struct vprof_table *table =

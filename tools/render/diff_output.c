@@ -64,6 +64,14 @@ describe_runs(const struct vprof_comparison *comparison, enum vprof_age age)
    return g_string_free(text, false);
 }
 
+static char *
+list_ids(const GPtrArray *ids)
+{
+   g_autoptr(GPtrArray) copy = g_ptr_array_copy((GPtrArray *)ids, NULL, NULL);
+
+   return vprof_text_list(copy);
+}
+
 /* Pairs of a heading and a text. */
 static json_t *
 find_fields(const struct vprof_diff_report *report)
@@ -77,6 +85,8 @@ find_fields(const struct vprof_diff_report *report)
       {"New", describe_runs(comparison, VPROF_NEW)},
       {"Where", vprof_diff_where(comparison)},
       {"Work", vprof_diff_work(comparison)},
+      {"Came", list_ids(report->findings[VPROF_NEW])},
+      {"Went", list_ids(report->findings[VPROF_OLD])},
       {"CPU", vprof_diff_cpu(report->judgement)},
       {"Machine", vprof_diff_machine(report->judgement)},
    };
@@ -174,6 +184,8 @@ about_json(const struct vprof_diff_report *report, const GPtrArray *alerts)
    put_side(about, report, VPROF_NEW);
    vprof_json_put(about, "processor_ratio", json_real_or_null(judgement->slowness));
    vprof_json_put_text(about, "sentence", headline);
+   vprof_json_put(about, "findings_came", vprof_json_texts(report->findings[VPROF_NEW]));
+   vprof_json_put(about, "findings_went", vprof_json_texts(report->findings[VPROF_OLD]));
    if (report->for_page) {
       vprof_json_put(about, "alerts", vprof_json_texts(alerts));
       vprof_json_put(about, "fields", find_fields(report));

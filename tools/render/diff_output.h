@@ -15,7 +15,8 @@ struct vprof_diff_report {
    const struct vprof_judgement *judgement;
    const char *key; /* NULL for the whole */
    vprof_differ differ;
-   bool for_page; /* the warnings have been said already */
+   GPtrArray *findings[VPROF_AGES]; /* the ids of those that only that side has */
+   bool for_page;                   /* the warnings have been said already */
 };
 
 /* Warnings go to standard error, and into JSON too. */

@@ -2,8 +2,8 @@
 
 #include "summary_output.h"
 
-#include "analysis/findings/findings.h"
 #include "analysis/stalls.h"
+#include "findings_output.h"
 #include "metrics_text.h"
 #include "model/symbols.h"
 #include "source.h"
@@ -283,6 +283,9 @@ vprof_summary_json(const struct vprof_summary *summary, unsigned top)
    vprof_summary_put_phases(root, summary, top);
    put_room(root, summary);
    vprof_summary_put_functions(root, summary);
+
+   g_autoptr(GArray) findings = vprof_findings(summary, NULL);
+   vprof_json_put(root, "findings", vprof_findings_json(findings, context));
    return root;
 }
 

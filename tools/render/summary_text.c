@@ -4,8 +4,8 @@
 
 #include "summary_output.h"
 
-#include "analysis/findings/findings.h"
 #include "analysis/timed_frames.h"
+#include "findings_output.h"
 #include "metrics_text.h"
 #include "processes_text.h"
 #include "source.h"
@@ -197,11 +197,13 @@ vprof_summary_write_text(FILE *out, const struct vprof_summary *summary)
    const struct vprof_recorded_context *context = summary->context;
    g_autofree char *ending = vprof_ending_sentence(summary->profile, context);
    struct vprof_verdict verdict = vprof_verdict(summary);
+   g_autoptr(GArray) findings = vprof_findings(summary, NULL);
 
    if (ending)
       vprof_text_headline(out, ending, NULL);
-   vprof_text_headline(out, verdict.headline, verdict.advice);
+   vprof_text_headline(out, verdict.headline, verdict.of_finding ? NULL : verdict.advice);
    fputc('\n', out);
+   vprof_findings_write(out, findings, VPROF_SUMMARY_TOP, summary->stats.mean_ns);
 
    vprof_source_write(out, context);
    if (summary->profile->runs > 1)

@@ -66,6 +66,7 @@ add_mapping(struct vprof_address_space *space, char *line)
       mapping.file =
          file_of(space, path, fields[3], hooked >= mapping.low && hooked < mapping.high);
    space->is_ours |= g_str_has_prefix(path, "/memfd:" VPROF_SAMPLER_NAME);
+   space->has_io_uring |= g_str_has_suffix(path, "[io_uring]");
    g_array_append_val(space->mappings, mapping);
 }
 

@@ -30,7 +30,8 @@ struct vprof_address_space {
    GArray *mappings;
    GHashTable *files;
    bool is_fresh; /* it was read in this round */
-   bool is_ours;  /* it still has the shared memory, which exec and death end */
+   bool has_io_uring;
+   bool is_ours; /* it still has the shared memory, which exec and death end */
 };
 
 void vprof_address_space_init(struct vprof_address_space *space,

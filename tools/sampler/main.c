@@ -25,25 +25,33 @@ static struct vprof_address_space space;
 static struct vprof_watched_threads threads;
 static struct vprof_encoder encoder;
 
-/* What a VMM did before it called the renderer is none of a guest's business. */
+/* What a VMM does outside the renderer is none of a guest's business. A stack that could not be
+ * followed to either keeps only its top, which is mostly a JIT's code.
+ */
 static unsigned
 cut_at_renderer(const struct vprof_location *locations, unsigned count)
 {
+   bool in_vmm = false;
+
    for (unsigned kept = count; kept; kept--) {
       if (locations[kept - 1].file->role == VPROF_MODULE_HOOKED)
          return kept;
+      in_vmm |= locations[kept - 1].file->role == VPROF_MODULE_PROGRAM;
    }
-   return count;
+   return count && !in_vmm;
 }
 
 static void
-add_sample(void *thread, const struct vprof_raw_sample *sample)
+add_sample(void *data, const struct vprof_raw_sample *sample)
 {
+   const struct vprof_watched_thread *thread = data;
    struct vprof_location locations[VPROF_MAX_STACK_DEPTH - 1];
    unsigned count = vprof_unwind(&space, sample, locations, G_N_ELEMENTS(locations));
 
+   threads.sampled_ns += (uint64_t)sample->periods * shared->period_ns;
    vprof_encoder_add(&encoder, sample, thread, locations,
-                     shared->is_host ? cut_at_renderer(locations, count) : count);
+                     shared->is_host && thread->uses_gl ? cut_at_renderer(locations, count)
+                                                        : count);
 }
 
 static void
@@ -56,7 +64,8 @@ read_copies(void)
          continue;
 
       void *thread = g_hash_table_lookup(threads.by_id, &copy->thread);
-      struct vprof_raw_sample sample = {copy->time_ns, copy->thread, 1, .stack = copy->stack,
+      struct vprof_raw_sample sample = {copy->time_ns, copy->thread, MAX(copy->periods, 1),
+                                        .stack = copy->stack,
                                         .stack_size = MIN(copy->size, sizeof(copy->stack))};
       memcpy(sample.registers, copy->registers, sizeof(sample.registers));
       if (thread)
@@ -84,6 +93,12 @@ read_samples(GArray *waits)
    return lost;
 }
 
+static bool
+timer_would_interrupt(void)
+{
+   return shared->method == VPROF_CPU_METHOD_TIMER && space.has_io_uring;
+}
+
 static void
 run(void)
 {
@@ -94,7 +109,7 @@ run(void)
    for (bool is_last = false; !is_last && space.is_ours && !ended.revents;) {
       uint64_t now_ns = vprof_monotonic_ns();
 
-      is_last = shared->stop;
+      is_last = shared->stop || timer_would_interrupt();
       space.is_fresh = false;
       g_array_append_val(g_array_set_size(waits, 0), ended);
       uint64_t lost = read_samples(waits);
@@ -201,12 +216,16 @@ main(void)
       fit_period_to_ticks();
       shared->method = VPROF_CPU_METHOD_TIMER;
    }
-   if (shared->method) {
+   if (shared->method && !timer_would_interrupt()) {
       vprof_watched_threads_update(&threads);
       vprof_encoder_init(&encoder, shared);
       run();
       vprof_watched_threads_check_filters(&threads);
    }
+   shared->refusal = timer_would_interrupt() ? VPROF_REFUSAL_IO_URING
+                     : shared->method        ? VPROF_REFUSAL_NONE
+                     : space.maps_fd < 0     ? VPROF_REFUSAL_PRIVATE
+                                             : VPROF_REFUSAL_NO_METHOD;
    shared->done = true;
    return EXIT_SUCCESS;
 }

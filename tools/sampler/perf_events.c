@@ -3,14 +3,16 @@
 #include "perf_events.h"
 
 #include <linux/perf_event.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
-/* Rings count against locked memory, so a thread may have to do with a smaller one. */
+/* Rings count against locked memory, so after each few they get smaller. */
 #define RING_SIZE       ((size_t)512 << 10)
 #define LEAST_RING_SIZE ((size_t)128 << 10)
+#define RINGS_OF_A_SIZE 4
 
 /* In the order of perf's numbers for them. */
 #if defined(__aarch64__)
@@ -32,6 +34,8 @@ struct sample_record {
    uint64_t room;
    uint8_t stack[]; /* and after its room, how much of that was filled */
 };
+
+static unsigned open_rings;
 
 static bool
 open_with(struct vprof_perf_event *event, pid_t thread, uint64_t period_ns)
@@ -58,22 +62,35 @@ open_with(struct vprof_perf_event *event, pid_t thread, uint64_t period_ns)
 bool
 vprof_perf_open(struct vprof_perf_event *event, pid_t thread, uint64_t period_ns)
 {
-   *event = (struct vprof_perf_event){.sees_kernel = true};
+   *event = (struct vprof_perf_event){.sees_kernel = true, .periods = 1};
    if (!open_with(event, thread, period_ns)) {
       event->sees_kernel = false;
       if (!open_with(event, thread, period_ns))
          return false;
    }
 
-   for (event->size = RING_SIZE; event->size >= LEAST_RING_SIZE; event->size /= 2) {
+   size_t first_size = MAX(RING_SIZE >> MIN(open_rings / RINGS_OF_A_SIZE, 8), LEAST_RING_SIZE);
+   for (event->size = first_size; event->size >= LEAST_RING_SIZE; event->size /= 2) {
       event->header = mmap(NULL, (size_t)getpagesize() + event->size, PROT_READ | PROT_WRITE,
                            MAP_SHARED, event->fd, 0);
-      if (event->header != MAP_FAILED)
+      if (event->header != MAP_FAILED) {
+         open_rings++;
          return true;
+      }
    }
    close(event->fd);
    event->header = NULL;
    return false;
+}
+
+void
+vprof_perf_slow_down(struct vprof_perf_event *event, uint64_t period_ns, uint32_t periods)
+{
+   if (periods != event->periods &&
+       !ioctl(event->fd, PERF_EVENT_IOC_PERIOD, &(uint64_t){period_ns * periods})) {
+      event->periods = periods;
+      event->counted_ns = 0;
+   }
 }
 
 void
@@ -82,17 +99,18 @@ vprof_perf_close(struct vprof_perf_event *event)
    if (event->header) {
       munmap(event->header, (size_t)getpagesize() + event->size);
       close(event->fd);
+      open_rings--;
    }
    event->header = NULL;
 }
 
 static struct vprof_raw_sample
-decode(const struct sample_record *record)
+decode(const struct sample_record *record, uint32_t periods)
 {
    struct vprof_raw_sample sample = {
       .time_ns = record->time_ns,
       .thread = record->thread,
-      .periods = 1,
+      .periods = periods,
       .in_kernel = (record->header.misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL,
       .stack = record->stack,
    };
@@ -134,8 +152,9 @@ vprof_perf_read(struct vprof_perf_event *event, uint64_t period_ns,
          record = (const void *)whole;
       }
       if (header->type == PERF_RECORD_SAMPLE) {
-         struct vprof_raw_sample sample = decode(record);
-         uint32_t unseen = unseen_periods(event, record->counted_ns, period_ns);
+         struct vprof_raw_sample sample = decode(record, event->periods);
+         uint32_t unseen =
+            event->periods * unseen_periods(event, record->counted_ns, period_ns * event->periods);
 
          if (unseen)
             visit(data, &(struct vprof_raw_sample){sample.time_ns, sample.thread, unseen,

@@ -4,6 +4,7 @@
 
 #include <fcntl.h>
 #include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 
 /* Most programs have many threads that never do anything. */
@@ -11,6 +12,13 @@
 /* An idle thread is looked at in each of its first rounds, and then in one of so many. */
 #define YOUNG_ROUNDS 4
 #define SLOW_ROUNDS  8
+/* All are looked at once the process has used this much that no sample has. */
+#define UNSAMPLED_NS (10 * VPROF_MS)
+/* Under perf, the kernel sets a timer each time that a thread gets a CPU. In a VM that costs
+ * microseconds, unless a tick comes first. So each so many a second make the period longer.
+ */
+#define CHEAP_RUNS   400
+#define MOST_PERIODS 16
 /* A thread's first signal uses its own stack, and needs up to 12 KiB. */
 #define LEAST_STACK ((uint64_t)100 << 10)
 
@@ -39,6 +47,27 @@ is_busy(const struct vprof_watched_threads *threads, pid_t id)
 
    uint64_t cpu_ns = g_ascii_strtoull(line, NULL, 10);
    return !cpu_ns || cpu_ns >= LEAST_CPU_NS;
+}
+
+static void
+fit_period_to_runs(const struct vprof_watched_threads *threads, struct vprof_watched_thread *thread)
+{
+   char line[96] = "";
+
+   read_line(threads, thread->id, "schedstat", line, sizeof(line));
+
+   const char *last = strrchr(line, ' ');
+   uint64_t runs = last ? g_ascii_strtoull(last, NULL, 10) : 0, now_ns = vprof_monotonic_ns();
+   if (thread->runs_ns) {
+      uint64_t rate = vprof_minus(runs, thread->runs) * VPROF_S / (now_ns - thread->runs_ns + 1);
+      uint32_t periods = 1;
+
+      while (periods < MOST_PERIODS && rate > (uint64_t)2 * periods * CHEAP_RUNS)
+         periods *= 2;
+      vprof_perf_slow_down(&thread->event, threads->shared->period_ns, periods);
+   }
+   thread->runs = runs;
+   thread->runs_ns = now_ns;
 }
 
 /* By the names that Mesa and virglrenderer give theirs. No VMM calls a vCPU so. */
@@ -146,11 +175,14 @@ look_at(struct vprof_watched_threads *threads, struct vprof_watched_thread *thre
    if (thread->state == VPROF_THREAD_SAMPLED && thread->timer && thread->timer->refused)
       leave_out(threads, thread);
    if (thread->state == VPROF_THREAD_LEFT_OUT || thread->id == shared->own_thread ||
-       (age >= YOUNG_ROUNDS && (age + (unsigned)thread->id) % SLOW_ROUNDS &&
+       (age >= YOUNG_ROUNDS && !threads->looks_at_all &&
+        (age + (unsigned)thread->id) % SLOW_ROUNDS &&
         !(thread->uses_gl && thread->state == VPROF_THREAD_IDLE)))
       return;
 
    read_line(threads, thread->id, "comm", thread->name, sizeof(thread->name));
+   if (thread->event.header)
+      fit_period_to_runs(threads, thread);
    if (thread->state == VPROF_THREAD_SAMPLED ||
        !(thread->uses_gl ||
          ((!shared->is_host || is_drivers(thread->name)) && is_busy(threads, thread->id))))
@@ -174,6 +206,22 @@ vprof_watched_threads_check_filters(struct vprof_watched_threads *threads)
       shared->filtered = true;
 }
 
+/* A VMM's vCPUs always have such time, and so do threads that were left out. */
+static bool
+has_unsampled_time(struct vprof_watched_threads *threads)
+{
+   uint64_t before_ns = threads->process_ns, sampled_ns = threads->sampled_ns;
+   struct timespec now;
+   clockid_t clock;
+
+   if (threads->shared->is_host || threads->left_out ||
+       clock_getcpuclockid(threads->shared->process, &clock) || clock_gettime(clock, &now))
+      return false;
+   threads->process_ns = (uint64_t)now.tv_sec * VPROF_S + (uint64_t)now.tv_nsec;
+   threads->sampled_ns = 0;
+   return threads->process_ns - before_ns > sampled_ns + UNSAMPLED_NS;
+}
+
 void
 vprof_watched_threads_update(struct vprof_watched_threads *threads)
 {
@@ -181,6 +229,7 @@ vprof_watched_threads_update(struct vprof_watched_threads *threads)
    struct vprof_watched_thread *thread;
 
    threads->round++;
+   threads->looks_at_all = has_unsampled_time(threads);
    g_dir_rewind(threads->folder);
    for (const char *name; (name = g_dir_read_name(threads->folder));) {
       pid_t id = (pid_t)g_ascii_strtoull(name, NULL, 10);

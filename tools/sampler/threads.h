@@ -20,6 +20,7 @@ struct vprof_watched_thread {
    uint64_t first_round, last_round; /* in which it was there */
 
    struct vprof_perf_event event;
+   uint64_t runs, runs_ns; /* how often it had been given a CPU, and when that was read */
    struct vprof_timed_thread *timer;
 };
 
@@ -31,6 +32,9 @@ struct vprof_watched_threads {
    unsigned filters; /* of seccomp, that are known to allow all that a timer needs */
    uint64_t round;
    unsigned left_out;
+   uint64_t sampled_ns; /* the caller adds each sample's time */
+   uint64_t process_ns;
+   bool looks_at_all; /* in this round */
 };
 
 void vprof_watched_threads_init(struct vprof_watched_threads *threads,

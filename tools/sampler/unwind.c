@@ -163,7 +163,7 @@ unsigned
 vprof_unwind(struct vprof_address_space *space, const struct vprof_raw_sample *sample,
              struct vprof_location *locations, unsigned most)
 {
-   unsigned word_size = space->shared->word_size, count = 0;
+   unsigned word_size = space->shared->word_size == 4 ? 4 : 8, count = 0;
    uint64_t bases[UNSUPPORTED + 1] = {0};
 
    memcpy(bases, sample->registers, sizeof(sample->registers));

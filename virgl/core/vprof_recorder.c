@@ -147,7 +147,8 @@ vprof_recorder_emit(struct vprof_recorder *recorder, unsigned opcode, uint64_t p
 
    recorder->commands.position = position;
    if (record->flags | record->blocked_ns | record->upload_ns | record->readback_ns |
-       record->bytes | record->compile_ns | record->estimated_ns | record->links) {
+       record->bytes | record->compile_ns | record->estimated_ns | record->links |
+       record->slow_path) {
       vprof_put_command(&recorder->commands, recorder->start, *record);
       *record = (struct vprof_command_record){0};
    } else {

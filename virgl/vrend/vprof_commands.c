@@ -20,7 +20,9 @@
 
 /* How much is folded into one record when only frames are wanted. */
 #define FOLDED_RECORD_NS (1 * VPROF_MS)
-#define PROGRAM_BITS     65536
+/* Counts are noted with each frame, and this often where frames are not known. */
+#define COUNTS_NS    (20 * VPROF_MS)
+#define PROGRAM_BITS 65536
 
 /* What is not a command gets a number past the protocol's. */
 #define OPCODE_STATE      240
@@ -51,6 +53,8 @@ static const uint8_t kinds[256] = {
    [VIRGL_CCMD_LINK_SHADER] = VPROF_KIND_SHADER,
    [OPCODE_FIRST_TASK + VPROF_HOST_COMPILE] = VPROF_KIND_SHADER,
 };
+
+struct vprof_vrend_recorder *vprof_host_tasked;
 
 /* GL programs linked and not yet drawn with, by name modulo the size. */
 static uint8_t unused_programs[PROGRAM_BITS / 8];
@@ -97,8 +101,14 @@ void
 vprof_commands_begin_submit(struct vprof_vrend_recorder *recorder, const struct vprof_tag *tag,
                             uint32_t dwords, uint32_t head_end)
 {
-   vprof_recorder_begin_submit(&recorder->core, tag, dwords,
-                               vprof_frame_guess_next_submit(&recorder->guess));
+   bool frame_ended = vprof_frame_guess_next_submit(&recorder->guess);
+
+   if (frame_ended || (tag && tag->frame != recorder->core.frame) ||
+       recorder->core.start.ns - recorder->counts_noted.ns > COUNTS_NS) {
+      vprof_command_counts_note(&recorder->counts, &recorder->core.commands);
+      recorder->counts_noted = recorder->core.start;
+   }
+   vprof_recorder_begin_submit(&recorder->core, tag, dwords, frame_ended);
    recorder->head_end = recorder->core.transfers_only ? dwords : head_end;
    if (tag && recorder->core.asked)
       recorder->gpu.counters = tag->counters; /* an experiment counts in some frames */
@@ -131,6 +141,8 @@ vprof_host_hook_command_begin(struct vprof_vrend_recorder *recorder, const uint3
    recorder->kind = kinds[opcode];
    recorder->command = command;
    recorder->linked = false;
+   if (vprof_recorder_serves_host(&recorder->core))
+      vprof_host_slow_paths_follow(recorder, command);
 
    switch (recorder->kind) {
    case VPROF_KIND_STATE:
@@ -151,6 +163,9 @@ vprof_host_hook_command_begin(struct vprof_vrend_recorder *recorder, const uint3
    default:
       break;
    }
+   if (recorder->core.level >= VPROF_LEVEL_CALLS)
+      vprof_command_counts_begin(&recorder->counts, (uint8_t)opcode, 1 + (*command >> 16),
+                                 recorder->kind == VPROF_KIND_STATE);
 }
 
 void
@@ -250,6 +265,7 @@ vprof_host_hook_command_end(struct vprof_vrend_recorder *recorder, const uint32_
    unsigned opcode = opcode_of(*command);
 
    if (recorder->kind == VPROF_KIND_STATE) {
+      vprof_command_counts_end(&recorder->counts, (uint8_t)opcode);
       if (switches_context(opcode))
          notice_context(recorder);
       if (recorder->core.level < VPROF_LEVEL_ALL)
@@ -307,6 +323,7 @@ vprof_commands_begin_task(struct vprof_vrend_recorder *recorder, enum vprof_host
       vprof_recorder_restart(&recorder->core);
    else if (task == VPROF_HOST_COMPILE && !recorder->gl_start.ns)
       vprof_gpu_compile(&recorder->gpu);
+   vprof_host_tasked = recorder;
    recorder->task = task;
    recorder->task_start = recorder->core.in_submit ? vprof_host_now() : recorder->core.start;
 
@@ -315,6 +332,8 @@ vprof_commands_begin_task(struct vprof_vrend_recorder *recorder, enum vprof_host
       if (task == VPROF_HOST_READBACK && resource->base.bind & VIRGL_BIND_DISPLAY_TARGET) {
          recorder->core.record.flags |= VPROF_COMMAND_PRESENT;
          vprof_frame_guess_read_back(&recorder->guess);
+      } else if (task == VPROF_HOST_READBACK) {
+         vprof_host_slow_paths_read_back(recorder, resource);
       }
    }
 }
@@ -326,6 +345,7 @@ vprof_commands_end_task(struct vprof_vrend_recorder *recorder)
 
    if (--recorder->task_depth)
       return;
+   vprof_host_tasked = NULL;
 
    vprof_host_time now = vprof_host_now();
    uint64_t duration_ns = now.ns - recorder->task_start.ns;

@@ -18,8 +18,10 @@
 struct vprof_fragment_stub;
 struct vprof_host_stubs;
 struct vprof_vrend_recorder;
+struct vrend_blit_info;
 struct vrend_context;
 struct vrend_resource;
+struct vrend_shader_key;
 struct vrend_shader_selector;
 struct vrend_transfer_info;
 
@@ -54,6 +56,22 @@ void vprof_host_hook_command_end(struct vprof_vrend_recorder *recorder, const ui
 void vprof_host_hook_link(struct vprof_vrend_recorder *recorder, uint32_t program);
 /* A draw or dispatch is about to reach GL. The program is 0 for a pipeline. */
 void vprof_host_hook_execute(struct vprof_vrend_recorder *recorder, uint32_t program);
+
+/* A shader gets a new variant. The old key is NULL for its first. */
+void vprof_host_hook_variant(struct vprof_vrend_recorder *recorder, unsigned stage,
+                             const struct vrend_shader_key *old,
+                             const struct vrend_shader_key *key);
+/* A blit takes a shader; or with NULL, a copy takes the CPU. */
+void vprof_host_hook_slow_blit(struct vprof_vrend_recorder *recorder,
+                               const struct vrend_blit_info *info);
+
+uint64_t vprof_host_swizzle_enter(void);
+void vprof_host_swizzle_leave(const uint64_t *start_ns);
+
+/* Marks the rest of the enclosing block as the reordering or scaling of pixels on the CPU. */
+#define VPROF_HOST_SWIZZLE_SCOPE()                                                     \
+   uint64_t vprof_swizzle __attribute__((unused, cleanup(vprof_host_swizzle_leave))) = \
+      vprof_host_swizzle_enter()
 
 /* The renderer has just set this viewport, or bound this texture to the active unit. */
 void vprof_host_hook_viewport(struct vprof_host_stubs *stubs, int index, int x, int y, int width,

@@ -39,6 +39,7 @@ describe(struct vprof_recorder *core)
    vprof_stream_info(stream, "immediate", "%d", vprof_gl.immediate);
    vprof_stream_info(stream, "virglrenderer", "%d.%d.%d", VIRGL_MAJOR_VERSION, VIRGL_MINOR_VERSION,
                      VIRGL_MICRO_VERSION);
+   vprof_stream_info(stream, VPROF_SLOW_PATHS_KEY, "1");
    vprof_commands_name(stream);
 }
 
@@ -96,6 +97,7 @@ vprof_vrend_recorder_flush(struct vprof_vrend_recorder *recorder, bool gl_curren
       return;
    recorder->flushed = true;
 
+   vprof_command_counts_note(&recorder->counts, &recorder->core.commands);
    if (!recorder->core.tagged && vprof_frame_guess_next_submit(&recorder->guess))
       vprof_note_boundary(&recorder->core.commands, (struct vprof_boundary_record){0});
    vprof_gpu_finish(&recorder->gpu, gl_current);

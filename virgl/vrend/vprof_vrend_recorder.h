@@ -8,6 +8,7 @@
 #include "util/list.h"
 
 #include "virgl/core/vprof_recorder.h"
+#include "vprof_command_counts.h"
 #include "vprof_first_draws.h"
 #include "vprof_frame_guess.h"
 #include "vprof_gpu.h"
@@ -19,6 +20,8 @@ struct vprof_vrend_recorder {
    struct vprof_gpu gpu;
    struct vprof_frame_guess guess; /* kept only if the recorder serves the host */
    struct vprof_first_draws first_draws;
+   struct vprof_command_counts counts;
+   vprof_host_time counts_noted;
    bool flushed;
    /* Only ever compared: what the last counted draw went to, and in which frame. */
    const struct vrend_resource *counted_target;
@@ -49,6 +52,15 @@ void vprof_vrend_recorder_destroy(struct vprof_vrend_recorder *recorder);
 bool vprof_vrend_recorder_is_current(const struct vprof_vrend_recorder *recorder);
 /* Sends the GPU results that are ready, between submits. The GL context must be current. */
 void vprof_vrend_recorder_collect(struct vprof_vrend_recorder *recorder);
+
+/* The one that is inside a task, or NULL. */
+extern struct vprof_vrend_recorder *vprof_host_tasked;
+
+/* In vprof_host_slow_paths.c. For a guest that records nothing, as each command or readback begins.
+ */
+void vprof_host_slow_paths_follow(struct vprof_vrend_recorder *recorder, const uint32_t *command);
+void vprof_host_slow_paths_read_back(struct vprof_vrend_recorder *recorder,
+                                     const struct vrend_resource *resource);
 
 /* In vprof_commands.c. */
 void vprof_commands_name(struct vprof_stream *stream);

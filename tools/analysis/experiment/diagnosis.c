@@ -28,15 +28,30 @@ const uint32_t vprof_diagnosis_arms[VPROF_ARM_COUNT] = {
 #define X(name, ...) [VPROF_ARM_##name] = VPROF_DOWN_TO_##name,
    VPROF_STUBS(X)
 #undef X
+#define X(name, safe) [VPROF_ARM_FIRST_FIX + VPROF_FIX_##name] = VPROF_FIX_BIT(VPROF_FIX_##name),
+      VPROF_FIXES(X)
+#undef X
 };
 
 /* Each is next to the one that it is taken from. */
 const uint32_t vprof_diagnosis_order[VPROF_ARM_COUNT] = {
-   VPROF_ARM_COUNTING, VPROF_ARM_LIGHTS,   VPROF_ARM_PLACEBO,    VPROF_ARM_BASE,
-   VPROF_ARM_TEXTURES, VPROF_ARM_FRAGMENT, VPROF_ARM_COVERAGE,   VPROF_ARM_VIEWPORT,
-   VPROF_ARM_GEOMETRY, VPROF_ARM_TWICE,    VPROF_ARM_HOST_DRAWS, VPROF_ARM_DRAWS,
+   VPROF_ARM_COUNTING,
+   VPROF_ARM_LIGHTS,
+#define X(name, safe) VPROF_ARM_FIRST_FIX + VPROF_FIX_##name,
+   VPROF_FIXES(X)
+#undef X
+      VPROF_ARM_PLACEBO,
+   VPROF_ARM_BASE,
+   VPROF_ARM_TEXTURES,
+   VPROF_ARM_FRAGMENT,
+   VPROF_ARM_COVERAGE,
+   VPROF_ARM_VIEWPORT,
+   VPROF_ARM_GEOMETRY,
+   VPROF_ARM_TWICE,
+   VPROF_ARM_HOST_DRAWS,
+   VPROF_ARM_DRAWS,
 };
-_Static_assert(VPROF_ARM_COUNT == 12, "a new stub's arm needs its place in the order");
+_Static_assert(VPROF_ARM_FIRST_FIX == 12, "a new stub's arm needs its place in the order");
 
 const char *const vprof_frame_part_words[VPROF_PART_COUNT] = {
 #define X(name, word) word,

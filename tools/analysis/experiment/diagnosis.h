@@ -10,6 +10,7 @@
 #ifndef VPROF_DIAGNOSIS_H
 #define VPROF_DIAGNOSIS_H
 
+#include "analysis/findings/findings.h"
 #include "rounds.h"
 
 enum vprof_arm {
@@ -18,10 +19,11 @@ enum vprof_arm {
 #define X(name, ...) VPROF_ARM_##name,
    VPROF_STUBS(X)
 #undef X
-   VPROF_ARM_COVERAGE, /* these three have no row */
+   VPROF_ARM_COVERAGE, /* from here on they have no row */
    VPROF_ARM_TWICE,
    VPROF_ARM_COUNTING,
-   VPROF_ARM_COUNT,
+   VPROF_ARM_FIRST_FIX,
+   VPROF_ARM_COUNT = VPROF_ARM_FIRST_FIX + VPROF_FIX_COUNT,
 };
 
 _Static_assert(VPROF_ARM_COUNT <= VPROF_MAX_ARMS, "a plan has no room for this stub's arm");
@@ -112,6 +114,11 @@ vprof_diagnosis_is_inconclusive(const struct vprof_diagnosis *diagnosis)
 {
    return diagnosis->doubt && diagnosis->doubt != VPROF_DOUBT_LIMITER;
 }
+
+/* What a program does slowly, with the gains that the experiment measured. Returns an array. */
+GArray *vprof_diagnosis_findings(const struct vprof_diagnosis *diagnosis,
+                                 const struct vprof_evidence *evidence,
+                                 const struct vprof_recorded_context *context);
 
 /* A struct vprof_runner's `analyse`, whose data is a diagnosis. */
 struct vprof_answer vprof_diagnosis_analyse(void *data, const struct vprof_evidence *evidence);

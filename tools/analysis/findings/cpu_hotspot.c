@@ -5,6 +5,16 @@
 /* Of the limit's share. With less, the time is spread, and no one name is the answer. */
 #define LEAST_PART 5
 
+const struct vprof_rule_page vprof_page_cpu_hotspot = {
+   .why = "When the guest's CPU limits the frame, samples show which function has most of it. "
+          "If that is in Mesa's GL front end, the finding names the GL call. mesa_glthread does"
+          " nothing on VirGL.",
+   .fix = "Make that function faster, or call it less often. 'report --by symbol' lists the "
+          "rest.",
+   .before = "location = glGetUniformLocation(program, \"tint\"); /* for each draw */\n",
+   .after = "location = program->tint; /* looked up once */\n",
+};
+
 static void
 check_program(struct vprof_check *check)
 {
@@ -21,14 +31,14 @@ check_program(struct vprof_check *check)
 
    const struct vprof_symbol_row *row = hot->rows[i];
    uint64_t ns = vprof_hot_function_ns(hot, row);
-   struct vprof_finding *finding = vprof_found(check, NULL, NULL);
-   finding->gain_ns = ns;
-   finding->site =
+   const char *site =
       row->stack->symbol.is_named
          ? vprof_sentence("%s (%s)", row->symbol, row->place ? row->place : row->module)
          : row->symbol;
-   finding->fix = vprof_sentence("Start with %s, which takes %s a frame.", finding->site,
-                                 vprof_text_duration(ns).text);
+   struct vprof_finding *finding = vprof_found(
+      check, vprof_sentence("%s takes %s a frame.", site, vprof_text_duration(ns).text), NULL);
+   finding->gain_ns = MIN(ns, summary->stats.mean_ns);
+   finding->site = site;
 }
 
 /* What is slow in the front end on each of these. */
@@ -72,11 +82,25 @@ check_frontend(struct vprof_check *check)
                        fix_for(call->key.texts[0]));
 }
 
+/* A slow path says more of the same time. */
+static bool
+is_explained(const struct vprof_check *check)
+{
+   const struct vprof_metric_sums *counted = &check->summary->counted;
+
+   for (unsigned i = 0; i < check->findings->len; i++) {
+      if (g_array_index(check->findings, struct vprof_finding, i).gain_ns >
+          counted->total.shares_ns[VPROF_LIMIT_FRONTEND] / counted->frames / 3)
+         return true;
+   }
+   return false;
+}
+
 void
 vprof_check_cpu_hotspot(struct vprof_check *check)
 {
    if (check->summary->limit == VPROF_LIMIT_APP)
       check_program(check);
-   else if (check->summary->limit == VPROF_LIMIT_FRONTEND)
+   else if (check->summary->limit == VPROF_LIMIT_FRONTEND && !is_explained(check))
       check_frontend(check);
 }

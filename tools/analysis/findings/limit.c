@@ -129,6 +129,11 @@ vprof_check_limit(struct vprof_check *check)
       advice = (struct advice){"That includes Mesa's GL front end.",
                                vprof_how_to_sample(check->context, VPROF_CPU_GUEST)};
 
+   if (limit == VPROF_LIMIT_HOST_CPU && vprof_side_number(&check->context->host, "software") == 1)
+      advice = (struct advice){
+         "A software renderer does vertex work inside the draw call, so that counts here too.",
+         "'virglprof diagnose' tells them apart."};
+
    struct vprof_finding *finding =
       vprof_found_cost(check, summary->counted.total.shares_ns[limit], advice.evidence, advice.fix);
    finding->headline = vprof_keep(vprof_limit_sentence(&summary->counted.total, limit));

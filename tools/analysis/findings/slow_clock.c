@@ -2,23 +2,25 @@
 
 #include "rule.h"
 
-#define SLOW_CLOCK_NS 300
-
-static void
-check_side(struct vprof_check *check, const struct vprof_side *side, const char *name)
-{
-   uint64_t cost_ns = vprof_side_number(side, "clock_read_ns");
-
-   if (cost_ns != VPROF_NONE && cost_ns >= SLOW_CLOCK_NS)
-      vprof_found(check,
-                  vprof_sentence("Reading the %s's clock takes %s, which inflates short calls.",
-                                 name, vprof_text_duration(cost_ns).text),
-                  "Check its clock source.");
-}
+const struct vprof_rule_page vprof_page_slow_clock = {
+   .why = "With a clock source such as hpet or acpi_pm, each reading of the time is a system "
+          "call, and in a guest an exit to the VMM. Programs, Mesa and virglprof all read it "
+          "often.",
+   .fix = "Have /sys/devices/system/clocksource/clocksource0/current_clocksource say tsc or "
+          "kvm-clock. QEMU: -accel kvm -cpu host,+invtsc. libvirt: <cpu "
+          "mode='host-passthrough'/>, and <timer name='kvmclock' present='yes'/> in <clock>. "
+          "Take any clocksource= off the kernel's command line.",
+};
 
 void
 vprof_check_slow_clock(struct vprof_check *check)
 {
-   check_side(check, &check->context->guest, "guest");
-   check_side(check, &check->context->host, "host");
+   uint64_t guest_ns = vprof_slow_clock_ns(&check->context->guest),
+            host_ns = vprof_slow_clock_ns(&check->context->host);
+
+   if (guest_ns || host_ns)
+      vprof_found(check,
+                  vprof_sentence("Reading the %s's clock takes %s.", guest_ns ? "guest" : "host",
+                                 vprof_text_duration(guest_ns ? guest_ns : host_ns).text),
+                  NULL);
 }

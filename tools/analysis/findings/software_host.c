@@ -2,17 +2,29 @@
 
 #include "rule.h"
 
+const struct vprof_rule_page vprof_page_software_host = {
+   .why = "The VMM found no GPU, or may not open it, so Mesa's llvmpipe draws everything on the"
+          " host's CPU. A guest cannot tell from its frame rate alone. Its renderer's name "
+          "holds the host's.",
+   .fix = "Let the VMM's user open /dev/dri/renderD128, usually through the group render, and "
+          "unset LIBGL_ALWAYS_SOFTWARE. QEMU: -display "
+          "egl-headless,rendernode=/dev/dri/renderD128. libvirt: <gl enable='yes' "
+          "rendernode='/dev/dri/renderD128'/> in <graphics>. crosvm: --gpu "
+          "backend=virglrenderer,egl=true.",
+};
+
 void
 vprof_check_software_host(struct vprof_check *check)
 {
-   if (!check->summary->frames_timed || vprof_side_number(&check->context->host, "software") != 1)
-      return;
+   const struct vprof_recorded_context *context = check->context;
+   const char *host = vprof_side_info(&context->host, "renderer"),
+              *guest = vprof_side_info(&context->guest, "renderer");
 
-   struct vprof_finding *finding = vprof_found(check, NULL, NULL);
-   finding->remark = "The host renders in software.";
-   if (check->summary->limit == VPROF_LIMIT_HOST_CPU) {
-      finding->evidence =
-         "A software renderer does vertex work inside the draw call, so that counts here too.";
-      finding->fix = "'virglprof diagnose' tells them apart.";
-   }
+   if (vprof_side_number(&context->host, "software") == 1)
+      vprof_found(check, vprof_sentence("Its GL is %s.", host ? host : "a software renderer"),
+                  NULL);
+   else if (!context->host.present && guest &&
+            g_regex_match_simple("^virgl.*(llvmpipe|softpipe|swiftshader)", guest, G_REGEX_CASELESS,
+                                 0))
+      vprof_found(check, vprof_sentence("The guest's renderer is %s.", guest), NULL);
 }

@@ -71,6 +71,23 @@ read_sample(void *reader, const struct vprof_cpu_sample *sample)
 }
 
 static void
+read_command(void *reader, const struct vprof_command_use *command)
+{
+   TELL((struct reader *)reader, command, command->frame)
+}
+
+static void
+read_resource(void *data, const struct vprof_resource_news *news)
+{
+   const struct reader *reader = data;
+
+   for (struct vprof_filler *each = reader->fillers; each < reader->end; each++) {
+      if (each->view->resource)
+         each->view->resource(each, news);
+   }
+}
+
+static void
 read_context(struct vprof_filler *fillers, unsigned count, const struct vprof_selection *selection,
              const struct vprof_recorded_context *context, struct vprof_summary *summary,
              const struct vprof_visitor *extra, const GArray *only)
@@ -90,6 +107,10 @@ read_context(struct vprof_filler *fillers, unsigned count, const struct vprof_se
          visitors[0].submit = read_submit;
       if (view->sample)
          visitors[0].sample = read_sample;
+      if (view->command)
+         visitors[0].command = read_command;
+      if (view->resource)
+         visitors[0].resource = read_resource;
       if (view->pass)
          reader.passes.visit = read_pass;
    }

@@ -10,7 +10,7 @@
 #ifndef VPROF_VIEWS_H
 #define VPROF_VIEWS_H
 
-#include "analysis/summary.h"
+#include "analysis/findings/findings.h"
 #include "util/intern.h"
 #include "util/table.h"
 
@@ -29,7 +29,10 @@
    X(phase)            \
    X(hitch)            \
    X(process)          \
-   X(symbol)
+   X(symbol)           \
+   X(finding)          \
+   X(resource)         \
+   X(command)
 
 struct vprof_selection {
    const struct vprof_profile *profile;
@@ -38,6 +41,7 @@ struct vprof_selection {
    struct vprof_frame_range frames;
    bool only_hitches;   /* among those; for vprof_view_write() */
    bool whole_run;      /* the user chose no context and no frames */
+   json_t *about;       /* or NULL. A view may add what is of the whole table */
    GPtrArray *stripped; /* or NULL. It is given the modules whose names the rows lack */
 };
 
@@ -67,6 +71,7 @@ struct vprof_view {
    bool ranked;             /* otherwise rows come in order, unless the user asks for the top few */
    const char *rank_column; /* NULL: the best cost that the capture has */
    bool of_calls;           /* it is empty under --record frames */
+   bool of_one_context;     /* that of the summary, unless another is chosen */
    bool of_passes;          /* it has GPU times in pass mode too */
 
    /* Any may be NULL. They are given only what is in the chosen frames. */
@@ -75,6 +80,9 @@ struct vprof_view {
    void (*pass)(struct vprof_filler *filler, const struct vprof_pass *pass);
    void (*submit)(struct vprof_filler *filler, const struct vprof_submit *submit);
    void (*sample)(struct vprof_filler *filler, const struct vprof_cpu_sample *sample);
+   void (*command)(struct vprof_filler *filler, const struct vprof_command_use *command);
+   void (*resource)(struct vprof_filler *filler,
+                    const struct vprof_resource_news *news); /* of any frame */
    void (*summary)(struct vprof_filler *filler, const struct vprof_summary *summary);
    void (*finish)(struct vprof_filler *filler); /* after the last context */
 };
@@ -92,6 +100,10 @@ enum {
 
 extern const struct vprof_view *const vprof_views[VPROF_VIEW_COUNT];
 extern const char *const vprof_view_words[VPROF_VIEW_COUNT + 1];
+
+/* A row of the table of findings. */
+json_t *vprof_finding_json(const struct vprof_finding *finding,
+                           const struct vprof_recorded_context *context);
 
 /* As a cell: interned, and NULL for none. */
 static inline const char *

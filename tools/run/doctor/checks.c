@@ -16,6 +16,7 @@
 #define OK      "ok"
 #define WARNING "warning"
 #define PROBLEM "problem"
+#define SLOW    "slow"
 
 G_GNUC_PRINTF(5, 6)
 static void
@@ -46,6 +47,24 @@ known(const struct vprof_side *side, const char *key)
 }
 
 static void
+add_findings(GArray *rows, const struct vprof_profile *profile,
+             const struct vprof_recorded_context *context)
+{
+   struct vprof_summary summary;
+
+   vprof_summary_init(&summary, profile, context, VPROF_ALL_FRAMES);
+
+   g_autoptr(GArray) findings = vprof_setup_findings(&summary);
+   for (unsigned i = 0; i < findings->len; i++) {
+      const struct vprof_finding *finding = &g_array_index(findings, struct vprof_finding, i);
+
+      add(rows, finding->rule->id, SLOW, finding->fix, "%s. %s", finding->rule->title,
+          finding->evidence);
+   }
+   vprof_summary_finish(&summary);
+}
+
+static void
 describe_probe(GArray *rows, const struct vprof_profile *profile,
                const struct vprof_recorded_context *context)
 {
@@ -65,6 +84,7 @@ describe_probe(GArray *rows, const struct vprof_profile *profile,
       add(rows, "clocks", OK, NULL, "aligned within %s",
           vprof_text_duration(context->clock.error_ns).text);
    add_warnings(rows, "measurement", caveats);
+   add_findings(rows, profile, context);
 }
 
 static void

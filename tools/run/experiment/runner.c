@@ -41,6 +41,11 @@ vprof_runner_plan(struct vprof_runner *runner, bool in_vm)
    };
    memcpy(first.plan.arms, runner->arms, runner->arm_count * sizeof(*runner->arms));
    memcpy(first.plan.order, runner->order, runner->arm_count * sizeof(*runner->order));
+   /* A program that goes on afterwards is spared the fixes that may spoil its data. */
+#define X(name, safe) \
+   first.plan.withheld |= runner->workload->pid && !(safe) ? VPROF_FIX_BIT(VPROF_FIX_##name) : 0;
+   VPROF_FIXES(X)
+#undef X
    return first;
 }
 

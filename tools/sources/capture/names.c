@@ -130,9 +130,35 @@ vprof_names_read(struct vprof_names *names, const struct vprof_record *record)
    case VPROF_RECORD_STACK:
       names->stack = string_at(names, record->stack.frames);
       break;
+   case VPROF_RECORD_USES:
+      names->resource = record->uses.id;
+      break;
    default:
       break;
    }
+}
+
+struct vprof_slow_path_news
+vprof_names_of_site(struct vprof_names *names, const struct vprof_slow_site_record *site)
+{
+   return (struct vprof_slow_path_news){
+      .weight_ns = MAX(site->weight_ns, 1),
+      .object = g_steal_pointer(&names->object),
+      .detail = string_at(names, site->detail),
+      .stack = g_steal_pointer(&names->stack),
+   };
+}
+
+struct vprof_resource_news
+vprof_names_of_resource(struct vprof_names *names, const struct vprof_resource_record *resource)
+{
+   return (struct vprof_resource_news){
+      .record = *resource,
+      .format = string_at(names, resource->format),
+      .binding = string_at(names, resource->binding),
+      .maker = string_at(names, resource->maker),
+      .stack = g_steal_pointer(&names->stack),
+   };
 }
 
 void
@@ -156,4 +182,6 @@ vprof_names_apply(struct vprof_names *names, const struct vprof_call_record *rec
    call->target = names->target;
    call->object = g_steal_pointer(&names->object);
    call->stack = g_steal_pointer(&names->stack);
+   call->resource = names->resource;
+   names->resource = 0;
 }

@@ -22,6 +22,7 @@ struct vprof_names {
    /* For the next call only. */
    const char *object;
    const char *stack;
+   uint64_t resource;
 
    /* Formatting is slow, and the same few programs and objects come up again and again. */
    struct vprof_known_text {
@@ -32,6 +33,11 @@ struct vprof_names {
 
 void vprof_names_reset(struct vprof_names *names);
 void vprof_names_read(struct vprof_names *names, const struct vprof_record *record);
+/* Each takes the names that were meant for that record. */
+struct vprof_slow_path_news vprof_names_of_site(struct vprof_names *names,
+                                                const struct vprof_slow_site_record *site);
+struct vprof_resource_news vprof_names_of_resource(struct vprof_names *names,
+                                                   const struct vprof_resource_record *resource);
 /* The call's kind and function must be set. */
 void vprof_names_apply(struct vprof_names *names, const struct vprof_call_record *record,
                        struct vprof_call *call);

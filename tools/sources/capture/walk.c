@@ -2,6 +2,7 @@
 
 #include "walk.h"
 
+#include "commands.h"
 #include "common/meter/vprof_meter.h"
 #include "model/cpu_walk.h"
 #include "model/follow.h"
@@ -15,6 +16,7 @@ struct walk {
    bool sees_others;
    struct vprof_meter meter;
    struct vprof_join submits;
+   struct vprof_cursor commands;
    struct vprof_names names;
    struct vprof_pass_counter passes;
    const char *target; /* of the host's last command */
@@ -23,6 +25,12 @@ struct walk {
    struct vprof_wait_follower follower;
    struct vprof_cpu_walk cpu;
 };
+
+static enum vprof_slow_path
+known_path(uint64_t number)
+{
+   return number < VPROF_SLOW_PATH_COUNT ? (enum vprof_slow_path)number : VPROF_SLOW_NONE;
+}
 
 static void
 give_call(struct walk *walk, const struct vprof_record *record, const struct vprof_joined *joined)
@@ -38,6 +46,8 @@ give_call(struct walk *walk, const struct vprof_record *record, const struct vpr
    call->gpu_ns = vprof_context_times_draws(walk->context) ? call->pass_gpu_ns : VPROF_NONE;
    call->gpu_start = joined->gpu_start;
    call->sample_lost = joined->invalid_samples;
+   call->host_slow_path = joined->slow_path;
+   call->host_reason = joined->reason;
    call->counts = call->empty && walk->context->has_counters ? (struct vprof_counts){0}
                                                              : vprof_joined_counts(joined);
    vprof_pass_counter_assign(&walk->passes, call);
@@ -61,6 +71,10 @@ give_guest_call(void *data, const struct vprof_record *record,
    call->empty = record->call.flags & VPROF_CALL_NO_COMMANDS;
    call->amplified = record->call.flags & VPROF_CALL_AMPLIFIED;
    call->partly_stubbed = record->call.flags & VPROF_CALL_PARTLY_STUBBED;
+   call->large = record->call.flags & VPROF_CALL_LARGE;
+   call->blended = record->call.flags & VPROF_CALL_BLENDED;
+   call->reads_target = record->call.flags & VPROF_CALL_READS_TARGET;
+   call->slow_path = known_path(record->call.slow_path);
    call->start.ns = record->time_ns;
    call->wait_ns = record->call.wait_ns;
    call->guest_ns = vprof_minus(record->call.duration_ns, record->call.wait_ns);
@@ -91,6 +105,8 @@ give_host_command(void *data, const struct vprof_record *record,
    call->program = has_program ? walk->names.program : (struct vprof_program){.name = VPROF_NONE};
    call->target = walk->names.target ? walk->names.target : "a framebuffer";
    call->draws = record->command.draws;
+   call->large = record->command.flags & VPROF_COMMAND_LARGE;
+   call->cause = record->command.upload_ns ? VPROF_CAUSE_UPLOAD : VPROF_CAUSE_NONE;
    call->bytes = record->command.bytes ? record->command.bytes : VPROF_NONE;
    call->gl_call = call->guest_ns = call->wait_ns = VPROF_NONE;
 
@@ -133,6 +149,34 @@ give_frame(void *data, struct vprof_frame *frame)
 }
 
 static void
+give_news(struct walk *walk, const struct vprof_record *record)
+{
+   const struct vprof_visitor *visitor = walk->visitor;
+   struct vprof_slow_path_news path = {0};
+   struct vprof_resource_news resource = {0};
+
+   if (record->type == VPROF_RECORD_SLOW_SITE) {
+      path = vprof_names_of_site(&walk->names, &record->slow_site);
+      path.path = known_path(record->slow_site.path);
+   } else if (record->type == VPROF_RECORD_SLOW_PATH) {
+      path.sums = record->slow_path;
+      path.path = known_path(record->slow_path.path);
+   } else if (record->type == VPROF_RECORD_RESOURCE) {
+      resource = vprof_names_of_resource(&walk->names, &record->resource);
+   } else if (record->type == VPROF_RECORD_FREED) {
+      resource.freed = true;
+      resource.record.id = record->freed.id;
+      resource.record.live_bytes = record->freed.live_bytes;
+   }
+   path.frame = resource.frame = walk->meter.number;
+   resource.context = walk->context;
+   if (path.path && visitor->slow_path)
+      visitor->slow_path(visitor->data, &path);
+   if (resource.record.id && visitor->resource)
+      visitor->resource(visitor->data, &resource);
+}
+
+static void
 read_guest(struct walk *walk, const struct vprof_record *record)
 {
    enum vprof_record_type type = record->type;
@@ -151,6 +195,8 @@ read_guest(struct walk *walk, const struct vprof_record *record)
       walk->call.sequence = MAX(walk->call.sequence, record->resume.calls);
    else if (type == VPROF_RECORD_DROPPED)
       vprof_names_reset(&walk->names);
+   else if (type >= VPROF_RECORD_SLOW_PATH && type <= VPROF_RECORD_FREED)
+      give_news(walk, record);
    else
       vprof_names_read(&walk->names, record);
 }
@@ -163,6 +209,8 @@ read_record(struct walk *walk, const struct vprof_record *record, bool metered)
    struct vprof_submit submit;
 
    vprof_cpu_walk_read(&walk->cpu, record, walk->meter.number);
+   if (visitor->command)
+      vprof_commands_read(walk->context, visitor, &walk->commands, record, walk->meter.number);
    if (!metered) {
       vprof_meter_number(&walk->meter, record);
    } else if (walk->context->guest.present) {
@@ -198,6 +246,7 @@ vprof_capture_walk(const struct vprof_recorded_context *context,
       {&meter->timeline.gpu, VPROF_LANE_GPU, metered && guest},
       {&walk->submits.host, VPROF_LANE_HOST, visitor->submit},
       {&walk->submits.gpu, VPROF_LANE_GPU, visitor->submit},
+      {&walk->commands, VPROF_LANE_HOST, visitor->command && guest},
    };
 
    walk->context = walk->call.context = context;

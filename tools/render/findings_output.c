@@ -1,0 +1,113 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "findings_output.h"
+
+#include "analysis/views/views.h"
+#include "model/symbols.h"
+#include "phrases.h"
+
+#define INDENT 3
+
+static char *
+gain_phrase(const struct vprof_finding *finding, uint64_t frame_ns)
+{
+   GString *text = g_string_new(NULL);
+
+   g_string_printf(text, "%s%s a frame (%s)",
+                   finding->gain_kind == VPROF_GAIN_CEILING ? "at most " : "",
+                   DURATION(finding->gain_ns), vprof_text_percent(finding->gain_ns, frame_ns).text);
+   if (finding->gain_kind == VPROF_GAIN_MODELLED)
+      g_string_append(text, ", modelled");
+   if (finding->gain_kind == VPROF_GAIN_MEASURED)
+      g_string_append_printf(
+         text, ", measured: %s to %s. %s", DURATION(finding->low_ns), DURATION(finding->high_ns),
+         !finding->image                   ? "The image could not be compared, as the scene moves"
+         : !strcmp(finding->image, "same") ? "The image stayed the same"
+                                           : "The image changed, so check the fix");
+   if (finding->hitch_ns > frame_ns)
+      g_string_append_printf(text, "; %s of the hitches", DURATION(finding->hitch_ns));
+   return g_string_free(text, false);
+}
+
+static void
+write_part(FILE *out, const char *heading, const char *text)
+{
+   g_autofree char *indented = g_strdup_printf("%*s%s", INDENT, "", heading);
+
+   if (text)
+      vprof_text_wrap(out, indented, VPROF_TEXT_INDENT, text, VPROF_TEXT_WIDTH);
+}
+
+static void
+write_finding(FILE *out, const struct vprof_finding *finding, unsigned number, uint64_t frame_ns)
+{
+   g_autofree char *heading = g_strdup_printf("%u.", number);
+   g_autofree char *title = g_strdup_printf("%s [%s]", finding->rule->title, finding->rule->id);
+   g_autofree char *gain = finding->gain_ns == VPROF_NONE ? NULL : gain_phrase(finding, frame_ns);
+
+   vprof_text_wrap(out, heading, INDENT, title, VPROF_TEXT_WIDTH);
+   write_part(out, "Seen", finding->evidence);
+   write_part(out, "At", finding->stack ? vprof_stack_whole(finding->stack) : NULL);
+   write_part(out, "Fix", finding->fix);
+   write_part(out, "Gain", gain);
+}
+
+void
+vprof_findings_write(FILE *out, const GArray *findings, unsigned top, uint64_t frame_ns)
+{
+   g_autoptr(GString) rest = g_string_new(NULL);
+
+   for (unsigned i = 0; i < findings->len; i++) {
+      const struct vprof_finding *finding = &g_array_index(findings, struct vprof_finding, i);
+
+      if (top == VPROF_ALL_FINDINGS || (i < top && finding->gain_ns != VPROF_NONE))
+         write_finding(out, finding, i + 1, frame_ns);
+      else
+         vprof_phrase(rest, "%s", finding->rule->id);
+   }
+   if (rest->len)
+      vprof_text_field(
+         out,
+         g_array_index(findings, struct vprof_finding, 0).gain_ns == VPROF_NONE ? "Set-up" : "Also",
+         "%s ('virglprof explain ID' says more)", rest->str);
+   if (findings->len)
+      fputc('\n', out);
+}
+
+json_t *
+vprof_findings_json(const GArray *findings, const struct vprof_recorded_context *context)
+{
+   json_t *array = json_array();
+
+   for (unsigned i = 0; i < findings->len; i++)
+      vprof_json_put(
+         array, NULL,
+         vprof_finding_json(&g_array_index(findings, struct vprof_finding, i), context));
+   return array;
+}
+
+static void
+write_code(FILE *out, const char *heading, const char *code)
+{
+   g_auto(GStrv) lines = g_strsplit(code, "\n", 0);
+
+   fprintf(out, "\n%s\n", heading);
+   for (char **line = lines; *line && **line; line++)
+      fprintf(out, "    %s\n", *line);
+}
+
+void
+vprof_rule_write_page(FILE *out, const struct vprof_rule *rule)
+{
+   g_autofree char *title = g_strdup_printf("%s: %s", rule->id, rule->title);
+
+   vprof_text_headline(out, title, NULL);
+   fputc('\n', out);
+   vprof_text_field(out, "Why", "%s", rule->page->why);
+   vprof_text_field(out, "Fix", "%s", rule->page->fix);
+   vprof_text_field(out, "Who", "%s", vprof_who_phrases[rule->who]);
+   if (rule->page->before) {
+      write_code(out, "Before", rule->page->before);
+      write_code(out, "After", rule->page->after);
+   }
+}
