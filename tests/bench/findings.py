@@ -3,19 +3,16 @@
 
 from statistics import median
 
-from slow_paths import RULES, by_id, scene_of
+from slow_paths import RULES, by_id, run_scene
 
-FRAMES = 80
+FRAMES = 150
 
 
 def one_round(profiler, rule):
     """The real gain is between two runs in which nothing is recorded."""
-    options = RULES[rule]
-    unrecorded = [*(options if "--counters" not in options else []), "--record", "off"]
-    fault, twin = (scene_of(rule, mended, FRAMES) for mended in (False, True))
-    slow_ns = profiler.scene(*fault, options=unrecorded).scene["frame_ns"]
-    findings = profiler.scene(*fault, options=options).summary()["findings"]
-    quick_ns = profiler.scene(*twin, options=unrecorded).scene["frame_ns"]
+    slow_ns = run_scene(profiler, rule, False, FRAMES, recorded=False).scene["frame_ns"]
+    findings = run_scene(profiler, rule, False, FRAMES).summary()["findings"]
+    quick_ns = run_scene(profiler, rule, True, FRAMES, recorded=False).scene["frame_ns"]
     finding = by_id(findings).get(rule, {"gain_ns": 0, "gain_kind": "not found"})
     return slow_ns, quick_ns, finding["gain_ns"], finding["gain_kind"], findings[0]["id"]
 

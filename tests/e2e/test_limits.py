@@ -82,8 +82,10 @@ def test_a_transfer_that_waits_for_rendering_is_not_blamed(profiler, scene):
 
 
 def test_a_transfer_that_keeps_the_program_from_its_work(profiler):
-    advice = profiler.scene("stall-then-work", "--frames", 10).summary()["advice"]
-    assert advice.startswith("glMapBuffer waits for the work before it")
+    summary = profiler.scene("stall-then-work", "--frames", 10).summary()
+    gains = {finding["id"]: finding["gain_ns"] for finding in summary["findings"]}
+    overlap_ns = min(summary["guest_budget"]["app_ns"], summary["gpu_ns"])
+    assert gains["map-busy-buffer"] == approx(overlap_ns, rel=0.3)
 
 
 def test_waiting_for_an_idle_host_is_sync(profiler):

@@ -41,7 +41,7 @@ def test_planted_functions_get_their_shares_and_lines(sampler, method):
 
     assert summary["cpu_sampling"]["guest"]["method"] == method
     assert (summary["limit"], summary["symbols"][0]["symbol"]) == ("app", "four_shares")
-    assert f"Start with four_shares (functions.c:{top['line']})" in summary["advice"]
+    assert summary["advice"].startswith(f"four_shares (functions.c:{top['line']}) takes")
     assert summary["guest_budget"]["frontend_ns"] < summary["guest_budget"]["app_ns"] / 10
 
 

@@ -41,7 +41,7 @@ def test_the_front_end_is_not_blamed_on_the_program(profiler, scene, call, optio
     budget = summary["guest_budget"]
     assert (summary["limit"], summary["frontend_calls"][0]["gl_name"]) == ("frontend", call)
     assert 0.7 * budget["app_ns"] < budget["frontend_ns"] <= budget["app_ns"]
-    assert f"of that is in {call}." in summary["advice"]
+    assert ("GL_BGR with GL_INT" if scene == "convert" else f"is in {call}.") in summary["advice"]
     assert (summary["symbols"][0]["layer"], summary["symbols"][0]["gl_name"]) == ("frontend", call)
     assert f"{scene.removesuffix('s')}_frame (functions.c:" in summary["symbols"][0]["backtrace"]
 

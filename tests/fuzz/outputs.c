@@ -2,6 +2,7 @@
 
 /* Takes whatever a reader has made of its input through every analysis and writer. */
 
+#include "analysis/diff/diff_findings.h"
 #include "fuzz.h"
 #include "render/apitrace_output.h"
 #include "render/contents_output.h"
@@ -87,8 +88,12 @@ compare(const struct job *job)
 
    struct vprof_judgement judgement = vprof_judge(&comparison, 0);
    struct vprof_diff_report report = {&comparison, &judgement, "key",
-                                      differs[job->variant % G_N_ELEMENTS(differs)], true};
+                                      differs[job->variant % G_N_ELEMENTS(differs)],
+                                      .for_page = true};
+   vprof_diff_findings(&comparison, report.findings);
    vprof_diff_write(nowhere(), &report, (struct vprof_table_options){.format = job->table.format});
+   g_ptr_array_unref(report.findings[VPROF_OLD]);
+   g_ptr_array_unref(report.findings[VPROF_NEW]);
    vprof_comparison_finish(&comparison);
 }
 

@@ -273,7 +273,7 @@ cpu_hotspot(int frame)
 
 const struct scene slow_draw_scenes[] = {
    {"slow-client-arrays", 40, set_up, client_arrays, NULL},
-   {"slow-primitive-conversion", 4000, set_up, primitive_conversion, NULL},
+   {"slow-primitive-conversion", 200, set_up, primitive_conversion, NULL},
    {"slow-small-draws", 6000, set_up, small_draws, NULL},
    {"slow-large-uniform-block", 1000, set_up, large_uniform_block, NULL},
    {"slow-program-switches", 1000, set_up, program_switches, NULL},

@@ -120,9 +120,21 @@ buffer_readback(int frame)
 static void
 pixel_readback(int frame)
 {
+   bool packed = !strcmp(options.text, "packed");
+   int side = strcmp(options.text, "large") ? 1 : SIDE / 8;
+
+   if (!frame)
+      glBindFramebuffer(GL_READ_FRAMEBUFFER, objects[1] = make_target(SIDE / 4));
+   if (packed && !frame) {
+      glGenBuffers(1, objects);
+      glBindBuffer(GL_PIXEL_PACK_BUFFER, objects[0]);
+      glBufferData(GL_PIXEL_PACK_BUFFER, BATCH_BYTES, NULL, GL_STREAM_READ);
+   }
+   glBindFramebuffer(GL_DRAW_FRAMEBUFFER, objects[1]);
    draw_tiny();
+   glBindFramebuffer(GL_DRAW_FRAMEBUFFER, 0);
    for (int i = 0; i < (mended() ? !frame : options.amount); i++)
-      glReadPixels(i, i, 1, 1, GL_RGBA, GL_UNSIGNED_BYTE, bytes);
+      glReadPixels(i, i, side, side, GL_RGBA, GL_UNSIGNED_BYTE, packed ? NULL : bytes);
 }
 
 static void
@@ -154,7 +166,7 @@ format_conversion(int frame)
 static void
 resource_churn(int frame)
 {
-   for (int i = 0; i < options.amount; i++) {
+   for (int i = 1; i <= options.amount; i++) {
       if (!frame || !mended()) {
          glDeleteTextures(1, &objects[i]);
          objects[i] = make_texture(GL_RGBA8, 128, 1);
@@ -223,20 +235,18 @@ fresh_mipmaps(int frame)
    draw_tiny();
 }
 
-/* On a GLES host. */
+/* It is slow on a GLES host, and is mended by another host. */
 static void
 host_swizzle(int frame)
 {
    if (!frame) {
       glGenTextures(1, objects);
       glBindTexture(GL_TEXTURE_2D, objects[0]);
-      glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA, SIDE, SIDE, 0, mended() ? GL_RGBA : GL_BGRA,
-                   GL_UNSIGNED_BYTE, NULL);
+      glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA, SIDE, SIDE, 0, GL_BGRA, GL_UNSIGNED_BYTE, NULL);
    }
    for (int i = 0; i < options.amount; i++) {
       bytes[0]++;
-      glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, SIDE, SIDE, mended() ? GL_RGBA : GL_BGRA,
-                      GL_UNSIGNED_BYTE, bytes);
+      glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, SIDE, SIDE, GL_BGRA, GL_UNSIGNED_BYTE, bytes);
       draw_tiny();
    }
 }

@@ -12,6 +12,13 @@
 #define FORGET_OVER       64
 #define MOST_FIXED_NS     (500 * VPROF_US)
 
+/* A hitch that makes this many more than usual is a load. So is the start, and so are the long
+ * frames soon after either, which first draw what was loaded.
+ */
+#define LOADING_RESOURCES 16
+#define LOADING_PROGRAMS  16
+#define SETTLING_FRAMES   4
+
 static const char *const reasons[VPROF_HOST_REASON_COUNT] = {
 #define X(name, words) words,
    VPROF_HOST_REASONS(X)
@@ -31,14 +38,21 @@ cost_of(struct vprof_slow_paths *paths, enum vprof_slow_path path)
    return &paths->frame[path];
 }
 
+struct weight {
+   enum vprof_slow_path path;
+   const char *stack, *object, *detail;
+   uint64_t ns;
+};
+
+/* It is held until the frame is known to count. */
 static void
-add_weight(struct vprof_tally *tally, const char *first, const char *second, uint64_t ns)
+add_weight(struct vprof_slow_paths *paths, struct weight weight)
 {
-   if (!first && !second)
+   if (!weight.stack && !weight.object && !weight.detail)
       return;
-   if (!tally->entries)
-      vprof_tally_init(tally);
-   vprof_tally_find(tally, &(struct vprof_key){0, {first, second}})->cost_ns += ns;
+   if (!paths->weights)
+      paths->weights = g_array_new(false, false, sizeof(weight));
+   g_array_append_val(paths->weights, weight);
 }
 
 void
@@ -50,8 +64,8 @@ vprof_slow_paths_add_news(struct vprof_slow_paths *paths, const struct vprof_slo
    cost->bytes += news->sums.bytes;
    cost->guest_ns += news->sums.guest_ns;
    cost->wait_ns += news->sums.wait_ns;
-   add_weight(&paths->of[news->path].sites, news->stack, NULL, news->weight_ns);
-   add_weight(&paths->of[news->path].objects, news->object, news->detail, news->weight_ns);
+   add_weight(
+      paths, (struct weight){news->path, news->stack, news->object, news->detail, news->weight_ns});
 }
 
 /* An experiment records only the calls that wait, and each is given all the work since the last. */
@@ -115,7 +129,8 @@ end_visit(struct vprof_slow_paths *paths)
 
    if (cost) {
       cost->count++;
-      add_weight(&paths->of[VPROF_SLOW_TARGET_SWITCHES].objects, paths->target, NULL, 1);
+      add_weight(paths,
+                 (struct weight){VPROF_SLOW_TARGET_SWITCHES, .object = paths->target, .ns = 1});
    }
    end_split(&paths->on_target, cost);
    paths->returned = false;
@@ -143,7 +158,7 @@ follow_targets(struct vprof_slow_paths *paths, const struct vprof_call *call)
    if (renders)
       add_to_split(&paths->on_target, call);
    if (paths->returned && call->draws)
-      add_weight(&paths->of[VPROF_SLOW_TARGET_SWITCHES].sites, call->stack, NULL, 1);
+      add_weight(paths, (struct weight){VPROF_SLOW_TARGET_SWITCHES, call->stack, .ns = 1});
 }
 
 static void
@@ -173,11 +188,10 @@ add_draw(struct vprof_slow_paths *paths, const struct vprof_call *call)
 
    enum vprof_slow_path path = switches ? VPROF_SLOW_PROGRAM_SWITCHES : VPROF_SLOW_SMALL_DRAWS;
    add_draw_cost(cost_of(paths, path), call);
-   add_weight(&paths->of[path].sites, call->stack, NULL, 1);
    if (call->stack) {
       g_autofree char *name = vprof_program_name(call->program.name, call->program.label);
 
-      add_weight(&paths->of[path].objects, vprof_intern_string(name), NULL, 1);
+      add_weight(paths, (struct weight){path, call->stack, vprof_intern_string(name), .ns = 1});
    }
 }
 
@@ -196,8 +210,7 @@ add_host_reason(struct vprof_slow_paths *paths, enum vprof_slow_path path,
       : program ? g_strdup_printf("It is the first use of %s", program)
                 : NULL;
 
-   add_weight(&paths->of[path].objects, NULL, vprof_intern_string(detail), ns);
-   add_weight(&paths->of[path].sites, call->stack, NULL, ns);
+   add_weight(paths, (struct weight){path, call->stack, NULL, vprof_intern_string(detail), ns});
 }
 
 static void
@@ -263,6 +276,8 @@ vprof_slow_paths_add_call(struct vprof_slow_paths *paths, const struct vprof_cal
                          ? or_0(call->kind == VPROF_KIND_DRAW ? call->gpu_ns : call->pass_gpu_ns)
                          : 0;
       cost->latency_ns += latency_of(call);
+      cost->unforced_ns +=
+         call->submits || paths->forced ? 0 : or_0(call->wait_ns) - latency_of(call);
    } else {
       add_to_split(&paths->submit, call);
    }
@@ -272,8 +287,10 @@ vprof_slow_paths_add_call(struct vprof_slow_paths *paths, const struct vprof_cal
    }
    if (path == VPROF_SLOW_BLIT)
       add_host_reason(paths, path, call, 1 + steady_host_ns(call));
-   if (context->guest.present ? call->submits > 0 : call->kind == VPROF_KIND_FLUSH)
+   if (context->guest.present ? call->submits > 0 : call->kind == VPROF_KIND_FLUSH) {
       end_split(&paths->submit, cost);
+      paths->forced = cost && path != VPROF_SLOW_FREQUENT_FLUSH;
+   }
 }
 
 static void
@@ -281,6 +298,32 @@ add_cost(struct vprof_slow_cost *sum, const struct vprof_slow_cost *cost)
 {
    for (unsigned i = 0; i < G_N_ELEMENTS(sum->values); i++)
       sum->values[i] += cost->values[i];
+}
+
+static void
+tally_weight(struct vprof_tally *tally, const char *first, const char *second, uint64_t ns)
+{
+   if (!first && !second)
+      return;
+   if (!tally->entries)
+      vprof_tally_init(tally);
+   vprof_tally_find(tally, &(struct vprof_key){0, {first, second}})->cost_ns += ns;
+}
+
+/* Loading is where compiling and making textures belong. Returns the set of paths that count. */
+static uint32_t
+follow_loading(struct vprof_slow_paths *paths, const struct vprof_frame *frame, bool is_hitch)
+{
+   bool makes_much = or_0(frame->resources_created) >= 2 * paths->usual_made + LOADING_RESOURCES ||
+                     or_0(frame->links) >= LOADING_PROGRAMS;
+
+   if (is_hitch && makes_much)
+      paths->last_load = frame->number;
+   if (!is_hitch)
+      paths->usual_made = or_0(frame->resources_created);
+   return frame->number - paths->last_load <= SETTLING_FRAMES && (is_hitch || or_0(frame->links))
+             ? 1u << VPROF_SLOW_COMPRESSED_FALLBACK
+             : UINT32_MAX;
 }
 
 void
@@ -298,14 +341,28 @@ vprof_slow_paths_add_frame(struct vprof_slow_paths *paths, const struct vprof_fr
       paths->target_pixels += frame->target_pixels;
    }
 
+   uint32_t counted = follow_loading(paths, frame, is_hitch);
+   for (unsigned i = 0; paths->weights && i < paths->weights->len; i++) {
+      const struct weight *weight = &g_array_index(paths->weights, struct weight, i);
+
+      if (counted & 1u << weight->path) {
+         tally_weight(&paths->of[weight->path].sites, weight->stack, NULL, weight->ns);
+         tally_weight(&paths->of[weight->path].objects, weight->object, weight->detail, weight->ns);
+      }
+   }
+   if (paths->weights)
+      g_array_set_size(paths->weights, 0);
+
    paths->frames++;
    paths->hitches += is_hitch;
    for (; paths->taken; paths->taken &= paths->taken - 1) {
       unsigned path = (unsigned)__builtin_ctz(paths->taken);
 
-      paths->of[path].frames++;
-      add_cost(&paths->of[path].all, &paths->frame[path]);
-      if (is_hitch)
+      if (counted & 1u << path) {
+         paths->of[path].frames++;
+         add_cost(&paths->of[path].all, &paths->frame[path]);
+      }
+      if (counted & 1u << path && is_hitch)
          add_cost(&paths->of[path].in_hitches, &paths->frame[path]);
       paths->frame[path] = (struct vprof_slow_cost){0};
    }
@@ -338,4 +395,5 @@ void
 vprof_slow_paths_finish(struct vprof_slow_paths *paths)
 {
    for_each_tally(paths, vprof_tally_finish);
+   g_clear_pointer(&paths->weights, g_array_unref);
 }

@@ -19,11 +19,12 @@ struct vprof_slow_cost {
          uint64_t count, bytes;
          uint64_t guest_ns, host_ns, gpu_ns;
          uint64_t wait_ns;
-         uint64_t latency_ns; /* the part of that in which the host had nothing to do */
+         uint64_t latency_ns;  /* the part of that in which the host had nothing to do */
+         uint64_t unforced_ns; /* the part that is for work which the program had sent anyway */
          /* The fixed cost of the work that it cuts off from the rest, as a submit or a pass. */
          uint64_t split_host_ns, split_gpu_ns;
       };
-      uint64_t values[9];
+      uint64_t values[10];
    };
 };
 
@@ -39,12 +40,16 @@ struct vprof_slow_paths {
    struct vprof_slow_path_sum of[VPROF_SLOW_PATH_COUNT];
    uint64_t frames, hitches;
    uint64_t pixels, target_pixels;
+   uint64_t last_load;  /* a frame's number */
+   uint64_t usual_made; /* resources in a frame */
 
    /* The frame being read. */
    struct vprof_slow_cost frame[VPROF_SLOW_PATH_COUNT];
    uint32_t taken;
+   GArray *weights; /* for its sites and objects, or NULL */
    uint64_t pass, program, last_read_visit, visit;
    const char *target;
+   bool forced;   /* the last submit, by a slow path */
    bool returned; /* to this target, needlessly so far */
    struct vprof_last_use {
       uint64_t name, when;

@@ -120,11 +120,18 @@ write_text(FILE *out, const struct vprof_diagnosis *diagnosis, const struct vpro
    g_autofree char *headline = g_strconcat(
       vprof_diagnosis_is_inconclusive(diagnosis) ? "Inconclusive. " : "", words->sentence, NULL);
 
-   vprof_text_headline(out, headline, words->advice);
+   g_autoptr(GArray) findings = findings_of(runner);
+   const struct vprof_finding *first =
+      findings->len ? &g_array_index(findings, struct vprof_finding, 0) : NULL;
+   /* A stub can take away what makes an upload or a flush expensive, and then gets the verdict. */
+   bool has_fix = first && first->gain_kind == VPROF_GAIN_MEASURED &&
+                  (double)first->gain_ns > diagnosis->frame_ns.value / 2;
+
+   vprof_text_headline(
+      out, headline, has_fix ? "Start with the first fix below, which was tried." : words->advice);
    if (diagnosis->doubt == VPROF_DOUBT_TOO_SHORT)
       return;
 
-   g_autoptr(GArray) findings = findings_of(runner);
    fputc('\n', out);
    vprof_findings_write(out, findings, FINDINGS_SHOWN, (uint64_t)diagnosis->frame_ns.value);
    vprof_source_write(out, vprof_runner_context(runner));

@@ -6,7 +6,8 @@
 #include "model/symbols.h"
 #include "phrases.h"
 
-#define INDENT 3
+#define INDENT        3
+#define CALLERS_SHOWN 3
 
 static char *
 gain_phrase(const struct vprof_finding *finding, uint64_t frame_ns)
@@ -29,6 +30,16 @@ gain_phrase(const struct vprof_finding *finding, uint64_t frame_ns)
    return g_string_free(text, false);
 }
 
+static char *
+innermost_callers(const char *stack)
+{
+   const char *whole = vprof_stack_whole(stack), *end = whole;
+
+   for (unsigned i = 0; i < CALLERS_SHOWN && end; i++)
+      end = strstr(end + 1, " < ");
+   return end ? g_strndup(whole, (size_t)(end - whole)) : g_strdup(whole);
+}
+
 static void
 write_part(FILE *out, const char *heading, const char *text)
 {
@@ -43,33 +54,41 @@ write_finding(FILE *out, const struct vprof_finding *finding, unsigned number, u
 {
    g_autofree char *heading = g_strdup_printf("%u.", number);
    g_autofree char *title = g_strdup_printf("%s [%s]", finding->rule->title, finding->rule->id);
+   g_autofree char *site = finding->stack ? innermost_callers(finding->stack) : NULL;
    g_autofree char *gain = finding->gain_ns == VPROF_NONE ? NULL : gain_phrase(finding, frame_ns);
 
    vprof_text_wrap(out, heading, INDENT, title, VPROF_TEXT_WIDTH);
    write_part(out, "Seen", finding->evidence);
-   write_part(out, "At", finding->stack ? vprof_stack_whole(finding->stack) : NULL);
+   write_part(out, "At", site);
    write_part(out, "Fix", finding->fix);
    write_part(out, "Gain", gain);
+}
+
+/* The set-up is the same in every report, so it gets room only where it costs much. */
+static bool
+leads(const struct vprof_finding *finding, uint64_t frame_ns)
+{
+   return finding->gain_ns != VPROF_NONE &&
+          (finding->rule->who != VPROF_WHO_ADMIN || finding->gain_ns >= frame_ns / 10);
 }
 
 void
 vprof_findings_write(FILE *out, const GArray *findings, unsigned top, uint64_t frame_ns)
 {
    g_autoptr(GString) rest = g_string_new(NULL);
+   unsigned written = 0;
 
    for (unsigned i = 0; i < findings->len; i++) {
       const struct vprof_finding *finding = &g_array_index(findings, struct vprof_finding, i);
 
-      if (top == VPROF_ALL_FINDINGS || (i < top && finding->gain_ns != VPROF_NONE))
-         write_finding(out, finding, i + 1, frame_ns);
+      if (top == VPROF_ALL_FINDINGS || (written < top && leads(finding, frame_ns)))
+         write_finding(out, finding, ++written, frame_ns);
       else
          vprof_phrase(rest, "%s", finding->rule->id);
    }
    if (rest->len)
-      vprof_text_field(
-         out,
-         g_array_index(findings, struct vprof_finding, 0).gain_ns == VPROF_NONE ? "Set-up" : "Also",
-         "%s ('virglprof explain ID' says more)", rest->str);
+      vprof_text_field(out, written ? "Also" : "Set-up", "%s ('virglprof explain ID' says more)",
+                       rest->str);
    if (findings->len)
       fputc('\n', out);
 }

@@ -57,8 +57,11 @@ void vprof_host_hook_link(struct vprof_vrend_recorder *recorder, uint32_t progra
 /* A draw or dispatch is about to reach GL. The program is 0 for a pipeline. */
 void vprof_host_hook_execute(struct vprof_vrend_recorder *recorder, uint32_t program);
 
-/* A shader gets a new variant. The old key is NULL for its first. */
-void vprof_host_hook_variant(struct vprof_vrend_recorder *recorder, unsigned stage,
+/* A variant of a shader is chosen; and it is a new one. The old key is NULL for its first. */
+void vprof_host_hook_select(struct vprof_vrend_recorder *recorder,
+                            const struct vrend_shader_selector *shader);
+void vprof_host_hook_variant(struct vprof_vrend_recorder *recorder,
+                             const struct vrend_shader_selector *shader, unsigned stage,
                              const struct vrend_shader_key *old,
                              const struct vrend_shader_key *key);
 /* A blit takes a shader; or with NULL, a copy takes the CPU. */

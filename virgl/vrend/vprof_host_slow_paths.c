@@ -10,8 +10,15 @@
 
 #include "virgl/core/vprof_host_clock.h"
 
+#define DRAWN_SHADERS 4093
+
 #define DIFFERS(member)       (old->member != key->member)
 #define ARRAY_DIFFERS(member) (memcmp(old->member, key->member, sizeof(key->member)) != 0)
+
+struct first_draw {
+   const struct vrend_shader_selector *shader; /* only ever compared */
+   vprof_host_time at;
+};
 
 static void
 mark(struct vprof_vrend_recorder *recorder, enum vprof_slow_path path,
@@ -60,16 +67,43 @@ difference(unsigned stage, const struct vrend_shader_key *old, const struct vren
    return DIFFERS(num_out_clip) ? VPROF_BECAUSE_CLIPPING : VPROF_BECAUSE_STAGES;
 }
 
-/* The renderer makes variants as it matches the stages of a new program, which is no recompile. */
+static struct first_draw *
+first_draw_of(const struct vrend_shader_selector *shader)
+{
+   static struct first_draw draws[DRAWN_SHADERS];
+
+   return &draws[(uintptr_t)shader / sizeof(void *) % DRAWN_SHADERS];
+}
+
 void
-vprof_host_hook_variant(struct vprof_vrend_recorder *recorder, unsigned stage,
+vprof_host_hook_select(struct vprof_vrend_recorder *recorder,
+                       const struct vrend_shader_selector *shader)
+{
+   struct first_draw *first = first_draw_of(shader);
+
+   if (recorder->kind == VPROF_KIND_DRAW && first->shader != shader)
+      *first = (struct first_draw){shader, recorder->core.start};
+}
+
+/* The renderer makes variants as it links, on a guess at the state, and as it matches the stages of
+ * a new program. So only a shader that an earlier draw has used is compiled again.
+ */
+void
+vprof_host_hook_variant(struct vprof_vrend_recorder *recorder,
+                        const struct vrend_shader_selector *shader, unsigned stage,
                         const struct vrend_shader_key *old, const struct vrend_shader_key *key)
 {
-   enum vprof_host_reason reason =
-      old && recorder->kind == VPROF_KIND_DRAW ? difference(stage, old, key) : VPROF_BECAUSE_STAGES;
+   struct first_draw *first = first_draw_of(shader);
 
-   if (reason != VPROF_BECAUSE_STAGES)
-      mark(recorder, VPROF_SLOW_RECOMPILE, reason);
+   if (!old) {
+      first->shader = NULL;
+   } else if (first->shader == shader && first->at.ns != recorder->core.start.ns &&
+              recorder->kind == VPROF_KIND_DRAW) {
+      enum vprof_host_reason reason = difference(stage, old, key);
+
+      if (reason != VPROF_BECAUSE_STAGES)
+         mark(recorder, VPROF_SLOW_RECOMPILE, reason);
+   }
 }
 
 void

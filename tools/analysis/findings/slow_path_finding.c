@@ -40,9 +40,11 @@ saving_of(const struct vprof_check *check, const struct vprof_slow_cost *cost, u
       saving.work_ns[VPROF_STAGE_HOST] += cost->split_host_ns / frames;
       saving.work_ns[VPROF_STAGE_GPU] += cost->split_gpu_ns / frames;
       saving.latency_ns = cost->latency_ns / frames;
-      /* vtest's swap waits for all the work, so the guest would only wait there instead. */
-      if (check->context->has_device || check->context->frame_on != VPROF_FRAME_ON_SWAP)
-         saving.overlap_ns = vprof_minus(cost->wait_ns, cost->latency_ns) / frames;
+      /* vtest's swap waits for all the work, so what has not been sent would only be waited for
+       * there. */
+      bool runs_on = check->context->has_device || check->context->frame_on != VPROF_FRAME_ON_SWAP;
+      saving.overlap_ns =
+         (runs_on ? vprof_minus(cost->wait_ns, cost->latency_ns) : cost->unforced_ns) / frames;
    }
    return saving;
 }
@@ -103,6 +105,14 @@ append_time(GString *text, unsigned *written, uint64_t ns, uint64_t least_ns, ui
 }
 
 static const char *
+plural(const char *noun)
+{
+   if (g_str_has_suffix(noun, "y"))
+      return vprof_sentence("%.*sies", (int)strlen(noun) - 1, noun);
+   return vprof_sentence("%s%s", noun, g_str_has_suffix(noun, "h") ? "es" : "s");
+}
+
+static const char *
 describe(const struct vprof_slow_path_sum *sum, const struct vprof_slow_cost *cost,
          const char *noun, uint64_t frames)
 {
@@ -111,15 +121,12 @@ describe(const struct vprof_slow_path_sum *sum, const struct vprof_slow_cost *co
    uint64_t host_ns = cost->host_ns + cost->split_host_ns,
             gpu_ns = cost->gpu_ns + cost->split_gpu_ns;
    uint64_t least_ns = (cost->guest_ns + cost->wait_ns + host_ns + gpu_ns) / 20,
-            per = is_rare ? 1 : frames;
+            per = is_rare ? 1 : sum->frames;
    const char *count = vprof_keep(g_strdup(vprof_text_rate(cost->count, per).text));
    unsigned written = 0;
 
    if (cost->count)
-      g_string_printf(text, "%s %s%s", count, noun,
-                      !strcmp(count, "1")           ? ""
-                      : g_str_has_suffix(noun, "h") ? "es"
-                                                    : "s");
+      g_string_printf(text, "%s %s", count, strcmp(count, "1") ? plural(noun) : noun);
    if (cost->count && cost->bytes)
       g_string_append_printf(text, " (%s)", vprof_text_bytes(cost->bytes / per).text);
    if (is_rare && sum->frames)
@@ -150,8 +157,9 @@ add_objects(struct vprof_finding *finding, const struct vprof_tally *objects)
 
    finding->object = first->key.texts[0];
    if (finding->object)
-      finding->evidence = vprof_sentence("%s %s %s.", finding->evidence,
-                                         alone ? "It is on" : "Among them is", finding->object);
+      finding->evidence =
+         vprof_sentence("%s %s %s.", finding->evidence, alone ? "It is with" : "Some of it is with",
+                        finding->object);
    if (first->key.texts[1])
       finding->evidence = vprof_sentence("%s %s.", finding->evidence, first->key.texts[1]);
 }
