@@ -17,8 +17,6 @@
 /* Of this many uploads of one default block, the first two are compared. */
 #define UNIFORM_PERIOD 251
 
-#define USE(name, ...) ((struct vprof_slow_use){VPROF_SLOW_##name, __VA_ARGS__})
-
 static const struct vprof_slow_use fixed_uses[] = {
    [VPROF_BRANCH_INDEX_SCAN] = {VPROF_SLOW_CLIENT_ARRAYS, .continues = true},
    [VPROF_BRANCH_BEGIN_END] = {VPROF_SLOW_CLIENT_ARRAYS, .detail = {"They come from glBegin"}},
@@ -70,7 +68,7 @@ of_uniforms(struct vprof_context *ctx, const struct gl_program *program, size_t 
    if (place == 2)
       sample->mostly_unchanged = changed <= parts / 4;
    ctx->clues.sent_large_uniforms |= sample->mostly_unchanged;
-   return sample->mostly_unchanged ? USE(LARGE_UNIFORM_BLOCK, .bytes = size) : USE(NONE, false);
+   return sample->mostly_unchanged ? VPROF_USE(LARGE_UNIFORM_BLOCK, .bytes = size) : VPROF_NO_USE;
 }
 
 static bool
@@ -98,7 +96,7 @@ of_mipmaps(struct vprof_context *ctx, const struct gl_texture_object *texture, G
 
    if (entry && !more_faces)
       entry->has_current_mipmaps = !may_be_written(ctx->gl, texture);
-   return unchanged ? USE(MIPMAPS_EACH_FRAME, more_faces, .texture = texture) : USE(NONE, false);
+   return unchanged ? VPROF_USE(MIPMAPS_EACH_FRAME, more_faces, .texture = texture) : VPROF_NO_USE;
 }
 
 #define DIFFERS(member)       (old->member != key->member)
@@ -140,16 +138,16 @@ of_variant(struct vprof_context *ctx, const struct gl_program *program, bool is_
 
    /* A stub's variant is not the program's doing. */
    if (vprof_slow_path_current(&ctx->tracer.slow) == VPROF_SLOW_LATE_COMPILE || ctx->stubs.active)
-      return USE(NONE, false);
+      return VPROF_NO_USE;
 
    const char *name = name_program(ctx, vprof_program_number(ctx->gl, program), NULL);
    if (!first)
-      return USE(LATE_COMPILE, .detail = {"It is the first use of ", name});
-   return USE(RECOMPILE,
-              .detail = {"In ", name, ", what changed is ",
-                         is_fragment
-                            ? fragment_difference(&((const struct st_fp_variant *)first)->key, key)
-                            : difference(&((const struct st_common_variant *)first)->key, key)});
+      return VPROF_USE(LATE_COMPILE, .detail = {"It is the first use of ", name});
+   return VPROF_USE(
+      RECOMPILE,
+      .detail = {"In ", name, ", what changed is ",
+                 is_fragment ? fragment_difference(&((const struct st_fp_variant *)first)->key, key)
+                             : difference(&((const struct st_common_variant *)first)->key, key)});
 }
 
 static struct vprof_slow_use
@@ -160,9 +158,9 @@ of_link(struct vprof_context *ctx, const struct gl_shader_program *program)
    bool again = hash && *known == hash;
 
    *known = hash;
-   return USE(LATE_COMPILE,
-              .detail = {"It links ", name_program(ctx, program->Name, program->Label),
-                         again ? ", from sources that were linked before" : NULL});
+   return VPROF_USE(LATE_COMPILE,
+                    .detail = {"It links ", name_program(ctx, program->Name, program->Label),
+                               again ? ", from sources that were linked before" : NULL});
 }
 
 static struct vprof_slow_use
@@ -170,30 +168,31 @@ choose(struct vprof_context *ctx, enum vprof_branch branch, const void *object, 
 {
    switch (branch) {
    case VPROF_BRANCH_VERTEX_FALLBACK:
-      return number
-                ? USE(CLIENT_ARRAYS, .detail = {"They come from arrays in the program's memory"})
-                : USE(PRIMITIVE_CONVERSION, .continues = true);
+      return number ? VPROF_USE(CLIENT_ARRAYS,
+                                .detail = {"They come from arrays in the program's memory"})
+                    : VPROF_USE(PRIMITIVE_CONVERSION, .continues = true);
    case VPROF_BRANCH_TRANSLATE:
       return number
-                ? USE(NONE, false)
-                : USE(
+                ? VPROF_NO_USE
+                : VPROF_USE(
                      PRIMITIVE_CONVERSION,
                      .detail = {
                         "The host lacks an attribute's format, as it does GL_FIXED and GL_DOUBLE"});
    case VPROF_BRANCH_NEW_INDICES:
-      return USE(PRIMITIVE_CONVERSION,
-                 .detail = {number == MESA_PRIM_QUADS        ? "It draws GL_QUADS"
-                            : number == MESA_PRIM_QUAD_STRIP ? "It draws GL_QUAD_STRIP"
-                            : number == MESA_PRIM_POLYGON
-                               ? "It draws GL_POLYGON"
-                               : "The host lacks the primitive, or its restart index"});
+      return VPROF_USE(PRIMITIVE_CONVERSION,
+                       .detail = {number == MESA_PRIM_QUADS        ? "It draws GL_QUADS"
+                                  : number == MESA_PRIM_QUAD_STRIP ? "It draws GL_QUAD_STRIP"
+                                  : number == MESA_PRIM_POLYGON
+                                     ? "It draws GL_POLYGON"
+                                     : "The host lacks the primitive, or its restart index"});
    case VPROF_BRANCH_UNIFORMS:
       return of_uniforms(ctx, object, number);
    case VPROF_BRANCH_MIPMAPS:
       return of_mipmaps(ctx, object, (GLenum)number);
    case VPROF_BRANCH_MOVE_IMAGE:
-      return USE(RESOURCE_CHURN, .texture = object,
-                 .detail = {"Its levels were defined one by one, so it is made again and copied"});
+      return VPROF_USE(
+         RESOURCE_CHURN, .texture = object,
+         .detail = {"Its levels were defined one by one, so it is made again and copied"});
    case VPROF_BRANCH_FRAGMENT_VARIANT:
    case VPROF_BRANCH_VARIANT:
       /* NOLINTNEXTLINE(performance-no-int-to-ptr) */

@@ -82,7 +82,7 @@ of_flush(struct vprof_context *ctx, const struct pipe_fence_handle *fence)
    bool is_gl_flush = vprof_call_activity(call) == VPROF_ACTIVITY_FLUSH;
 
    if (!call->submitted || !(is_gl_flush || (fence && !call->scope)))
-      return (struct vprof_slow_use){0};
+      return VPROF_NO_USE;
    if (fence)
       frame->recent_fences[frame->fences++ % VPROF_RECENT_FENCES] = fence;
    /* One in a frame lets the host begin early. */
@@ -103,7 +103,7 @@ choose(struct vprof_context *ctx, const struct pipe_fence_handle *fence)
                                      .continues = !call->submitted};
    }
    if (vprof_thread.swap_depth || call->reason == VPROF_REASON_SWAP)
-      return (struct vprof_slow_use){0};
+      return VPROF_NO_USE;
    if (vprof_call_activity(call) == VPROF_ACTIVITY_FINISH)
       return (struct vprof_slow_use){VPROF_SLOW_FINISH, call->function == VPROF_FUNCTION_flush,
                                      .detail = {"It is glFinish"}};

@@ -14,6 +14,9 @@
 #define VPROF_LINKED_HASHES  256
 #define VPROF_UNIFORM_BLOCKS 8
 
+#define VPROF_USE(name, ...) ((struct vprof_slow_use){VPROF_SLOW_##name, __VA_ARGS__})
+#define VPROF_NO_USE         ((struct vprof_slow_use){0})
+
 struct vprof_context;
 
 /* What a context remembers for that. Its pointers are only ever compared. */

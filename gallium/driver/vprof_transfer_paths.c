@@ -21,7 +21,6 @@
 #define LEAST_HASHED_SIZE (16 * 1024)
 
 #define REQUESTED(call, name) ((call)->requests & 1u << VPROF_REQUEST_##name)
-#define USE(name, ...)        ((struct vprof_slow_use){VPROF_SLOW_##name, __VA_ARGS__})
 
 const void *
 vprof_transfer_paths_storage(const struct vprof_context *ctx, struct pipe_resource *resource)
@@ -130,10 +129,10 @@ vprof_hook_convert(struct pipe_context *pipe, unsigned format, unsigned type,
 
    if (ctx->tracer.armed && vprof_thread.scope)
       ctx->clues.conversion =
-         USE(FORMAT_CONVERSION,
-             .detail = {"The program's pixels are ", _mesa_enum_to_string((int)format), " with ",
-                        _mesa_enum_to_string((int)type), ", and the image is ",
-                        util_format_short_name(stored)});
+         VPROF_USE(FORMAT_CONVERSION,
+                   .detail = {"The program's pixels are ", _mesa_enum_to_string((int)format),
+                              " with ", _mesa_enum_to_string((int)type), ", and the image is ",
+                              util_format_short_name(stored)});
 }
 
 static struct vprof_slow_use
@@ -143,12 +142,12 @@ of_pixel_read(struct vprof_context *ctx, struct vprof_resource *entry)
    bool of_window = vprof_call_activity(call) == VPROF_ACTIVITY_READ_PIXELS;
 
    entry->packs |= call->resource->target == PIPE_BUFFER;
-   return USE(PIXEL_READBACK, call->function != VPROF_FUNCTION_texture_map,
-              .detail = {of_window ? "It is glReadPixels" : "It is glGetTexImage",
-                         call->resource->nr_samples > 1 ? " of a multisampled image" : NULL,
-                         ctx->gl->Pack.BufferObj
-                            ? ", into a pack buffer that is then sent back to the host"
-                            : NULL});
+   return VPROF_USE(PIXEL_READBACK, call->function != VPROF_FUNCTION_texture_map,
+                    .detail = {of_window ? "It is glReadPixels" : "It is glGetTexImage",
+                               call->resource->nr_samples > 1 ? " of a multisampled image" : NULL,
+                               ctx->gl->Pack.BufferObj
+                                  ? ", into a pack buffer that is then sent back to the host"
+                                  : NULL});
 }
 
 static struct vprof_slow_use
@@ -161,16 +160,16 @@ of_texture_upload(const struct vprof_current_call *call, struct vprof_resource *
 
    if (call->resource->target == PIPE_BUFFER) {
       entry->unpacks = true;
-      return USE(UPLOAD_FROM_PBO, .continues = call->function != VPROF_FUNCTION_buffer_map);
+      return VPROF_USE(UPLOAD_FROM_PBO, .continues = call->function != VPROF_FUNCTION_buffer_map);
    }
    if (call->function == VPROF_FUNCTION_texture_unmap && image &&
        util_format_is_compressed(image->TexFormat) &&
        util_format_description(image->TexFormat)->layout !=
           util_format_description(call->resource->format)->layout)
-      return USE(COMPRESSED_FALLBACK,
-                 .detail = {"The host lacks ", util_format_short_name(image->TexFormat),
-                            ", so it gets ", util_format_short_name(call->resource->format)});
-   return USE(NONE, false);
+      return VPROF_USE(COMPRESSED_FALLBACK,
+                       .detail = {"The host lacks ", util_format_short_name(image->TexFormat),
+                                  ", so it gets ", util_format_short_name(call->resource->format)});
+   return VPROF_NO_USE;
 }
 
 static struct vprof_slow_use
@@ -179,26 +178,26 @@ of_buffer(const struct vprof_context *ctx, const struct vprof_resource *entry, u
    const struct vprof_current_call *call = &ctx->tracer.call;
 
    if (entry->unpacks)
-      return USE(UPLOAD_FROM_PBO, .continues = true);
+      return VPROF_USE(UPLOAD_FROM_PBO, .continues = true);
    if (entry->packs)
-      return USE(PIXEL_READBACK, .continues = true);
+      return VPROF_USE(PIXEL_READBACK, .continues = true);
    if (usage & PIPE_MAP_READ)
-      return call->wait_ns ? USE(BUFFER_READBACK, false) : USE(NONE, false);
+      return call->wait_ns ? VPROF_USE(BUFFER_READBACK, false) : VPROF_NO_USE;
    if (REQUESTED(call, FETCH))
-      return USE(MAP_READS_BACK,
-                 .detail = {entry->was_staged
-                               ? "The host wrote it when it was updated while in use"
-                               : "The host wrote it for a copy, feedback or a shader"});
+      return VPROF_USE(MAP_READS_BACK,
+                       .detail = {entry->was_staged
+                                     ? "The host wrote it when it was updated while in use"
+                                     : "The host wrote it for a copy, feedback or a shader"});
    if (REQUESTED(call, WAIT) && call->wait_ns)
-      return USE(MAP_BUSY_BUFFER, .detail = {"The map waits until the host is done with it"});
+      return VPROF_USE(MAP_BUSY_BUFFER, .detail = {"The map waits until the host is done with it"});
    if (ctx->clues.staged)
-      return USE(
+      return VPROF_USE(
          MAP_BUSY_BUFFER,
          .detail = {"The data goes through a staging buffer, and the host waits to copy it"});
    if (ctx->clues.orphaned)
-      return USE(RESOURCE_CHURN,
-                 .detail = {"It is replaced whole while in use, so it gets new storage"});
-   return USE(NONE, false);
+      return VPROF_USE(RESOURCE_CHURN,
+                       .detail = {"It is replaced whole while in use, so it gets new storage"});
+   return VPROF_NO_USE;
 }
 
 static struct vprof_slow_use
@@ -218,7 +217,7 @@ choose(struct vprof_context *ctx, struct vprof_resource *entry, unsigned usage)
       return of_texture_upload(call, entry);
    default:
       return call->scope && call->resource->target == PIPE_BUFFER ? of_buffer(ctx, entry, usage)
-                                                                  : USE(NONE, false);
+                                                                  : VPROF_NO_USE;
    }
 }
 
@@ -231,10 +230,11 @@ vprof_transfer_paths_mark(struct vprof_context *ctx, unsigned usage, bool unchan
    if (!entry)
       return;
 
-   struct vprof_slow_use use = unchanged ? USE(UNCHANGED_UPLOAD, false) : choose(ctx, entry, usage);
+   struct vprof_slow_use use =
+      unchanged ? VPROF_USE(UNCHANGED_UPLOAD, false) : choose(ctx, entry, usage);
    if (!use.path && call->scope && call->cause == VPROF_CAUSE_UPLOAD && call->bytes &&
        call->bytes < VPROF_SMALL_UPLOAD_BYTES)
-      use = USE(SMALL_UPLOADS, false);
+      use = VPROF_USE(SMALL_UPLOADS, false);
    vprof_slow_path_mark(&ctx->tracer, &use);
    vprof_resource_note_use(&ctx->tracer, call->resource, entry);
 

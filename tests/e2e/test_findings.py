@@ -87,7 +87,8 @@ def test_work_that_is_needed_is_no_finding(profiler, rule, scene, text):
 
 
 def test_a_read_into_a_pack_buffer_is_told_to_do_without(profiler):
-    finding = findings_of(profiler.scene("slow-pixel-readback", "--text", "packed"))["pixel-readback"]
+    capture = profiler.scene("slow-pixel-readback", "--text", "packed")
+    finding = findings_of(capture)["pixel-readback"]
     assert "pack buffer" in finding["evidence"]
     assert finding["fix"].startswith("Read straight into the program's memory")
 
@@ -140,7 +141,7 @@ def test_the_report_leads_with_findings(flushing):
 def test_the_table_has_the_summarys_rows(flushing):
     rows = flushing.rows("finding")
     assert rows == flushing.summary()["findings"]
-    assert [row["gain_ns"] or 0 for row in rows] == sorted((row["gain_ns"] or 0 for row in rows))[::-1]
+    assert rows == sorted(rows, key=lambda row: -(row["gain_ns"] or 0))
 
     header = next(csv.reader(io.StringIO(flushing.report("--by", "finding", "--format", "csv"))))
     assert header[:10] == "id title who gain_ns gain_kind low_ns high_ns evidence site fix".split()
@@ -165,7 +166,8 @@ def test_ignore_and_fail_on(profiler, flushing):
 
 def test_diff_says_what_came_and_went(profiler, flushing):
     other = profiler.scene(*scene_of("finish"))
-    result = json.loads(profiler.command("diff", flushing.path, other.path, "--format", "json").stdout)
+    process = profiler.command("diff", flushing.path, other.path, "--format", "json")
+    result = json.loads(process.stdout)
     assert "finish" in result["findings_came"] and "software-host" not in result["findings_came"]
     assert "finish" in profiler.command("diff", other.path, flushing.path).stdout.split("Went")[1]
 

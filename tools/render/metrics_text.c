@@ -149,13 +149,29 @@ vprof_amounts_list(const struct vprof_metric_sums *sums)
    return list;
 }
 
+/* The front end is a part of the first, and goes under that where it is worth a line. */
+static unsigned
+guest_budget(const struct vprof_metric_sums *sums, enum vprof_metric list[VPROF_METRIC_COUNT])
+{
+   unsigned count = vprof_metrics_of(VPROF_METRIC_GROUP_GUEST_BUDGET, list) - 1;
+
+   if (!sums->measured.frontend_ns ||
+       MEAN(sums, FRONTEND_NS) < MEAN(sums, FRAME_NS) / 100 * MIN_PERCENT)
+      return count;
+   memmove(list + 2, list + 1, (count - 1) * sizeof(*list));
+   list[1] = VPROF_METRIC_FRONTEND_NS;
+   return count + 1;
+}
+
 GString *
 vprof_times_list(const struct vprof_metric_sums *sums, enum vprof_metric_group group)
 {
    GString *list = g_string_new(NULL);
    enum vprof_metric metrics[VPROF_METRIC_COUNT];
+   unsigned count = group == VPROF_METRIC_GROUP_GUEST_BUDGET ? guest_budget(sums, metrics)
+                                                             : vprof_metrics_of(group, metrics);
 
-   for (unsigned i = 0, count = vprof_metrics_of(group, metrics); i < count; i++) {
+   for (unsigned i = 0; i < count; i++) {
       if (sums->total.values[metrics[i]])
          vprof_phrase(list, "%s %s", vprof_metric_infos[metrics[i]].label,
                       vprof_metric_text(sums, metrics[i]).text);
@@ -211,20 +227,6 @@ write_bar(FILE *out, const struct vprof_metric_sums *sums, enum vprof_metric met
 
    fprintf(out, "  %-10s %9s%s%s%*s", empty ? "" : vprof_metric_infos[metric].label,
            empty ? "" : DURATION(ns), pad || *drawn ? " " : "", drawn, gap, "");
-}
-
-/* The front end is a part of the first, and goes under that where it is worth a line. */
-static unsigned
-guest_budget(const struct vprof_metric_sums *sums, enum vprof_metric list[VPROF_METRIC_COUNT])
-{
-   unsigned count = vprof_metrics_of(VPROF_METRIC_GROUP_GUEST_BUDGET, list) - 1;
-
-   if (!sums->measured.frontend_ns ||
-       MEAN(sums, FRONTEND_NS) < MEAN(sums, FRAME_NS) / 100 * MIN_PERCENT)
-      return count;
-   memmove(list + 2, list + 1, (count - 1) * sizeof(*list));
-   list[1] = VPROF_METRIC_FRONTEND_NS;
-   return count + 1;
 }
 
 void
