@@ -85,12 +85,12 @@ enum vprof_debug_flag {
  *
  * One that is not may leave wrong data in a buffer or a texture for good.
  */
-#define VPROF_FIXES(X)         \
-   X(FREQUENT_FLUSH, true)     \
-   X(FINISH, true)             \
-   X(UNCHANGED_UPLOAD, false)  \
-   X(MIPMAPS_EACH_FRAME, true) \
-   X(MAP_READS_BACK, false)    \
+#define VPROF_FIXES(X)          \
+   X(FREQUENT_FLUSH, true)      \
+   X(FINISH, false)             \
+   X(UNCHANGED_UPLOAD, false)   \
+   X(MIPMAPS_EACH_FRAME, false) \
+   X(MAP_READS_BACK, false)     \
    X(RESOURCE_CHURN, true)
 
 enum vprof_fix {

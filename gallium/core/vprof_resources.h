@@ -17,10 +17,10 @@ struct vprof_resource {
    const char *maker;
    uint64_t described_in; /* a tracer's `epoch` */
 
-   bool was_staged;          /* so the host has written it */
-   bool packs, unpacks;      /* pixels were read into it, or uploaded from it */
-   bool was_remade;          /* just after one like it was destroyed */
-   bool has_current_mipmaps; /* its base level was not written since they were made */
+   bool was_staged;           /* so the host has written it */
+   bool packs, unpacks;       /* pixels were read into it, or uploaded from it */
+   bool was_remade;           /* just after one like it was destroyed */
+   uint32_t mipmapped_levels; /* the range that they were made for; 0 if it was written since */
 
    /* Of its last upload. See vprof_transfer_paths.c. */
    struct vprof_upload_sample {

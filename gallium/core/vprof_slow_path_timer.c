@@ -107,15 +107,16 @@ vprof_slow_path_end_call(struct vprof_tracer *tracer, uint64_t duration_ns)
        (stretch->use.has_draws || vprof_function_kind(call->function) != VPROF_KIND_DRAW)) {
       call->slow_path = stretch->use.path;
       stretch->calls_ns += duration_ns;
+      timer->sums[call->slow_path].bytes += call->bytes;
    } else if (call->slow_path) {
       timer->sums[call->slow_path].count += !timer->of_call.continues;
+      timer->sums[call->slow_path].bytes += timer->of_call.continues ? 0 : call->bytes;
       sample_site(tracer, &timer->of_call, call, duration_ns);
    } else {
       return;
    }
 
    struct vprof_slow_path_record *sum = sum_of(timer, call->slow_path);
-   sum->bytes += call->bytes;
    sum->wait_ns += call->wait_ns;
    sum->guest_ns += vprof_minus(duration_ns, call->wait_ns + call->blocked_ns);
 }
@@ -126,6 +127,8 @@ vprof_slow_path_end_frame(struct vprof_tracer *tracer)
    struct vprof_slow_path_timer *timer = &tracer->slow;
 
    u_foreach_bit (path, timer->taken) {
+      /* Few of an experiment's frames count, so those of some rounds each give a site. */
+      timer->unsampled_ns[path] += tracer->stubs.round % 4 == 1 ? MOST_SITE_NS : 0;
       timer->sums[path].path = path;
       vprof_note_slow_path(vprof_tracer_stream(tracer), timer->sums[path]);
       timer->sums[path] = (struct vprof_slow_path_record){0};

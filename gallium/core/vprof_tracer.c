@@ -12,8 +12,8 @@
 #define LONG_STALL_NS      (1 * VPROF_MS)
 #define BACKTRACE_EVERY_NS (5 * VPROF_MS)
 
-/* A draw gets one this often, for the findings that a reader makes of draws. The clock is looked at
- * once in a prime number of calls, so that it is not always the first draw after a pause.
+/* A draw or a blit gets one this often, for the findings that a reader makes of those. The clock is
+ * looked at once in a prime number of calls, so that it is not always the first draw after a pause.
  */
 #define DRAW_BACKTRACE_NS (25 * VPROF_MS)
 #define DRAW_STRIDE       31
@@ -241,7 +241,8 @@ record(struct vprof_tracer *tracer, vprof_guest_time now)
    if (unlikely(call->wait_ns)) {
       note_stall(tracer);
    } else if (unlikely(now.ns > tracer->next_draw_stack_ns) && tracer->calls % DRAW_STRIDE == 0 &&
-              call->function == VPROF_FUNCTION_draw_vbo) {
+              (call->function == VPROF_FUNCTION_draw_vbo ||
+               call->function == VPROF_FUNCTION_blit)) {
       tracer->next_draw_stack_ns = now.ns + DRAW_BACKTRACE_NS;
       vprof_tracer_note_stack(tracer);
    }

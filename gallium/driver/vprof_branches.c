@@ -71,20 +71,6 @@ of_uniforms(struct vprof_context *ctx, const struct gl_program *program, size_t 
    return sample->mostly_unchanged ? VPROF_USE(LARGE_UNIFORM_BLOCK, .bytes = size) : VPROF_NO_USE;
 }
 
-static bool
-may_be_written(const struct gl_context *gl, const struct gl_texture_object *texture)
-{
-   for (unsigned i = 0; i < gl->Const.MaxImageUnits; i++) {
-      if (gl->ImageUnits[i].TexObj == texture)
-         return true;
-   }
-   for (unsigned i = 0; gl->DrawBuffer && i < BUFFER_COUNT; i++) {
-      if (gl->DrawBuffer->Attachment[i].Texture == texture)
-         return true;
-   }
-   return texture->pt->bind & PIPE_BIND_SHARED;
-}
-
 /* A cube's faces are done one by one, and the last settles it. */
 static struct vprof_slow_use
 of_mipmaps(struct vprof_context *ctx, const struct gl_texture_object *texture, GLenum target)
@@ -92,10 +78,16 @@ of_mipmaps(struct vprof_context *ctx, const struct gl_texture_object *texture, G
    struct vprof_resource *entry = texture->pt ? vprof_resource_of(texture->pt) : NULL;
    bool more_faces =
       target >= GL_TEXTURE_CUBE_MAP_POSITIVE_X && target < GL_TEXTURE_CUBE_MAP_NEGATIVE_Z;
-   bool unchanged = entry && entry->has_current_mipmaps && !may_be_written(ctx->gl, texture);
+   uint32_t levels =
+      1 + (uint32_t)texture->Attrib.BaseLevel + ((uint32_t)texture->Attrib.MaxLevel << 8);
 
+   if (!entry || texture->Attrib.MinLevel || texture->Attrib.MinLayer ||
+       vprof_resource_is_written_unseen(ctx, texture->pt))
+      levels = 0;
+
+   bool unchanged = levels && entry->mipmapped_levels == levels;
    if (entry && !more_faces)
-      entry->has_current_mipmaps = !may_be_written(ctx->gl, texture);
+      entry->mipmapped_levels = levels;
    return unchanged ? VPROF_USE(MIPMAPS_EACH_FRAME, more_faces, .texture = texture) : VPROF_NO_USE;
 }
 

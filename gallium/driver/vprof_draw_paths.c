@@ -59,7 +59,7 @@ vprof_flush_is_dropped(struct vprof_context *ctx)
        !vprof_tagger_has_unsent(&ctx->tracer.tagger))
       return false;
    if (scope->activity == VPROF_ACTIVITY_FINISH)
-      return vprof_fix_applies(&ctx->stubs, VPROF_FIX_FINISH);
+      return !ctx->clues.maps_unsynchronized && vprof_fix_applies(&ctx->stubs, VPROF_FIX_FINISH);
    return scope->activity == VPROF_ACTIVITY_FLUSH && ctx->clues.frame.flushes &&
           vprof_fix_applies(&ctx->stubs, VPROF_FIX_FREQUENT_FLUSH);
 }
@@ -91,7 +91,7 @@ of_flush(struct vprof_context *ctx, const struct pipe_fence_handle *fence)
 }
 
 static struct vprof_slow_use
-choose(struct vprof_context *ctx, const struct pipe_fence_handle *fence)
+choose(struct vprof_context *ctx, const struct pipe_fence_handle *fence, bool signalled)
 {
    const struct vprof_current_call *call = &ctx->tracer.call;
    struct vprof_frame_clues *frame = &ctx->clues.frame;
@@ -105,19 +105,23 @@ choose(struct vprof_context *ctx, const struct pipe_fence_handle *fence)
    if (vprof_thread.swap_depth || call->reason == VPROF_REASON_SWAP)
       return VPROF_NO_USE;
    if (vprof_call_activity(call) == VPROF_ACTIVITY_FINISH)
-      return (struct vprof_slow_use){VPROF_SLOW_FINISH, call->function == VPROF_FUNCTION_flush,
-                                     .detail = {"It is glFinish"}};
+      return (struct vprof_slow_use){
+         VPROF_SLOW_FINISH, call->function == VPROF_FUNCTION_flush,
+         .detail = {"It is glFinish", ctx->clues.maps_unsynchronized
+                                         ? ", and may guard an unsynchronized map"
+                                         : NULL}};
    if (call->function == VPROF_FUNCTION_flush)
       return of_flush(ctx, fence);
    return (struct vprof_slow_use){
       call->wait_ns && is_of_this_frame(frame, fence) ? VPROF_SLOW_FINISH : VPROF_SLOW_NONE,
-      .detail = {"It is a wait for a fence of the same frame"}};
+      .continues = !signalled, .detail = {"It is a wait for a fence of the same frame"}};
 }
 
 void
-vprof_wait_paths_mark(struct vprof_context *ctx, const struct pipe_fence_handle *fence)
+vprof_wait_paths_mark(struct vprof_context *ctx, const struct pipe_fence_handle *fence,
+                      bool signalled)
 {
-   struct vprof_slow_use use = choose(ctx, fence);
+   struct vprof_slow_use use = choose(ctx, fence, signalled);
 
    vprof_slow_path_mark(&ctx->tracer, &use);
 }

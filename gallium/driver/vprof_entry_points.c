@@ -143,7 +143,7 @@ vprof_entry_flush(struct pipe_context *pipe, struct pipe_fence_handle **fence, u
 
    ctx->real.flush(pipe, fence, flags);
    if (timed) {
-      vprof_wait_paths_mark(ctx, fence ? *fence : NULL);
+      vprof_wait_paths_mark(ctx, fence ? *fence : NULL, false);
       vprof_call_end(&ctx->tracer);
    }
 
@@ -164,7 +164,7 @@ vprof_entry_get_query_result(struct pipe_context *pipe, struct pipe_query *query
 
    ctx->tracer.call.reason = VPROF_REASON_QUERY;
    bool ready = ctx->real.get_query_result(pipe, query, wait, result);
-   vprof_wait_paths_mark(ctx, NULL);
+   vprof_wait_paths_mark(ctx, NULL, ready);
    vprof_call_end_waiting(&ctx->tracer);
    return ready;
 }
@@ -180,9 +180,11 @@ vprof_entry_set_framebuffer_state(struct pipe_context *pipe,
    ctx->real.set_framebuffer_state(pipe, state);
    ctx->tracer.labels.target_recorded = false;
    ctx->clues.frame.target_changes++;
-   for (unsigned i = 0; i < state->nr_cbufs; i++)
-      vprof_resource_written(ctx, vprof_surface_texture(state->cbufs[i]));
-   vprof_resource_written(ctx, vprof_surface_texture(state->zsbuf));
+   for (unsigned i = 0; i < PIPE_MAX_COLOR_BUFS; i++)
+      ctx->clues.targets[i] = i < state->nr_cbufs ? vprof_surface_texture(state->cbufs[i]) : NULL;
+   ctx->clues.targets[PIPE_MAX_COLOR_BUFS] = vprof_surface_texture(state->zsbuf);
+   for (unsigned i = 0; i < ARRAY_SIZE(ctx->clues.targets); i++)
+      vprof_resource_written(ctx, ctx->clues.targets[i], 0);
    if (timed)
       vprof_call_end(&ctx->tracer);
 }

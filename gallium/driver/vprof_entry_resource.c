@@ -117,8 +117,7 @@ begin_copy(struct vprof_context *ctx, enum vprof_function_id function,
            const struct pipe_resource *to, unsigned level)
 {
    ctx->ends.work++;
-   if (!level)
-      vprof_resource_written(ctx, to);
+   vprof_resource_written(ctx, to, level);
    return vprof_call_begin(&ctx->tracer, function);
 }
 
@@ -131,7 +130,10 @@ vprof_entry_blit(struct pipe_context *pipe, const struct pipe_blit_info *info)
        vprof_fix_applies(&ctx->stubs, VPROF_FIX_MIPMAPS_EACH_FRAME))
       return;
 
-   bool timed = begin_copy(ctx, VPROF_FUNCTION_blit, info->dst.resource, info->dst.level);
+   bool makes_mipmap =
+      info->src.resource == info->dst.resource && info->dst.level == info->src.level + 1;
+   bool timed = begin_copy(ctx, VPROF_FUNCTION_blit, makes_mipmap ? NULL : info->dst.resource,
+                           info->dst.level);
    ctx->real.blit(pipe, info);
    if (timed)
       vprof_call_end(&ctx->tracer);

@@ -67,8 +67,8 @@ map(struct vprof_context *ctx, enum vprof_function_id function, struct pipe_reso
       ctx->pipe, resource, level, usage, box, transfer);
    if (memory)
       vprof_transfer_paths_mapped(ctx, *transfer, storage);
-   if (timed && usage & PIPE_MAP_WRITE && !level)
-      vprof_resource_written(ctx, resource);
+   if (timed && usage & PIPE_MAP_WRITE)
+      vprof_resource_written(ctx, resource, level);
 
    /* Nothing is fetched for a persistent mapping. */
    bool reads = memory && (usage & (PIPE_MAP_READ | PIPE_MAP_PERSISTENT)) == PIPE_MAP_READ;
@@ -195,6 +195,9 @@ vprof_entry_texture_subdata(struct pipe_context *pipe, struct pipe_resource *res
 
    if (unchanged && vprof_fix_applies(&ctx->stubs, VPROF_FIX_UNCHANGED_UPLOAD))
       return;
+
+   if (level)
+      vprof_resource_written(ctx, resource, level);
 
    bool timed = begin(ctx, VPROF_FUNCTION_texture_subdata, resource, usage);
    ctx->real.texture_subdata(pipe, resource, level, usage, box, data, stride, layer_stride);

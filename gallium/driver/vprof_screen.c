@@ -131,7 +131,7 @@ hook_fence_finish(struct pipe_screen *screen, struct pipe_context *pipe,
 
    tracer->call.reason = VPROF_REASON_FENCE;
    bool signalled = real(screen)->fence_finish(screen, pipe, fence, timeout);
-   vprof_wait_paths_mark(container_of(tracer, struct vprof_context, tracer), fence);
+   vprof_wait_paths_mark(container_of(tracer, struct vprof_context, tracer), fence, signalled);
    vprof_call_end_waiting(tracer);
    return signalled;
 }

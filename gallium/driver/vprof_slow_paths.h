@@ -32,6 +32,9 @@ struct vprof_slow_path_clues {
    struct vprof_slow_use conversion;
    bool staged, orphaned;
 
+   const struct pipe_resource *targets[PIPE_MAX_COLOR_BUFS + 1]; /* that the driver has bound */
+   bool maps_unsynchronized; /* so its own waits may be what keeps its data whole */
+
    bool sent_large_uniforms; /* for the next draw */
    struct vprof_uniform_sample {
       const struct gl_program *program;
@@ -64,13 +67,18 @@ bool vprof_map_will_read_back(const struct vprof_context *ctx, struct pipe_resou
 /* Whether the program sends what the resource already has, as far as samples tell. */
 bool vprof_upload_is_unchanged(struct vprof_context *ctx, const struct pipe_resource *resource,
                                const struct pipe_box *box, const void *data, size_t stride);
-/* Its first level is written other than by such an upload. */
-void vprof_resource_written(struct vprof_context *ctx, const struct pipe_resource *resource);
+/* This level of it is written other than by such an upload. It may be NULL. */
+void vprof_resource_written(struct vprof_context *ctx, const struct pipe_resource *resource,
+                            unsigned level);
+/* Whether a draw, a shader or another process may write it with no call that says so. */
+bool vprof_resource_is_written_unseen(const struct vprof_context *ctx,
+                                      const struct pipe_resource *resource);
 
 /* In vprof_draw_paths.c. The first two come just before the call ends. */
 void vprof_draw_paths_mark(struct vprof_context *ctx, const struct pipe_draw_info *info,
                            bool indirect, unsigned vertices);
-void vprof_wait_paths_mark(struct vprof_context *ctx, const struct pipe_fence_handle *fence);
+void vprof_wait_paths_mark(struct vprof_context *ctx, const struct pipe_fence_handle *fence,
+                           bool signalled);
 /* Returns true if an experiment leaves this flush out. */
 bool vprof_flush_is_dropped(struct vprof_context *ctx);
 

@@ -18,7 +18,7 @@
  * them. It is odd, so that a video which shows each picture twice is not always seen in one phase.
  */
 #define UPLOAD_PERIOD     61
-#define LEAST_HASHED_SIZE (16 * 1024)
+#define LEAST_HASHED_SIZE ((uint64_t)16 * 1024)
 
 #define REQUESTED(call, name) ((call)->requests & 1u << VPROF_REQUEST_##name)
 
@@ -52,15 +52,16 @@ vprof_map_will_read_back(const struct vprof_context *ctx, struct pipe_resource *
 }
 
 void
-vprof_resource_written(struct vprof_context *ctx, const struct pipe_resource *resource)
+vprof_resource_written(struct vprof_context *ctx, const struct pipe_resource *resource,
+                       unsigned level)
 {
    struct vprof_resource *entry =
       resource && ctx->tracer.level != VPROF_LEVEL_OFF ? vprof_resource_of(resource) : NULL;
 
-   if (entry) {
-      entry->has_current_mipmaps = false;
+   if (entry)
+      entry->mipmapped_levels = 0;
+   if (entry && !level)
       entry->upload = (struct vprof_upload_sample){0};
-   }
 }
 
 static uint64_t
@@ -84,11 +85,20 @@ are_equal(const struct pipe_box *a, const struct pipe_box *b)
           a->height == b->height && a->depth == b->depth;
 }
 
-/* Shaders may write it. */
-static bool
-is_written_unseen(const struct pipe_resource *resource)
+bool
+vprof_resource_is_written_unseen(const struct vprof_context *ctx,
+                                 const struct pipe_resource *resource)
 {
-   return resource->bind & (PIPE_BIND_SHADER_BUFFER | PIPE_BIND_STREAM_OUTPUT | PIPE_BIND_SHARED);
+   const unsigned writable =
+      PIPE_BIND_SHADER_BUFFER | PIPE_BIND_SHADER_IMAGE | PIPE_BIND_STREAM_OUTPUT;
+
+   for (unsigned i = 0; i < ARRAY_SIZE(ctx->clues.targets); i++) {
+      if (ctx->clues.targets[i] == resource)
+         return true;
+   }
+   return !ctx->tracer.tagger.virgl ||
+          resource->bind & (PIPE_BIND_SHARED | PIPE_BIND_QUERY_BUFFER) ||
+          ((const struct virgl_resource *)resource)->bind_history & writable;
 }
 
 bool
@@ -101,8 +111,9 @@ vprof_upload_is_unchanged(struct vprof_context *ctx, const struct pipe_resource 
       return false;
 
    struct vprof_upload_sample *sample = &entry->upload;
-   entry->has_current_mipmaps = false;
-   if (!are_equal(&sample->box, box) || box->depth != 1 || is_written_unseen(resource) ||
+   entry->mipmapped_levels = 0;
+   if (!are_equal(&sample->box, box) || box->depth != 1 ||
+       vprof_resource_is_written_unseen(ctx, resource) ||
        vprof_box_bytes(resource, box) < LEAST_HASHED_SIZE) {
       *sample = (struct vprof_upload_sample){.box = *box};
       return false;
@@ -182,7 +193,7 @@ of_buffer(const struct vprof_context *ctx, const struct vprof_resource *entry, u
    if (entry->packs)
       return VPROF_USE(PIXEL_READBACK, .continues = true);
    if (usage & PIPE_MAP_READ)
-      return call->wait_ns ? VPROF_USE(BUFFER_READBACK, false) : VPROF_NO_USE;
+      return call->wait_ns ? VPROF_USE(BUFFER_READBACK, .continues = false) : VPROF_NO_USE;
    if (REQUESTED(call, FETCH))
       return VPROF_USE(MAP_READS_BACK,
                        .detail = {entry->was_staged
@@ -231,13 +242,15 @@ vprof_transfer_paths_mark(struct vprof_context *ctx, unsigned usage, bool unchan
       return;
 
    struct vprof_slow_use use =
-      unchanged ? VPROF_USE(UNCHANGED_UPLOAD, false) : choose(ctx, entry, usage);
+      unchanged ? VPROF_USE(UNCHANGED_UPLOAD, .continues = false) : choose(ctx, entry, usage);
    if (!use.path && call->scope && call->cause == VPROF_CAUSE_UPLOAD && call->bytes &&
        call->bytes < VPROF_SMALL_UPLOAD_BYTES)
-      use = VPROF_USE(SMALL_UPLOADS, false);
+      use = VPROF_USE(SMALL_UPLOADS, .continues = false);
    vprof_slow_path_mark(&ctx->tracer, &use);
    vprof_resource_note_use(&ctx->tracer, call->resource, entry);
 
+   ctx->clues.maps_unsynchronized |=
+      call->scope && usage & (PIPE_MAP_UNSYNCHRONIZED | PIPE_MAP_PERSISTENT);
    entry->was_staged |= ctx->clues.staged;
    ctx->clues.staged = ctx->clues.orphaned = false;
    if (call->function == VPROF_FUNCTION_texture_unmap)

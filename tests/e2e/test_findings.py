@@ -77,13 +77,21 @@ def test_a_rule_of_the_limit(profiler, rule):
     [
         ("mipmaps-each-frame", "fresh-mipmaps", "uploaded"),
         ("mipmaps-each-frame", "fresh-mipmaps", "drawn"),
+        ("mipmaps-each-frame", "fresh-mipmaps", "blitted"),
+        ("mipmaps-each-frame", "fresh-mipmaps", "based"),
         ("unchanged-upload", "fresh-mipmaps", "uploaded"),
+        ("unchanged-upload", "fresh-mipmaps", "reset"),
         ("target-switches", "slow-target-switches", "blur"),
         ("program-switches", "slow-program-switches", "blended"),
     ],
 )
 def test_work_that_is_needed_is_no_finding(profiler, rule, scene, text):
     assert rule not in findings_of(profiler.scene(scene, "--text", text))
+
+
+def test_a_capture_of_frames_alone_has_the_waits(profiler):
+    capture = profiler.scene(*scene_of("map-reads-back"), options=["--record", "frames"])
+    assert findings_of(capture)["map-reads-back"]["gain_kind"] == "ceiling"
 
 
 def test_a_read_into_a_pack_buffer_is_told_to_do_without(profiler):

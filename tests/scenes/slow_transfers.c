@@ -216,23 +216,34 @@ mipmaps_each_frame(int frame)
    draw_full();
 }
 
-/* This has to make them each time: the image is uploaded, or with --text drawn it is drawn. */
+/* This has to make them each time. --text says how the image changes. With "blitted" the driver is
+ * never given another target, and with "reset" the same upload is drawn over.
+ */
 static void
 fresh_mipmaps(int frame)
 {
-   if (!frame)
+   bool based = !strcmp(options.text, "based"),
+        uploads = based || !strcmp(options.text, "uploaded");
+   bool draws_window = uploads || !strcmp(options.text, "drawn");
+
+   if (!frame) {
       glGenFramebuffers(1, &objects[1]);
-   if (!strcmp(options.text, "drawn")) {
+      glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_BASE_LEVEL, based);
+   }
+   bytes[0] = uploads ? (uint8_t)frame : 0;
+   if (uploads || !strcmp(options.text, "reset"))
+      glTexSubImage2D(GL_TEXTURE_2D, based, 0, 0, SIDE >> based, SIDE >> based, GL_RGBA,
+                      GL_UNSIGNED_BYTE, bytes);
+   if (!uploads) {
       glBindFramebuffer(GL_FRAMEBUFFER, objects[1]);
       glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, objects[0], 0);
       glClear(GL_COLOR_BUFFER_BIT);
-      glBindFramebuffer(GL_FRAMEBUFFER, 0);
-   } else {
-      bytes[0] = (uint8_t)frame;
-      upload(SIDE, bytes);
    }
+   if (draws_window)
+      glBindFramebuffer(GL_FRAMEBUFFER, 0);
    glGenerateMipmap(GL_TEXTURE_2D);
-   draw_tiny();
+   if (draws_window)
+      draw_tiny();
 }
 
 /* It is slow on a GLES host, and is mended by another host. */

@@ -255,6 +255,22 @@ latency_of(const struct vprof_call *call)
                                               during->gpu_queue_ns);
 }
 
+/* A run of blits has one GPU sample, so each is given an equal part. */
+static void
+share_blits(struct vprof_slow_paths *paths, enum vprof_slow_path path, uint64_t gpu_ns)
+{
+   paths->blits[path]++;
+   paths->all_blits++;
+   if (gpu_ns == VPROF_NONE)
+      return;
+   for (unsigned i = 0; i < VPROF_SLOW_PATH_COUNT; i++) {
+      if (i && paths->blits[i])
+         cost_of(paths, i)->gpu_ns += vprof_share(gpu_ns, paths->blits[i], paths->all_blits);
+      paths->blits[i] = 0;
+   }
+   paths->all_blits = 0;
+}
+
 void
 vprof_slow_paths_add_call(struct vprof_slow_paths *paths, const struct vprof_call *call)
 {
@@ -267,14 +283,14 @@ vprof_slow_paths_add_call(struct vprof_slow_paths *paths, const struct vprof_cal
    if (call->host.compile_ns)
       add_compile(paths, call);
    follow_targets(paths, call);
+   if (call->kind == VPROF_KIND_BLIT && stands_alone(call))
+      share_blits(paths, path, call->pass_gpu_ns);
    if (call->kind == VPROF_KIND_DRAW && !path)
       add_draw(paths, call);
 
    if (cost) {
       cost->host_ns += steady_host_ns(call);
-      cost->gpu_ns += stands_alone(call)
-                         ? or_0(call->kind == VPROF_KIND_DRAW ? call->gpu_ns : call->pass_gpu_ns)
-                         : 0;
+      cost->gpu_ns += call->kind == VPROF_KIND_DRAW ? or_0(call->gpu_ns) : 0;
       cost->latency_ns += latency_of(call);
       cost->unforced_ns +=
          call->submits || paths->forced ? 0 : or_0(call->wait_ns) - latency_of(call);

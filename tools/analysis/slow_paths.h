@@ -54,7 +54,8 @@ struct vprof_slow_paths {
    struct vprof_last_use {
       uint64_t name, when;
    } programs[VPROF_TRACKED_NAMES], targets[VPROF_TRACKED_NAMES];
-   uint64_t first_visit; /* of the frame */
+   uint32_t blits[VPROF_SLOW_PATH_COUNT], all_blits; /* since the last GPU sample */
+   uint64_t first_visit;                             /* of the frame */
 
    /* The work since the last submit and in this visit to a target, and the least that each has
     * been. */

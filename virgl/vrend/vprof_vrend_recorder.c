@@ -2,7 +2,9 @@
 
 #include "vprof_vrend_recorder.h"
 
+#include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "virgl-version.h"
 #include "virgl_hw.h"
@@ -39,6 +41,8 @@ describe(struct vprof_recorder *core)
    vprof_stream_info(stream, "immediate", "%d", vprof_gl.immediate);
    vprof_stream_info(stream, "virglrenderer", "%d.%d.%d", VIRGL_MAJOR_VERSION, VIRGL_MINOR_VERSION,
                      VIRGL_MICRO_VERSION);
+   vprof_stream_info(stream, "vtest", "%d",
+                     strstr(program_invocation_short_name, "virgl_test") != NULL);
    vprof_stream_info(stream, VPROF_SLOW_PATHS_KEY, "1");
    vprof_commands_name(stream);
 }

@@ -17,7 +17,8 @@ vprof_check_fence_polling(struct vprof_check *check)
 {
    const struct vprof_metrics *waits = &check->summary->counted.total;
    uint64_t late_ns = vprof_value_mean(waits->fence_poll_ns, waits->late_fences);
-   bool through_vmm = check->context->has_device || !check->context->guest.present;
+   bool through_vmm = check->context->has_device ||
+                      (!check->context->guest.present && !vprof_is_over_vtest(check->context));
 
    if (through_vmm && check->context->has_retires && late_ns != VPROF_NONE &&
        late_ns >= VPROF_SLOW_FENCE_NS)

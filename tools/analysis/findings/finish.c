@@ -6,8 +6,9 @@ const struct vprof_rule_page vprof_page_finish = {
    .why = "glFinish, or a wait for a fence of the same frame, stops the guest until the host "
           "and the GPU are idle. The three then take turns, and each wait adds the time that "
           "the VMM takes to signal a fence.",
-   .fix = "Delete it: GL orders the calls of one context by itself. To limit how far ahead the "
-          "program runs, wait for the fence of an earlier frame.",
+   .fix = "Delete it, as GL orders the calls of one context by itself. If it guards an "
+          "unsynchronized map or another context's use, or paces the program, wait for the "
+          "fence of an earlier frame instead.",
    .before = "draw_shadows();\n"
              "glFinish();\n"
              "draw_scene();\n",

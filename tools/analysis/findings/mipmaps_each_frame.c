@@ -3,9 +3,8 @@
 #include "rule.h"
 
 const struct vprof_rule_page vprof_page_mipmaps_each_frame = {
-   .why = "VirGL has no command for glGenerateMipmap, so each level is a blit of its own. A "
-          "call counts only if nothing has written the texture's first level since the last "
-          "one.",
+   .why = "VirGL has no command for glGenerateMipmap, so each level is a blit of its own. A call "
+          "counts only if nothing can have written the texture since the last one.",
    .fix = "Call glGenerateMipmap only when the image has changed.",
    .before = "glBindTexture(GL_TEXTURE_2D, texture);\n"
              "glGenerateMipmap(GL_TEXTURE_2D);\n",

@@ -22,8 +22,12 @@ const struct vprof_rule_page vprof_page_resource_churn = {
 void
 vprof_check_resource_churn(struct vprof_check *check)
 {
-   vprof_found_slow_path(
+   struct vprof_finding *finding = vprof_found_slow_path(
       check, &(struct vprof_slow_path_rule){VPROF_SLOW_RESOURCE_CHURN, "new resource",
                                             .saves = VPROF_SAVES_ALL,
                                             .least_count = check->context->guest.present ? 0 : 4});
+
+   if (finding && finding->object && g_regex_match_simple("^(a )?buffer", finding->object, 0, 0))
+      finding->fix = "Append to unused ranges of one large buffer of a fixed size, and replace it "
+                     "only when it is full.";
 }

@@ -77,6 +77,12 @@ vprof_has_transport(const struct vprof_recorded_context *context, const char *na
    return !g_strcmp0(vprof_side_info(&context->guest, "transport"), name);
 }
 
+static inline bool
+vprof_is_over_vtest(const struct vprof_recorded_context *context)
+{
+   return vprof_has_transport(context, "vtest") || vprof_side_number(&context->host, "vtest") == 1;
+}
+
 /* Whether `sync` is the limit, and this part of the counted frames' waits is most of it. */
 static inline bool
 vprof_explains_sync(const struct vprof_summary *summary, uint64_t part_ns)

@@ -63,7 +63,10 @@ set_gain(const struct vprof_check *check, struct vprof_finding *finding,
    const struct vprof_summary *summary = check->summary;
    struct vprof_saving saving = saving_of(check, cost, saves, summary->frames_timed);
 
-   if (!check->context->guest.present || !vprof_sees_during_waits(check->context)) {
+   bool knows_waits =
+      check->context->level >= VPROF_LEVEL_CALLS || cost->latency_ns || !cost->wait_ns;
+
+   if (!check->context->guest.present || !vprof_sees_during_waits(check->context) || !knows_waits) {
       saving.latency_ns = saves & VPROF_SAVES_WAITS ? cost->wait_ns / summary->frames_timed : 0;
       finding->gain_ns = MIN(all_of(&saving), summary->stats.mean_ns);
       finding->gain_kind = VPROF_GAIN_CEILING;
@@ -192,6 +195,9 @@ vprof_found_slow_path(struct vprof_check *check, const struct vprof_slow_path_ru
    finding->site = vprof_stack_innermost(finding->stack);
    finding->hitch_ns = part_of_hitches_ns(check, sum, rule);
    add_objects(finding, &sum->objects);
+   if (!check->context->guest.present)
+      finding->evidence =
+         vprof_sentence("%s What it costs the guest is not known.", finding->evidence);
 
    if (rule->less && rule->less->count) {
       cost.guest_ns =

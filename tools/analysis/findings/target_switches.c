@@ -18,7 +18,11 @@ const struct vprof_rule_page vprof_page_target_switches = {
 void
 vprof_check_target_switches(struct vprof_check *check)
 {
-   vprof_found_slow_path(check, &(struct vprof_slow_path_rule){VPROF_SLOW_TARGET_SWITCHES, "return",
-                                                               .saves = VPROF_SAVES_WAITS,
-                                                               .least_count = 4});
+   struct vprof_finding *finding = vprof_found_slow_path(
+      check, &(struct vprof_slow_path_rule){VPROF_SLOW_TARGET_SWITCHES, "return",
+                                            .saves = VPROF_SAVES_WAITS, .least_count = 4});
+
+   if (finding && !check->context->guest.present)
+      finding->fix = "Unless each reads what the last one drew, as a blur's passes do, draw all "
+                     "that goes to one framebuffer before the next.";
 }

@@ -45,7 +45,7 @@ add_call(struct vprof_filler *filler, const struct vprof_call *call)
 
    if (call->host_ns == VPROF_NONE)
       row.call.host = (struct vprof_host_cost){VPROF_NONE, VPROF_NONE, VPROF_NONE, VPROF_NONE,
-                                               VPROF_NONE, VPROF_NONE, VPROF_NONE};
+                                               VPROF_NONE, VPROF_NONE, VPROF_NONE, VPROF_NONE};
    if (!call->context->guest.present)
       row.call.blocked_ns = VPROF_NONE;
    vprof_view_add(filler, &row);
