@@ -246,18 +246,20 @@ fresh_mipmaps(int frame)
       draw_tiny();
 }
 
-/* It is slow on a GLES host, and is mended by another host. */
+/* It is slow on a GLES host, which also swizzles any window. */
 static void
 host_swizzle(int frame)
 {
    if (!frame) {
       glGenTextures(1, objects);
       glBindTexture(GL_TEXTURE_2D, objects[0]);
-      glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA, SIDE, SIDE, 0, GL_BGRA, GL_UNSIGNED_BYTE, NULL);
+      glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA, SIDE, SIDE, 0, mended() ? GL_RGBA : GL_BGRA,
+                   GL_UNSIGNED_BYTE, NULL);
    }
    for (int i = 0; i < options.amount; i++) {
       bytes[0]++;
-      glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, SIDE, SIDE, GL_BGRA, GL_UNSIGNED_BYTE, bytes);
+      glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, SIDE, SIDE, mended() ? GL_RGBA : GL_BGRA,
+                      GL_UNSIGNED_BYTE, bytes);
       draw_tiny();
    }
 }

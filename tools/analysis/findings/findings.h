@@ -78,7 +78,7 @@ enum vprof_who {
    X(context_switches, "context-switches", FINDING, AUTHOR,                                        \
      "The thread switches between contexts")                                                       \
    X(slow_blit, "slow-blit", FINDING, AUTHOR, "The host has to emulate a blit")                    \
-   X(host_swizzle, "host-swizzle", FINDING, ADMIN, "The host reorders pixels on its CPU")          \
+   X(host_swizzle, "host-swizzle", FINDING, AUTHOR, "The host reorders pixels on its CPU")         \
    X(cpu_hotspot, "cpu-hotspot", FINDING, AUTHOR, "One function or GL call has much of the CPU")   \
    X(software_host, "software-host", FINDING, ADMIN, "The host renders in software")               \
    X(fence_polling, "fence-polling", FINDING, ADMIN, "The VMM polls fences")                       \

@@ -6,10 +6,13 @@ const struct vprof_rule_page vprof_page_host_swizzle = {
    .why = "GLES has no BGRA textures, which windows usually are. So a GLES host swaps red and "
           "blue on its CPU in each upload and readback. Any host rescales 24-bit depth in the "
           "same way.",
-   .fix = "Run the host as desktop GL: gl=on or gl=core in QEMU's -display, or no --use-gles "
-          "for vtest. Or have the program use RGBA, and not transfer depth.",
-   .before = "qemu-system-x86_64 -display sdl,gl=es ...\n",
-   .after = "qemu-system-x86_64 -display sdl,gl=core ...\n",
+   .fix =
+      "Have the program transfer RGBA, and no depth. For its window, run the host as desktop GL, "
+      "whose driver may do it faster: gl=core in QEMU's -display, or no --use-gles for vtest.",
+   .before =
+      "glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA, w, h, 0, GL_BGRA, GL_UNSIGNED_BYTE, pixels);\n",
+   .after =
+      "glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA, w, h, 0, GL_RGBA, GL_UNSIGNED_BYTE, pixels);\n",
 };
 
 void
