@@ -78,7 +78,8 @@ def against_perf(profiler):
     total_ns = sum(row["self_ns"] for row in rows)
     for row in rows:
         ours[row["module"]] += row["self_ns"] / total_ns
-        ours[row["symbol"]] += row["self_ns"] / total_ns
+        # The C library has both names for one function.
+        ours[row["symbol"].replace("__memcpy_", "__memmove_")] += row["self_ns"] / total_ns
 
     print(f"\n{'glmark2 buffer':50}{'perf record':16}virglprof")
     for name, share in theirs.most_common(8):

@@ -276,6 +276,21 @@ TEST(the_set_up_is_found_with_no_gain)
    assert_string_equal(found(), "software-host debug-flags slow-clock");
 }
 
+TEST(a_tiler_that_only_overlaps_when_it_is_timed_casts_doubt)
+{
+   struct vprof_metrics frame = limited_by(VPROF_LIMIT_APP);
+
+   context.timing = VPROF_TIMING_PASS;
+   tell(&context.host, "software", "0");
+   tell(&context.host, "immediate", "0");
+   frame.host_ns = frame.gpu_ns = 6 * MS;
+   found_in(frame);
+   assert_says(HEADLINE, "may take turns, and together they need 12.0 ms");
+
+   tell(&context.host, "immediate", "1");
+   assert_null(strstr(HEADLINE, "take turns"));
+}
+
 TEST(presenting_is_explained_by_the_transport)
 {
    tell(&context.guest, "transport", "vtest");
@@ -425,6 +440,7 @@ main(void)
       CASE(a_finding_is_worth_three_percent_and_recurs),
       CASE(a_measurement_takes_the_place_of_the_model),
       CASE(the_set_up_is_found_with_no_gain),
+      CASE(a_tiler_that_only_overlaps_when_it_is_timed_casts_doubt),
       CASE(presenting_is_explained_by_the_transport),
       CASE(the_kernel_is_blamed_for_most_of_the_driver),
       CASE(queueing_is_the_vmms_unless_it_is_inside_submits),

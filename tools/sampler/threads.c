@@ -17,7 +17,7 @@
 /* Under perf, the kernel sets a timer each time that a thread gets a CPU. In a VM that costs
  * microseconds, unless a tick comes first. So each so many a second make the period longer.
  */
-#define CHEAP_RUNS   400
+#define CHEAP_RUNS   150
 #define MOST_PERIODS 16
 /* A thread's first signal uses its own stack, and needs up to 12 KiB. */
 #define LEAST_STACK ((uint64_t)100 << 10)

@@ -91,6 +91,25 @@ why_unknown(const struct vprof_summary *summary)
       vprof_text_percent(counted->shares_ns[VPROF_LIMIT_UNKNOWN], counted->frame_ns).text, why);
 }
 
+static uint64_t
+host_and_gpu_ns(const struct vprof_summary *summary)
+{
+   return vprof_value_sum(vprof_stage_busy_ns(&summary->counted, VPROF_STAGE_HOST),
+                          vprof_stage_busy_ns(&summary->counted, VPROF_STAGE_GPU));
+}
+
+/* A tiler starts on nothing until it is flushed, and a timestamp after a pass flushes it. */
+static bool
+may_take_turns_unrecorded(const struct vprof_summary *summary)
+{
+   const struct vprof_side *host = &summary->context->host;
+
+   return summary->limit == VPROF_LIMIT_APP && summary->context->timing == VPROF_TIMING_PASS &&
+          !vprof_side_number(host, "immediate") && !vprof_side_number(host, "software") &&
+          host_and_gpu_ns(summary) != VPROF_NONE &&
+          host_and_gpu_ns(summary) > summary->stats.mean_ns;
+}
+
 /* NULL if most of the limit's share is there to be gained. */
 static const char *
 doubt_of_gain(const struct vprof_summary *summary, uint64_t share_ns)
@@ -98,6 +117,10 @@ doubt_of_gain(const struct vprof_summary *summary, uint64_t share_ns)
    static const char *const stages[] = {"the guest's CPU", "the host's CPU", "the GPU"};
    const struct vprof_metrics *counted = &summary->counted.total;
 
+   if (may_take_turns_unrecorded(summary))
+      return vprof_sentence("But timing its passes lets this GPU begin early. Unrecorded, it and "
+                            "the host may take turns, and together they need %s.",
+                            vprof_text_duration(host_and_gpu_ns(summary)).text);
    if (summary->headroom.ns < share_ns / 2 && summary->headroom.next < VPROF_STAGE_COUNT)
       return vprof_sentence("It can get only %s shorter before %s limits it.",
                             vprof_text_duration(summary->headroom.ns).text,
