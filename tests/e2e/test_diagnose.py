@@ -29,7 +29,13 @@ def share(result, stub):
     return result["stubs"][stub]["saving_ns"] / result["frame_ns"]
 
 
-@pytest.mark.parametrize("verdict", PLANTED)
+# These take the most rounds.
+SLOW = {"state", "frontend", "multisample", "lights", "raster"}
+
+
+@pytest.mark.parametrize(
+    "verdict", [pytest.param(name, marks=[pytest.mark.slow] * (name in SLOW)) for name in PLANTED]
+)
 @pytest.mark.timed
 def test_a_planted_cost_gets_its_verdict(profiler, verdict):
     result = diagnose(profiler, *PLANTED[verdict])

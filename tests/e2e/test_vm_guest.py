@@ -50,7 +50,7 @@ def test_an_eglretrace_replay(guest, profiler):
     assert {row["name"] for row in capture.rows("draw")} == {"glDrawArrays"}
 
 
-@pytest.mark.parametrize("platform", ["glx", "egl"])
+@pytest.mark.parametrize("platform", [pytest.param("glx", marks=pytest.mark.slow), "egl"])
 def test_x11_and_the_wait_for_it(guest, platform):
     """The scene does nothing but swap, so it neither works nor sleeps of itself."""
     summary = assert_aligned(guest.scene("plain", "--frames", 40, "--platform", platform))

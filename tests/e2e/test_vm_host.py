@@ -145,7 +145,9 @@ def test_our_guest_on_a_stock_host_under_wayland(tmp_path, expected_image):
     assert image.scene["hash"] == expected_image["hash"]
     summary = stall.summary()
     assert (summary["sides"], summary["limit"]) == ("guest", None)
-    assert summary["advice"].startswith("glMapBuffer waits for the work before it")
+    first = summary["findings"][0]
+    assert (first["id"], first["gain_kind"]) == ("map-busy-buffer", "ceiling")
+    assert {"no-blob", "software-host"} <= {finding["id"] for finding in summary["findings"]}
     assert summary["stalls"][0]["name"] == "glMapBuffer" and summary["kernel"]["wait_ns"] > MS
     assert set(summary["between"].values()) == {None} and summary["gpu_ns"] is None
     assert glmark2.summary()["frames"] == approx(20, abs=1)

@@ -86,6 +86,7 @@ def test_qemu_does_not_outlive_a_killed_command(profiler):
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=env) as run:
         assert run.stdout.readline() == b"up\n" and run.stdout.readline()
         children = Path(f"/proc/{run.pid}/task/{run.pid}/children").read_text().split()
+        names = [Path(f"/proc/{pid}/comm").read_text() for pid in children]
         run.kill()
 
     def has_ended(pid):
@@ -93,7 +94,7 @@ def test_qemu_does_not_outlive_a_killed_command(profiler):
             return not Path(f"/proc/{pid}/cmdline").read_bytes()
         return True
 
-    assert len(children) == 2
+    assert len([name for name in names if not name.startswith("virglprof-sampl")]) == 2
     wait_until(lambda: all(map(has_ended, children)))
 
 
@@ -122,8 +123,8 @@ def test_a_viewer_that_waits_for_vsync(tmp_path):
 
     assert kms["frame_stats"]["median_ns"] == approx(33 * MS, rel=0.3)
     assert kms["limit"] in ("app", "idle", "present", "sync") and "viewer" in kms["advice"]
-    assert x11["limit"] == "present" and "vsync" in x11["advice"]
-    assert diagnosis["verdict"] in ("present", "sync", "inconclusive")
+    assert x11["limit"] == "capped" and "by vsync" in x11["verdict"]
+    assert diagnosis["verdict"] in ("present", "sync", "capped", "inconclusive")
 
 
 @pytest.mark.parametrize(
