@@ -165,13 +165,17 @@ stall(int frame)
    planted(frame, now_ns() - start_ns);
 }
 
-/* The same, and then it works for as long as it waited. */
+/* The same with the draw already sent, and then it works for as long as it waited. */
 static void
 stall_then_work(int frame)
 {
    uint64_t start_ns = now_ns();
 
-   stall(frame);
+   use(heavy, (float)options.amount);
+   draw_full();
+   glFlush();
+   touch_busy_buffer();
+   planted(frame, now_ns() - start_ns);
    spin(now_ns() - start_ns);
 }
 

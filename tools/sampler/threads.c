@@ -17,8 +17,9 @@
 /* Under perf, the kernel sets a timer each time that a thread gets a CPU. In a VM that costs
  * microseconds, unless a tick comes first. So each so many a second make the period longer.
  */
-#define CHEAP_RUNS   150
-#define MOST_PERIODS 16
+#define CHEAP_RUNS     400
+#define MOST_PERIODS   16
+#define MOST_PERIOD_NS (33 * VPROF_MS)
 /* A thread's first signal uses its own stack, and needs up to 12 KiB. */
 #define LEAST_STACK ((uint64_t)100 << 10)
 
@@ -62,7 +63,8 @@ fit_period_to_runs(const struct vprof_watched_threads *threads, struct vprof_wat
       uint64_t rate = vprof_minus(runs, thread->runs) * VPROF_S / (now_ns - thread->runs_ns + 1);
       uint32_t periods = 1;
 
-      while (periods < MOST_PERIODS && rate > (uint64_t)2 * periods * CHEAP_RUNS)
+      while (periods < MOST_PERIODS && rate > (uint64_t)2 * periods * CHEAP_RUNS &&
+             threads->shared->period_ns * 2 * periods <= MOST_PERIOD_NS)
          periods *= 2;
       vprof_perf_slow_down(&thread->event, threads->shared->period_ns, periods);
    }
