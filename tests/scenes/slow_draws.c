@@ -266,7 +266,7 @@ cpu_hotspot(int frame)
 
    if (!frame)
       glGetIntegerv(GL_CURRENT_PROGRAM, &program);
-   for (int i = 0; i < (mended() ? !frame : options.amount); i++)
+   for (int left = mended() ? !frame : options.amount; left; left--)
       glGetUniformLocation((GLuint)program, "a_uniform_that_the_program_does_not_have[3]");
    draw_tiny();
 }
