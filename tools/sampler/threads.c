@@ -64,7 +64,7 @@ fit_period_to_runs(const struct vprof_watched_threads *threads, struct vprof_wat
       uint32_t periods = 1;
 
       while (periods < MOST_PERIODS && rate > (uint64_t)2 * periods * CHEAP_RUNS &&
-             threads->shared->period_ns * 2 * periods <= MOST_PERIOD_NS)
+             (uint64_t)2 * periods * threads->shared->period_ns <= MOST_PERIOD_NS)
          periods *= 2;
       vprof_perf_slow_down(&thread->event, threads->shared->period_ns, periods);
    }
