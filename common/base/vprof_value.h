@@ -42,4 +42,10 @@ vprof_value_mean(uint64_t sum, uint64_t count)
    return sum == VPROF_NONE || !count ? VPROF_NONE : (sum + count / 2) / count;
 }
 
+static inline uint64_t
+vprof_value_or_0(uint64_t value)
+{
+   return value == VPROF_NONE ? 0 : value;
+}
+
 #endif

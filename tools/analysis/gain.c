@@ -27,7 +27,7 @@ vprof_modelled_gain_ns(const struct vprof_metric_sums *sums, const struct vprof_
    for (enum vprof_stage stage = 0; stage < VPROF_STAGE_COUNT; stage++) {
       uint64_t busy_ns = vprof_stage_busy_ns(sums, stage);
 
-      busy_ns = busy_ns == VPROF_NONE ? 0 : vprof_min(busy_ns, frame_ns);
+      busy_ns = vprof_min(vprof_value_or_0(busy_ns), frame_ns);
       add_stage(&before, busy_ns);
       add_stage(&after, vprof_minus(busy_ns, saving->work_ns[stage]));
       if (stage == VPROF_STAGE_GUEST)

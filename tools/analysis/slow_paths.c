@@ -25,12 +25,6 @@ static const char *const reasons[VPROF_HOST_REASON_COUNT] = {
 #undef X
 };
 
-static uint64_t
-or_0(uint64_t value)
-{
-   return value == VPROF_NONE ? 0 : value;
-}
-
 static struct vprof_slow_cost *
 cost_of(struct vprof_slow_paths *paths, enum vprof_slow_path path)
 {
@@ -80,7 +74,7 @@ steady_host_ns(const struct vprof_call *call)
 {
    if (!stands_alone(call))
       return call->during_wait.upload_ns + call->during_wait.readback_ns;
-   return vprof_minus(or_0(call->host_ns), call->host.compile_ns);
+   return vprof_minus(vprof_value_or_0(call->host_ns), call->host.compile_ns);
 }
 
 /* Ends a stretch of work. Its fixed cost goes to the path that cut it off, if one did. */
@@ -105,7 +99,7 @@ static void
 add_to_split(struct vprof_split *split, const struct vprof_call *call)
 {
    split->host_ns += steady_host_ns(call);
-   split->gpu_ns += or_0(call->pass_gpu_ns);
+   split->gpu_ns += vprof_value_or_0(call->pass_gpu_ns);
    split->draws += call->draws;
 }
 
@@ -165,7 +159,7 @@ static void
 add_draw_cost(struct vprof_slow_cost *cost, const struct vprof_call *call)
 {
    cost->count += call->draws;
-   cost->guest_ns += or_0(call->guest_ns);
+   cost->guest_ns += vprof_value_or_0(call->guest_ns);
    cost->host_ns += steady_host_ns(call);
 }
 
@@ -250,9 +244,9 @@ latency_of(const struct vprof_call *call)
 {
    const struct vprof_overlap *during = &call->during_wait;
 
-   return vprof_minus(or_0(call->wait_ns), during->cpu_ns + during->compile_ns + during->upload_ns +
-                                              during->readback_ns + during->gpu_ns +
-                                              during->gpu_queue_ns);
+   return vprof_minus(vprof_value_or_0(call->wait_ns), during->cpu_ns + during->compile_ns +
+                                                          during->upload_ns + during->readback_ns +
+                                                          during->gpu_ns + during->gpu_queue_ns);
 }
 
 /* A run of blits has one GPU sample, so each is given an equal part. */
@@ -290,16 +284,16 @@ vprof_slow_paths_add_call(struct vprof_slow_paths *paths, const struct vprof_cal
 
    if (cost) {
       cost->host_ns += steady_host_ns(call);
-      cost->gpu_ns += call->kind == VPROF_KIND_DRAW ? or_0(call->gpu_ns) : 0;
+      cost->gpu_ns += call->kind == VPROF_KIND_DRAW ? vprof_value_or_0(call->gpu_ns) : 0;
       cost->latency_ns += latency_of(call);
       cost->unforced_ns +=
-         call->submits || paths->forced ? 0 : or_0(call->wait_ns) - latency_of(call);
+         call->submits || paths->forced ? 0 : vprof_value_or_0(call->wait_ns) - latency_of(call);
    } else {
       add_to_split(&paths->submit, call);
    }
    if (cost && !call->slow_path) {
       cost->count++;
-      cost->bytes += or_0(call->bytes);
+      cost->bytes += vprof_value_or_0(call->bytes);
    }
    if (path == VPROF_SLOW_BLIT)
       add_host_reason(paths, path, call, 1 + steady_host_ns(call));
@@ -330,14 +324,16 @@ tally_weight(struct vprof_tally *tally, const char *first, const char *second, u
 static uint32_t
 follow_loading(struct vprof_slow_paths *paths, const struct vprof_frame *frame, bool is_hitch)
 {
-   bool makes_much = or_0(frame->resources_created) >= 2 * paths->usual_made + LOADING_RESOURCES ||
-                     or_0(frame->links) >= LOADING_PROGRAMS;
+   bool makes_much =
+      vprof_value_or_0(frame->resources_created) >= 2 * paths->usual_made + LOADING_RESOURCES ||
+      vprof_value_or_0(frame->links) >= LOADING_PROGRAMS;
 
    if (is_hitch && makes_much)
       paths->last_load = frame->number;
    if (!is_hitch)
-      paths->usual_made = or_0(frame->resources_created);
-   return frame->number - paths->last_load <= SETTLING_FRAMES && (is_hitch || or_0(frame->links))
+      paths->usual_made = vprof_value_or_0(frame->resources_created);
+   return frame->number - paths->last_load <= SETTLING_FRAMES &&
+                (is_hitch || vprof_value_or_0(frame->links))
              ? 1u << VPROF_SLOW_COMPRESSED_FALLBACK
              : UINT32_MAX;
 }

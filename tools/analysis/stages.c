@@ -6,12 +6,6 @@
 
 #define MEAN(metric) vprof_metric_mean(sums, VPROF_METRIC_##metric)
 
-static uint64_t
-or_0(uint64_t ns)
-{
-   return ns == VPROF_NONE ? 0 : ns;
-}
-
 uint64_t
 vprof_stage_busy_ns(const struct vprof_metric_sums *sums, enum vprof_stage stage)
 {
@@ -22,8 +16,8 @@ vprof_stage_busy_ns(const struct vprof_metric_sums *sums, enum vprof_stage stage
       return stage == VPROF_STAGE_GUEST ? MEAN(GUEST_NS) : VPROF_NONE;
    return MEAN(HOST_NS) == VPROF_NONE
              ? VPROF_NONE
-             : vprof_max(vprof_minus(MEAN(HOST_NS), or_0(MEAN(HOST_SPIN_NS))),
-                         or_0(MEAN(DRIVER_THREAD_NS)));
+             : vprof_max(vprof_minus(MEAN(HOST_NS), vprof_value_or_0(MEAN(HOST_SPIN_NS))),
+                         vprof_value_or_0(MEAN(DRIVER_THREAD_NS)));
 }
 
 /* What the stage would still have to do. */
@@ -31,7 +25,7 @@ static uint64_t
 busy_without_ns(const struct vprof_metric_sums *sums, enum vprof_stage stage,
                 enum vprof_limit limit)
 {
-   uint64_t busy_ns = or_0(vprof_stage_busy_ns(sums, stage));
+   uint64_t busy_ns = vprof_value_or_0(vprof_stage_busy_ns(sums, stage));
 
    switch (limit) {
    case VPROF_LIMIT_APP:

@@ -14,12 +14,6 @@ const struct vprof_rest_words vprof_rest_words[VPROF_REST_PARTS] = {
 };
 
 static uint64_t
-or_zero(uint64_t ns)
-{
-   return ns == VPROF_NONE ? 0 : ns;
-}
-
-static uint64_t
 left_of(uint64_t whole_ns, uint64_t taken_ns)
 {
    return whole_ns == VPROF_NONE ? VPROF_NONE : vprof_minus(whole_ns, taken_ns);
@@ -34,15 +28,16 @@ vprof_rest_add_call(struct vprof_rest *rest, const struct vprof_call *call, bool
 
    rest->blocked_ns += presents ? 0 : call->blocked_ns;
    if (has_row) {
-      rest->row_guest_ns[presents] += or_zero(call->guest_ns);
-      rest->row_wait_ns[presents] += or_zero(call->wait_ns) + (of_pass ? 0 : call->blocked_ns);
-      rest->row_host_ns += or_zero(call->host_ns);
-      rest->row_gpu_ns += or_zero(of_pass ? call->pass_gpu_ns : call->gpu_ns);
+      rest->row_guest_ns[presents] += vprof_value_or_0(call->guest_ns);
+      rest->row_wait_ns[presents] +=
+         vprof_value_or_0(call->wait_ns) + (of_pass ? 0 : call->blocked_ns);
+      rest->row_host_ns += vprof_value_or_0(call->host_ns);
+      rest->row_gpu_ns += vprof_value_or_0(of_pass ? call->pass_gpu_ns : call->gpu_ns);
    } else {
       rest->busy_wait_ns[presents] +=
          during->cpu_ns + during->compile_ns + during->upload_ns + during->gpu_ns;
-      rest->present_host_ns += presents ? or_zero(call->host_ns) : 0;
-      rest->other_gpu_ns += or_zero(call->gpu_ns);
+      rest->present_host_ns += presents ? vprof_value_or_0(call->host_ns) : 0;
+      rest->other_gpu_ns += vprof_value_or_0(call->gpu_ns);
    }
 }
 
@@ -81,8 +76,8 @@ vprof_rest_end_frame(struct vprof_rest *rest, const struct vprof_frame *frame,
       split_guest(rest, frame, parts);
    } else {
       other[VPROF_COST_GUEST] = left_of(frame->guest_ns, rest->row_guest_ns[false]);
-      parts[VPROF_REST_BETWEEN_CALLS].ns[VPROF_COST_UNTIMED] =
-         left_of(frame->frame_ns, or_zero(frame->guest_ns) + or_zero(frame->host_ns));
+      parts[VPROF_REST_BETWEEN_CALLS].ns[VPROF_COST_UNTIMED] = left_of(
+         frame->frame_ns, vprof_value_or_0(frame->guest_ns) + vprof_value_or_0(frame->host_ns));
    }
    if (frame->host_ns != VPROF_NONE) {
       parts[VPROF_REST_PRESENTING].ns[VPROF_COST_HOST] = rest->present_host_ns;
