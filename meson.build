@@ -11,10 +11,11 @@ project(
     # Only the two subprojects install through these. scripts/stage.sh says why.
     'bindir=lib/virglprof/upstream/bin', 'libdir=lib/virglprof/upstream/lib',
     'datadir=lib/virglprof/upstream/share', 'includedir=lib/virglprof/upstream/include',
+    'libexecdir=lib/virglprof/upstream/libexec',
   ],
 )
 
-foreach folder : ['bindir', 'libdir', 'datadir', 'includedir']
+foreach folder : ['bindir', 'libdir', 'datadir', 'includedir', 'libexecdir']
   assert(
     get_option(folder).startswith('lib/virglprof/upstream/'),
     f'@folder@ cannot be set, or our Mesa would be installed over the system\'s; set only the prefix',
@@ -65,12 +66,16 @@ mesa_options = {
 if mesa_version.version_compare('< 26')
   mesa_options += {'gallium-vdpau' : 'disabled', 'gallium-xa' : 'disabled'}
 endif
+if not get_option('llvm')
+  mesa_options += {'gallium-drivers' : ['virgl', 'softpipe'], 'llvm' : 'disabled'}
+endif
 if mesa_version != 'none'
   subproject('mesa-' + mesa_version, default_options : mesa_options)
 endif
+# With all that Debian 13's has, so that a VMM loses nothing by loading ours.
 virglrenderer = subproject(
   'virglrenderer',
-  default_options : {'virglprof' : true, 'platforms' : ['egl', 'glx']},
+  default_options : {'virglprof' : true, 'platforms' : ['egl', 'glx'], 'venus' : true, 'video' : true},
 )
 
 subdir('tests')

@@ -5,6 +5,7 @@ files_vprof_common = files(
   'base/vprof_backup.c',
   'base/vprof_clock.c',
   'base/vprof_log.c',
+  'base/vprof_machine_facts.c',
   'base/vprof_options.c',
   'base/vprof_tasks.c',
   'base/vprof_threads.c',
@@ -23,6 +24,7 @@ files_vprof_common = files(
   'meter/vprof_budget.c',
   'meter/vprof_cursor.c',
   'meter/vprof_host_live_meter.c',
+  'meter/vprof_host_shares.c',
   'meter/vprof_join.c',
   'meter/vprof_live_stats.c',
   'meter/vprof_meter.c',
@@ -49,6 +51,7 @@ files_vprof_guest = files(
   'meter/vprof_timeline.c',
   'record/vprof_boundary.c',
   'record/vprof_journal.c',
+  'record/vprof_pass_placer.c',
 )
 
 # A machine file can add flags for our code alone, such as a sanitizer's.

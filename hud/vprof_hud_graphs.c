@@ -61,12 +61,12 @@ explain_missing(const struct vprof_context *ctx, const struct graph *graph)
 
    if (side == VPROF_METRIC_SIDE_GUEST || ctx->tracer.level == VPROF_LEVEL_OFF)
       return;
-   if (!vprof_host_channel_answers(&ctx->attachment.channel))
-      VPROF_WARN_ONCE("the HUD's host, gpu and compiles counters are unavailable: %s",
+   if (side == VPROF_METRIC_SIDE_HOST && !vprof_host_channel_answers(&ctx->attachment.channel))
+      VPROF_WARN_ONCE("the HUD's host and compiles counters are unavailable: %s",
                       ctx->tracer.tagger.virgl ? "the host is stock, or lacks VIRGLPROF_HOST=1"
                                                : "the driver is not virgl, so there is no host");
    else if (side == VPROF_METRIC_SIDE_GPU && graph->gap > MAX_GAP)
-      VPROF_WARN_ONCE("the HUD's gpu counter is unavailable: the host is giving no GPU times");
+      VPROF_WARN_ONCE("the HUD's gpu counter is unavailable: no GPU times are coming");
 }
 
 static void

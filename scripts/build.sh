@@ -63,32 +63,42 @@ compile() {
    fi
 }
 
+# stage MESON_FOLDER PREFIX [SIDE]
 stage() {
-   "$ROOT/scripts/stage.sh" "$ROOT" "$BUILD/meson" "$MESA" "$1"
+   "$ROOT/scripts/stage.sh" "$ROOT" "$1" "$MESA" "${@:2}"
 }
 
-# Installs the package groups given, then builds.
-build_all() {
+# build_with_mesa FOLDER OPTION...
+build_with_mesa() {
    local protocols
-   install_packages core "$@"
    find_meson
    use_compiler_cache
    prepare_sources
    protocols=$(find_wayland_protocols)
-   configure "$BUILD/meson" "-Dwayland_protocols=$protocols" "-Dmesa_version=$MESA"
-   step "Building (Mesa takes about 8 minutes on 2 cores, the first time)"
-   compile "$BUILD/meson"
-   stage "$BUILD"
+   configure "$1" "-Dwayland_protocols=$protocols" "-Dmesa_version=$MESA" "${@:2}"
+   step "Building in ${1#"$ROOT"/} (Mesa takes about 8 minutes on 2 cores, the first time)"
+   compile "$1"
 }
 
-# Without Mesa. The folder is as deep as the whole build's, so the two share the compiler cache.
-build_unit_tests() {
-   install_packages core unit
+# Installs the package groups given, then builds.
+build_all() {
+   install_packages core "$@"
+   build_with_mesa "$BUILD/meson"
+   stage "$BUILD/meson" "$BUILD"
+}
+
+# The folder is as deep as the whole build's, so the two share the compiler cache.
+configure_without_mesa() {
    find_meson
    use_compiler_cache
    prepare_tree virglrenderer common virgl
    unpack_uplot
    configure "$BUILD/quick" -Dmesa_version=none
+}
+
+build_unit_tests() {
+   install_packages core unit
+   configure_without_mesa
    step "Building the unit tests"
    compile "$BUILD/quick" unit-tests
 }

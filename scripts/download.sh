@@ -37,42 +37,48 @@ has_checksum() {
 }
 
 # Puts the tarball that subprojects/NAME.wrap pins into the cache, and prints its path.
+# A suite drops a version when it gets the next, so the wrap lists several places.
 fetch_tarball() {
-   local name=$1 file hash url work suite package
+   local name=$1 file hash url work=$CACHE/sources/partial package suites suite
    file=$(wrap_value "$name" source_filename)
    hash=$(wrap_value "$name" source_hash)
-   url=$(wrap_value "$name" source_url)
 
    if ! has_checksum "$CACHE/sources/$file" "$hash"; then
       step "Downloading $file"
-      work=$CACHE/sources/partial
       mkdir -p "$work"
-      read -r suite package <<<"$(wrap_value "$name" debian_source)"
-      [ -z "$package" ] ||
-         (cd "$work" && private_apt deb-src "$suite" source --download-only --tar-only "$package") ||
-         true
-      has_checksum "$work/$file" "$hash" || curl -f -L -# -o "$work/$file" "$url" || true
+      read -r package suites <<<"$(wrap_value "$name" debian_source)"
+      for suite in $suites; do
+         has_checksum "$work/$file" "$hash" ||
+            (cd "$work" && private_apt deb-src "$suite" source --download-only --tar-only "$package") ||
+            true
+      done
+      for url in $(wrap_value "$name" source_url) $(wrap_value "$name" source_fallback_url); do
+         has_checksum "$work/$file" "$hash" || curl -f -L -# -o "$work/$file" "$url" || true
+      done
       has_checksum "$work/$file" "$hash" ||
-         die "could not get $file from Debian's archive or $url." \
+         die "could not get $file from Debian's archive or $(wrap_value "$name" source_url)." \
             "Put a copy with SHA-256 $hash in $CACHE/sources/ and try again."
       mv "$work/$file" "$CACHE/sources/$file"
    fi
    echo "$CACHE/sources/$file"
 }
 
-# Unpacks a package of bookworm-backports into the cache, and prints the folder.
+# Unpacks a newer package than Debian 12's into the cache, and prints the folder. It must hold no
+# compiled code, since it is Debian 13's once the backports have left the archive.
 fetch_backport() {
-   local package=$1 home=$CACHE/$1
+   local package=$1 home=$CACHE/$1 suite
 
-   if [ ! -d "$home" ]; then
-      step "Downloading $package from bookworm-backports into $home"
+   for suite in bookworm-backports trixie; do
+      [ ! -d "$home" ] || break
+      step "Downloading $package from $suite into $home"
       rm -rf "$home.partial"
       mkdir -p "$home.partial"
-      (cd "$home.partial" &&
-         private_apt deb bookworm-backports download "$package/bookworm-backports" &&
-         dpkg-deb -x "$package"_*.deb .) || die "could not download $package from bookworm-backports"
-      mv "$home.partial" "$home"
-   fi
+      if (cd "$home.partial" && private_apt deb "$suite" download "$package/$suite" &&
+         dpkg-deb -x "$package"_*.deb .); then
+         mv "$home.partial" "$home"
+      fi
+   done
+   [ -d "$home" ] || die "could not download $package from bookworm-backports or trixie"
    echo "$home"
 }
 

@@ -56,9 +56,9 @@ fetch_kernel() {
    mv "$work" "$home"
 }
 
-# A failure costs only that transport, so the build goes on.
-stage_vm() {
-   local home=$CACHE/kernel vm=$BUILD/meson/vm init=$BUILD/meson/tools/vm-init
+# build_vm MESON_FOLDER: a failure costs only that transport, so the build goes on.
+build_vm() {
+   local home=$CACHE/kernel vm=$1/vm init=$1/tools/vm-init
 
    [ -n "$(debian_release)" ] && [ "$(uname -m)" = x86_64 ] && [ -e "$init" ] || return 0
    if [ "$(cat "$home/list" 2>/dev/null)" != "$VM_MODULES" ] || [ ! -e "$home/origin" ]; then
@@ -77,5 +77,9 @@ stage_vm() {
    mv "$vm/initramfs.partial" "$vm/initramfs"
    rm -r "$vm/root"
    ln -sf "$home/kernel" "$home/origin" "$vm/"
-   stage "$BUILD"
+}
+
+stage_vm() {
+   build_vm "$BUILD/meson"
+   stage "$BUILD/meson" "$BUILD"
 }

@@ -3,7 +3,7 @@
 # Runs the linters on our own code. Upstream's trees are left alone.
 
 c_sources() {
-   (cd "$ROOT" && find common gallium hud scripts tests tools virgl -name node_modules -prune -o -name '*.[ch]' -print | sort)
+   (cd "$ROOT" && find common docs gallium hud scripts tests tools virgl -name node_modules -prune -o -name '*.[ch]' -print | sort)
 }
 
 format_sources() {

@@ -23,13 +23,15 @@ SOURCES = {
     "report": ["reports.md", "cpu.md"],
     "explain": ["findings.md"],
     "diff": ["diff.md"],
+    "compare": ["compare.md"],
     "merge": ["usage.md#merge", "apitrace.md#merge", "apitrace.md#Input"],
-    "export": ["export.md"],
+    "export": ["export.md", "page.md"],
     "inspect": ["contents.md"],
     "list": ["live.md#", "live.md#list and ctl"],
     "ctl": ["live.md#", "live.md#list and ctl", "live.md#Slow frames only"],
     "top": ["live.md#top"],
     "host": ["vms.md#virglprof host", "vms.md#Setting up a VMM"],
+    "libvirt": ["vms.md#libvirt"],
     "doctor": ["usage.md#doctor"],
 }
 

@@ -54,6 +54,25 @@ list_views(GString *out)
 }
 
 static void
+list_columns(GString *out)
+{
+   g_string_append(out, "| `--by` | Columns |\n|---|---|\n");
+   for (unsigned i = 0; i < VPROF_VIEW_COUNT; i++) {
+      const struct vprof_column *columns = vprof_views[i]->columns;
+
+      g_string_append_printf(out, "| `%s` |", vprof_view_words[i]);
+      if (i && columns == vprof_views[i - 1]->columns) {
+         g_string_append(out, " The same");
+      } else {
+         for (const struct vprof_column *column = columns; column->name; column++)
+            g_string_append_printf(out, column->type == VPROF_CELL_TEXT ? " *%s*" : " %s",
+                                   column->name);
+      }
+      g_string_append(out, " |\n");
+   }
+}
+
+static void
 list_findings(GString *out)
 {
    g_string_append(out, "| Id | Finding | Who can act |\n|---|---|---|\n");
@@ -108,8 +127,9 @@ static const struct {
    const char *name;
    void (*list)(GString *out);
 } tables[] = {
-   {"metrics", list_metrics}, {"hud", list_hud},           {"stubs", list_stubs},
-   {"views", list_views},     {"findings", list_findings}, {"pages", list_pages},
+   {"metrics", list_metrics}, {"hud", list_hud},         {"stubs", list_stubs},
+   {"views", list_views},     {"columns", list_columns}, {"findings", list_findings},
+   {"pages", list_pages},
 };
 
 static gboolean

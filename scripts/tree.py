@@ -54,6 +54,10 @@ def version_in(text: str) -> tuple[int, ...]:
     return tuple(int(part) for part in found.groups()) if found else (0, 0, 0)
 
 
+def dotted(version: tuple[int, ...]) -> str:
+    return ".".join(map(str, version))
+
+
 def patch_sets(project: Project, version: tuple[int, ...]) -> list[Path]:
     """The folders of patches for this project, the nearest in version first."""
 
@@ -117,6 +121,10 @@ class Draft:
             if failed := re.match(r"Hunk #(\d+) FAILED at (\d+)(.*)\.", line):
                 reasons.append(f"{name} differs near line {failed[2]}{failed[3]}")
         return reasons or ["it is not a patch that can be read"]
+
+    def misfit(self) -> tuple[int, int]:
+        """A file that is not there is one failure, though all its hunks are lost."""
+        return sum(not (self.folder / name).exists() for name in self.names), len(self.failures)
 
     def commit(self) -> None:
         """Writes only what differs, so that the next build compiles no more than it must."""
@@ -209,12 +217,23 @@ def add(tree: Path, scratch: Path, partial: bool, fixes: bool) -> bool:
             draft.apply(patch)
         tries.append((draft, folder))
 
-    draft, folder = min(tries, key=lambda attempt: len(attempt[0].failures))
-    ours = f"{project.name} {'.'.join(map(str, version))}"
-    settle(draft, partial, f"some patches for {folder.name} do not apply to this {ours}:")
+    draft, folder = min(tries, key=lambda attempt: attempt[0].misfit())
+    ours = f"{project.name} {dotted(version)}"
+    releases = sorted(version_in(tried.name) for _, tried in tries)
+    known = " and ".join(map(dotted, releases))
+    cause = (
+        "It has been changed where the hooks go"
+        if version in releases
+        else f"virglprof has patches for {known} only"
+    )
+    heading = f"this {ours} does not fit. {cause}. Of the patches for {folder.name}:"
+    settle(draft, partial, heading)
     copy_module(tree, project, folder, fixes)
+    if version not in releases:
+        print(f"dev: {ours} has not been tried, and may not compile; {known} do", file=sys.stderr)
     print(
-        f"Added virglprof to {ours}, with the patches for {folder.name}.\n"
+        f"Added {'part of ' if draft.failures else ''}virglprof to {ours}, "
+        f"with the patches for {folder.name}.\n"
         "Configure it with -Dvirglprof=true, and build and install it into a prefix of its own.\n"
         f"Then set VIRGLPROF_{project.variable} to that prefix's folder of libraries."
     )

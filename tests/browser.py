@@ -1,10 +1,15 @@
 # SPDX-License-Identifier: MIT
 """Opens exported pages in headless Chromium."""
 
+import base64
+import contextlib
+import io
 import json
 import os
 import shutil
+from urllib.parse import parse_qsl, urlsplit
 
+from PIL import Image
 from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.action_chains import ActionChains
@@ -17,6 +22,10 @@ FLAGS = [
     *("--disable-background-networking", "--disable-component-update", "--disable-dev-shm-usage"),
     *("--host-resolver-rules=MAP * ~NOTFOUND", "--window-size=1280,1400"),
 ]
+
+
+def decoded(address):
+    return Image.open(io.BytesIO(base64.b64decode(address.split(",")[1])))
 
 
 class Browser:
@@ -36,7 +45,7 @@ class Browser:
         self.driver.get("about:blank")
         self.driver.get_log("performance")
         self.driver.get(path.as_uri() + fragment)
-        wait_until(lambda: self.all("body[data-ready], [role=alert]"))
+        wait_until(lambda: self.all("body[data-ready], p[role=alert]"))
         self.settle()
 
     def settle(self):
@@ -54,8 +63,41 @@ class Browser:
         return self.one(selector).text
 
     def press(self, within, label):
-        next(button for button in self.all(f"{within} button") if button.text == label).click()
+        button = next(each for each in self.all(f"{within} button") if each.text == label)
+        self.driver.execute_script("arguments[0].scrollIntoView({block: 'center'})", button)
+        button.click()
         self.settle()
+
+    def follow(self, within, label):
+        """Clicks the first link whose text begins so."""
+        link = next(link for link in self.all(f"{within} a") if link.text.startswith(label))
+        self.driver.execute_script("arguments[0].scrollIntoView({block: 'center'})", link)
+        link.click()
+        self.settle()
+
+    def address(self):
+        """Once a zoom or a held key has reached it."""
+        self.driver.execute_async_script("setTimeout(arguments[0], 250)")
+        return dict(parse_qsl(urlsplit(self.driver.current_url).fragment))
+
+    def back(self):
+        self.driver.back()
+        self.settle()
+
+    def box(self, selector):
+        """Where it is in the window."""
+        return self.driver.execute_script(
+            "return arguments[0].getBoundingClientRect().toJSON()", self.one(selector)
+        )
+
+    @contextlib.contextmanager
+    def narrowed(self, width):
+        size = {"width": width, "height": 800, "deviceScaleFactor": 1, "mobile": False}
+        self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", size)
+        try:
+            yield
+        finally:
+            self.driver.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
 
     def keys(self, selector, *keys):
         self.one(selector).send_keys(*keys)
@@ -91,6 +133,9 @@ class Browser:
 
     def picture(self, selector):
         return self.driver.execute_script("return arguments[0].toDataURL()", self.one(selector))
+
+    def image(self, selector):
+        return decoded(self.picture(selector))
 
     def complaints(self):
         """All that the console was told, and every request but for the page's own data."""

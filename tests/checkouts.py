@@ -13,6 +13,7 @@ from harness import CACHE, ROOT, execute
 
 HOUR = 3600
 MESA, SECOND_MESA, VIRGLRENDERER = "mesa-25.0.7", "mesa-26.1.6", "virglrenderer"
+NEWER_VIRGLRENDERER = "virglrenderer-1.3.0"
 
 # The least that serves a guest over vtest, with GLX and EGL.
 SMALL_MESA = [
@@ -60,6 +61,12 @@ def dev_function(script, root=ROOT, cache=CACHE, env=None):
 
 @functools.cache
 def tarball(name):
+    if name == NEWER_VIRGLRENDERER:
+        path = ROOT.parent / f"shared/data/{name}.tar.xz"
+        if not path.exists():
+            pytest.skip(f"the source of {name} is not in ../shared/data")
+        return str(path)
+
     process = dev_function(f"fetch_tarball {name}")
     if process.returncode:
         pytest.skip(f"the source of {name} cannot be had: {process.stderr.splitlines()[-1]}")

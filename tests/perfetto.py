@@ -2,7 +2,9 @@
 """Reads an exported trace: with protoc, and with Perfetto's own trace processor."""
 
 import ast
+import re
 import subprocess
+import zlib
 from types import SimpleNamespace
 
 import pytest
@@ -40,10 +42,22 @@ def parse(lines):
     return message
 
 
+def inflated(path):
+    """The trace that the file's compressed packets hold."""
+    data, parts = path.read_bytes(), []
+    while data:
+        # A packet's tag and length, and then those of its one field.
+        header = re.match(rb"\x0a[\x80-\xff]*.\x92\x03[\x80-\xff]*.", data, re.DOTALL)
+        stream = zlib.decompressobj()
+        parts.append(stream.decompress(data[header.end() :]))
+        data = stream.unused_data
+    return b"".join(parts)
+
+
 def slices(path):
     """Each has its category, name, track, start, duration, flow and arguments."""
     command = ["protoc", f"-I{PROTO.parent}", "--decode=perfetto.Trace", PROTO]
-    text = subprocess.run(command, input=path.read_bytes(), capture_output=True, check=True).stdout
+    text = subprocess.run(command, input=inflated(path), capture_output=True, check=True).stdout
     known, found = {}, []
 
     for packet in parse(iter(text.decode().splitlines()))["packet"]:

@@ -30,6 +30,7 @@ struct vprof_context_status {
    struct vprof_live_stats *stats; /* or NULL */
 
    /* Only in a VMM. */
+   bool is_display_server;
    struct vprof_stub_setting *stubs;
    const char *host_output; /* VIRGLPROF_HOST_OUTPUT's file, or NULL unless it goes there */
    uint64_t host_frames;

@@ -327,12 +327,13 @@ suits_vmm(struct request *request, const struct command *command)
    };
    uint64_t context = request->peer->context;
 
-   if (command->run == run_experiment)
-      return fail(request, "it is a VMM; run diagnose and shaders in the guest");
    for (size_t i = 0; i < sizeof(programs_own) / sizeof(*programs_own); i++) {
-      if (request->keys[programs_own[i]].text)
+      enum vprof_option_id id = programs_own[i];
+
+      if (request->keys[id].text &&
+          (id != VPROF_OPTION_GPU_TIMING || command->run != run_experiment))
          return fail(request, "it is a VMM, and only a wrapped program takes %s",
-                     vprof_options[programs_own[i]].key);
+                     vprof_options[id].key);
    }
    /* A capture ends with its context, and can still be waited for. */
    if (context != VPROF_NONE && command->run != run_wait &&

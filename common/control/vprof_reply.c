@@ -17,6 +17,14 @@
 
 static const struct vprof_control_state *const state = &vprof_control_state;
 
+static bool
+is_busier(const struct vprof_context_status *a, const struct vprof_context_status *b)
+{
+   if (a->is_display_server != b->is_display_server && a->frames && b->frames)
+      return b->is_display_server;
+   return a->frames > b->frames;
+}
+
 /* The busiest is, of those that are running, the one with the most frames. */
 bool
 vprof_reply_find_context(struct vprof_context_status *found, uint64_t number)
@@ -28,7 +36,7 @@ vprof_reply_find_context(struct vprof_context_status *found, uint64_t number)
       newest_ns = vprof_max(newest_ns, each.last_work_ns);
    for (struct vprof_context_status each = {0}; vprof_control_next_context(&each, number);) {
       if (vprof_minus(newest_ns, each.last_work_ns) <= RUNNING_NS &&
-          (!any || each.frames > found->frames)) {
+          (!any || is_busier(&each, found))) {
          *found = each;
          any = true;
       }

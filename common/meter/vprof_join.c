@@ -197,12 +197,28 @@ vprof_joined_counts(const struct vprof_joined *joined)
 }
 
 uint64_t
-vprof_joined_gpu_ns(const struct vprof_joined *joined, bool gpu_settled)
+vprof_joined_own_gpu_ns(const struct vprof_joined *joined, bool gpu_settled)
 {
-   bool whole = gpu_settled && !joined->lost && !joined->invalid_samples &&
-                (joined->valid_samples || !joined->draws);
+   bool whole =
+      gpu_settled && !joined->invalid_samples && (joined->valid_samples || !joined->draws);
 
    return whole ? joined->gpu_ns : VPROF_NONE;
+}
+
+uint64_t
+vprof_joined_gpu_ns(const struct vprof_joined *joined, bool gpu_settled)
+{
+   return joined->lost ? VPROF_NONE : vprof_joined_own_gpu_ns(joined, gpu_settled);
+}
+
+void
+vprof_joined_gpu_to_frame(const struct vprof_joined *joined, bool gpu_settled,
+                          struct vprof_frame *frame)
+{
+   frame->gpu_ns = vprof_joined_own_gpu_ns(joined, gpu_settled);
+   frame->gpu_gap = joined->invalid_samples ? VPROF_GPU_GAP_REJECTED
+                    : gpu_settled           ? VPROF_GPU_GAP_MID_PASS
+                                            : VPROF_GPU_GAP_UNREAD;
 }
 
 void
@@ -229,11 +245,11 @@ vprof_joined_to_frame(const struct vprof_joined *joined, bool gpu_settled,
    frame->vertices = counts.vertices;
    frame->primitives = counts.primitives;
    frame->pixels = counts.pixels;
-   frame->gpu_ns = vprof_joined_gpu_ns(joined, gpu_settled);
    memcpy(frame->gpu_work_ns, joined->gpu_work_ns, sizeof(frame->gpu_work_ns));
    frame->target_pixels = joined->counters.target_pixels;
-   frame->gpu_gap = lost                      ? VPROF_GPU_GAP_LOST
-                    : joined->invalid_samples ? VPROF_GPU_GAP_REJECTED
-                    : gpu_settled             ? VPROF_GPU_GAP_MID_PASS
-                                              : VPROF_GPU_GAP_UNREAD;
+   vprof_joined_gpu_to_frame(joined, gpu_settled, frame);
+   if (lost) {
+      frame->gpu_ns = VPROF_NONE;
+      frame->gpu_gap = VPROF_GPU_GAP_LOST;
+   }
 }

@@ -85,5 +85,9 @@ struct vprof_counts vprof_joined_counts(const struct vprof_joined *joined);
 uint64_t vprof_joined_gpu_ns(const struct vprof_joined *joined, bool gpu_settled);
 void vprof_joined_to_frame(const struct vprof_joined *joined, bool gpu_settled,
                            struct vprof_frame *frame);
+/* The GPU's part of those, which takes no notice of `lost`: for a guest that timed it itself. */
+uint64_t vprof_joined_own_gpu_ns(const struct vprof_joined *joined, bool gpu_settled);
+void vprof_joined_gpu_to_frame(const struct vprof_joined *joined, bool gpu_settled,
+                               struct vprof_frame *frame);
 
 #endif

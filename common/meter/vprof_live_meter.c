@@ -16,6 +16,8 @@
 #define PATIENCE_NS     (2 * VPROF_S)
 #define PATIENCE_FRAMES 8
 
+#define MAX_CURSORS 4 /* on one lane */
+
 #define PINGS 64
 #define PONGS 256
 
@@ -192,25 +194,30 @@ next_frame_is_due(const struct live_meter *live)
       block = block->next;
 
    bool answered =
-      live->reach[VPROF_LANE_HOST] > block->position &&
+      (live->reach[VPROF_LANE_HOST] > block->position || live->plan.timed_by_guest) &&
       (live->plan.timing == VPROF_TIMING_OFF || live->reach[VPROF_LANE_GPU] + 1 >= block->position);
-   return answered || !live->plan.has_host ||
+   return answered || !(live->plan.has_host || live->plan.timed_by_guest) ||
           (live->frames_held > PATIENCE_FRAMES && live->newest_ns - block->time_ns > PATIENCE_NS);
 }
 
 /* Returns how many there are. */
 static unsigned
-list_cursors(struct live_meter *live, enum vprof_lane lane, struct vprof_cursor *cursors[3])
+list_cursors(struct live_meter *live, enum vprof_lane lane,
+             struct vprof_cursor *cursors[MAX_CURSORS])
 {
    struct vprof_meter *meter = &live->meter;
    unsigned count = 0;
 
    if (lane == VPROF_LANE_GUEST) {
       cursors[count++] = &live->guest;
+   } else if (lane == VPROF_LANE_HOST) {
+      cursors[count++] = &meter->join.host;
    } else {
-      cursors[count++] = lane == VPROF_LANE_HOST ? &meter->join.host : &meter->join.gpu;
-      cursors[count++] = lane == VPROF_LANE_HOST ? &meter->timeline.host : &meter->timeline.gpu;
+      cursors[count++] = &meter->join.gpu;
+      cursors[count++] = &meter->timeline.gpu;
    }
+   if (lane == (meter->timed_by_guest ? VPROF_LANE_GPU : VPROF_LANE_HOST))
+      cursors[count++] = &meter->timeline.host;
    if (live->filter)
       cursors[count++] = &live->filter->in[lane];
    return count;
@@ -220,7 +227,7 @@ list_cursors(struct live_meter *live, enum vprof_lane lane, struct vprof_cursor 
 static bool
 release(struct live_meter *live)
 {
-   struct vprof_cursor *cursors[3];
+   struct vprof_cursor *cursors[MAX_CURSORS];
    size_t bytes = 0;
 
    for (enum vprof_lane lane = VPROF_LANE_GUEST; lane < VPROF_TIMED_LANES; lane++) {
@@ -240,7 +247,7 @@ spill(struct live_meter *live)
       meter_frame(live);
    if (live->filter)
       vprof_slow_frame_filter_spill(live->filter);
-   meter->timeline.host = meter->join.host;
+   meter->timeline.host = meter->timed_by_guest ? meter->join.gpu : meter->join.host;
    meter->timeline.gpu = meter->join.gpu;
 }
 
@@ -256,7 +263,7 @@ make_room(struct live_meter *live)
 
    /* Only a host that makes records up can get this far. */
    for (enum vprof_lane lane = VPROF_LANE_HOST; lane < VPROF_TIMED_LANES; lane++) {
-      struct vprof_cursor *cursors[3];
+      struct vprof_cursor *cursors[MAX_CURSORS];
       for (unsigned i = list_cursors(live, lane, cursors); i--;)
          *cursors[i] = vprof_block_queue_cursor(&live->queues[lane]);
    }
@@ -266,7 +273,7 @@ static void
 flush(struct vprof_tap *tap, struct vprof_batch *batch, bool last)
 {
    struct live_meter *live = (struct live_meter *)tap;
-   struct vprof_cursor *cursors[3];
+   struct vprof_cursor *cursors[MAX_CURSORS];
 
    for (enum vprof_lane lane = VPROF_LANE_GUEST; lane < VPROF_TIMED_LANES; lane++) {
       for (unsigned i = list_cursors(live, lane, cursors); i--;)
@@ -297,6 +304,8 @@ vprof_live_meter_create(const struct vprof_live_meter_plan *plan)
    live->plan = *plan;
    vprof_meter_init(&live->meter, plan->timing, &live->clock,
                     (struct vprof_meter_visitor){add_call, add_frame, live});
+   if (plan->timed_by_guest)
+      vprof_meter_time_by_guest(&live->meter);
    for (unsigned i = 0; i < VPROF_MAX_NAMES; i++)
       live->meter.kinds[i] = plan->kind_of(i);
 
@@ -305,7 +314,7 @@ vprof_live_meter_create(const struct vprof_live_meter_plan *plan)
       vprof_slow_frame_filter_init(live->filter, plan->stream);
 
    for (enum vprof_lane lane = VPROF_LANE_GUEST; lane < VPROF_TIMED_LANES; lane++) {
-      struct vprof_cursor *cursors[3];
+      struct vprof_cursor *cursors[MAX_CURSORS];
 
       if ((plan->slow_ns && !live->filter) || !vprof_block_queue_init(&live->queues[lane])) {
          vprof_live_meter_destroy(&live->tap);

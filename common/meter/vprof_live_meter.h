@@ -16,8 +16,8 @@
 struct vprof_live_meter_plan {
    uint64_t stream;
    enum vprof_kind (*kind_of)(uint64_t function);
-   bool has_host;
-   enum vprof_timing timing; /* that the host uses */
+   bool has_host, timed_by_guest;
+   enum vprof_timing timing; /* that is used */
    uint64_t slow_ns;         /* or 0, to leave the capture as it is */
    struct vprof_live_stats *stats;
 };

@@ -15,6 +15,15 @@ vprof_meter_init(struct vprof_meter *meter, enum vprof_timing timing,
 }
 
 void
+vprof_meter_time_by_guest(struct vprof_meter *meter)
+{
+   static const struct vprof_clock_fit same_clock = {.known = true};
+
+   meter->timed_by_guest = true;
+   meter->timeline.clock = &same_clock;
+}
+
+void
 vprof_meter_begin_frame(struct vprof_meter *meter)
 {
    struct vprof_frame *frame = &meter->frame;

@@ -14,7 +14,7 @@
 #define VPROF_METER_H
 
 #include "common/base/vprof_options.h"
-#include "vprof_join.h"
+#include "vprof_host_shares.h"
 #include "vprof_timeline.h"
 
 /* What a call's own record does not say. Without a guest, a host's command stands for a call. */
@@ -42,6 +42,7 @@ struct vprof_meter_workings {
    uint64_t present_wait_ns;
    uint64_t hud_bytes;
    struct vprof_host_cost hud_cost; /* its transfers, which are queued among the program's */
+   bool dropped;                    /* some of the guest's records were */
    bool mid_pass;                   /* one of its samples covers an earlier frame's work too */
 
    /* What --keep-slower-than stored of it, which counts in place of what other records give. */
@@ -54,6 +55,7 @@ struct vprof_meter {
    enum vprof_kind kinds[VPROF_MAX_NAMES]; /* by function; without a guest, by opcode */
    uint64_t restarts;                      /* that are yet to come */
    bool gpu_handed_in;                     /* the GPU's records come among the host's */
+   bool timed_by_guest;                    /* see vprof_meter_time_by_guest() */
    struct vprof_join join;
    struct vprof_timeline timeline;
 
@@ -76,11 +78,17 @@ struct vprof_meter {
    /* Without one. */
    vprof_host_time frame_start, last_command_end;
    vprof_host_time work_end; /* on the GPU too */
+   struct vprof_host_shares shares;
 };
 
 /* The meter must be all zeros. Its cursors start out ended, as for lanes that were not recorded. */
 void vprof_meter_init(struct vprof_meter *meter, enum vprof_timing timing,
                       const struct vprof_clock_fit *clock, struct vprof_meter_visitor visitor);
+
+/* For a context whose guest timed the GPU itself: see vprof_pass_placer.h. All is on the guest's
+ * clock, and the timeline's cursor for the host must be put on the GPU's lane.
+ */
+void vprof_meter_time_by_guest(struct vprof_meter *meter);
 
 /* Takes the next record of the guest's lane. */
 void vprof_meter_read_guest(struct vprof_meter *meter, const struct vprof_record *record);

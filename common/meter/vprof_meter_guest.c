@@ -20,6 +20,7 @@ read_wait(struct vprof_meter *meter, const struct vprof_record *record)
    vprof_budget_charge_wait(&workings->budget, wait, &overlap);
    vprof_overlap_add(&meter->call.during_wait, &overlap);
    meter->call.round_trips += wait->round_trip;
+   meter->frame.round_trips += wait->round_trip;
    meter->frame.kernel_wait_ns += wait->duration_ns;
    if (wait->cause == VPROF_CAUSE_PRESENT)
       workings->present_wait_ns += wait->duration_ns;
@@ -90,7 +91,8 @@ read_call(struct vprof_meter *meter, const struct vprof_record *record)
    join_call(meter, record, call->kind);
 
    meter->frame.calls++;
-   meter->frame.round_trips += vprof_kind_is_ours(call->kind) ? 0 : call->round_trips;
+   if (vprof_kind_is_ours(call->kind))
+      meter->frame.round_trips = vprof_minus(meter->frame.round_trips, call->round_trips);
    if (call->kind == VPROF_KIND_HUD &&
        vprof_position_submit(record->position) == vprof_position_submit(meter->position))
       meter->workings.hud_bytes +=
@@ -121,11 +123,12 @@ join_frame(struct vprof_meter *meter, const struct vprof_record *record)
    vprof_joined_add(&workings->joined, &rest);
    vprof_host_cost_subtract(&workings->joined.queued, &workings->hud_cost);
 
-   vprof_joined_to_frame(&workings->joined,
-                         meter->timing != VPROF_TIMING_OFF && !meter->sample_shared &&
-                            vprof_join_gpu_settled(&meter->join, record->position),
-                         frame);
-   if (frame->host_ns != VPROF_NONE && (meter->sample_shared || workings->mid_pass))
+   bool settled = meter->timing != VPROF_TIMING_OFF && !meter->sample_shared &&
+                  vprof_join_gpu_settled(&meter->join, record->position);
+   vprof_joined_to_frame(&workings->joined, settled, frame);
+   if (meter->timed_by_guest && !workings->dropped)
+      vprof_joined_gpu_to_frame(&workings->joined, settled, frame);
+   if (frame->gpu_gap != VPROF_GPU_GAP_LOST && (meter->sample_shared || workings->mid_pass))
       frame->gpu_gap = VPROF_GPU_GAP_MID_PASS;
    if (frame->host_ns != VPROF_NONE && clock->known)
       frame->lag_ns = vprof_minus(workings->joined.end.ns, vprof_clock_to_host(clock, end).ns);
@@ -142,14 +145,17 @@ close_budget(struct vprof_meter *meter, const struct vprof_frame_record *record)
 {
    struct vprof_frame *frame = &meter->frame;
    struct vprof_path *moved = &meter->timeline.moved;
-   bool measured = frame->lag_ns != VPROF_NONE && frame->gpu_ns != VPROF_NONE;
+   bool measured =
+      (frame->lag_ns != VPROF_NONE || meter->timed_by_guest) && frame->gpu_ns != VPROF_NONE;
 
-   if (!measured || frame->host_ns + frame->gpu_ns < record->duration_ns / 2) {
+   if (!measured || vprof_value_or_0(frame->host_ns) + frame->gpu_ns < record->duration_ns / 2) {
       for (unsigned i = 0; i < VPROF_PATH_PARTS; i++)
          moved->ns[i] -= meter->owed.ns[i];
    }
    vprof_budget_close(&meter->workings.budget, record, measured, moved, &frame->metrics);
    meter->owed = *moved;
+   if (meter->timed_by_guest)
+      frame->queue_ns = frame->others_ns = frame->fence_poll_ns = frame->gpu_queue_ns = VPROF_NONE;
 }
 
 static void
@@ -178,8 +184,15 @@ end_frame(struct vprof_meter *meter, const struct vprof_record *record)
       frame->lag_ns = frame->host_spin_ns = VPROF_NONE;
       meter->sample_shared = false;
    }
-   for (unsigned i = 0; i < workings->stored_count; i++)
-      vprof_metrics_decode(&frame->metrics, &workings->stored[i]);
+   for (unsigned i = 0; i < workings->stored_count; i++) {
+      const struct vprof_record *stored = &workings->stored[i];
+
+      /* It cannot store that the host's times are missing. */
+      if (stored->type == VPROF_RECORD_HOST_SUM && meter->timed_by_guest)
+         frame->gpu_ns = stored->host_sum.gpu_ns - 1;
+      else
+         vprof_metrics_decode(&frame->metrics, stored);
+   }
 
    vprof_meter_end_frame(meter);
    meter->stubbing.age++;
@@ -282,12 +295,10 @@ vprof_meter_read_guest(struct vprof_meter *meter, const struct vprof_record *rec
       break;
    case VPROF_RECORD_DROPPED:
       skip(meter, record->position);
-      meter->workings.joined.lost = true;
+      meter->workings.joined.lost = meter->workings.dropped = true;
       break;
    case VPROF_RECORD_STUBS:
-      meter->stubbing =
-         (struct vprof_stubbing){(uint32_t)record->stubs.stubs, (uint32_t)record->stubs.round,
-                                 (uint32_t)record->stubs.arm, record->stubs.follows, 0};
+      meter->stubbing = vprof_stubbing_of(&record->stubs);
       break;
    case VPROF_RECORD_COUNT:
       vprof_metrics_decode(&meter->frame.metrics, record);

@@ -17,6 +17,7 @@ read_command(struct vprof_meter *meter, const struct vprof_record *record)
    vprof_joined_take_slow_path(joined, command);
    vprof_join_advance_gpu(&meter->join, record->position, joined);
    vprof_joined_add(&meter->workings.joined, joined);
+   vprof_host_shares_add_command(&meter->shares, record, joined);
 
    frame->calls++;
    if (command->upload_ns) {
@@ -41,6 +42,7 @@ read_retire(struct vprof_meter *meter, const struct vprof_record *record)
 {
    struct vprof_between *between = &meter->workings.budget.between;
 
+   vprof_host_shares_add_retire(&meter->shares, record);
    if (meter->work_end.ns && record->time_ns > meter->work_end.ns) {
       between->poll_ns += record->time_ns - meter->work_end.ns;
       between->fences++;
@@ -70,7 +72,10 @@ end_frame(struct vprof_meter *meter)
    frame->draws = workings->joined.draws;
    frame->round_trips = frame->kernel_submit_ns = frame->kernel_wait_ns = VPROF_NONE;
    meter->frame_start = meter->last_command_end;
+   if (!meter->gpu_handed_in)
+      vprof_host_shares_end_frame(&meter->shares, frame);
    vprof_meter_end_frame(meter);
+   meter->stubbing.age++;
 }
 
 void
@@ -85,6 +90,7 @@ vprof_meter_read_host(struct vprof_meter *meter, const struct vprof_record *reco
       if (!meter->frame_start.ns)
          meter->frame_start.ns = record->time_ns;
       meter->workings.joined.driver_thread_ns += record->host_submit.driver_thread_ns;
+      vprof_host_shares_add_submit(&meter->shares, record);
       meter->frame.submits++;
       meter->frame.command_bytes += record->host_submit.dwords * sizeof(uint32_t);
       break;
@@ -95,7 +101,7 @@ vprof_meter_read_host(struct vprof_meter *meter, const struct vprof_record *reco
       read_retire(meter, record);
       break;
    case VPROF_RECORD_STUBS:
-      meter->stubbing.stubs = (uint32_t)record->stubs.stubs;
+      meter->stubbing = vprof_stubbing_of(&record->stubs);
       break;
    case VPROF_RECORD_DROPPED:
       meter->workings.joined.lost = true;

@@ -106,7 +106,7 @@ write_frame(struct vprof_slow_frame_filter *filter, const struct vprof_frame *fr
    store(out, frame,
          (struct vprof_record){.type = VPROF_RECORD_SHARES, .shares.slow = frame->slow});
    store(out, frame, (struct vprof_record){.type = VPROF_RECORD_BETWEEN});
-   if (frame->host_ns != VPROF_NONE)
+   if (frame->host_ns != VPROF_NONE || frame->gpu_ns != VPROF_NONE)
       store(out, frame, (struct vprof_record){.type = VPROF_RECORD_HOST_SUM});
    pass_record(filter, VPROF_LANE_GUEST, true);
    vprof_stream_break(out);

@@ -27,7 +27,10 @@ add_live_meter(struct vprof_attachment *attachment, struct vprof_stream *stream)
       .stream = attachment->id,
       .kind_of = vprof_function_kind,
       .has_host = vprof_host_channel_answers(&attachment->channel),
-      .timing = vprof_host_channel_timing(&attachment->channel),
+      .timed_by_guest = attachment->tracer->gpu_timer,
+      .timing = attachment->tracer->gpu_timer
+                   ? vprof_gpu_timer_timing(attachment->tracer->gpu_timer)
+                   : vprof_host_channel_timing(&attachment->channel),
       .slow_ns = attachment->slow_ns,
       .stats = info->live_stats,
    };
@@ -78,6 +81,18 @@ stop_host(struct vprof_attachment *attachment)
    vprof_tagger_rewrite(&attachment->tracer->tagger);
 }
 
+static void
+start_gpu_timer(struct vprof_attachment *attachment, enum vprof_timing timing)
+{
+   struct vprof_stream *notes = vprof_describe_begin(attachment->recording, attachment->info);
+
+   if (notes) {
+      attachment->tracer->gpu_timer =
+         vprof_gpu_timer_create(&attachment->gpu_timer_plan, timing, attachment->producer, notes);
+      vprof_describe_end(notes);
+   }
+}
+
 /* The HUD's own work can be told from the program's only call by call. */
 static struct vprof_record_options
 allow_for_hud(struct vprof_record_options options)
@@ -118,6 +133,8 @@ vprof_attachment_join(struct vprof_attachment *attachment, struct vprof_recordin
    attachment->sampled = vprof_guest_samples_join(recording, attachment->id);
    if (attachment->channel.winsys)
       start_host(attachment, &options, journal);
+   if (!attachment->channel.winsys || vprof_host_channel_is_stock(&attachment->channel))
+      start_gpu_timer(attachment, options.timing);
    if (options.slow_ns || desired->metered)
       add_live_meter(attachment, &journal->stream);
    vprof_tracer_start(attachment->tracer, journal, options.level,
@@ -130,8 +147,11 @@ detach(struct vprof_attachment *attachment)
 {
    struct vprof_writer *writer = attachment->recording->writer;
    struct vprof_journal *journal = attachment->tracer->journal;
+   struct vprof_gpu_timer *gpu_timer = attachment->tracer->gpu_timer;
 
+   attachment->tracer->gpu_timer = NULL;
    vprof_tracer_stop(attachment->tracer);
+   vprof_gpu_timer_destroy(gpu_timer);
    if (attachment->sampled)
       vprof_guest_samples_leave();
    attachment->sampled = false;

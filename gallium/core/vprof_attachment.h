@@ -18,6 +18,7 @@ struct vprof_attachment {
    struct vprof_context_info *info;
    struct vprof_host_channel channel;
    struct vprof_pinger pinger;
+   struct vprof_gpu_timer_plan gpu_timer_plan;
 
    struct vprof_recording *recording; /* held, or NULL */
    uint64_t id;                       /* of the context's stream in it */

@@ -2,7 +2,7 @@
 
 #include "vprof_backtrace.h"
 
-#include <dlfcn.h>
+#include <errno.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <link.h>
@@ -11,7 +11,6 @@
 #include <string.h>
 #include <unwind.h>
 
-#include "util/build_id.h"
 #include "util/detect_arch.h"
 #include "util/macros.h"
 
@@ -83,35 +82,69 @@ is_gl_library(const char *path)
    return false;
 }
 
-static void
-format_build_id(const void *address, char out[2 * MAX_BUILD_ID + 1])
-{
-   const struct build_id_note *note = build_id_find_nhdr_for_addr(address);
-   size_t length = note ? MIN2(build_id_length(note), MAX_BUILD_ID) : 0;
+struct module {
+   uintptr_t address; /* to look for */
+   uintptr_t base;
+   const char *name;
+   char build_id[2 * MAX_BUILD_ID + 1];
+};
 
-   snprintf(out, 2, "-");
-   for (size_t i = 0; i < length; i++)
-      snprintf(out + 2 * i, 3, "%02x", build_id_data(note)[i]);
+static void
+read_build_id(const char *notes, size_t size, size_t alignment, struct module *module)
+{
+   for (size_t at = 0; at + sizeof(ElfW(Nhdr)) <= size;) {
+      const ElfW(Nhdr) *note = (const void *)(notes + at);
+      size_t data = ALIGN_POT(at + sizeof(*note) + note->n_namesz, alignment);
+
+      at = ALIGN_POT(data + note->n_descsz, alignment);
+      if (at > size || note->n_type != NT_GNU_BUILD_ID || note->n_namesz != sizeof("GNU") ||
+          memcmp(note + 1, "GNU", sizeof("GNU")) != 0)
+         continue;
+      for (size_t i = 0; i < MIN2(note->n_descsz, MAX_BUILD_ID); i++)
+         snprintf(module->build_id + 2 * i, 3, "%02x", (uint8_t)notes[data + i]);
+   }
+}
+
+/* dladdr() would search all of the module's symbols, which takes milliseconds in a large program.
+ */
+static int
+find_module(struct dl_phdr_info *info, UNUSED size_t size, void *data)
+{
+   const ElfW(Phdr) *first = info->dlpi_phdr, *end = first + info->dlpi_phnum, *part = first;
+   struct module *module = data;
+
+   while (part < end && (part->p_type != PT_LOAD ||
+                         module->address - info->dlpi_addr - part->p_vaddr >= part->p_memsz))
+      part++;
+   if (part == end)
+      return false;
+
+   module->base = info->dlpi_addr;
+   module->name = info->dlpi_name;
+   for (part = first; part < end; part++) {
+      /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+      const char *start = (const char *)(info->dlpi_addr + part->p_vaddr);
+
+      if (part->p_type == PT_NOTE)
+         read_build_id(start, part->p_memsz, part->p_align == 8 ? 8 : 4, module);
+   }
+   return true;
 }
 
 /* Writes "offset build-id path\n". Returns its length, or 0 for a frame to leave out. */
 static size_t
 format_frame(uintptr_t address, char *out, size_t size)
 {
-   const void *pointer = (const void *)address; /* NOLINT(performance-no-int-to-ptr) */
-   struct link_map *module;
-   Dl_info info;
+   struct module module = {address, .build_id = "-"};
+   char path[PATH_MAX];
 
-   if (!dladdr1(pointer, &info, (void **)&module, RTLD_DL_LINKMAP) || is_gl_library(module->l_name))
+   if (!dl_iterate_phdr(find_module, &module) || is_gl_library(module.name))
       return 0;
-
-   char path[PATH_MAX], build_id[2 * MAX_BUILD_ID + 1];
-   if (!realpath(*module->l_name ? module->l_name : "/proc/self/exe", path))
-      snprintf(path, sizeof(path), "%s", info.dli_fname);
-   format_build_id(pointer, build_id);
+   if (!realpath(*module.name ? module.name : "/proc/self/exe", path))
+      snprintf(path, sizeof(path), "%s", *module.name ? module.name : program_invocation_name);
 
    int length =
-      snprintf(out, size, "%" PRIxPTR " %s %s\n", address - module->l_addr, build_id, path);
+      snprintf(out, size, "%" PRIxPTR " %s %s\n", address - module.base, module.build_id, path);
    return length > 0 && (size_t)length < size ? (size_t)length : 0;
 }
 

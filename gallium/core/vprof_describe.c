@@ -6,11 +6,13 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <sys/auxv.h>
 #include <unistd.h>
 
 #include "util/bitscan.h"
 #include "util/detect_arch.h"
 
+#include "common/base/vprof_machine_facts.h"
 #include "common/base/vprof_version.h"
 #include "common/record/vprof_overhead.h"
 #include "vprof_call.h"
@@ -93,6 +95,27 @@ describe_options(struct vprof_stream *stream, const struct vprof_record_options 
       vprof_stream_info(stream, "frames", "%" PRIu64 "-", frames.first);
 }
 
+static void
+describe_machine(struct vprof_stream *stream)
+{
+   struct vprof_machine_facts facts = vprof_machine_facts();
+
+   vprof_stream_info(stream, "kernel", "%s", facts.kernel);
+   vprof_stream_info(stream, "cpu", "%s", facts.cpu);
+   vprof_stream_info(stream, "unix_time_s", "%lld", facts.unix_time_s);
+}
+
+/* A program may write over its name and arguments, but not over the path that it was started by. */
+static void
+describe_executable(struct vprof_stream *stream)
+{
+   const char *path = (const char *)getauxval(AT_EXECFN); /* NOLINT(performance-no-int-to-ptr) */
+
+   if (path)
+      vprof_stream_info(stream, "executable", "%s",
+                        strrchr(path, '/') ? strrchr(path, '/') + 1 : path);
+}
+
 void
 vprof_describe_context(struct vprof_recording *recording, const struct vprof_context_info *info)
 {
@@ -118,6 +141,8 @@ vprof_describe_context(struct vprof_recording *recording, const struct vprof_con
    vprof_stream_info(stream, VPROF_SLOW_PATHS_KEY, "1");
    vprof_stream_info(stream, "persistent_maps", "%d", info->maps_persistently);
    vprof_stream_info(stream, "virgl_debug", "%" PRIu32, info->slow_debug_flags);
+   describe_executable(stream);
+   describe_machine(stream);
    describe_options(stream, &recording->options);
    vprof_function_record_names(stream);
 

@@ -60,6 +60,14 @@ vprof_host_channel_answers(const struct vprof_host_channel *channel)
    return channel->producer && vprof_ring_acknowledged(&channel->producer->ring);
 }
 
+bool
+vprof_host_channel_is_stock(const struct vprof_host_channel *channel)
+{
+   return channel->producer && !vprof_host_channel_answers(channel) &&
+          vprof_host_channel_await_idle(channel) && !vprof_host_channel_answers(channel) &&
+          !vprof_ring_clock(&channel->producer->ring);
+}
+
 enum vprof_timing
 vprof_host_channel_timing(const struct vprof_host_channel *channel)
 {

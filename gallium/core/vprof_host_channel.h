@@ -52,6 +52,8 @@ bool vprof_host_channel_await_answer(const struct vprof_host_channel *channel, u
 
 /* A stock host does not answer, and so times nothing. */
 bool vprof_host_channel_answers(const struct vprof_host_channel *channel);
+/* After a ping: whether the host has passed it by, as against withholding its times. */
+bool vprof_host_channel_is_stock(const struct vprof_host_channel *channel);
 enum vprof_timing vprof_host_channel_timing(const struct vprof_host_channel *channel);
 
 /* Copies the ring into the journal, since `run` cannot reach it, should the program die. */

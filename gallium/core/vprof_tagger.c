@@ -31,7 +31,8 @@ vprof_tagger_init(struct vprof_tagger *tagger, struct virgl_context *virgl, uint
 {
    static const unsigned zero = 0;
 
-   tagger->dwords = tagger->empty_dwords = tagger->queued_dwords = &zero;
+   tagger->dwords = &tagger->local_work;
+   tagger->empty_dwords = tagger->queued_dwords = &zero;
    if (!virgl)
       return;
 

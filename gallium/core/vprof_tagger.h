@@ -2,7 +2,7 @@
 
 /* Numbers a virgl context's command buffers with tags, and says how far they are filled.
  *
- * Over any other driver every position is 0, and nothing is sent.
+ * Over any other driver nothing is sent. Positions are 0, unless the GPU timer counts its work.
  */
 
 #ifndef VPROF_TAGGER_H
@@ -23,6 +23,7 @@ struct vprof_tagger {
    struct virgl_context *virgl; /* or NULL */
    struct vprof_tag tag;
    uint32_t *tag_place; /* in that buffer */
+   unsigned local_work; /* stands for the dwords of another driver */
 };
 
 static inline uint64_t

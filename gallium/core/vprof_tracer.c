@@ -110,6 +110,8 @@ vprof_tracer_end_frame(struct vprof_tracer *tracer, struct vprof_frame_on_record
    vprof_frame_timer_end(&tracer->frame, &tracer->other_threads, stream, tracer->labels.gl);
    vprof_stream_commit(stream);
    tracer->journal->header.has_frames = true;
+   if (tracer->gpu_timer)
+      vprof_gpu_timer_end_frame(tracer->gpu_timer);
 }
 
 static enum vprof_cause
@@ -165,6 +167,8 @@ vprof_call_start(struct vprof_tracer *tracer, struct vprof_thread *thread,
          vprof_call_suggest_cause(&tracer->call, vprof_scope_cause(tracer->call.scope));
       }
    }
+   if (unlikely(tracer->gpu_timer))
+      vprof_gpu_timer_begin_call(tracer->gpu_timer, functions[function].kind, &tracer->call);
 }
 
 void
@@ -177,26 +181,46 @@ vprof_call_waited(struct vprof_tracer *tracer, vprof_guest_time from, vprof_gues
       (struct vprof_wait_record){to.ns - from.ns, tracer->call.cause, round_trip, request});
 }
 
+/* A driver other than virgl does not say when it waits. Where its GPU is timed, a copy or a
+ * dispatch that sleeps is taken to wait for that.
+ */
+static void
+take_sleep_for_wait(struct vprof_tracer *tracer, vprof_guest_time now)
+{
+   struct vprof_current_call *call = &tracer->call;
+   enum vprof_kind kind = functions[call->function].kind;
+   uint64_t asleep_ns = call->blocked_ns;
+
+   if (tracer->tagger.virgl || call->wait_ns || asleep_ns < VPROF_LONG_STRETCH_NS ||
+       (kind != VPROF_KIND_TRANSFER && kind != VPROF_KIND_BLIT && kind != VPROF_KIND_DISPATCH))
+      return;
+   call->blocked_ns = 0;
+   vprof_call_waited(tracer, (vprof_guest_time){now.ns - asleep_ns}, now, false,
+                     VPROF_REQUEST_NONE);
+}
+
 static void
 account(struct vprof_tracer *tracer, vprof_guest_time now)
 {
    struct vprof_thread *thread = tracer->thread;
    struct vprof_current_call *call = &tracer->call;
    uint64_t duration_ns = now.ns - call->start.ns;
-   uint64_t wait_ns = call->cause == VPROF_CAUSE_PRESENT ? 0 : call->wait_ns;
-
-   thread->totals.wait_ns += wait_ns;
-   thread->totals.busy_ns[call->cause] += duration_ns - wait_ns;
-   thread->left_driver = now;
 
    /* Time off the CPU in here must not be taken for the program's next sleep. */
    if (call->wait_ns || duration_ns >= VPROF_LONG_STRETCH_NS) {
       uint64_t off_ns = vprof_min(duration_ns, vprof_cpu_mark_advance(&thread->mark, now.ns));
 
       call->blocked_ns = vprof_minus(off_ns, call->wait_ns);
+      if (tracer->gpu_timer)
+         take_sleep_for_wait(tracer, now);
       thread->totals.blocked_ns += call->blocked_ns;
       thread->totals.starved_ns += vprof_run_queue_add(&thread->run_queue, off_ns, false);
    }
+
+   uint64_t wait_ns = call->cause == VPROF_CAUSE_PRESENT ? 0 : call->wait_ns;
+   thread->totals.wait_ns += wait_ns;
+   thread->totals.busy_ns[call->cause] += duration_ns - wait_ns;
+   thread->left_driver = now;
 }
 
 uint64_t
@@ -295,8 +319,11 @@ record_if_stalled(struct vprof_tracer *tracer, vprof_guest_time now)
 void
 vprof_call_end(struct vprof_tracer *tracer)
 {
-   vprof_guest_time now = vprof_thread_now(tracer->thread);
+   if (unlikely(tracer->gpu_timer))
+      vprof_gpu_timer_end_call(tracer->gpu_timer, functions[tracer->call.function].kind,
+                               &tracer->call);
 
+   vprof_guest_time now = vprof_thread_now(tracer->thread);
    account(tracer, now);
    if (unlikely(tracer->call.slow_path | tracer->slow.depth))
       vprof_slow_path_end_call(tracer, now.ns - tracer->call.start.ns);

@@ -12,6 +12,7 @@
 #include "common/record/vprof_overhead.h"
 #include "vprof_backtrace.h"
 #include "vprof_frame_timer.h"
+#include "vprof_gpu_timer.h"
 #include "vprof_labels.h"
 #include "vprof_slow_path_timer.h"
 #include "vprof_tagger.h"
@@ -23,6 +24,7 @@ struct vprof_tracer {
    struct vprof_current_call call;
    struct vprof_frame_timer frame;
    struct vprof_tagger tagger;
+   struct vprof_gpu_timer *gpu_timer; /* only where no host times the GPU */
 
    /* While recording. */
    struct vprof_journal *journal;

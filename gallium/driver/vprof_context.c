@@ -156,6 +156,7 @@ vprof_context_disown(struct vprof_context *ctx)
 {
    ctx->started = false;
    ctx->info.live_stats = NULL;
+   ctx->tracer.gpu_timer = NULL;
    ctx->contents.chosen = 0;
    ctx->desired = (struct vprof_desired_state){.only_program = ctx->desired.only_program};
    vprof_tracer_stop(&ctx->tracer);
@@ -196,6 +197,8 @@ vprof_context_wrap(struct pipe_context *pipe)
    ctx->attachment = (struct vprof_attachment){
       .tracer = &ctx->tracer,
       .info = &ctx->info,
+      .gpu_timer_plan = {&ctx->tracer.tagger, pipe, &ctx->real,
+                         winsys ? vprof_winsys_real(winsys) : NULL},
       .channel.tagger = &ctx->tracer.tagger,
       .channel.winsys = winsys,
       .channel.submit = winsys ? vprof_winsys_real(winsys)->submit_cmd : NULL,

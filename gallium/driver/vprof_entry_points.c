@@ -4,6 +4,7 @@
 
 #include "pipe/p_screen.h"
 #include "pipe/p_state.h"
+#include "util/u_framebuffer.h"
 
 #include "vprof_context.h"
 
@@ -75,9 +76,9 @@ timed_draw(struct vprof_context *ctx, const struct pipe_draw_info *info, unsigne
 {
    struct vprof_thread *thread = &vprof_thread;
    enum vprof_function_id function = draw_function(thread->scope);
-   uint64_t position = vprof_tagger_position(&ctx->tracer.tagger);
 
    vprof_call_start(&ctx->tracer, thread, function);
+   uint64_t position = vprof_tagger_position(&ctx->tracer.tagger);
    ctx->real.draw_vbo(ctx->pipe, info, drawid, indirect, draws, count);
 
    if (function == VPROF_FUNCTION_draw_vbo) {
@@ -141,6 +142,8 @@ vprof_entry_flush(struct pipe_context *pipe, struct pipe_fence_handle **fence, u
    else if (timed && fence)
       ctx->tracer.call.reason = VPROF_REASON_FENCE;
 
+   if (ctx->tracer.gpu_timer && !ctx->tracer.tagger.virgl)
+      vprof_gpu_timer_submit(ctx->tracer.gpu_timer);
    ctx->real.flush(pipe, fence, flags);
    if (timed) {
       vprof_wait_paths_mark(ctx, fence ? *fence : NULL, false);
@@ -180,6 +183,9 @@ vprof_entry_set_framebuffer_state(struct pipe_context *pipe,
    ctx->real.set_framebuffer_state(pipe, state);
    ctx->tracer.labels.target_recorded = false;
    ctx->clues.frame.target_changes++;
+   if (ctx->tracer.gpu_timer)
+      vprof_gpu_timer_set_target(ctx->tracer.gpu_timer,
+                                 util_framebuffer_get_num_samples(state) > 1);
    for (unsigned i = 0; i < PIPE_MAX_COLOR_BUFS; i++)
       ctx->clues.targets[i] = i < state->nr_cbufs ? vprof_surface_texture(state->cbufs[i]) : NULL;
    ctx->clues.targets[PIPE_MAX_COLOR_BUFS] = vprof_surface_texture(state->zsbuf);

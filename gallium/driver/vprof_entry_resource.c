@@ -134,6 +134,8 @@ vprof_entry_blit(struct pipe_context *pipe, const struct pipe_blit_info *info)
       info->src.resource == info->dst.resource && info->dst.level == info->src.level + 1;
    bool timed = begin_copy(ctx, VPROF_FUNCTION_blit, makes_mipmap ? NULL : info->dst.resource,
                            info->dst.level);
+   if (ctx->tracer.gpu_timer && info->src.resource->nr_samples > 1)
+      vprof_gpu_timer_note_resolve(ctx->tracer.gpu_timer);
    ctx->real.blit(pipe, info);
    if (timed)
       vprof_call_end(&ctx->tracer);

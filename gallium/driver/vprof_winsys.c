@@ -127,6 +127,8 @@ hook_submit_cmd(struct virgl_winsys *winsys, struct virgl_cmd_buf *buffer,
    bool commands = &buffer->cdw == tracer->tagger.dwords;
    if (!commands)
       before_untagged_transfer();
+   else if (tracer->gpu_timer)
+      vprof_gpu_timer_submit(tracer->gpu_timer);
 
    struct wait wait = begin_blocking(VPROF_REQUEST_SUBMIT);
    unsigned dwords = buffer->cdw;

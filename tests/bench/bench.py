@@ -18,7 +18,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 from cpu_samples import cpu_samples  # noqa: E402
 from exports import exports  # noqa: E402
 from findings import findings  # noqa: E402
-from gate import gate  # noqa: E402
+from gate import gate, gates  # noqa: E402
 from limits import limits  # noqa: E402
 from measure import time_and_memory  # noqa: E402
 from old_tools import apitrace_profiles  # noqa: E402
@@ -106,6 +106,7 @@ PARTS = {
     "programs": programs,
     "profiles": apitrace_profiles,
     "gate": gate,
+    "gates": gates,
 }
 
 

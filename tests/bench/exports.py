@@ -42,7 +42,7 @@ def exports(profiler, rounds):
             start = time.monotonic()
             browser.open(profiler.folder / "large.html")
             openings.append(time.monotonic() - start)
-        print(f"  {'the page opens in':28}{median(openings):.1f} s (the aim is under 3)")
+        print(f"  {'the page opens in':28}{median(openings):.1f} s (the aim is under 2)")
 
         for name, button in [("one frame", "Fit"), ("the whole run", "Whole run")]:
             browser.press("#timeline", button)

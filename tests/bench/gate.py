@@ -96,10 +96,8 @@ def collect(profiler, count):
     return captures
 
 
-def failures(profiler, pairs):
-    statuses = [
-        profiler.command("diff", *pair, "--fail-above", THRESHOLD).returncode for pair in pairs
-    ]
+def failures(profiler, pairs, limit=THRESHOLD):
+    statuses = [profiler.command("diff", *pair, "--fail-above", limit).returncode for pair in pairs]
     assert set(statuses) <= {0, 3}
     return statuses.count(3), len(statuses)
 
@@ -128,3 +126,37 @@ def gate(profiler, rounds):
         judge(profiler, captures, runs)
     print(f"  each line is from {count} captures of each amount, with {FRAMES} frames in a run")
     print(f"  (the aims with --repeat {REPEAT}: at most 2%, and at least 90%)")
+
+
+STUTTER = [SCENE, "stutter", "--frames", FRAMES]
+READBACK = [SCENE, "readback", "--frames", 50, "--amount"]
+# A command as it is, the same with a planted fault or None, and the limits that should catch that.
+FAULTS = {
+    "20 ms in 1 frame of 25": (
+        STUTTER,
+        [*STUTTER, "--text", "app", "--amount", 20],
+        ["p99=20", "hitches=0"],
+    ),
+    "21 readbacks for 20": ([*READBACK, 20], [*READBACK, 21], ["round_trips=0"]),
+    "glmark2 loop": (glmark2(100, FRAMES), None, []),
+}
+
+
+def gates(profiler, rounds):
+    """The limits on other figures than the mean."""
+    captures = {(name, runs): ([], []) for name in FAULTS for runs in (REPEAT, 1)}
+    jobs = [(*key, side) for key in captures for side in (0, 1) if FAULTS[key[0]][side]]
+    with neighbour():
+        for _ in range(rounds + 1):
+            for name, runs, side in random.sample(jobs, len(jobs)):
+                made = profiler.run("--repeat", runs, "--", *FAULTS[name][side])
+                captures[name, runs][side].append(made.path)
+
+    print(f"{'':56}{'false alarms':24}caught")
+    for (name, runs), (usual, faulty) in captures.items():
+        same = [*itertools.permutations(usual, 2), *itertools.permutations(faulty, 2)]
+        for limit in ("p99=20", "hitches=0", "round_trips=0"):
+            pairs = itertools.product(usual, faulty)
+            caught = rate(*failures(profiler, pairs, limit)) if limit in FAULTS[name][2] else ""
+            alarms = rate(*failures(profiler, same, limit))
+            print(f"  {name:26}--repeat {runs}  {limit:16}{alarms:24}{caught}")

@@ -3,6 +3,8 @@
 
 import pytest
 
+from browser import Browser
+
 from screen import Display
 
 
@@ -19,3 +21,16 @@ def default_display(request):
         if not request.node.get_closest_marker("headless"):
             patch.setenv("DISPLAY", request.getfixturevalue("shared_display").name)
         yield
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    running = Browser()
+    yield running
+    running.close()
+
+
+@pytest.fixture
+def browser(chromium):
+    yield chromium
+    assert chromium.complaints() == []

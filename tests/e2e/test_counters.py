@@ -9,6 +9,7 @@ from statistics import median
 import pytest
 
 from harness import ROOT, Capture
+from perfetto import inflated
 from test_hud import dumped, dumping
 
 KEY = "resources_created"
@@ -36,7 +37,7 @@ def test_it_reaches_each_output(profiler):
     assert median(int(row[KEY]) for row in csv.DictReader(table)) == 11
     with contextlib.closing(sqlite3.connect(capture.export("sqlite"))) as database:
         assert database.execute(f"SELECT {KEY} FROM frames WHERE frame = 9").fetchall() == [(11,)]
-    assert b"new resources" in capture.export("perfetto").read_bytes()
+    assert b"new resources" in inflated(capture.export("perfetto"))
     assert b"new resources" in capture.export("html", *frames).read_bytes()
 
 

@@ -29,8 +29,9 @@ def share(result, stub):
     return result["stubs"][stub]["saving_ns"] / result["frame_ns"]
 
 
-# These take the most rounds.
-SLOW = {"state", "frontend", "multisample", "lights", "raster"}
+# These take the most rounds, or are a part of another verdict.
+SLOW = {"state", "frontend", "multisample", "lights", "raster", "blit", "upload", "compile"}
+SLOW |= {"texture", "overdraw", "compute"}
 
 
 @pytest.mark.parametrize(
@@ -88,8 +89,9 @@ def test_a_frame_limiter(profiler, scene):
 
 
 @pytest.mark.slow
-def test_work_that_no_stub_removes_and_no_host_times(profiler):
-    result = diagnose(profiler, "mipmaps", options=["--host-env", "VIRGLPROF_HOST=0"])
+def test_work_that_no_stub_removes_and_nothing_times(profiler):
+    host = ["--host-env=VIRGLPROF_HOST_ALLOW=stubs", "--host-env=VIRGLPROF_HOST_OUTPUT=host"]
+    result = diagnose(profiler, "mipmaps", options=host)
     assert result["verdict"] == "inconclusive" and "no stub removes" in result["reason"]
 
 

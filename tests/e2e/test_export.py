@@ -3,6 +3,8 @@
 
 import re
 
+import pytest
+
 from harness import SCENE, Capture, execute
 from profiles import HEADER
 
@@ -19,6 +21,7 @@ def costs(capture, key, *columns):
     return [[row[column] for column in columns] for row in capture.rows(key)]
 
 
+@pytest.mark.timed
 def test_it_reads_back_with_the_same_times(profiler):
     capture = profiler.scene("pair", "--amount", 16, options=[*SERIAL, "--counters"])
     profile = export(profiler, capture)

@@ -61,10 +61,10 @@ class Host:
 
 
 @contextlib.contextmanager
-def hosting(profiler, display, *options, prefix=(), env=None):
+def hosting(profiler, display, *options, prefix=(), env=None, server=SERVER):
     with tempfile.TemporaryDirectory() as folder:
         host = Host(profiler, Path(folder) / "socket", display)
-        command = [VIRGLPROF, "host", *options, "--", *SERVER, "--socket-path", host.socket]
+        command = [VIRGLPROF, "host", *options, "--", *server, "--socket-path", host.socket]
         with subprocess.Popen(
             [*prefix, *command],
             cwd=profiler.folder,
@@ -160,6 +160,52 @@ def test_control(profiler, display, driver):
     assert not (profiler.folder / "virglprof-host").exists()
 
 
+def experiment(profiler, command, program):
+    process = profiler.command(command, "--pid", program, "--format", "json")
+    assert process.returncode == 0, process.stderr
+    return json.loads(process.stdout)
+
+
+@pytest.mark.timed
+def test_diagnose_on_a_program_that_is_not_wrapped(profiler, display):
+    with hosting(profiler, display, "--control", "-o", os.devnull) as host:
+        row = host.start("fragment", "--amount", 100)
+        assert experiment(profiler, "diagnose", row["pid"])["verdict"] == "fragment"
+
+
+@pytest.mark.slow
+def test_one_experiment_after_another_leaves_no_stub_behind(profiler, display):
+    with hosting(profiler, display, "--control", "-o", "out") as host:
+        row = host.start("fragment", "--amount", 300)
+        diagnosis = experiment(profiler, "diagnose", row["name"])
+        shaders = experiment(profiler, "shaders", row["pid"])
+        after = host.record(row, 5)
+
+    assert diagnosis["verdict"] == "fragment"
+    assert shaders["rows"][0]["shader"].endswith(".fs")
+    assert after["gpu_ns"] > diagnosis["frame_ns"] / 3
+    assert not any(
+        "Stubbed" in note for note in Capture(profiler.folder / "out").summary()["notes"]
+    )
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("scene, verdict", [("app", "app"), ("vertex", "vertex")])
+def test_the_hosts_other_verdicts(profiler, display, scene, verdict):
+    with hosting(profiler, display, "--control", "-o", os.devnull) as host:
+        assert experiment(profiler, "diagnose", host.start(scene)["pid"])["verdict"] == verdict
+
+
+def test_an_experiment_ends_with_its_program(profiler, display):
+    with hosting(profiler, display, "--control", "-o", os.devnull) as host:
+        row = host.start("sleep", "--amount", 200)
+        command = [VIRGLPROF, "diagnose", "--pid", str(row["pid"]), "--format", "json"]
+        with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+            wait_until(lambda: host.ctl(row, "status")["state"] != row["state"])
+            host.programs[0].terminate()
+            assert json.loads(process.communicate(timeout=TIMEOUT)[0])["ending"] == "exited"
+
+
 def test_what_a_vmm_refuses(profiler, display):
     with hosting(profiler, display, "--control") as host:
         pid = host.start("sleep")["pid"]
@@ -168,7 +214,8 @@ def test_what_a_vmm_refuses(profiler, display):
             (["ctl", pid, "stub", "fragment", "--context", 99], "its guest has no context 99"),
             (["ctl", pid, "contents", "shaders"], "only a wrapped program takes contents"),
             (["ctl", pid, "stop"], "it is not recording"),
-            (["diagnose", "--pid", pid], "run diagnose and shaders in the guest"),
+            (["diagnose", "--pid", pid, "--context", 99], "its guest has no context 99"),
+            (["diagnose", "--pid", pid, "--only-program", 3], "only a wrapped program takes"),
         ]:
             process = profiler.command(*command)
             assert process.returncode == 1 and why in process.stderr
@@ -176,6 +223,13 @@ def test_what_a_vmm_refuses(profiler, display):
             assert connection.send(message("start", "path=named.vprof"))[0] == "error"
             assert connection.send(message("dance"))[0] == "error"
     assert not (profiler.folder / "named.vprof").exists()
+
+
+def test_venus_starts_the_render_server_beside_the_library(profiler, display):
+    with hosting(profiler, display, "--control", server=[*SERVER, "--venus"]) as host:
+        pid = host.start("plain")["pid"]
+        (child,) = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
+        assert Path(f"/proc/{child}/exe").samefile(HOST / "virgl_render_server")
 
 
 def test_there_is_no_socket_unless_it_is_asked_for(profiler, display):
@@ -202,7 +256,7 @@ def test_the_hooks_keep_to_crosvms_sandbox(profiler):
         "access brk clock_gettime clock_nanosleep clone clone3 close exit fcntl flock fstat"
         " ftruncate futex getdents64 getpid getrandom gettid madvise mkdir mmap mprotect mremap"
         " munmap newfstatat openat poll rseq rt_sigprocmask sched_yield set_robust_list"
-        " write".split()
+        " uname write".split()
     )
     if execute(["strace", "-o", os.devnull, "true"]).returncode:
         pytest.skip("strace cannot trace here")

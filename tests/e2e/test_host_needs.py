@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: MIT
 """`host` refuses a VM that our virglrenderer would break, and no other.
 
-The VMMs here are stand-ins, linked as the real ones are. Each says that it started.
+The VMMs here are stand-ins, linked as the real ones are. Each says that it started. Unless a
+test says otherwise the library is a user's own, without Venus.
 """
 
 import json
@@ -18,6 +19,7 @@ QEMU = "qemu-system-x86_64"
 VENUS = "virtio-vga-gl,blob=on,venus=on"
 NEWER = "virgl_renderer_resource_map_fixed"
 SONAME = "libvirglrenderer.so.1"
+OWN = "VIRGLPROF_VIRGLRENDERER"
 MODULE = "lib/x86_64-linux-gnu/qemu/hw-display-virtio-gpu-gl.so"
 
 MAIN = """int puts(const char *); char *getenv(const char *); int getchar(void);
@@ -32,6 +34,17 @@ def build(path, source, *options):
     path.parent.mkdir(parents=True, exist_ok=True)
     process = execute(["cc", "-fPIC", "-xc", "-", "-xnone", "-o", path, *options], input=source)
     assert process.returncode == 0, process.stderr
+
+
+def altered(folder, old, new):
+    folder.mkdir(exist_ok=True)
+    assert old in (HOST / SONAME).read_bytes()
+    (folder / SONAME).write_bytes((HOST / SONAME).read_bytes().replace(old, new))
+    return str(folder)
+
+
+def variables_of(root):
+    return {"PATH": f"{root}/bin:{os.environ['PATH']}", OWN: str(root / "plain")}
 
 
 @pytest.fixture(scope="module")
@@ -59,13 +72,14 @@ def root(tmp_path_factory):
     build(root / "fences" / MODULE, old + fences, "-shared", *linked)
     build(root / "own/crosvm", MAIN + new, *linked, f"-Wl,--disable-new-dtags,-rpath,{root}/lib")
     (root / "venus.cfg").write_text('[device]\n driver = "virtio-vga-gl"\n venus = "on"\n')
+    altered(root / "plain", b"virgl_render_server", b"nothing_of_the_kind")
     return root
 
 
 @pytest.fixture
 def host(profiler, root):
     def start(command, *options, **variables):
-        env = {"PATH": f"{root}/bin:{os.environ['PATH']}", **variables}
+        env = {**variables_of(root), **variables}
         words = shlex.split(command.replace("ROOT", shlex.quote(str(root))))
         return profiler.command("host", *options, "--", *words, env=env, input="")
 
@@ -178,9 +192,8 @@ def test_what_a_script_hid_is_said_once_the_vmm_runs(profiler, root):
     os.mkfifo(profiler.folder / "said")
     hidden = f"if true; then STAY=1 {QEMU} -device {VENUS}; fi"
     script = 'timeout 30 sed "/shut the VM down/{w found\nq}" said | "$@" 2>said'
-    env = {"PATH": f"{root}/bin:{os.environ['PATH']}"}
     command = ["sh", "-c", script, "sh", VIRGLPROF, "host", "--", "sh", "-c", hidden]
-    execute(command, cwd=profiler.folder, env=env)
+    execute(command, cwd=profiler.folder, env=variables_of(root))
     assert "venus=on, which needs Venus" in (profiler.folder / "found").read_text()
 
 
@@ -190,9 +203,14 @@ def test_crosvm_on_a_system_with_minigbm(host, root):
     assert_started(host(f"{QEMU} -device virtio-vga-gl", **system))
 
 
-def test_the_users_own_build_may_have_venus(host, profiler):
-    (profiler.folder / SONAME).write_bytes((HOST / SONAME).read_bytes() + b"/virgl_render_server\0")
-    assert_started(host(f"{QEMU} -device {VENUS}", VIRGLPROF_VIRGLRENDERER=str(profiler.folder)))
+def test_our_own_library_has_venus_but_no_native_contexts(host):
+    assert_started(host(f"{QEMU} -device {VENUS}", **{OWN: ""}))
+    assert_refused(host(f"{QEMU} -device {VENUS},drm_native_context=on", **{OWN: ""}), "DRM native")
+
+
+def test_a_library_that_cannot_be_loaded_is_refused(host, tmp_path):
+    own = altered(tmp_path / "own", b"libva.so.2\0", b"libno.so.2\0")
+    assert_refused(host(f"{QEMU} -device virtio-vga-gl", **{OWN: own}), "lacks: libno.so.2")
 
 
 def test_doctor(profiler, root):
@@ -201,6 +219,6 @@ def test_doctor(profiler, root):
     checks = {row["check"]: row for row in json.loads(process.stdout)["rows"]}
     assert process.returncode == 0
     assert {checks[name]["status"] for name in ("virglrenderer", "QEMU", "crosvm")} == {"warning"}
-    for lacked in ("Venus", "DRM native", "video", "minigbm", NEWER):
-        assert lacked in checks["virglrenderer"]["detail"]
+    lacked = checks["virglrenderer"]["detail"].split(" has: ")[1]
+    assert lacked == f"DRM native contexts, minigbm allocation, {NEWER}"
     assert NEWER in checks["QEMU"]["detail"]

@@ -45,6 +45,8 @@ def test_what_a_guest_gets_by_default(profiler, display, allowed):
     assert summary["sides"] == "both" and summary["draws_joined"] == summary["draws"]
     assert (summary["between"]["others_ns"] is not None) == bool(allowed)
     assert summary["gpu_timing"] == ("serial" if allowed else "pass")
+    environment = summary["source"]["environment"]
+    assert {bool(environment[key]) for key in ("vmm", "host_kernel", "host_cpu")} == {bool(allowed)}
     words = guest.words()
     for refused in ("serial", "others"):
         assert (f"Add {refused} to its VIRGLPROF_HOST_ALLOW" in words) != bool(allowed)
@@ -61,6 +63,8 @@ def test_a_guest_is_not_shown_the_hosts_names_for_objects(profiler, display):
         record_in_guest(host, "guest.vprof", "passes")
     programs = sorted(row["program"] for row in Capture(profiler.folder / "out").rows("program"))
     assert programs and max(programs) <= 2 * len(programs)
+    source = Capture(profiler.folder / "out").summary()["source"]
+    assert (source["name"], source["environment"]["vmm"]) == ("scene", "virgl_test_server")
 
 
 def test_list_says_what_the_host_is_recording(profiler, display):

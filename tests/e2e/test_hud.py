@@ -68,7 +68,8 @@ def test_a_stock_host_gives_no_host_values(profiler, display):
         process = execute([SCENE, "draws", "--amount", 7, "--frames", 50], env=env)
     assert process.stderr.count("are unavailable: the host is stock") == 1
     assert set(dumped(profiler.folder, "draws")) == {7}
-    assert [dumped(profiler.folder, name) for name in ("host", "gpu", "compiles")] == [[]] * 3
+    assert [dumped(profiler.folder, name) for name in ("host", "compiles")] == [[]] * 2
+    assert min(dumped(profiler.folder, "gpu")) > 0
 
 
 def test_a_timer_of_zeros_gives_no_gpu_values(profiler):

@@ -41,11 +41,17 @@ def test_an_export_is_linear(profiler, kind):
     assert sizes[0] < sizes[1] < 4.2 * sizes[0]
 
 
-@pytest.mark.parametrize("kind", ["html", "apitrace"])
-def test_the_other_contexts_take_one_line(profiler, kind):
-    process = profiler.command("export", save(profiler, 100), "--to", kind, "-o", "out")
+@pytest.mark.parametrize(
+    "kind, words",
+    [
+        ("html", "only lists 50 lesser contexts; --context"),
+        ("apitrace", "149 other contexts have frames too, such as --context "),
+    ],
+)
+def test_the_other_contexts_take_one_line(profiler, kind, words):
+    process = profiler.command("export", save(profiler, 150), "--to", kind, "-o", "out")
     (line,) = [line for line in process.stderr.splitlines() if "context" in line]
-    assert "99 other contexts have frames too, such as --context " in line
+    assert words in line
 
 
 def test_truncated_parts_take_one_line(profiler):

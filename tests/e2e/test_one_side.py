@@ -44,7 +44,7 @@ def test_a_host_that_returns_nothing(tmp_path, server):
 
     summary = capture.summary()
     assert (summary["sides"], summary["draws"], summary["draws_joined"]) == ("guest", 6, 0)
-    assert summary["limit"] is summary["gpu_ns"] is summary["gpu_timing"] is None
+    assert (summary["limit"], summary["gpu_timing"]) == ("gpu", "pass")
     assert set(summary["host_budget"].values()) == set(summary["clock"].values()) == {None}
     waits = [row["wait_ns"] / row["frame_ns"] for row in capture.rows("frame", "--frames", "1-")]
     assert 0.8 < median(waits) <= 1
@@ -74,7 +74,7 @@ def test_an_unwrapped_guest(profiler):
     summary = capture.summary()
 
     assert (summary["sides"], summary["frames"], summary["draws"]) == ("host", 10, 20)
-    assert (summary["limit"], summary["truncated"], summary["samples_invalid"]) == (None, False, 0)
+    assert (summary["limit"], summary["truncated"], summary["samples_invalid"]) == ("gpu", False, 0)
     assert set(summary["guest_budget"].values()) == {None}
     assert summary["frame_stats"]["mean_ns"] == approx(run.scene["frame_ns"], rel=0.05)
     assert summary["gpu_ns"] == approx(run.scene["frame_ns"], rel=0.2)

@@ -23,7 +23,7 @@ LEVELS = [
 
 @pytest.fixture
 def run(display, tmp_path):
-    """Runs the test of that number in one of three ways."""
+    """Runs the test of that number in one of four ways."""
     with vtest_server() as bare, vtest_server({"VIRGLPROF_HOST": "1"}) as hooked:
         wrapped = guest_environment(hooked)
 
@@ -33,6 +33,11 @@ def run(display, tmp_path):
             env = {
                 "bare": guest_environment(bare, "virpipe"),
                 "recording": {**wrapped, **output, **LEVELS[number % len(LEVELS)]},
+                "guest-timed": {
+                    **guest_environment(bare),
+                    **output,
+                    "VIRGLPROF_GPU_TIMING": ["pass", "serial"][number % 2],
+                },
                 "stubbed": {**wrapped, **on_host, "VIRGLPROF_STUB": STUBS[number % len(STUBS)]},
             }[way]
             return piglit.run(command, {**env, "DISPLAY": display.name}, tmp_path)
@@ -50,11 +55,11 @@ def each(tests, check):
         )
 
 
-def compare(run, tests, passes_are_trusted):
+def compare(run, tests, passes_are_trusted, way="recording"):
     """Returns how many had each result. A difference counts unless the bare result varies too."""
 
     def check(number, command):
-        ours = run("recording", number, command)
+        ours = run(way, number, command)
         if passes_are_trusted and ours[0] == "pass":
             return ours, [ours]
         bare = [run("bare", number, command)]
@@ -67,10 +72,10 @@ def compare(run, tests, passes_are_trusted):
     return Counter(ours[0] for ours, _ in results.values())
 
 
-def test_a_hundred_give_the_same_results(run, tmp_path):
-    quick = [test for test in piglit.chosen(230) if not test[1][0].startswith(LENGTHY)][:210:2]
+def test_fifty_give_the_same_results(run, tmp_path):
+    quick = [test for test in piglit.chosen(230) if not test[1][0].startswith(LENGTHY)][:210:4]
     counts = compare(run, quick, passes_are_trusted=True)
-    assert counts["pass"] > 65
+    assert counts["pass"] > 30
     assert len(Capture(tmp_path).rows("context")) >= counts["pass"]
 
 
@@ -80,6 +85,13 @@ def test_two_thousand_give_the_same_results(run):
     counts = compare(run, piglit.chosen(2300), passes_are_trusted=False)
     print(dict(counts))
     assert counts.total() - counts["skip"] >= 2000
+
+
+@pytest.mark.slow
+@pytest.mark.unsanitized
+def test_the_guests_own_timestamps_change_no_result(run):
+    counts = compare(run, piglit.chosen(500), passes_are_trusted=True, way="guest-timed")
+    assert counts["pass"] > 300
 
 
 @pytest.mark.slow

@@ -12,7 +12,7 @@ def rankings(capture):
     """The rows under each heading of the summary, as names and nanoseconds."""
     found = {}
     for heading, rows in re.findall(r"^(\w+), by .*\n((?:  .*\n)+)", capture.report(), re.M):
-        found[heading] = [
+        found[heading + "*" * (heading in found)] = [
             (name.strip(), float(number) * UNITS[unit or "ns"])
             for name, number, unit in re.findall(r"^  (.{44}) +([\d.]+) ?(\w*)  ", rows, re.M)
         ]
@@ -36,3 +36,19 @@ def test_the_summary_with_one_slow_frame(profiler, mode):
         assert steady["gpu_ns"] < spiking["gpu_ns"]
         assert steady["steady_gpu_ns"] > spiking["steady_gpu_ns"]
         assert re.search(r"framebuffer .* 1 draw, peak [\d.]+ m?s", capture.report())
+
+
+@pytest.mark.timed
+def test_a_compile_is_not_spread_over_the_other_frames(profiler):
+    capture = profiler.scene("stutter", "--frames", 30, "--text", "compile", "--end", "finish")
+    stalls = {row["why"]: row for row in capture.summary()["stalls"] if row["name"] == "glFinish"}
+    assert stalls["compile"]["calls"] == stalls["compile"]["frames"] == 1
+    waits = [row["wait_ns"] for row in capture.rows("stall", "--frames", 12)]
+    assert stalls["compile"]["wait_ns"] == max(waits)
+
+    words = capture.words()
+    assert re.search(r"few frames have glFinish [\d.]+ m?s 1 wait for a compile", words)
+    assert re.search(r"compile [\d.]+ m?s in all, in 1 frame", words)
+    programs = capture.rows("program", "--frames", 12, "--sort", "compile_ns")
+    assert programs[0]["compile_ns"] > programs[0]["host_ns"] / 2
+    assert max(ns for _, ns in rankings(capture)["Programs"]) < programs[0]["compile_ns"] / 30

@@ -17,7 +17,7 @@ def test_the_manual_is_up_to_date(tmp_path):
     assert not stale, "run ./dev format"
 
     tables = re.findall(r"<!-- table of (\w+)", "".join(page.read_text() for page in pages))
-    assert {"metrics", "hud", "stubs", "views", "findings"} <= set(tables)
+    assert {"metrics", "hud", "stubs", "views", "columns", "findings"} <= set(tables)
 
 
 def test_a_stale_table_is_rewritten_and_an_unknown_one_refused(tmp_path):

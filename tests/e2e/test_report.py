@@ -120,7 +120,7 @@ def test_the_summary_fits_a_screen_and_leads_with_the_answer(capture):
     assert " ".join(lines).startswith(capture.summary()["verdict"])
     # A busy machine adds hitches: a heading, three causes, a stack, a gap, and two longer lines.
     rest = lines[next(i for i, line in enumerate(lines) if line.startswith("Program")) - 3 :]
-    assert len(rest) <= (48 if capture.summary()["hitches"] else 40)
+    assert len(rest) <= (48 if capture.summary()["hitches"] else 41)
     assert len(lines) - len(rest) <= 24, "three findings take no more"
     assert max(map(len, lines)) <= 88
     assert "█" in capture.report() or "▌" in capture.report()
@@ -171,7 +171,7 @@ def test_separate_files_are_joined_without_merging(capture):
         (["--by", "colour"], 2, "--by takes frame, call, draw"),
         (["--phase", "0", "--frames", "1-2"], 2, "--phase chooses a context and its frames"),
         (["--hitches", "--plot", "time"], 2, "--hitches goes with the summary or a table"),
-        (["--format", "xml"], 2, "--format takes table, csv or json, not 'xml'"),
+        (["--format", "xml"], 2, "--format takes table, csv, json or markdown, not 'xml'"),
         (["--by", "draw", "--top", "-1"], 2, "--top takes a number from 1 up"),
         (["--by", "draw", "--sort", "size"], 2, "no column 'size'; it has pid, context"),
         (["--by", "draw", "--match", "("], 2, "--match: "),

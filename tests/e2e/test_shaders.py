@@ -123,9 +123,13 @@ def test_the_table(profiler):
     [
         (["--", SCENE, "plain", "--frames", 5], 1, "The program exited too soon, after 5 frames"),
         (["--gpu-timing", "pass", "--", "true"], 2, "--gpu-timing takes serial or draw"),
-        (["--transport", "none", "--", "true"], 2, "--transport none has no host"),
         (["--gpu-timing", "draw", "--", SCENE, "plain"], 1, "do not time single draws"),
-        (["--host-env", "VIRGLPROF_HOST=0", "--", SCENE, "plain"], 1, "the host sent no times"),
+        (
+            ["--host-env=VIRGLPROF_HOST_ALLOW=stubs", "--host-env=VIRGLPROF_HOST_OUTPUT=host"]
+            + ["--", SCENE, "plain"],
+            1,
+            "the host keeps its times to itself",
+        ),
         (
             ["--host-env", "VIRGLPROF_HOST_ALLOW=times", "--", SCENE, "plain"],
             1,

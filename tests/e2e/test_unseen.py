@@ -27,10 +27,12 @@ def test_waiting_for_the_compositor_is_not_cpu_time(profiler):
     assert summary["guest_ns"] < summary["frame_stats"]["mean_ns"] / 4
 
 
-def test_a_call_that_sleeps_in_a_local_driver(profiler):
-    capture = profiler.scene("fragment", "--amount", 200, "--end", "readback", options=LOCAL)
+@pytest.mark.parametrize("timing, column", [("off", "guest_blocked_ns"), ("auto", "wait_ns")])
+def test_a_call_that_sleeps_in_a_local_driver(profiler, timing, column):
+    options = [*LOCAL, "--gpu-timing", timing]
+    capture = profiler.scene("fragment", "--amount", 200, "--end", "readback", options=options)
     rows = capture.rows("call", "--frames", "1-19", "--match", "^texture_map$")
-    assert sum(row["guest_blocked_ns"] for row in rows) > 4 * sum(row["guest_ns"] for row in rows)
+    assert sum(row[column] for row in rows) > 4 * sum(row["guest_ns"] for row in rows)
     summary = capture.summary()
     assert summary["guest_ns"] < summary["frame_stats"]["mean_ns"] / 4
 

@@ -82,6 +82,7 @@ def test_mapping_a_busy_buffer(guest):
     assert '"corners"' in stall["object"]
 
 
+@pytest.mark.slow
 def test_many_small_uploads(guest):
     counts = offscreen(guest, "small-uploads", "--amount", 200).summary()["per_frame"]
     assert (counts["uploads"], counts["upload_bytes"]) == (200, 200 * 64)

@@ -96,7 +96,7 @@ def test_the_frames_of_a_kms_program_are_guessed(lifetime):
     assert summary["frames_guessed"] and "frames are guessed" in " ".join(summary["notes"])
     assert summary["per_frame"]["draws"] == 6 and summary["gpu_ns"] > 0
     assert summary["passes"][0]["target"] == "window (1024x768)"
-    assert summary["limit"] is summary["between"]["fence_ns"] is None
+    assert summary["limit"] and summary["between"]["fence_ns"] is None
 
 
 def test_the_host_alone_has_passes_shaders_and_fences(lifetime):
@@ -119,6 +119,19 @@ def test_merge_picks_one_program_out_of_the_folder(lifetime):
     assert process.returncode == 0, process.stderr
     summary = assert_aligned(Capture(host.folder / "merged.vprof"))
     assert summary["frames"] == 9 and summary["contexts"] == wrapped.summary()["contexts"]
+
+
+@pytest.mark.slow
+def test_experiments_choose_the_program_and_not_its_display_server(tmp_path):
+    host = Profiler(tmp_path)
+    with booted(tmp_path, vmm=HOST) as guest:
+        pid = start_endless(guest, host)["pid"]
+        diagnosis, shaders = (
+            json.loads(host.command(command, "--pid", pid, "--format", "json").stdout)
+            for command in ("diagnose", "shaders")
+        )
+    assert (diagnosis["source"]["name"], diagnosis["verdict"]) == ("scene", "fragment")
+    assert shaders["rows"][0]["shader"].endswith(".fs")
 
 
 def test_control_reaches_an_unmodified_program(lifetime):
@@ -144,12 +157,10 @@ def test_our_guest_on_a_stock_host_under_wayland(tmp_path, expected_image):
 
     assert image.scene["hash"] == expected_image["hash"]
     summary = stall.summary()
-    assert (summary["sides"], summary["limit"]) == ("guest", None)
-    first = summary["findings"][0]
-    assert (first["id"], first["gain_kind"]) == ("map-busy-buffer", "ceiling")
+    assert (summary["sides"], summary["limit"]) == ("guest", "gpu")
     assert {"no-blob", "software-host"} <= {finding["id"] for finding in summary["findings"]}
     assert summary["stalls"][0]["name"] == "glMapBuffer" and summary["kernel"]["wait_ns"] > MS
-    assert set(summary["between"].values()) == {None} and summary["gpu_ns"] is None
+    assert summary["between"]["queue_ns"] is None and summary["between"]["fence_ns"] > 0
     assert glmark2.summary()["frames"] == approx(20, abs=1)
 
 

@@ -396,6 +396,8 @@ get_string(GLenum name)
       return REAL(glGetString)(name);
    if (gpu->threaded && !driver)
       pthread_create(&driver, NULL, run_driver, NULL);
+   if (getenv("MODEL_GPU_NAME"))
+      return (const GLubyte *)getenv("MODEL_GPU_NAME");
    return (const GLubyte *)(gpu->blocks ? "Mali model GPU" : "model GPU");
 }
 

@@ -86,10 +86,16 @@ compare(const struct job *job)
 
    vprof_comparison_init(&comparison, profile, profile, NULL, VPROF_ALL_FRAMES, NULL);
 
-   struct vprof_judgement judgement = vprof_judge(&comparison, 0);
-   struct vprof_diff_report report = {&comparison, &judgement, "key",
-                                      differs[job->variant % G_N_ELEMENTS(differs)],
-                                      .for_page = true};
+   struct vprof_judgement judgement = vprof_judge(&comparison, 0, true);
+   g_autoptr(GArray) gates = g_array_new(false, false, sizeof(struct vprof_gate));
+
+   vprof_gates_parse((char *[]){"p99=0,hitches=0,draws=0", NULL}, &(double){0}, gates, NULL);
+   for (unsigned i = 0; i < gates->len; i++)
+      vprof_gate_judge(&g_array_index(gates, struct vprof_gate, i), &comparison, &judgement);
+
+   struct vprof_diff_report report = {
+      &comparison,     &judgement, gates, "key", differs[job->variant % G_N_ELEMENTS(differs)],
+      .for_page = true};
    vprof_diff_findings(&comparison, report.findings);
    vprof_diff_write(nowhere(), &report, (struct vprof_table_options){.format = job->table.format});
    g_ptr_array_unref(report.findings[VPROF_OLD]);

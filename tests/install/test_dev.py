@@ -69,6 +69,41 @@ def test_a_tarball_with_the_wrong_checksum_is_not_used(checkout):
     assert "could not get lib.tar.gz" in process.stderr
 
 
+def test_a_version_that_a_suite_has_dropped_is_found_elsewhere(checkout):
+    """The first suite has moved on to another release, and upstream's file is gone."""
+    kept = (checkout / "cache/sources/lib.tar.gz").rename(checkout / "kept")
+    with (checkout / "subprojects/lib.wrap").open("a") as wrap:
+        wrap.write(f"debian_source = lib new old\nsource_fallback_url = {kept.as_uri()}\n")
+
+    def fetch(in_old_suite):
+        apt = f'private_apt() {{ if [ "$2" = old ]; then {in_old_suite}; else touch lib-2; fi; }}'
+        process = dev_function(checkout, f"{apt}; fetch_tarball lib")
+        assert (checkout / "cache/sources/lib.tar.gz").read_bytes() == kept.read_bytes()
+        (checkout / "cache/sources/lib.tar.gz").unlink()
+        return process.stderr
+
+    assert "curl" not in fetch('cp "$ROOT/kept" lib.tar.gz')
+    assert "nonexistent" in fetch("return 100")
+
+
+def test_the_default_build_asks_for_no_other_mesa():
+    """Any other may leave the archive at any time."""
+    script = "prepare_tree() { echo $1; }; unpack_uplot() { :; }; MESA=25.0.7; prepare_sources"
+    assert dev_function(ROOT, script).stdout.split() == [checkouts.MESA, checkouts.VIRGLRENDERER]
+    for patch in (ROOT / "patches" / checkouts.MESA).rglob("*.patch"):
+        assert not patch.is_symlink()
+
+
+@pytest.mark.slow
+def test_meson_comes_from_debian_13_once_the_backports_are_gone(tmp_path):
+    script = """eval "real_$(declare -f private_apt)"
+        private_apt() { [ "$2" != bookworm-backports ] && real_private_apt "$@"; }
+        PYTHONPATH=$(fetch_backport meson)/usr/lib/python3/dist-packages \\
+            "$CACHE/meson/usr/bin/meson" --version"""
+    process = checkouts.dev_function(script, cache=tmp_path)
+    assert "from trixie" in process.stderr and process.stdout.startswith("1.7."), process.stderr
+
+
 def test_another_system_gets_a_list_and_no_installation():
     process = dev_function(
         ROOT, "debian_release() { :; }; as_root() { exit 9; }; install_packages core demo"
@@ -85,6 +120,7 @@ def test_another_system_gets_a_list_and_no_installation():
         (["test", "--full", "--mesa", "1.0"], "not '1.0'"),
         (["build", "--mesa", "26.1.6", "--sanitize", "address"], "only one of"),
         (["test", "--quick", "--full"], "only one of"),
+        (["package", "guest", "client"], "not 'client'"),
         (["build", "--fast"], "takes no '--fast'"),
     ],
 )

@@ -1,20 +1,17 @@
 # SPDX-License-Identifier: MIT
 """The README's commands in a new clone, on the second Mesa, and on a system with nothing on it."""
 
-import os
 import re
 import shutil
-from pathlib import Path
 
 import pytest
 
 from checkouts import SECOND_MESA, clone, dev_function, needs_root, passed, succeed, tarball
 from harness import CACHE, ROOT
+from roots import prepare, proxies
 
 pytestmark = pytest.mark.slow
 
-# What a machine is given to reach its network. Nothing else is put into the root.
-NETWORK = ["/etc/resolv.conf", "/etc/hosts", "/usr/local/share/ca-certificates"]
 ENTER = """set -e
 for folder in proc sys dev; do mount --rbind "/$folder" "$1/$folder"; done
 mount --bind "$2" "$1/ccache"
@@ -42,11 +39,7 @@ def test_the_readme_s_two_commands_on_a_fresh_system(tmp_path):
     mirror, suite = dev_function("debian_mirror; debian_release").stdout.split()
     root = tmp_path / "root"
     succeed(["/usr/sbin/debootstrap", "--variant=minbase", suite, root, mirror])
-    for path in filter(Path.exists, map(Path, NETWORK)):
-        succeed(["cp", "-rL", "--parents", "--remove-destination", path, root])
-    # As in any container: a package must not start its daemon.
-    (root / "usr/sbin/policy-rc.d").write_text("#!/bin/sh\nexit 101\n")
-    (root / "usr/sbin/policy-rc.d").chmod(0o755)
+    prepare(root)
 
     clone(root / "home/virglprof")
     # The compiler's cache saves minutes, and cannot stand in for anything that is missing.
@@ -54,8 +47,7 @@ def test_the_readme_s_two_commands_on_a_fresh_system(tmp_path):
     commands = re.findall(r"^    (\./dev \w+) ", (ROOT / "README.md").read_text(), re.MULTILINE)[:2]
     assert commands == ["./dev demo", "./dev test"]
 
-    kept = [f"{name}={value}" for name, value in os.environ.items() if name.endswith("_proxy")]
-    env = ["env", "-i", "HOME=/root", "PATH=/usr/sbin:/usr/bin", "CCACHE_DIR=/ccache", *kept]
+    env = ["env", "-i", "HOME=/root", "PATH=/usr/sbin:/usr/bin", "CCACHE_DIR=/ccache", *proxies()]
     enter = ["unshare", "--mount", "sh", "-c", ENTER, "sh", root, CACHE / "ccache", *env]
     demo, test = (
         succeed([*enter, "sh", "-c", f"cd /home/virglprof && {c} 2>&1"]) for c in commands

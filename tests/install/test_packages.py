@@ -11,16 +11,16 @@ import pytest
 
 from checkouts import needs_root, succeed
 from harness import BUILD, CACHE, MESA_VERSION, ROOT, execute
+from roots import AS_NOBODY
 
 pytestmark = [pytest.mark.slow, needs_root]
 
-AS_NOBODY = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"]
 HIDE = 'mount -t tmpfs none "$1" && mount -t tmpfs none "$2" && shift 2 && exec "$@"'
 
 
 @pytest.fixture(scope="module")
 def packages():
-    lines = succeed([ROOT / "dev", "package", "--mesa", MESA_VERSION]).splitlines()
+    lines = succeed([ROOT / "dev", "package", "both", "--mesa", MESA_VERSION]).splitlines()
     assert [Path(line).parent for line in lines] == [ROOT / "build/dist"] * 2
     return dict(zip(("tarball", "deb"), lines))
 

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from checkouts import MESA, SECOND_MESA, VIRGLRENDERER, succeed, tarball
+from checkouts import MESA, NEWER_VIRGLRENDERER, SECOND_MESA, VIRGLRENDERER, succeed, tarball
 from harness import ROOT
 
 
@@ -24,10 +24,11 @@ def commit_stock_files(name, patches, tree):
 
 
 @pytest.mark.parametrize(
-    "name", [VIRGLRENDERER, MESA, pytest.param(SECOND_MESA, marks=pytest.mark.slow)]
+    "name",
+    [VIRGLRENDERER, NEWER_VIRGLRENDERER, MESA, pytest.param(SECOND_MESA, marks=pytest.mark.slow)],
 )
 def test_git_am_takes_the_series_and_each_fix_alone(name, tmp_path):
-    (folder,) = (ROOT / "patches").glob(f"{name}*")
+    folder = min((ROOT / "patches").glob(f"{name}*"))
     series, fixes = (sorted(folder.glob(pattern)) for pattern in ("*.patch", "fixes/*.patch"))
     commit_stock_files(name, series + fixes, tmp_path)
     for numbered in (series, fixes):

@@ -1,11 +1,11 @@
 # SPDX-License-Identifier: MIT
-"""The module on other processors: compiled for two, and run in a 32-bit Mesa."""
+"""The module on other processors: compiled for two, and run in a Mesa of each."""
 
 import pytest
 
 from checkouts import MESA, SMALL_MESA, VIRGLRENDERER, meson, succeed, unpack
 from cross import ARM64, I386
-from harness import MS, ROOT, SCENE
+from harness import MS, OFFSCREEN, ROOT, SCENE, Capture, execute, guest_environment, vtest_server
 
 pytestmark = pytest.mark.slow
 
@@ -40,19 +40,24 @@ def test_the_module_compiles_without_a_warning(name, part, processor, tmp_path):
     assert headers.count(machine) == headers.count("Machine:") > 20
 
 
+def build_guest(processor, folder):
+    """Returns the folder of its Mesa, and its scene."""
+    meson(configure(MESA, processor, folder), "install", "-C", "build")
+    programs = ("sandbox.c", "unload.c")
+    sources = [path for path in ROOT.glob("tests/scenes/*.c") if path.name not in programs]
+    succeed(
+        [f"{processor.triplet}-gcc", "-O2", "-g", "-D_GNU_SOURCE", *sources, *processor.flags]
+        + ["-lepoxy", "-lX11", "-lm", f"-Wl,--dynamic-linker={processor.loader}"]
+        + ["-o", folder / "scene"]
+    )
+    return folder / "prefix/lib", folder / "scene"
+
+
 @pytest.fixture(scope="module")
 def guest_32(tmp_path_factory):
     """The environment of a 32-bit guest, and the command of its scene."""
-    folder = tmp_path_factory.mktemp("i386")
-    meson(configure(MESA, I386, folder), "install", "-C", "build")
-    sources = [path for path in ROOT.glob("tests/scenes/*.c") if path.name != "unload.c"]
-    succeed(
-        [f"{I386.triplet}-gcc", "-O2", "-g", "-D_GNU_SOURCE", *sources]
-        + [*I386.flags, "-lepoxy", "-lX11", "-lm", f"-Wl,--dynamic-linker={I386.loader}"]
-        + ["-o", folder / "scene"]
-    )
-    env = {"VIRGLPROF_MESA": str(folder / "prefix/lib"), "LD_LIBRARY_PATH": I386.library_path}
-    return env, folder / "scene"
+    mesa, scene = build_guest(I386, tmp_path_factory.mktemp("i386"))
+    return {"VIRGLPROF_MESA": str(mesa), "LD_LIBRARY_PATH": I386.library_path}, scene
 
 
 def timeless(rows):
@@ -95,3 +100,17 @@ def test_debian_s_32_bit_glxgears(profiler, guest_32):
     summary = profiler.run("--", "timeout", 2, *gears, env=guest_32[0], status=124).summary()
     assert summary["frames"] > 20
     assert summary["draws_joined"] >= 0.9 * summary["draws"] > 0
+
+
+def test_an_arm_guest_on_a_stock_gles_host_as_in_termux(tmp_path):
+    mesa, scene = build_guest(ARM64, tmp_path)
+    emulator = ["qemu-aarch64", "-E", f"LD_LIBRARY_PATH={mesa}:{ARM64.library_path}"]
+    with vtest_server({"VTEST_USE_GLES": "1"}, stock=True) as socket:
+        env = {**guest_environment(socket), "VIRGLPROF_OUTPUT": str(tmp_path / "arm.vprof")}
+        process = execute([*emulator, scene, "passes", "--size", 512, *OFFSCREEN], env=env)
+    assert process.returncode == 0, process.stderr
+
+    capture = Capture(tmp_path / "arm.vprof", process)
+    summary = capture.summary()
+    assert (summary["sides"], summary["limit"], summary["samples_invalid"]) == ("guest", "gpu", 0)
+    assert summary["gpu_ns"] == pytest.approx(capture.scene["frame_ns"], rel=0.25)

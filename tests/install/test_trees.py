@@ -7,12 +7,14 @@ import shutil
 
 import pytest
 
-from checkouts import MESA, SECOND_MESA, SMALL_MESA, VIRGLRENDERER, contents, meson, succeed, unpack
+from checkouts import MESA, NEWER_VIRGLRENDERER, SECOND_MESA, SMALL_MESA, VIRGLRENDERER
+from checkouts import contents, meson, succeed, unpack
 from harness import ROOT, SCENE, execute
 
 DECODER = "src/vrend_decode.c"
 # Otherwise a line that a patch adds would change the messages of those below it.
 NO_LINES = [f"-D{language}_args=-U__LINE__ -D__LINE__=0 -w" for language in ("c", "cpp")]
+WITH_VENUS = ["-Dvenus=true", "-Dbuildtype=release"]
 
 
 def dev(*arguments):
@@ -66,7 +68,19 @@ def test_a_patch_that_does_not_apply_is_named_and_changes_nothing(tree):
         r"0002-hooks.patch: src/vrend_decode.c differs near line \d+\n", process.stderr
     )
     assert "0002-hooks.patch: there is no src/vrend_renderer.c" in process.stderr
+    assert "this virglrenderer 1.1.0 does not fit. It has been changed" in process.stderr
     assert contents(tree) == before
+
+
+def test_another_release_is_told_which_fit(tree):
+    edit(tree / "meson.build", "version: '1.1.0'", "version: '0.10.4'")
+    assert "0.10.4 has not been tried, and may not compile" in dev("add-to", tree).stderr
+    dev("remove-from", tree)
+
+    edit(tree / DECODER, "#include", "#  include")
+    said = dev("add-to", tree).stderr
+    assert "0.10.4 does not fit. virglprof has patches for 1.1.0 and 1.3.0 only" in said
+    assert "for virglrenderer-1.1.0:" in said and "Nothing was changed" in said
 
 
 def test_partial_keeps_what_each_patch_could_not_do_to_one_file(tree):
@@ -140,7 +154,7 @@ def code_of(tree, sources):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", [VIRGLRENDERER, MESA, SECOND_MESA])
+@pytest.mark.parametrize("name", [VIRGLRENDERER, NEWER_VIRGLRENDERER, MESA, SECOND_MESA])
 def test_with_the_option_off_the_code_is_stock(name, tmp_path):
     tree = unpack(name, tmp_path / "tree")
     before = contents(tree)
@@ -149,9 +163,8 @@ def test_with_the_option_off_the_code_is_stock(name, tmp_path):
     # Every header that is patched is included by one of the files that are, or by this one.
     sources = {path for path, file in contents(tree).items() if before.get(path, file) != file}
     sources.add("src/gallium/targets/dri/dri_target.c")
-    options = (
-        NO_LINES[:1] + ["-Dbuildtype=release"] if name == VIRGLRENDERER else NO_LINES + SMALL_MESA
-    )
+    is_mesa = name.startswith("mesa")
+    options = NO_LINES + SMALL_MESA if is_mesa else NO_LINES[:1] + WITH_VENUS
     # Nothing of ours may be needed.
     (tree / "src/virglprof").rename(tmp_path / "module")
     meson(tree, "setup", "build", *options)
@@ -160,5 +173,5 @@ def test_with_the_option_off_the_code_is_stock(name, tmp_path):
 
     succeed([ROOT / "dev", "remove-from", tree])
     without = code_of(tree, sources)
-    assert len(without) >= (2 if name == VIRGLRENDERER else 25)
+    assert len(without) >= (25 if is_mesa else 3)
     assert [path for path in without if patched[path] != without[path]] == []

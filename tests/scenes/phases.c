@@ -83,7 +83,7 @@ stutter(int frame)
    else if (!strcmp(cost, "compile"))
       compile_programs();
    else if (!strcmp(cost, "app"))
-      spin(150 * MS);
+      spin((uint64_t)options.amount * MS);
    else if (!strcmp(cost, "gpu"))
       shade(1500);
    else if (!strcmp(cost, "blend"))
@@ -136,7 +136,7 @@ menu_and_level(void)
 }
 
 const struct scene phase_scenes[] = {
-   {"stutter", 0, set_up_stutter, stutter, NULL},
+   {"stutter", 150, set_up_stutter, stutter, NULL},
    {"menu-and-level", 0, NULL, NULL, menu_and_level},
    {0},
 };

@@ -351,7 +351,7 @@ TEST(a_vmm_refuses_what_only_a_program_can_do)
       {"start record=all", "it is a VMM, and only a wrapped program takes record"},
       {"stub stubs=lights,fragment", "only a guest can stub lights"},
       {"status context=12", "its guest has no context 12"},
-      {"experiment", "it is a VMM; run diagnose and shaders in the guest"},
+      {"experiment contents=shaders", "it is a VMM, and only a wrapped program takes contents"},
    };
 
    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)

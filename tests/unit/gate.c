@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 
-/* The verdict of `diff --fail-above 10` on written-down runs. */
+/* The verdict of `diff --fail-above` on written-down runs. */
 
 #include "unit.h"
 
-#include "analysis/diff/judgement.h"
+#include "analysis/diff/gates.h"
 
 #define RUNS   5
 #define FRAMES 40
@@ -58,8 +58,8 @@ write_run(enum vprof_age age, unsigned number, struct conditions conditions)
 }
 
 /* The new side's last run may differ from its others. */
-static enum vprof_basis
-judge(struct conditions old, struct conditions new, struct conditions last)
+static struct vprof_comparison
+write_runs(struct conditions old, struct conditions new, struct conditions last)
 {
    struct vprof_comparison comparison = {.paired = true};
 
@@ -73,8 +73,12 @@ judge(struct conditions old, struct conditions new, struct conditions last)
          side->means.ns[VPROF_COST_FRAME] += runs[age][i].means.ns[VPROF_COST_FRAME] / RUNS;
       }
    }
+   return comparison;
+}
 
-   enum vprof_basis basis = vprof_judge(&comparison, 10).basis;
+static void
+free_runs(void)
+{
    for (enum vprof_age age = 0; age < VPROF_AGES; age++) {
       for (unsigned i = 0; i < RUNS; i++) {
          vprof_timed_frames_finish(&runs[age][i].timed);
@@ -82,6 +86,15 @@ judge(struct conditions old, struct conditions new, struct conditions last)
       }
    }
    g_ptr_array_unref(profile.contexts);
+}
+
+static enum vprof_basis
+judge(struct conditions old, struct conditions new, struct conditions last)
+{
+   struct vprof_comparison comparison = write_runs(old, new, last);
+   enum vprof_basis basis = vprof_judge(&comparison, 10, true).basis;
+
+   free_runs();
    return basis;
 }
 
@@ -128,6 +141,67 @@ TEST(a_quicker_processor_hides_no_regression_and_makes_none)
    assert_int_equal(judge_alike(old, (struct conditions){2, 1, 0.5, 0.5}), VPROF_BASIS_NONE);
 }
 
+/* So many frames of a run take 20 ms longer, and the guest's CPU time grows by `cpu_ms` in each. */
+struct spikes {
+   unsigned count;
+   double cpu_ms;
+   unsigned runs_without;
+   bool are_short; /* they grow by their CPU time alone, as on a quiet machine */
+};
+
+static enum vprof_basis
+judge_spikes(enum vprof_figure figure, unsigned count, struct spikes old, struct spikes new)
+{
+   struct vprof_comparison comparison = write_runs(usual, usual, usual);
+   struct vprof_gate gate = {.figure = figure, .percent = 20};
+
+   for (enum vprof_age age = 0; age < VPROF_AGES; age++) {
+      struct spikes spikes = age == VPROF_OLD ? old : new;
+
+      comparison.runs[age].count = count;
+      for (struct vprof_run *run = runs[age] + spikes.runs_without; run < runs[age] + count;
+           run++) {
+         for (size_t i = 0; i < spikes.count; i++) {
+            run->series[VPROF_SERIES_FRAME][4 * i] +=
+               spikes.are_short ? spikes.cpu_ms * MS : 20 * MS;
+            run->series[VPROF_SERIES_GUEST][4 * i] += spikes.cpu_ms * MS;
+            run->hitches += !spikes.are_short;
+         }
+      }
+   }
+
+   struct vprof_judgement judgement = vprof_judge(&comparison, NAN, true);
+   vprof_gate_judge(&gate, &comparison, &judgement);
+   free_runs();
+   return gate.basis;
+}
+
+TEST(slow_frames_fail_only_if_they_are_the_programs_and_no_strays)
+{
+   const struct spikes none = {0}, one = {1, 20, 0, false}, many = {8, 20, 0, false};
+   const struct {
+      unsigned runs;
+      struct spikes old, new;
+      enum vprof_basis basis;
+   } cases[] = {
+      {RUNS, none, none, VPROF_BASIS_NONE},
+      {RUNS, many, many, VPROF_BASIS_NONE},
+      {RUNS, none, one, VPROF_BASIS_GATE},
+      {1, none, one, VPROF_BASIS_SCATTER},
+      {1, none, many, VPROF_BASIS_GATE},
+      {RUNS, none, {8, 20, 1, false}, VPROF_BASIS_NOISE},
+      {RUNS, {8, 20, RUNS - 1, false}, many, VPROF_BASIS_NOISE},
+      {RUNS, none, {8, 0, 0, false}, VPROF_BASIS_MACHINE},
+      {RUNS, {8, 6, 0, true}, {8, 6, 0, false}, VPROF_BASIS_MACHINE},
+   };
+
+   for (unsigned i = 0; i < G_N_ELEMENTS(cases); i++) {
+      for (enum vprof_figure figure = VPROF_FIGURE_P99; figure <= VPROF_FIGURE_HITCHES; figure++)
+         assert_int_equal(judge_spikes(figure, cases[i].runs, cases[i].old, cases[i].new),
+                          cases[i].basis);
+   }
+}
+
 int
 main(void)
 {
@@ -137,6 +211,7 @@ main(void)
       cmocka_unit_test(a_slower_processor_is_no_regression),
       cmocka_unit_test(cpu_time_goes_with_the_speed_of_its_own_run),
       cmocka_unit_test(a_quicker_processor_hides_no_regression_and_makes_none),
+      cmocka_unit_test(slow_frames_fail_only_if_they_are_the_programs_and_no_strays),
    };
 
    return cmocka_run_group_tests(tests, NULL, NULL);

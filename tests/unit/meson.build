@@ -3,6 +3,7 @@
 # Each NAME.c is a cmocka program. It can call all of common/ and tools/, and the files beside its name.
 unit_tests = {
   'boundary' : [],
+  'compare' : [],
   'control' : [],
   'experiment' : [],
   'findings' : [],
@@ -10,6 +11,7 @@ unit_tests = {
   'limits' : ['script.c'],
   'meter' : ['script.c'],
   'phases' : [],
+  'placer' : [],
   'records' : [],
   'ring' : [],
   'timing' : ['../../virgl/core/vprof_sample.c'],

@@ -187,6 +187,27 @@ TEST(the_hosts_records_alone_give_frames)
    assert_int_equal(frame.app_ns, VPROF_NONE);
 }
 
+TEST(the_host_alone_charges_the_guest_for_the_time_without_work)
+{
+   g_autoptr(test_script) script = script_create(VPROF_TIMING_DRAW);
+
+   script->without_guest = true;
+   for (unsigned i = 0; i < 4; i++) {
+      script_app(script, 1000 * US);
+      script_draw(script, 0, 300 * US, 0);
+      script_finish(script, VPROF_CAUSE_NONE);
+      script_draw(script, 0, 0, 200 * US);
+      script_finish(script, VPROF_CAUSE_NONE);
+      script_frame(script);
+   }
+
+   struct vprof_frame frame = meter_frame(script, 2, 4);
+   assert_int_equal(frame.frame_ns, 1500 * US);
+   assert_int_equal(frame.shares_ns[VPROF_LIMIT_APP], 1000 * US);
+   assert_int_equal(frame.shares_ns[VPROF_LIMIT_HOST_CPU], 300 * US);
+   assert_int_equal(frame.shares_ns[VPROF_LIMIT_GPU], 200 * US);
+}
+
 TEST(on_a_running_host_late_gpu_times_still_add_up)
 {
    g_autoptr(test_script) script = script_create(VPROF_TIMING_DRAW);
@@ -370,6 +391,7 @@ main(void)
       cmocka_unit_test(the_huds_work_is_not_the_programs),
       cmocka_unit_test(wrong_guesses_are_folded_into_frame_0),
       cmocka_unit_test(the_hosts_records_alone_give_frames),
+      cmocka_unit_test(the_host_alone_charges_the_guest_for_the_time_without_work),
       cmocka_unit_test(on_a_running_host_late_gpu_times_still_add_up),
       cmocka_unit_test(a_frame_that_is_not_kept_has_all_the_same_metrics),
       cmocka_unit_test(a_count_reaches_its_metric_and_an_unknown_one_is_ignored),

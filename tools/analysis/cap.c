@@ -48,6 +48,8 @@ present_wait_ns(const struct vprof_metrics *total)
 {
    uint64_t copy_ns = total->readbacks ? 0 : total->readback_ns;
 
+   if (!vprof_value_or_0(total->guest_ns))
+      return 0;
    return vprof_minus(total->shares_ns[VPROF_LIMIT_PRESENT],
                       vprof_minus(total->guest_ns, total->app_ns + total->driver_ns) + copy_ns);
 }
@@ -55,13 +57,16 @@ present_wait_ns(const struct vprof_metrics *total)
 static uint64_t
 sync_wait_ns(const struct vprof_metrics *total)
 {
-   return vprof_minus(total->shares_ns[VPROF_LIMIT_SYNC], total->gpu_queue_ns + total->others_ns);
+   return vprof_minus(total->shares_ns[VPROF_LIMIT_SYNC],
+                      vprof_value_or_0(total->gpu_queue_ns) + vprof_value_or_0(total->others_ns));
 }
 
 void
 vprof_cap_charge(struct vprof_metrics *total)
 {
    const uint64_t waits_ns[VPROF_LIMIT_COUNT] = {
+      /* The host alone cannot tell the guest's wait from its work. */
+      [VPROF_LIMIT_APP] = vprof_value_or_0(total->guest_ns) ? 0 : total->shares_ns[VPROF_LIMIT_APP],
       [VPROF_LIMIT_IDLE] = total->shares_ns[VPROF_LIMIT_IDLE],
       [VPROF_LIMIT_SYNC] = sync_wait_ns(total),
       [VPROF_LIMIT_PRESENT] = present_wait_ns(total),
@@ -240,15 +245,41 @@ vprof_seems_capped(const struct vprof_metric_sums *sums)
           vprof_is_display_rate((double)vprof_metric_mean(sums, VPROF_METRIC_FRAME_NS));
 }
 
+/* Without a clock the echo has a deviation of 1 / sqrt(count), and for work that alternates it is
+ * -1. */
+static bool
+is_clocked(const struct fit *fit)
+{
+   return fit->echo < -0.3 && fit->echo > -0.8 && fit->echo * sqrt(fit->count) < -3.3 &&
+          fit->drift < 1.7;
+}
+
+/* The host sees no sleep, so the clock must speak for itself. */
+static struct vprof_cap
+find_from_host(const GArray *frames, const struct vprof_metrics *total, double rough_ns)
+{
+   struct fit fit = fit_period(frames, rough_ns);
+   bool has_slack =
+      (double)total->shares_ns[VPROF_LIMIT_APP] >= MIN_SLACK * (double)total->frame_ns;
+   bool keeps_time = is_clocked(&fit) || (fit.echo < -0.2 && !(fit.drift > 2.5));
+
+   return has_slack && keeps_time && vprof_is_display_rate((double)fit.cap.period_ns) &&
+                !may_be_polling(fit.cap.period_ns)
+             ? fit.cap
+             : (struct vprof_cap){0};
+}
+
 struct vprof_cap
 vprof_cap_find(const GArray *frames, const struct vprof_metric_sums *sums)
 {
    const struct vprof_metrics *total = &sums->total;
    double rough_ns = rough_period_ns(frames);
 
-   if (!(rough_ns > 0) || !sums->measured.idle_ns || is_saturated(sums, VPROF_STAGE_HOST) ||
+   if (!(rough_ns > 0) || is_saturated(sums, VPROF_STAGE_HOST) ||
        is_saturated(sums, VPROF_STAGE_GPU))
       return (struct vprof_cap){0};
+   if (!sums->measured.idle_ns)
+      return find_from_host(frames, total, rough_ns);
 
    uint64_t least_ns = (uint64_t)(MIN_SLACK * (double)total->frame_ns);
    uint64_t idle_ns = total->shares_ns[VPROF_LIMIT_IDLE];
@@ -257,11 +288,8 @@ vprof_cap_find(const GArray *frames, const struct vprof_metric_sums *sums)
    double work_ns = (double)vprof_minus(total->frame_ns, slack_ns) / (double)sums->frames;
    struct fit fit = fit_period(frames, in_program ? rough_ns : refresh_ns(rough_ns, work_ns));
 
-   /* Without a clock the first has a deviation of 1 / sqrt(count), and for work that alternates it
-    * is -1. A display's rate is evidence too, so less is then needed.
-    */
-   bool clocked =
-      fit.echo < -0.3 && fit.echo > -0.8 && fit.echo * sqrt(fit.count) < -3.3 && fit.drift < 1.7;
+   /* A display's rate is evidence too, so less is then needed. */
+   bool clocked = is_clocked(&fit);
    /* A wait for work that goes on meanwhile gives too, and only samples tell it from sleep. */
    bool gives = sleeps && fit.awaiting < frames->len / 8 && fit.give.slope < -0.6 &&
                 fit.give.correlation * sqrt(fit.count) < -3.3;

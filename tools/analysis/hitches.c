@@ -200,7 +200,10 @@ add_hitch(struct vprof_hitch_finder *finder, const struct vprof_frame *frame, ui
       .limit_word = vprof_limit_word(limit),
    };
 
-   consider(&hitch, grown, kinds_of[limit]);
+   bool is_hosts = vprof_is_host_only(frame->context) &&
+                   (limit == VPROF_LIMIT_READBACK || limit == VPROF_LIMIT_PRESENT);
+
+   consider(&hitch, grown, is_hosts ? KIND(HOST) : kinds_of[limit]);
    if (!hitch.culprit.name)
       consider(&hitch, finder->grown_before, kinds_of[limit] & (KIND(HOST) | KIND(GPU)));
    name_function(&hitch, frame, functions);

@@ -17,7 +17,7 @@ struct vprof_hitch {
    uint64_t frame; /* first, for searching */
    uint64_t pid, context;
    uint64_t frame_ns, usual_ns, excess_ns;
-   enum vprof_limit limit; /* what most of the excess is charged to */
+   enum vprof_limit limit; /* what has the largest part of the excess */
    const char *limit_word;
    struct vprof_culprit culprit;  /* its cost is what it grew by, or VPROF_NONE */
    const char *cause, *backtrace; /* or NULL */

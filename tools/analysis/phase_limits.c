@@ -87,17 +87,18 @@ vprof_limit_under_cap(const struct vprof_metrics *total, bool holds)
 /* A stage that is given more work than there is time for sets the pace, though the program may not
  * yet have had to wait for it.
  */
-static void
+static bool
 charge_backlog(struct vprof_metric_sums *sums, uint64_t wall_ns)
 {
    struct vprof_metrics *total = &sums->total;
    uint64_t host_ns = vprof_minus(total->decode_ns + total->gl_driver_ns, total->host_spin_ns);
 
    if (!sums->measured.guest_ns || MAX(total->gpu_ns, host_ns) <= wall_ns + wall_ns / BEHIND_BY)
-      return;
+      return false;
    memset(total->shares_ns, 0, sizeof(total->shares_ns));
    total->shares_ns[total->gpu_ns > host_ns ? VPROF_LIMIT_GPU : VPROF_LIMIT_HOST_CPU] =
       total->frame_ns;
+   return true;
 }
 
 /* For what no single frame can show. */
@@ -108,7 +109,7 @@ revise_shares(struct vprof_phase_builder *builder)
    struct vprof_metrics *total = &builder->sums.total, before = *total;
 
    if (!builder->counts_all && paced->len >= VPROF_PHASE_MIN_FRAMES) {
-      charge_backlog(&builder->sums, builder->phase.wall_ns);
+      builder->phase.has_backlog = charge_backlog(&builder->sums, builder->phase.wall_ns);
       builder->phase.cap = vprof_cap_find(paced, &builder->sums);
    }
    if (builder->phase.cap.period_ns)

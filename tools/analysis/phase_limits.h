@@ -22,6 +22,7 @@ struct vprof_phase {
    const char *limit_word;
    double limit_share; /* of the time that counts, or NAN */
    struct vprof_cap cap;
+   bool has_backlog; /* its limit is a stage that falls behind, which no single frame shows */
 };
 
 /* Starts as zeros, but for the first three. */

@@ -19,7 +19,7 @@
 #define LOADING_PROGRAMS  16
 #define SETTLING_FRAMES   4
 
-static const char *const reasons[VPROF_HOST_REASON_COUNT] = {
+const char *const vprof_host_reason_words[VPROF_HOST_REASON_COUNT] = {
 #define X(name, words) words,
    VPROF_HOST_REASONS(X)
 #undef X
@@ -30,6 +30,13 @@ cost_of(struct vprof_slow_paths *paths, enum vprof_slow_path path)
 {
    paths->taken |= 1u << path;
    return &paths->frame[path];
+}
+
+static struct vprof_slow_cost *
+charge_call(struct vprof_slow_paths *paths, enum vprof_slow_path path)
+{
+   paths->of_call |= 1u << path;
+   return cost_of(paths, path);
 }
 
 struct weight {
@@ -151,8 +158,10 @@ follow_targets(struct vprof_slow_paths *paths, const struct vprof_call *call)
    }
    if (renders)
       add_to_split(&paths->on_target, call);
-   if (paths->returned && call->draws)
+   if (paths->returned && call->draws) {
+      paths->of_call |= 1u << VPROF_SLOW_TARGET_SWITCHES;
       add_weight(paths, (struct weight){VPROF_SLOW_TARGET_SWITCHES, call->stack, .ns = 1});
+   }
 }
 
 static void
@@ -181,7 +190,7 @@ add_draw(struct vprof_slow_paths *paths, const struct vprof_call *call)
       return;
 
    enum vprof_slow_path path = switches ? VPROF_SLOW_PROGRAM_SWITCHES : VPROF_SLOW_SMALL_DRAWS;
-   add_draw_cost(cost_of(paths, path), call);
+   add_draw_cost(charge_call(paths, path), call);
    if (call->stack) {
       g_autofree char *name = vprof_program_name(call->program.name, call->program.label);
 
@@ -197,10 +206,11 @@ add_host_reason(struct vprof_slow_paths *paths, enum vprof_slow_path path,
                                  ? NULL
                                  : vprof_program_name(call->program.name, call->program.label);
    g_autofree char *detail =
-      path == VPROF_SLOW_BLIT ? g_strdup_printf("That is because %s", reasons[call->host_reason])
+      path == VPROF_SLOW_BLIT
+         ? g_strdup_printf("That is because %s", vprof_host_reason_words[call->host_reason])
       : path == VPROF_SLOW_RECOMPILE
          ? g_strdup_printf("In %s, what changed is %s", program ? program : "a program",
-                           reasons[call->host_reason])
+                           vprof_host_reason_words[call->host_reason])
       : program ? g_strdup_printf("It is the first use of %s", program)
                 : NULL;
 
@@ -214,7 +224,7 @@ add_compile(struct vprof_slow_paths *paths, const struct vprof_call *call)
    enum vprof_slow_path path = again || call->slow_path == VPROF_SLOW_RECOMPILE
                                   ? VPROF_SLOW_RECOMPILE
                                   : VPROF_SLOW_LATE_COMPILE;
-   struct vprof_slow_cost *cost = cost_of(paths, path);
+   struct vprof_slow_cost *cost = charge_call(paths, path);
 
    cost->host_ns += call->host.compile_ns;
    cost->count += again || (!call->context->guest.present && call->host.estimated_ns);
@@ -270,7 +280,7 @@ vprof_slow_paths_add_call(struct vprof_slow_paths *paths, const struct vprof_cal
 {
    const struct vprof_recorded_context *context = call->context;
    enum vprof_slow_path path = call->slow_path ? call->slow_path : path_on_host(call);
-   struct vprof_slow_cost *cost = path ? cost_of(paths, path) : NULL;
+   struct vprof_slow_cost *cost = path ? charge_call(paths, path) : NULL;
 
    if (vprof_kind_is_ours(call->kind))
       return;
@@ -365,17 +375,20 @@ vprof_slow_paths_add_frame(struct vprof_slow_paths *paths, const struct vprof_fr
    if (paths->weights)
       g_array_set_size(paths->weights, 0);
 
+   paths->of_frame = paths->taken & counted;
    paths->frames++;
    paths->hitches += is_hitch;
    for (; paths->taken; paths->taken &= paths->taken - 1) {
       unsigned path = (unsigned)__builtin_ctz(paths->taken);
+      const struct vprof_slow_cost *cost = &paths->frame[path];
 
       if (counted & 1u << path) {
          paths->of[path].frames++;
-         add_cost(&paths->of[path].all, &paths->frame[path]);
+         add_cost(&paths->of[path].all, cost);
       }
       if (counted & 1u << path && is_hitch)
-         add_cost(&paths->of[path].in_hitches, &paths->frame[path]);
+         add_cost(&paths->of[path].in_hitches, cost);
+      paths->of_frame_ns[path] = cost->guest_ns + cost->latency_ns + cost->host_ns + cost->gpu_ns;
       paths->frame[path] = (struct vprof_slow_cost){0};
    }
 }

@@ -42,6 +42,9 @@ struct vprof_slow_paths {
    uint64_t pixels, target_pixels;
    uint64_t last_load;  /* a frame's number */
    uint64_t usual_made; /* resources in a frame */
+   /* A bit for each path that the latest call took, and that counted in the latest frame. */
+   uint32_t of_call, of_frame;
+   uint64_t of_frame_ns[VPROF_SLOW_PATH_COUNT]; /* the work and the latency of those */
 
    /* The frame being read. */
    struct vprof_slow_cost frame[VPROF_SLOW_PATH_COUNT];
@@ -73,5 +76,7 @@ void vprof_slow_paths_add_frame(struct vprof_slow_paths *paths, const struct vpr
                                 bool is_hitch);
 void vprof_slow_paths_rank(struct vprof_slow_paths *paths);
 void vprof_slow_paths_finish(struct vprof_slow_paths *paths);
+
+extern const char *const vprof_host_reason_words[VPROF_HOST_REASON_COUNT];
 
 #endif

@@ -13,13 +13,13 @@ vprof_is_transfer(enum vprof_cause cause)
    return cause == VPROF_CAUSE_UPLOAD || cause == VPROF_CAUSE_READBACK;
 }
 
-/* The limit that most of the wait is charged to. A transfer's is its own unless seen not to be. */
+/* The limit that most of its wait is charged to. A transfer's is its own unless seen not to be. */
 static inline enum vprof_limit
-vprof_stall_limit(const struct vprof_recorded_context *context, enum vprof_cause cause,
-                  uint64_t wait_ns, const struct vprof_overlap *during)
+vprof_stall_limit(const struct vprof_call *call)
 {
-   return vprof_wait_limit(&(struct vprof_wait_record){wait_ns, .cause = cause}, during,
-                           vprof_sees_during_waits(context) || vprof_is_transfer(cause));
+   return vprof_wait_limit(
+      &(struct vprof_wait_record){call->wait_ns, .cause = call->cause}, &call->during_wait,
+      vprof_sees_during_waits(call->context) || vprof_is_transfer(call->cause));
 }
 
 static inline bool
@@ -32,8 +32,7 @@ vprof_call_stalled(const struct vprof_call *call)
 static inline const char *
 vprof_stall_why(const struct vprof_call *call)
 {
-   return vprof_limit_word(
-      vprof_stall_limit(call->context, call->cause, call->wait_ns, &call->during_wait));
+   return vprof_limit_word(vprof_stall_limit(call));
 }
 
 /* The name by which the user would know the call. */

@@ -4,9 +4,7 @@
 
 #include <math.h>
 
-#include "model/follow.h"
 #include "stalls.h"
-#include "util/intern.h"
 
 #define MOST_FRAMES_AHEAD 3
 /* Another context is ranked with this one if it is waited for in this part of the time. */
@@ -18,12 +16,10 @@ struct builder {
    struct vprof_timed_frames timed;
    const GArray *only; /* the hitches that it is of, or NULL */
    bool sees_slow_paths;
-   struct vprof_pass_builder passes;
    struct vprof_hitch_finder hitches;
    struct vprof_phase_builder phases;
 
    uint64_t thread_lead_ns, followed_lead_ns;
-   const char *followed_name;
 
    /* In the frame being read. */
    uint64_t draws, draws_joined;
@@ -78,45 +74,6 @@ find_frame_stats(struct builder *builder)
                                                percentile(times, 100), mean_of_slowest(times)};
 }
 
-/* The GPU's time if there is any to rank by, else the host's, else the guest's. */
-#define RANKED_COST(context, by_gpu, costs) \
-   ((by_gpu) ? (costs)->gpu_ns : (context)->host.present ? (costs)->host_ns : (costs)->guest_ns)
-
-static void
-add_pass(void *data, const struct vprof_pass *pass)
-{
-   struct vprof_summary *summary = data;
-
-   vprof_tally_add(&summary->passes, &(struct vprof_key){0, {pass->target, pass->group}},
-                   &pass->totals, pass->frame,
-                   RANKED_COST(pass->context, summary->passes_by_gpu, &pass->totals));
-}
-
-/* Keeps the choice that has the majority of the time, if one has. */
-static const void *
-vote(const void *leader, uint64_t *lead_ns, const void *choice, uint64_t ns)
-{
-   if (!choice)
-      return leader;
-   if (choice != leader && ns <= *lead_ns) {
-      *lead_ns -= ns;
-      return leader;
-   }
-   *lead_ns = choice == leader ? *lead_ns + ns : ns - *lead_ns;
-   return choice;
-}
-
-static void
-add_stall(struct vprof_summary *summary, const struct vprof_call *call)
-{
-   struct vprof_key key = {call->cause, {vprof_stall_name(call), call->object}};
-   struct vprof_entry *entry = vprof_tally_add_call(&summary->stalls, &key, call, call->wait_ns);
-
-   entry->cause = call->cause;
-   vprof_overlap_add(&entry->during_wait, &call->during_wait);
-   entry->stack = vote(entry->stack, &entry->stack_wait_ns, call->stack, call->wait_ns);
-}
-
 static void
 consider_culprit(struct builder *builder, const struct vprof_call *call)
 {
@@ -138,34 +95,10 @@ consider_culprit(struct builder *builder, const struct vprof_call *call)
    }
 }
 
-static void
-rank_call(struct builder *builder, const struct vprof_call *call)
+static bool
+is_timed(void *timed, uint64_t frame)
 {
-   struct vprof_summary *summary = builder->summary;
-
-   vprof_pass_builder_add(&builder->passes, call);
-   vprof_tally_add_program(&summary->programs, call,
-                           RANKED_COST(call->context, summary->programs_by_gpu, call));
-   if (vprof_call_stalled(call))
-      add_stall(summary, call);
-}
-
-/* A call of the context that this one waits for counts in the frame in which it was made. */
-static void
-add_followed_call(void *data, const struct vprof_call *call)
-{
-   struct builder *builder = data;
-   const GArray *frames = builder->summary->context->frames;
-   unsigned index = vprof_frame_index_at(builder->summary->context, call->start);
-   struct vprof_call moved = *call;
-
-   if (index == frames->len)
-      return;
-   moved.frame = g_array_index(frames, struct vprof_frame_time, index).number;
-   moved.pass += call->pass ? (uint64_t)index << 32 : 0;
-   moved.group = call->group ? call->group : builder->followed_name;
-   if (vprof_timed_frames_find(&builder->timed, moved.frame) != VPROF_NONE)
-      rank_call(builder, &moved);
+   return vprof_timed_frames_find(timed, frame) != VPROF_NONE;
 }
 
 static void
@@ -175,14 +108,9 @@ rank_followed(struct builder *builder)
 
    if (summary->followed_ns < summary->sums.total.frame_ns / LEAST_FOLLOWED)
       summary->followed = NULL;
-   if (!summary->followed)
-      return;
-
-   g_autofree char *name = g_strdup_printf("context %" G_GUINT64_FORMAT, summary->followed->index);
-   builder->followed_name = vprof_intern_string(name);
-   vprof_walk(summary->followed,
-              &(struct vprof_visitor){.call = add_followed_call, .data = builder});
-   vprof_pass_builder_flush(&builder->passes);
+   if (summary->followed)
+      vprof_rankings_add_followed(&summary->rankings, summary->context, summary->followed, is_timed,
+                                  &builder->timed);
 }
 
 static void
@@ -192,6 +120,7 @@ add_call(void *data, const struct vprof_call *call)
    struct vprof_summary *summary = builder->summary;
    uint64_t place = vprof_timed_frames_find(&builder->timed, call->frame);
 
+   summary->slow_paths.of_call = 0;
    builder->draws += call->draws;
    builder->draws_joined += call->draws_joined;
    if (summary->frames_timed ? place == VPROF_NONE : !is_chosen(builder, call->frame))
@@ -201,10 +130,7 @@ add_call(void *data, const struct vprof_call *call)
       vprof_hitch_finder_add_call(&builder->hitches, place, call);
    if (place != VPROF_NONE && builder->sees_slow_paths)
       vprof_slow_paths_add_call(&summary->slow_paths, call);
-   rank_call(builder, call);
-   if (!call->context->source->sees_driver)
-      vprof_tally_add_call(&summary->functions, &(struct vprof_key){0, {call->name}}, call,
-                           call->context->times_cpu ? call->guest_ns : call->gpu_ns);
+   vprof_rankings_add(&summary->rankings, call);
    consider_culprit(builder, call);
 }
 
@@ -253,12 +179,13 @@ add_timed_frame(struct builder *builder, uint64_t place, const struct vprof_fram
    vprof_slow_paths_add_frame(&summary->slow_paths, frame, hitch && !builder->only);
    for (enum vprof_cpu_side side = 0; side < VPROF_CPU_SIDES; side++)
       summary->hot.frames[side] += frame->sampled[side];
+   summary->frames_compiling += vprof_value_or_0(frame->compile_ns) > 0;
    summary->hitch_ns += hitch ? hitch->excess_ns : 0;
    summary->thread =
-      vote(summary->thread, &builder->thread_lead_ns, frame->thread, frame->sleep.thread_ns);
+      vprof_vote(summary->thread, &builder->thread_lead_ns, frame->thread, frame->sleep.thread_ns);
    summary->thread_ns += frame->sleep.thread_ns;
-   summary->followed =
-      vote(summary->followed, &builder->followed_lead_ns, frame->followed, frame->followed_ns);
+   summary->followed = vprof_vote(summary->followed, &builder->followed_lead_ns, frame->followed,
+                                  frame->followed_ns);
    summary->followed_ns += frame->followed_ns;
 
    if (frame->lag_ns != VPROF_NONE)
@@ -289,6 +216,7 @@ add_frame(void *data, const struct vprof_frame *frame)
       summary->draws += builder->draws;
       summary->draws_joined += builder->draws_joined;
    }
+   summary->slow_paths.of_frame = 0;
    if (place != VPROF_NONE)
       add_timed_frame(builder, place, frame);
 
@@ -360,7 +288,6 @@ conclude(void *data)
    struct vprof_summary *summary = builder->summary;
    const struct vprof_metric_sums *sums = &summary->sums;
 
-   vprof_pass_builder_flush(&builder->passes);
    rank_followed(builder);
    vprof_phase_builder_flush(&builder->phases);
    vprof_hitch_finder_finish(&builder->hitches);
@@ -375,15 +302,10 @@ conclude(void *data)
    summary->guest_ns =
       vprof_value_mean(sums->total.guest_ns, sums->measured.guest_ns ? summary->frames_timed : 0);
    find_limit(summary);
-   /* The host alone cannot know the limit, but it can be short of CPU. */
-   bool host_is_busy = !summary->context->guest.present && sums->total.host_ns > sums->total.gpu_ns;
-   vprof_hot_functions_choose(&summary->hot, host_is_busy ? VPROF_LIMIT_HOST_CPU : summary->limit,
+   vprof_hot_functions_choose(&summary->hot, summary->limit,
                               vprof_summary_waits_for_thread(summary), summary->stats.mean_ns);
    vprof_hitches_group(summary->hitches, &summary->hitch_groups);
-   vprof_tally_rank(&summary->passes, summary->passes_by_gpu && summary->ranked_gpu_frames > 1);
-   vprof_tally_rank(&summary->programs, summary->programs_by_gpu && summary->ranked_frames > 1);
-   vprof_tally_rank(&summary->stalls, false);
-   vprof_tally_rank(&summary->functions, false);
+   vprof_rankings_rank(&summary->rankings, summary->ranked_frames, summary->ranked_gpu_frames);
    vprof_slow_paths_rank(&summary->slow_paths);
 }
 
@@ -394,21 +316,15 @@ begin(struct vprof_summary *summary, const struct vprof_profile *profile,
 {
    struct builder *builder = g_new(struct builder, 1);
 
-   *builder = (struct builder){
-      .summary = summary, .only = only, .passes = {.visit = add_pass, .data = summary}};
+   *builder = (struct builder){.summary = summary, .only = only};
    *summary = (struct vprof_summary){
       .profile = profile,
       .context = context,
       .range = range,
       .phases = g_array_new(false, false, sizeof(struct vprof_phase)),
       .hitches = g_array_new(false, false, sizeof(struct vprof_hitch)),
-      .passes_by_gpu = context->samples[VPROF_SAMPLE_VALID],
-      .programs_by_gpu = context->samples[VPROF_SAMPLE_VALID] && vprof_context_times_draws(context),
    };
-   vprof_tally_init(&summary->passes);
-   vprof_tally_init(&summary->programs);
-   vprof_tally_init(&summary->stalls);
-   vprof_tally_init(&summary->functions);
+   vprof_rankings_init(&summary->rankings, context);
    vprof_tally_init(&summary->hitch_groups);
    vprof_hot_functions_init(&summary->hot);
    builder->phases.phases = summary->phases;
@@ -449,6 +365,15 @@ vprof_summary_init(struct vprof_summary *summary, const struct vprof_profile *pr
 }
 
 void
+vprof_summary_init_hitches_of(struct vprof_summary *summary, const struct vprof_summary *all)
+{
+   struct vprof_visitor visitor =
+      begin(summary, all->profile, all->context, all->range, all->hitches, NULL);
+
+   vprof_walk(all->context, &visitor);
+}
+
+void
 vprof_summary_init_hitches(struct vprof_summary *summary, const struct vprof_profile *profile,
                            const struct vprof_recorded_context *context,
                            struct vprof_frame_range range)
@@ -456,9 +381,7 @@ vprof_summary_init_hitches(struct vprof_summary *summary, const struct vprof_pro
    struct vprof_summary all;
 
    vprof_summary_init(&all, profile, context, range);
-
-   struct vprof_visitor visitor = begin(summary, profile, context, range, all.hitches, NULL);
-   vprof_walk(context, &visitor);
+   vprof_summary_init_hitches_of(summary, &all);
    vprof_summary_finish(&all);
 }
 
@@ -496,10 +419,7 @@ vprof_summary_finish(struct vprof_summary *summary)
    g_array_unref(summary->phases);
    g_array_unref(summary->hitches);
    vprof_tally_finish(&summary->hitch_groups);
-   vprof_tally_finish(&summary->passes);
-   vprof_tally_finish(&summary->programs);
-   vprof_tally_finish(&summary->stalls);
-   vprof_tally_finish(&summary->functions);
+   vprof_rankings_finish(&summary->rankings);
    vprof_hot_functions_finish(&summary->hot);
    vprof_slow_paths_finish(&summary->slow_paths);
 }

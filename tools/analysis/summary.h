@@ -6,8 +6,8 @@
 #define VPROF_SUMMARY_H
 
 #include "hot_functions.h"
-#include "passes.h"
 #include "phase_limits.h"
+#include "rankings.h"
 #include "slow_paths.h"
 #include "stages.h"
 
@@ -25,6 +25,7 @@ struct vprof_summary {
    uint64_t frames_slowed;            /* by capturing contents */
    uint64_t frames_kept, frames_slow; /* that have their calls; that --keep-slower-than chose */
    uint64_t ranked_frames, ranked_gpu_frames; /* the timed ones that are kept */
+   uint64_t frames_compiling;                 /* the timed ones in which the host compiled */
    uint64_t draws, draws_joined;
    uint64_t unfinished_draws; /* after the last whole frame */
    struct vprof_frame_stats stats;
@@ -53,10 +54,8 @@ struct vprof_summary {
    struct vprof_culprit worst_call;
 
    /* Ranked. Over the timed frames, or over everything if there are none. */
-   struct vprof_tally passes, programs, stalls;
-   struct vprof_tally functions; /* only where there is no driver to see */
+   struct vprof_rankings rankings;
    struct vprof_hot_functions hot;
-   bool passes_by_gpu, programs_by_gpu;
    struct vprof_slow_paths slow_paths;
 };
 
@@ -64,6 +63,7 @@ void vprof_summary_init(struct vprof_summary *summary, const struct vprof_profil
                         const struct vprof_recorded_context *context,
                         struct vprof_frame_range range);
 /* The same, of the hitches in the range alone. */
+void vprof_summary_init_hitches_of(struct vprof_summary *summary, const struct vprof_summary *all);
 void vprof_summary_init_hitches(struct vprof_summary *summary, const struct vprof_profile *profile,
                                 const struct vprof_recorded_context *context,
                                 struct vprof_frame_range range);

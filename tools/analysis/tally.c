@@ -12,7 +12,10 @@ vprof_totals_of(const struct vprof_call *call)
                                 call->wait_ns,
                                 call->host_ns,
                                 call->gpu_ns,
-                                call->counts};
+                                call->counts,
+                                call->kind == VPROF_KIND_SHADER ? vprof_value_or_0(call->guest_ns)
+                                                                : 0,
+                                call->host.compile_ns};
 }
 
 /* A count of some of the draws would pass for a count of all. */
@@ -34,6 +37,8 @@ vprof_totals_add(struct vprof_totals *sum, const struct vprof_totals *part)
    vprof_value_add(&sum->wait_ns, part->wait_ns);
    vprof_value_add(&sum->host_ns, part->host_ns);
    vprof_value_add(&sum->gpu_ns, part->gpu_ns);
+   sum->guest_compile_ns += part->guest_compile_ns;
+   sum->host_compile_ns += part->host_compile_ns;
 
    if (part->draws) {
       add_count(&sum->counts.vertices, part->counts.vertices, !sum->draws);
@@ -66,7 +71,7 @@ void
 vprof_tally_init(struct vprof_tally *tally)
 {
    *tally = (struct vprof_tally){g_hash_table_new(hash_key, same_key),
-                                 g_ptr_array_new_with_free_func(g_free), NULL, false};
+                                 .entries = g_ptr_array_new_with_free_func(g_free)};
 }
 
 void
@@ -103,7 +108,10 @@ vprof_tally_add(struct vprof_tally *tally, const struct vprof_key *key,
    struct vprof_entry *entry = vprof_tally_find(tally, key);
 
    vprof_totals_add(&entry->totals, totals);
+   if (tally->watch)
+      tally->watch(tally->watch_data, entry, totals, frame);
    if (cost_ns != VPROF_NONE) {
+      entry->frames += !entry->frames || entry->frame != frame;
       entry->frame_cost_ns = (entry->frame == frame ? entry->frame_cost_ns : 0) + cost_ns;
       entry->frame = frame;
       entry->peak_ns = MAX(entry->peak_ns, entry->frame_cost_ns);
@@ -160,6 +168,20 @@ vprof_tally_rank(struct vprof_tally *tally, bool steady)
    g_ptr_array_sort_with_data(tally->entries, most_expensive_first, tally);
 }
 
+void
+vprof_tally_drop_costless(struct vprof_tally *tally)
+{
+   for (unsigned i = tally->entries->len; i--;) {
+      const struct vprof_entry *entry = tally->entries->pdata[i];
+
+      if (entry->cost_ns != VPROF_NONE)
+         break;
+      g_hash_table_remove(tally->by_key, &entry->key);
+      g_ptr_array_remove_index(tally->entries, i);
+   }
+   tally->last = NULL;
+}
+
 uint64_t
 vprof_tally_mean_ns(const struct vprof_tally *tally, const struct vprof_entry *entry,
                     uint64_t frames)
@@ -167,4 +189,17 @@ vprof_tally_mean_ns(const struct vprof_tally *tally, const struct vprof_entry *e
    if (!tally->steady || entry->cost_ns == VPROF_NONE)
       return vprof_value_mean(entry->cost_ns, frames);
    return vprof_value_mean(entry->cost_ns - entry->peak_ns, frames - 1);
+}
+
+const void *
+vprof_vote(const void *leader, uint64_t *lead_ns, const void *choice, uint64_t ns)
+{
+   if (!choice)
+      return leader;
+   if (choice != leader && ns <= *lead_ns) {
+      *lead_ns -= ns;
+      return leader;
+   }
+   *lead_ns = choice == leader ? *lead_ns + ns : ns - *lead_ns;
+   return choice;
 }

@@ -11,20 +11,26 @@ struct vprof_totals {
    uint64_t calls, draws, bytes;
    uint64_t guest_ns, wait_ns, host_ns, gpu_ns;
    struct vprof_counts counts;
+   uint64_t guest_compile_ns, host_compile_ns; /* the parts of guest_ns and host_ns */
 };
 
-#define VPROF_NO_TOTALS               \
-   ((struct vprof_totals){0,          \
-                          0,          \
-                          VPROF_NONE, \
-                          VPROF_NONE, \
-                          VPROF_NONE, \
-                          VPROF_NONE, \
-                          VPROF_NONE, \
-                          {VPROF_NONE, VPROF_NONE, VPROF_NONE}})
+#define VPROF_NO_TOTALS                           \
+   ((struct vprof_totals){.bytes = VPROF_NONE,    \
+                          .guest_ns = VPROF_NONE, \
+                          .wait_ns = VPROF_NONE,  \
+                          .host_ns = VPROF_NONE,  \
+                          .gpu_ns = VPROF_NONE,   \
+                          .counts = {VPROF_NONE, VPROF_NONE, VPROF_NONE}})
 
 struct vprof_totals vprof_totals_of(const struct vprof_call *call);
 void vprof_totals_add(struct vprof_totals *sum, const struct vprof_totals *part);
+
+/* On both sides. */
+static inline uint64_t
+vprof_totals_compile_ns(const struct vprof_totals *totals)
+{
+   return totals->guest_compile_ns + totals->host_compile_ns;
+}
 
 /* The texts are interned, and compared by address. */
 struct vprof_key {
@@ -46,11 +52,11 @@ struct vprof_entry {
    uint64_t cost_ns;
 
    /* For stalls. */
-   enum vprof_cause cause;
-   struct vprof_overlap during_wait;
    const char *stack;
    uint64_t stack_wait_ns;
+   uint64_t other_waits; /* that it has taken in, of other causes */
 
+   uint64_t frames; /* that it has a cost in */
    uint64_t frame, frame_cost_ns, peak_ns;
 };
 
@@ -59,6 +65,11 @@ struct vprof_tally {
    GPtrArray *entries;
    struct vprof_entry *last;
    bool steady; /* it is ranked by steady_ns */
+
+   /* If the owner sets it, this is told of all that is added. */
+   void (*watch)(void *data, const struct vprof_entry *entry, const struct vprof_totals *totals,
+                 uint64_t frame);
+   void *watch_data;
 };
 
 void vprof_tally_init(struct vprof_tally *tally);
@@ -76,8 +87,13 @@ void vprof_tally_add_program(struct vprof_tally *tally, const struct vprof_call 
                              uint64_t cost_ns);
 /* Puts the most expensive entries first. A steady ranking needs two frames or more. */
 void vprof_tally_rank(struct vprof_tally *tally, bool steady);
+/* Those come last, once it has been ranked. */
+void vprof_tally_drop_costless(struct vprof_tally *tally);
 /* The cost that the entry is ranked by, for one of so many frames. */
 uint64_t vprof_tally_mean_ns(const struct vprof_tally *tally, const struct vprof_entry *entry,
                              uint64_t frames);
+
+/* Keeps the choice that has the majority of the time, if one has. NULL is no choice. */
+const void *vprof_vote(const void *leader, uint64_t *lead_ns, const void *choice, uint64_t ns);
 
 #endif

@@ -3,8 +3,9 @@
 #include <math.h>
 
 #include "analysis/diff/diff_findings.h"
-#include "render/diff_output.h"
 #include "render/diff_words.h"
+#include "render/document.h"
+#include "render/export/diff_page.h"
 #include "render/export/page.h"
 #include "sources/open.h"
 #include "table_options.h"
@@ -18,12 +19,14 @@ static const vprof_differ differs[] = {vprof_diff_functions, vprof_diff_programs
 static struct vprof_option_value by, fail_above, html;
 static struct vprof_table_options table;
 static double percent = NAN;
+static GArray *gates;
 
 static const struct vprof_command_option options[] = {
    VPROF_OWN_OPTION(&by, "by", WORD, "KEY", "Compare each %s", .words = keys,
                     .fallback = VPROF_NONE),
-   VPROF_OWN_OPTION(&fail_above, "fail-above", TEXT, "PERCENT",
-                    "Exit with 3 if frames are slower by more than this, or a run crashed"),
+   VPROF_OWN_OPTION(&fail_above, "fail-above", TEXTS, "[FIGURE=]PERCENT,...",
+                    "Exit with 3 if a run crashed, or a figure grew by more than this: the mean "
+                    "frame, p99, hitches, or a count such as round_trips"),
    VPROF_PAGE_OPTION(&html),
    {0},
 };
@@ -31,40 +34,22 @@ static const struct vprof_command_option options[] = {
 static bool
 check(const struct vprof_invocation *invocation, GError **error)
 {
-   char **files = invocation->operands, *end = NULL;
+   char **files = invocation->operands;
 
    if (g_strv_length(files) != 2)
       return vprof_fail(error, "name two captures or profiles: the old, then the new");
    if (!strcmp(files[0], "-") && !strcmp(files[1], "-"))
       return vprof_fail(error, "only one of the two can be standard input");
 
-   if (fail_above.text)
-      percent = g_ascii_strtod(fail_above.text, &end);
-   if (end && (end == fail_above.text || (*end && strcmp(end, "%") != 0) || !isfinite(percent) ||
-               percent < 0))
-      return vprof_fail(error, "--fail-above takes a percentage from 0 up, not '%s'",
-                        fail_above.text);
-   if (!vprof_row_options_apply(vprof_change_columns, &table, error))
+   gates = g_array_new(false, false, sizeof(struct vprof_gate));
+   if (!vprof_gates_parse(fail_above.texts, &percent, gates, error) ||
+       !vprof_row_options_apply(vprof_change_columns, &table, error))
       return false;
 
    bool in_order = !by.text || !strcmp(by.text, "frame") || !strcmp(by.text, "draw");
    if (!table.sort && (!in_order || table.top))
       table.sort = vprof_column_find(vprof_change_columns, "size_ns", NULL);
    return true;
-}
-
-static void
-write_json(FILE *out, const void *data)
-{
-   struct vprof_diff_report report = *(const struct vprof_diff_report *)data;
-   struct vprof_table_options page = table;
-
-   report.for_page = true;
-   page.format = VPROF_FORMAT_JSON;
-   page.top = page.top ? MIN(page.top, VPROF_PAGE_ROWS) : VPROF_PAGE_ROWS;
-   if (by.text && !page.sort)
-      page.sort = vprof_column_find(vprof_change_columns, "size_ns", NULL);
-   vprof_diff_write(out, &report, page);
 }
 
 static bool
@@ -86,38 +71,68 @@ check_comparable(const struct vprof_comparison *comparison, GError **error)
    }
 
    /* A crash is a result, even one that left no frame. */
-   if (!comparison->in_totals || (by.text && !fail_above.text) || runs[VPROF_OLD].profile->failed ||
-       runs[VPROF_NEW].profile->failed)
+   if (!comparison->in_totals || (by.text && !fail_above.texts) ||
+       runs[VPROF_OLD].profile->failed || runs[VPROF_NEW].profile->failed)
       return true;
    return vprof_fail(error, "%s has no timed frame, so there is no frame time to compare%s",
                      runs[runs[VPROF_OLD].frames_timed > 0].profile->name,
-                     fail_above.text ? "" : "; --by function compares totals");
+                     fail_above.texts ? "" : "; --by function compares totals");
+}
+
+/* A limit on what was not measured would pass whatever happened. */
+static bool
+judge_gates(const struct vprof_comparison *comparison, const struct vprof_judgement *judgement,
+            GError **error)
+{
+   for (unsigned i = 0; i < gates->len; i++) {
+      struct vprof_gate *gate = &g_array_index(gates, struct vprof_gate, i);
+
+      vprof_gate_judge(gate, comparison, judgement);
+      if (isnan(gate->means[VPROF_OLD] + gate->means[VPROF_NEW]) &&
+          !vprof_judgement_fails(judgement))
+         return vprof_fail(error, "%s has no count of %s, so --fail-above cannot judge that%s",
+                           comparison->runs[!isnan(gate->means[VPROF_OLD])].profile->name,
+                           vprof_gate_name(gate),
+                           vprof_metric_infos[gate->work].side == VPROF_METRIC_SIDE_GPU
+                              ? "; record with --counters"
+                              : "");
+   }
+   return true;
 }
 
 static bool
 compare(struct vprof_comparison *comparison, int *status, GError **error)
 {
-   struct vprof_judgement judgement = vprof_judge(comparison, percent);
+   struct vprof_judgement judgement = vprof_judge(comparison, percent, fail_above.texts);
    struct vprof_diff_report report = {
       .comparison = comparison,
       .judgement = &judgement,
+      .gates = gates,
       .key = by.text,
       .differ = by.text ? differs[by.number] : vprof_diff_whole,
    };
-   g_autofree char *verdict = vprof_diff_verdict(comparison, &judgement);
 
+   if (!judge_gates(comparison, &judgement, error))
+      return false;
+
+   g_autoptr(GPtrArray) verdicts = vprof_diff_verdicts(comparison, &judgement, gates);
    vprof_diff_findings(comparison, report.findings);
-   vprof_diff_write(stdout, &report, table);
 
-   bool saved = !html.text || vprof_page_save(html.text, "diff", write_json, &report, error);
+   const struct vprof_recorded_context *new = vprof_comparison_context(comparison, VPROF_NEW);
+   struct vprof_environment old =
+      vprof_context_environment(vprof_comparison_context(comparison, VPROF_OLD));
+   vprof_document_begin(vprof_rows.format.number, "diff", vprof_context_name(new));
+   vprof_diff_write(stdout, &report, table);
+   vprof_document_end(&old, vprof_context_environment(new));
+
+   bool saved = !html.text || vprof_diff_page_save(html.text, &report, &table, error);
    g_ptr_array_unref(report.findings[VPROF_OLD]);
    g_ptr_array_unref(report.findings[VPROF_NEW]);
    if (!saved)
       return false;
 
-   if (verdict)
-      vprof_say("%s", verdict);
-   if (vprof_judgement_fails(&judgement))
+   vprof_say_each(verdicts);
+   if (vprof_judgement_fails(&judgement) || vprof_gates_failure(gates))
       *status = VPROF_EXIT_REGRESSION;
    return judgement.frame.metric || by.text;
 }
@@ -151,9 +166,10 @@ const struct vprof_command vprof_command_diff = {
    .summary =
       "Compares two captures or apitrace profiles, and says where the frame's change went.\n"
       "To tell a change from the noise between runs, record both with 'run --repeat 5'.",
-   .examples = "Examples:\n"
-               "  virglprof diff before.vprof after.vprof --by program\n"
-               "  virglprof diff main.vprof branch.vprof --fail-above 10\n",
+   .examples =
+      "Examples:\n"
+      "  virglprof diff before.vprof after.vprof --by program\n"
+      "  virglprof diff main.vprof branch.vprof --fail-above 10,p99=20,hitches=0,round_trips=0\n",
    .options = {options, vprof_row_options},
    .check = check,
    .run = run,

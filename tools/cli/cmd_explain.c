@@ -15,7 +15,7 @@ struct row {
 #name, VPROF_CELL_TEXT, offsetof(ROW, page.name), VPROF_COLUMN_DETAIL \
    }
 static const struct vprof_column columns[] = {
-   VPROF_COLUMN(id, TEXT, 0),
+   VPROF_COLUMN(id, TEXT, VPROF_COLUMN_KEPT),
    VPROF_COLUMN(who, TEXT, 0),
    VPROF_COLUMN(title, TEXT, 0),
    PAGE_COLUMN(why),

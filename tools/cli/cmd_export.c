@@ -3,8 +3,10 @@
 #include <unistd.h>
 
 #include "command.h"
+#include "model/anonymous.h"
 #include "render/apitrace_output.h"
 #include "render/export/export.h"
+#include "run/system/browser.h"
 #include "sources/open.h"
 #include "util/output_file.h"
 #include "util/text.h"
@@ -21,7 +23,7 @@ static const char *const formats[] = {"perfetto", "html",  "sqlite", "apitrace",
                                       "folded",   "pprof", NULL};
 
 static struct {
-   struct vprof_option_value to, output, context, frames, append, name;
+   struct vprof_option_value to, output, context, frames, append, name, anonymous, open;
 } given;
 
 static const struct vprof_command_option options[] = {
@@ -29,8 +31,12 @@ static const struct vprof_command_option options[] = {
                     .fallback = VPROF_NONE),
    VPROF_OUTPUT_OPTION(&given.output, "FILE", "Write here (default: standard output)"),
    VPROF_OWN_OPTION(&given.context, "context", TEXT, "[PID:]N",
-                    "Only this context (default: all, or for html and apitrace the longest)"),
+                    "Only this context (default: all, or for apitrace the longest)"),
    {.value = &given.frames, .option = &vprof_options[VPROF_OPTION_FRAMES]},
+   VPROF_OWN_OPTION(&given.anonymous, "anonymous", FLAG, NULL,
+                    "Leave out arguments, paths, labels, shader source and contents"),
+   VPROF_OWN_OPTION(&given.open, "open", FLAG, NULL,
+                    "html: show it in the browser. Without -o it is written beside the capture"),
    VPROF_OWN_OPTION(&given.append, "append", FLAG, NULL,
                     "sqlite: add this run to those in the database"),
    VPROF_OWN_OPTION(&given.name, "name", TEXT, "NAME",
@@ -38,14 +44,30 @@ static const struct vprof_command_option options[] = {
    {0},
 };
 
+/* It implies the format and the output. */
+static bool
+settle_open(const char *input, GError **error)
+{
+   if (given.to.text && given.to.number != HTML)
+      return vprof_fail(error, "--open goes with --to html");
+   if (!g_strcmp0(given.output.text, "-"))
+      return vprof_fail(error, "--open needs a file to show, so -o cannot be standard output");
+   given.to = (struct vprof_option_value){.text = formats[HTML], .number = HTML};
+   if (!given.output.text)
+      given.output.text = vprof_page_beside(strcmp(input, "-") != 0 ? input : "virglprof");
+   return true;
+}
+
 static bool
 check(const struct vprof_invocation *invocation, GError **error)
 {
-   uint64_t format = given.to.number;
-   bool to_stdout = !given.output.text || !strcmp(given.output.text, "-");
-
    if (!invocation->operands[0])
       return vprof_fail(error, "name a capture to convert, such as virglprof.vprof");
+   if (given.open.number && !settle_open(invocation->operands[0], error))
+      return false;
+
+   uint64_t format = given.to.number;
+   bool to_stdout = !given.output.text || !strcmp(given.output.text, "-");
    if (!given.to.text)
       return vprof_fail(
          error,
@@ -154,6 +176,8 @@ run(struct vprof_invocation *invocation, GError **error)
    g_auto(vprof_output_file) out = {0};
    g_autoptr(vprof_profile) profile = NULL;
 
+   if (given.anonymous.number)
+      vprof_anonymous_begin();
    if (vprof_output_check_captures(given.output.text, files, error) &&
        open_output(&out, format, error))
       profile = vprof_profile_open(files, error);
@@ -181,11 +205,11 @@ run(struct vprof_invocation *invocation, GError **error)
                 given.output.text);
    if (ending)
       vprof_say("%s", ending);
-   if (!takes_all && !given.context.text)
+   if (!given.context.text && (format == APITRACE || (format == HTML && given.frames.text)))
       name_others(profile, context, notes);
    vprof_say_each(context->losses);
    vprof_say_each(notes);
-   return true;
+   return !given.open.number || vprof_browser_open(given.output.text, error);
 }
 
 const struct vprof_command vprof_command_export = {
@@ -197,7 +221,8 @@ const struct vprof_command vprof_command_export = {
       "one HTML file, an SQLite database, or a profile as glretrace prints it. Its CPU samples\n"
       "can also go to folded stacks, for flame graphs, or to pprof.",
    .examples = "Examples:\n"
-               "  virglprof export game.vprof --to html -o game.html\n"
+               "  virglprof export game.vprof --open\n"
+               "  virglprof export game.vprof --to html --anonymous -o game.html\n"
                "  virglprof export game.vprof --to perfetto --frames 100-120 -o game.pftrace\n"
                "  virglprof export game.vprof --to sqlite --append --name nightly -o runs.db\n",
    .options = {options},

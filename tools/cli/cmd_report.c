@@ -3,13 +3,14 @@
 #include "analysis/views/views.h"
 #include "model/packages.h"
 #include "model/phases.h"
+#include "render/document.h"
 #include "render/findings_output.h"
 #include "render/plot.h"
 #include "render/source.h"
 #include "render/summary_output.h"
 #include "sources/open.h"
 #include "table_options.h"
-#include "util/text.h"
+#include "util/layout.h"
 
 static const struct {
    const char *option, *column;
@@ -242,6 +243,9 @@ print_table(const struct vprof_profile *profile, const struct vprof_recorded_con
    selection.about = table.about = describe_table(&selection, context, notes);
    tell_ending(profile, context);
 
+   g_autofree char *title = g_strconcat("By ", by.text, NULL);
+   vprof_text_section(stdout, title);
+
    uint64_t rows = vprof_view_write(stdout, view, &selection, &table);
    note_memory(notes, table.about);
    json_decref(table.about);
@@ -325,6 +329,8 @@ apply_fail_on(const struct vprof_summary *summary, int *status, GError **error)
    if (!hitches.number && !summary->frames_timed)
       return vprof_fail(error, "there is no timed frame, so --fail-on has nothing to judge");
    fflush(stdout);
+   if (!summary->context->guest.present || !summary->context->host.present)
+      vprof_say("only one side was recorded, which cannot show every finding");
    for (unsigned i = 0; i < findings->len; i++) {
       const struct vprof_rule *rule = g_array_index(findings, struct vprof_finding, i).rule;
 
@@ -337,18 +343,9 @@ apply_fail_on(const struct vprof_summary *summary, int *status, GError **error)
 }
 
 static bool
-run(struct vprof_invocation *invocation, GError **error)
+print(const struct vprof_profile *profile, const struct vprof_recorded_context *context,
+      int *status, GError **error)
 {
-   g_autoptr(vprof_profile) profile = vprof_profile_open(invocation->operands, error);
-   const struct vprof_recorded_context *context =
-      !profile ? NULL
-      : phase.text
-         ? vprof_phase_choose(profile, phase.number, &vprof_rows.frames.frames, error)
-         : vprof_profile_main_context(profile, VPROF_NONE, vprof_rows.context.text, error);
-
-   if (!context)
-      return false;
-
    bool of_summary = !plot.text && (!view || lists_findings());
    if (plot.text && !print_plot(profile, context, error))
       return false;
@@ -364,9 +361,29 @@ run(struct vprof_invocation *invocation, GError **error)
       print_findings(&summary);
 
    bool done = (!of_summary || view || print_summary(&summary, error)) &&
-               (!fatal || apply_fail_on(&summary, &invocation->status, error));
+               (!fatal || apply_fail_on(&summary, status, error));
    vprof_summary_finish(&summary);
    return done;
+}
+
+static bool
+run(struct vprof_invocation *invocation, GError **error)
+{
+   g_autoptr(vprof_profile) profile = vprof_profile_open(invocation->operands, error);
+   const struct vprof_recorded_context *context =
+      !profile ? NULL
+      : phase.text
+         ? vprof_phase_choose(profile, phase.number, &vprof_rows.frames.frames, error)
+         : vprof_profile_main_context(profile, VPROF_NONE, vprof_rows.context.text, error);
+
+   if (!context)
+      return false;
+
+   vprof_document_begin(vprof_rows.format.number, "report", vprof_context_name(context));
+   bool printed = print(profile, context, &invocation->status, error);
+   if (printed)
+      vprof_document_end(NULL, vprof_context_environment(context));
+   return printed;
 }
 
 const struct vprof_command vprof_command_report = {

@@ -1,13 +1,18 @@
 /* SPDX-License-Identifier: MIT */
 
+#include "render/export/export.h"
+#include "render/export/page.h"
 #include "render/summary_output.h"
 #include "run/launch/result.h"
 #include "run/live/client.h"
+#include "run/system/browser.h"
 #include "sources/capture/pack.h"
 #include "util/output_file.h"
 #include "workload_options.h"
 
-static struct vprof_option_value output, hud, keep_parts, repeat, bare, context, format;
+static struct vprof_option_value output, hud, keep_parts, repeat, bare, context, format, open_page,
+   stock_guest;
+static char *page;
 static struct vprof_workload workload;
 
 static const struct vprof_command_option options[] = {
@@ -29,11 +34,42 @@ static const struct vprof_command_option options[] = {
                     .fallback = 1, .least = 1, .most = VPROF_MAX_RUNS),
    VPROF_OWN_OPTION(&bare, "bare", FLAG, NULL,
                     "The same stack with the profiler off, as a baseline"),
+   VPROF_OWN_OPTION(&stock_guest, "stock-guest", FLAG, NULL,
+                    "Record from the host alone; with qemu, on the system's own Mesa"),
+   VPROF_OWN_OPTION(&open_page, "open", FLAG, NULL,
+                    "Also write the report's page beside the capture, and show it in the browser"),
    VPROF_OWN_OPTION(&context, "context", TEXT, "[PID:]N",
                     "Summarise this context, not the longest"),
    VPROF_FORMAT_OPTION(&format),
    {0},
 };
+
+static bool
+take_stock_guest(GError **error)
+{
+   static const enum vprof_option_id wrappers[] = {
+      VPROF_OPTION_RECORD,           VPROF_OPTION_ONLY_PROGRAM, VPROF_OPTION_CONTENTS,
+      VPROF_OPTION_KEEP_SLOWER_THAN, VPROF_OPTION_FRAMES,       VPROF_OPTION_FRAME_ON,
+   };
+   enum vprof_transport transport = vprof_transport_resolve(workload.plan.transport);
+   const char *unfit = hud.text ? "hud" : bare.text ? "bare" : repeat.text ? "repeat" : NULL;
+
+   for (unsigned i = 0; i < G_N_ELEMENTS(wrappers); i++)
+      unfit = vprof_given[wrappers[i]].text ? vprof_options[wrappers[i]].name : unfit;
+   if (workload.plan.stock_host)
+      return vprof_fail(error, "--stock-guest and --stock-host together leave no side to record");
+   if (unfit)
+      return vprof_fail(error, "--stock-guest leaves out the wrapper, so it takes no --%s", unfit);
+   uint64_t stubs = vprof_given[VPROF_OPTION_STUB].number & ~VPROF_HOST_STUBS;
+   if (stubs)
+      return vprof_fail(error, "--stock-guest leaves out the wrapper, and only that can stub %s",
+                        vprof_stub_words[__builtin_ctzll(stubs)]);
+   workload.plan.stock_guest = vprof_given;
+   return transport == VPROF_TRANSPORT_VTEST || transport == VPROF_TRANSPORT_QEMU ||
+          vprof_fail(
+             error,
+             "--stock-guest needs a host that virglprof starts, as with --transport vtest or qemu");
+}
 
 static bool
 check(const struct vprof_invocation *invocation, GError **error)
@@ -48,6 +84,13 @@ check(const struct vprof_invocation *invocation, GError **error)
 
    if (!vprof_workload_take(&workload, invocation, NULL, true, error))
       return false;
+   if (stock_guest.text && !take_stock_guest(error))
+      return false;
+   if (workload.plan.stock_host && vprof_given[VPROF_OPTION_COUNTERS].text)
+      return vprof_fail(error, "--stock-host leaves out the host's hooks, which --counters needs");
+   if (workload.plan.stock_host && vprof_given[VPROF_OPTION_STUB].number & ~VPROF_GUEST_STUBS)
+      return vprof_fail(
+         error, "--stock-host leaves out the host's hooks, which the stub host-draws needs");
    workload.hud = hud.text;
    workload.plan.bare = bare.text;
    workload.plan.parts = keep_parts.text;
@@ -64,6 +107,8 @@ check(const struct vprof_invocation *invocation, GError **error)
    if (bare.text && keep_parts.text)
       return vprof_fail(error,
                         "--bare records nothing, so there are no parts for --keep-parts to keep");
+   if (bare.text && open_page.text)
+      return vprof_fail(error, "--bare records nothing, so there is no report for --open to show");
    if (bare.text && wrapped)
       return vprof_fail(error, "--bare leaves out the wrapper, which --%s needs", wrapped);
    if (keep_parts.text && slow)
@@ -88,6 +133,23 @@ summarise(const struct vprof_profile *profile, const struct vprof_recorded_conte
    vprof_summary_finish(&summary);
 }
 
+/* The capture has been saved, and the status is the program's, so a failure is only told. */
+static void
+show_page(const struct vprof_profile *profile, const struct vprof_recorded_context *chosen)
+{
+   struct vprof_selection selection = {profile, &chosen, 1, VPROF_ALL_FRAMES,
+                                       .whole_run = !context.text};
+   g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
+   g_auto(vprof_output_file) out = {0};
+   g_autoptr(GError) error = NULL;
+
+   if (!vprof_output_file_open(&out, page, &error) ||
+       !vprof_html_write(out.file, &selection, notes, &error) ||
+       !vprof_output_file_commit(&out, &error) || !vprof_browser_open(page, &error))
+      vprof_say("%s", error->message);
+   vprof_say_each(notes);
+}
+
 static bool
 run(struct vprof_invocation *invocation, GError **error)
 {
@@ -99,12 +161,18 @@ run(struct vprof_invocation *invocation, GError **error)
        !(vprof_output_check_inputs(path, workload.command, error) &&
          vprof_pack_check_path(path, error)))
       return false;
+   if (open_page.text)
+      page = vprof_page_beside(strcmp(path, VPROF_NO_OUTPUT) != 0 ? path : VPROF_DEFAULT_OUTPUT);
+   if (page && !(vprof_output_check_inputs(page, workload.command, error) &&
+                 vprof_page_check(page, NULL, error)))
+      return false;
 
    g_autoptr(GPtrArray) leftovers = runs.quiet ? NULL : vprof_leftovers();
    if (leftovers)
       vprof_say_each(leftovers);
    vprof_repeats_run(&runs, repeat.number);
-   if (!bare.text && !vprof_result_save(&runs, path, context.text, summarise))
+   if (!bare.text &&
+       !vprof_result_save(&runs, path, context.text, summarise, page ? show_page : NULL))
       return false;
    invocation->status = runs.status;
    return true;

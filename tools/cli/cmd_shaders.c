@@ -19,13 +19,9 @@ static const struct vprof_command_option options[] = {
 static bool
 check(const struct vprof_invocation *invocation, GError **error)
 {
-   const struct vprof_workload *workload = vprof_experiment_command_check(invocation, true, error);
-
    vprof_given[VPROF_OPTION_RECORD].text = "calls";
    vprof_given[VPROF_OPTION_GPU_TIMING].text = timings[timing.number];
-   return workload &&
-          (workload->plan.transport != VPROF_TRANSPORT_NONE ||
-           vprof_fail(error, "a draw is timed by the host, and --transport none has no host"));
+   return vprof_experiment_command_check(invocation, true, error);
 }
 
 static void

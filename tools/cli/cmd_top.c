@@ -5,7 +5,7 @@
 #include "command.h"
 #include "render/top_output.h"
 #include "render/top_screen.h"
-#include "util/text.h"
+#include "util/layout.h"
 
 /* How many intervals a single reading waits for frames. */
 #define MAX_INTERVALS 10

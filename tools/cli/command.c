@@ -5,6 +5,8 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "util/markdown.h"
+
 struct vprof_option_value vprof_given[VPROF_OPTION_COUNT];
 
 /* What GOption has taken from the arguments for one option. */
@@ -168,6 +170,7 @@ vprof_command_main(const struct vprof_command *command, char **argv)
    bool succeeded = parsed && command->run(&invocation, &error);
 
    g_strfreev(invocation.operands);
+   vprof_markdown_end();
    if (error)
       vprof_say("%s", error->message);
    if (!parsed)

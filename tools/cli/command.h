@@ -34,8 +34,15 @@ struct vprof_command_option {
     .option = &(const struct vprof_option){.name = "output", .placeholder = what, .help = text}}
 #define VPROF_FORMAT_OPTION(to) \
    VPROF_OWN_OPTION(to, "format", WORD, "FORMAT", "%s", .words = vprof_format_words)
+#define VPROF_DOCUMENT_FORMAT_OPTION(to) \
+   VPROF_OWN_OPTION(to, "format", WORD, "FORMAT", "%s", .words = vprof_document_format_words)
 #define VPROF_PAGE_OPTION(to) \
    VPROF_OWN_OPTION(to, "html", TEXT, "FILE", "Also draw the result, in one HTML file")
+#define VPROF_SECONDS_OPTION(to)                                                             \
+   VPROF_OWN_OPTION(to, "seconds", NUMBER, "N",                                              \
+                    "Take at most this long, even if the answer is not clear",               \
+                    .parse = vprof_parse_seconds, .least = VPROF_S, .most = 86400 * VPROF_S, \
+                    .expected = "a number from 1 to 86400")
 #define VPROF_TIME_OPTION(to, flag, text)                                                    \
    VPROF_OWN_OPTION(to, flag, NUMBER, "TIME", text, .parse = vprof_parse_duration,           \
                     .expected = "a time, such as 500us or 2.5ms")
@@ -69,8 +76,10 @@ struct vprof_command {
    X(run)                 \
    X(diagnose)            \
    X(shaders)             \
+   X(compare)             \
    X(report)              \
-   X(explain) X(diff) X(merge) X(export) X(inspect) X(list) X(ctl) X(top) X(host) X(doctor)
+   X(explain)             \
+   X(diff) X(merge) X(export) X(inspect) X(list) X(ctl) X(top) X(host) X(libvirt) X(doctor)
 #define X(name) extern const struct vprof_command vprof_command_##name;
 VPROF_COMMANDS(X)
 #undef X

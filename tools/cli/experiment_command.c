@@ -8,11 +8,9 @@ static struct vprof_option_value pid, seconds, page, context, format;
 static struct vprof_workload workload;
 
 const struct vprof_command_option vprof_experiment_options[] = {
-   VPROF_OWN_OPTION(&pid, "pid", TEXT, "PID", "Use this running program, and leave it running"),
-   VPROF_OWN_OPTION(&seconds, "seconds", NUMBER, "N",
-                    "Take at most this long, even if the answer is not clear",
-                    .parse = vprof_parse_seconds, .least = VPROF_S, .most = 86400 * VPROF_S,
-                    .expected = "a number from 1 to 86400"),
+   VPROF_OWN_OPTION(&pid, "pid", TEXT, "PID",
+                    "Use this running program or VMM, and leave it running"),
+   VPROF_SECONDS_OPTION(&seconds),
    VPROF_PAGE_OPTION(&page),
    VPROF_OWN_OPTION(&context, "context", NUMBER, "N",
                     "Go by this context's frames, not by those of the one that ends most",
@@ -21,11 +19,11 @@ const struct vprof_command_option vprof_experiment_options[] = {
    {0},
 };
 
-const struct vprof_workload *
+bool
 vprof_experiment_command_check(const struct vprof_invocation *invocation, bool markers,
                                GError **error)
 {
-   return vprof_workload_take(&workload, invocation, pid.text, markers, error) ? &workload : NULL;
+   return vprof_workload_take(&workload, invocation, pid.text, markers, error);
 }
 
 bool

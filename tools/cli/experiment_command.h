@@ -19,10 +19,8 @@ struct vprof_experiment_command {
    void (*write_page)(FILE *out, const void *runner);
 };
 
-/* Returns the workload, or NULL. */
-const struct vprof_workload *
-vprof_experiment_command_check(const struct vprof_invocation *invocation, bool markers,
-                               GError **error);
+bool vprof_experiment_command_check(const struct vprof_invocation *invocation, bool markers,
+                                    GError **error);
 bool vprof_experiment_command_run(const struct vprof_experiment_command *command,
                                   struct vprof_invocation *invocation, GError **error);
 

@@ -12,7 +12,7 @@ const struct vprof_command_option vprof_row_options[] = {
                     "Only rows with a name, label or group that matches"),
    VPROF_OWN_OPTION(&vprof_rows.context, "context", TEXT, "[PID:]N",
                     "Only this context, or the main one of the program of this name"),
-   VPROF_FORMAT_OPTION(&vprof_rows.format),
+   VPROF_DOCUMENT_FORMAT_OPTION(&vprof_rows.format),
    {0},
 };
 
@@ -22,7 +22,7 @@ vprof_row_options_apply(const struct vprof_column *columns, struct vprof_table_o
 {
    const char *match = vprof_rows.match.text;
 
-   table->format = (enum vprof_format)vprof_rows.format.number;
+   table->format = vprof_format_written(vprof_rows.format.number);
    table->top = vprof_rows.top.number;
    if (vprof_rows.sort.text) {
       table->sort = vprof_column_find(columns, vprof_rows.sort.text, error);

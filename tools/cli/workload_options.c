@@ -5,13 +5,16 @@
 #include "run/launch/trace.h"
 #include "run/live/status.h"
 
-static struct vprof_option_value transport, host_env, vm_display, vm_accel, vm_shares, vm_arguments;
+static struct vprof_option_value transport, stock_host, host_env, vm_display, vm_accel, vm_shares,
+   vm_arguments;
 
 const struct vprof_command_option vprof_workload_options[] = {
    VPROF_OWN_OPTION(&transport, "transport", WORD, "KIND", "%s for a local driver",
                     .words = vprof_transport_words),
    VPROF_SHARED_OPTION(FRAMES, "Use only these frames"),
    VPROF_SHARED_OPTION(FRAME_ON, NULL),
+   VPROF_OWN_OPTION(&stock_host, "stock-host", FLAG, NULL,
+                    "Leave the host's hooks off, as on a host without virglprof"),
    VPROF_OWN_OPTION(&host_env, "host-env", TEXTS, "NAME=VALUE",
                     "Set a variable for the vtest server or QEMU alone"),
    VPROF_OWN_OPTION(&vm_display, "vm-display", WORD, "KIND", "With qemu: %s",
@@ -32,20 +35,33 @@ vprof_given_check(GError **error)
           vprof_fail(error, "--keep-slower-than keeps calls, and --record frames has none");
 }
 
+bool
+vprof_settings_check(const char *what, char **settings, GError **error)
+{
+   for (; settings && *settings; settings++) {
+      if (**settings == '=' || !strchr(*settings, '='))
+         return vprof_fail(error, "%s takes NAME=VALUE, not '%s'", what, *settings);
+   }
+   return true;
+}
+
 static bool
 take_plan(struct vprof_launch_plan *plan, GError **error)
 {
-   for (char **setting = host_env.texts; setting && *setting; setting++) {
-      if (**setting == '=' || !strchr(*setting, '='))
-         return vprof_fail(error, "--host-env takes NAME=VALUE, not '%s'", *setting);
-   }
+   if (!vprof_settings_check("--host-env", host_env.texts, error))
+      return false;
 
    *plan = (struct vprof_launch_plan){
       .transport = transport.number,
+      .stock_host = stock_host.text,
       .needs_display = true,
       .host_env = host_env.texts,
       .vm = {vm_accel.number, vm_display.number, vm_shares.texts, vm_arguments.texts},
    };
+   enum vprof_transport used = vprof_transport_resolve(plan->transport);
+   if (stock_host.text && used != VPROF_TRANSPORT_VTEST && used != VPROF_TRANSPORT_QEMU)
+      return vprof_fail(error, "--stock-host is for a host that virglprof starts, as with "
+                               "--transport vtest or qemu");
    if (plan->transport != VPROF_TRANSPORT_QEMU)
       return !(vm_accel.text || vm_display.text || vm_shares.texts || vm_arguments.texts) ||
              vprof_fail(error, "the --vm options need --transport qemu");
@@ -59,11 +75,17 @@ take_running(struct vprof_workload *workload, const char *pid, bool has_other, G
 {
    if (has_other)
       return vprof_fail(error, "give only one of --pid, a trace and a command");
-   if (transport.text || host_env.texts)
+   if (transport.text || host_env.texts || stock_host.text)
       return vprof_fail(error,
                         "--%s is for starting a program, and --pid names one that is running",
-                        transport.text ? "transport" : "host-env");
-   return vprof_find_process(pid, &workload->pid, NULL, error);
+                        transport.text    ? "transport"
+                        : stock_host.text ? "stock-host"
+                                          : "host-env");
+
+   struct vprof_option_value context = {.number = VPROF_NONE};
+   bool found = vprof_find_process(pid, &workload->pid, &context, error);
+   workload->guest_context = context.number;
+   return found;
 }
 
 bool

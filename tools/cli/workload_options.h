@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* The options with which `run`, `diagnose` and `shaders` name a workload, and how to start it. */
+/* The options with which `run` and the experiments name a workload, and how to start it. */
 
 #ifndef VPROF_WORKLOAD_OPTIONS_H
 #define VPROF_WORKLOAD_OPTIONS_H
@@ -15,6 +15,8 @@ extern const struct vprof_command_option vprof_workload_options[];
  */
 bool vprof_workload_take(struct vprof_workload *workload, const struct vprof_invocation *invocation,
                          const char *pid, bool markers, GError **error);
+/* Fails unless each is NAME=VALUE. The list may be NULL. */
+bool vprof_settings_check(const char *what, char **settings, GError **error);
 /* Fails if the options in vprof_given are at odds. */
 bool vprof_given_check(GError **error);
 

@@ -2,6 +2,7 @@
 
 #include "cpu_reader.h"
 
+#include "anonymous.h"
 #include "util/intern.h"
 
 struct lane {
@@ -99,9 +100,10 @@ read_thread(struct vprof_cpu_reader *reader, const struct vprof_record *record)
    struct vprof_cpu_thread *thread = place(reader->threads, record->cpu_thread.number);
 
    if (thread)
-      *thread = (struct vprof_cpu_thread){record->cpu_thread.id,
-                                          vprof_intern(record->text, record->text_length),
-                                          record->cpu_thread.uses_gl};
+      *thread = (struct vprof_cpu_thread){
+         record->cpu_thread.id,
+         vprof_anonymous_thread(vprof_intern(record->text, record->text_length)),
+         record->cpu_thread.uses_gl};
 }
 
 static void

@@ -145,3 +145,25 @@ vprof_ending_sentence(const struct vprof_profile *profile,
          call);
    return g_strconcat(text->str, ".", NULL);
 }
+
+const char *
+vprof_ending_advice(const struct vprof_recorded_context *ended)
+{
+   const struct vprof_ending *ending = &ended->ending;
+
+   if (ending->how == VPROF_HOW_HOST_LOST)
+      return "Run it again with 'virglprof run --bare'. If the host still dies, the fault is in "
+             "virglrenderer or the host's driver, and the last calls belong in a report to them.";
+   if (!g_strcmp0(ending->signal, "SIGKILL"))
+      return "Something outside it did that. Look for a time limit, or in 'dmesg' for a lack of "
+             "memory.";
+   if (vprof_ending_is_failure(ending))
+      return "Run it again with 'virglprof run --bare'. If it then works, the fault is "
+             "virglprof's. "
+             "If not, 'virglprof run --bare -- gdb --args PROGRAM' finds the line.";
+   if (ending->how == VPROF_HOW_EXIT && ending->status)
+      return "What it printed may say why. The frames up to there were measured as usual.";
+   return ending->how == VPROF_HOW_UNKNOWN ? "To learn how it ends, start the program itself with "
+                                             "'virglprof run', with no script between."
+                                           : NULL;
+}

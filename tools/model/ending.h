@@ -44,6 +44,8 @@ vprof_ending_context(const struct vprof_profile *profile,
 /* Says how that one ended, with its last frame and call. NULL if there is nothing to tell. */
 char *vprof_ending_sentence(const struct vprof_profile *profile,
                             const struct vprof_recorded_context *context);
+/* What to do about that context's ending, or NULL. */
+const char *vprof_ending_advice(const struct vprof_recorded_context *ended);
 
 /* Whether its process died inside one of its calls. */
 bool vprof_ended_in_call(const struct vprof_recorded_context *context);

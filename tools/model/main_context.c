@@ -46,6 +46,7 @@ is_rival(const struct vprof_recorded_context *context, const struct vprof_record
 {
    return context->run == fullest->run && context->guest.present == fullest->guest.present &&
           vprof_context_guesses_frames(context) == vprof_context_guesses_frames(fullest) &&
+          vprof_is_chosen_last(context) == vprof_is_chosen_last(fullest) &&
           vprof_context_is_selected(context, selector);
 }
 

@@ -4,6 +4,7 @@
 
 #include <inttypes.h>
 
+#include "anonymous.h"
 #include "elf_file.h"
 #include "util/error.h"
 #include "util/intern.h"
@@ -11,6 +12,12 @@
 #define SERVERS "DEBUGINFOD_URLS"
 
 static bool uses_servers;
+
+static const char *
+path_in(const char *key)
+{
+   return strchr(key, ' ') ? strchr(key, ' ') + 1 : key;
+}
 
 struct vprof_module *
 vprof_module_find(const char *key, size_t length)
@@ -26,18 +33,26 @@ vprof_module_find(const char *key, size_t length)
       return module;
 
    module = g_new0(struct vprof_module, 1);
-   module->key = vprof_intern_string(copy);
-   module->path = strchr(module->key, ' ') ? strchr(module->key, ' ') + 1 : module->key;
+   module->key = module->recorded = vprof_intern_string(copy);
+   module->path = path_in(module->key);
    module->name = strrchr(module->path, '/') ? strrchr(module->path, '/') + 1 : module->path;
    module->name = vprof_intern(module->name, strlen(module->name));
+   if (vprof_is_anonymous()) {
+      g_autofree char *bare =
+         g_strdup_printf("%.*s%s", (int)(module->path - module->key), module->key, module->name);
+
+      module->key = vprof_intern_string(bare);
+      module->path = module->name;
+   }
    module->sites = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
-   g_hash_table_insert(modules, (char *)module->key, module);
+   g_hash_table_insert(modules, (char *)module->recorded, module);
    return module;
 }
 
 void
 vprof_module_store(struct vprof_module *module, struct vprof_site site)
 {
+   site.file = vprof_anonymous_source_file(site.file);
    if (!g_hash_table_contains(module->sites, &site))
       g_hash_table_add(module->sites, g_memdup2(&site, sizeof(site)));
 }
@@ -56,13 +71,15 @@ vprof_modules_use_servers(bool use)
 static void
 open_file(struct vprof_module *module)
 {
+   const char *path = path_in(module->recorded);
+
    module->opened = true;
-   module->file = *module->path == '/' ? vprof_elf_open(module->path, -1) : NULL;
+   module->file = *path == '/' ? vprof_elf_open(path, -1) : NULL;
    if (!module->file)
       return;
 
-   g_autofree char *key = g_strconcat(vprof_elf_build_id(module->file), " ", module->path, NULL);
-   if (strcmp(key, module->key) != 0)
+   g_autofree char *key = g_strconcat(vprof_elf_build_id(module->file), " ", path, NULL);
+   if (strcmp(key, module->recorded) != 0)
       module->file = NULL;
 }
 

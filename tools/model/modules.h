@@ -19,6 +19,7 @@ struct vprof_module {
    const char *path, *name;
    const char *package; /* that has its debug file, as a capture says; or NULL */
 
+   const char *recorded; /* the key as it was, with its folder even if the others lack that */
    GHashTable *sites;
    struct vprof_elf_file *file;
    bool opened;

@@ -6,21 +6,6 @@
 
 #include "util/intern.h"
 
-const char *
-vprof_process_name(const struct vprof_recorded_context *context)
-{
-   const char *name = vprof_side_info(&context->guest, "name");
-
-   if (!context->guest.present)
-      return vprof_intern_string(context->program);
-
-   /* Some programs write their arguments over their name. */
-   const char *end = name ? strstr(name, " -") : strchr(context->program, ' ');
-   name = name ? name : context->program;
-   g_autofree char *path = g_strndup(name, end ? (size_t)(end - name) : strlen(name));
-   return vprof_intern_string(strrchr(path, '/') ? strrchr(path, '/') + 1 : path);
-}
-
 bool
 vprof_is_same_program(const struct vprof_recorded_context *a,
                       const struct vprof_recorded_context *b)
@@ -69,7 +54,7 @@ vprof_process_use(const struct vprof_recorded_context *context)
 {
    const struct vprof_profile *profile = context->profile;
    const struct vprof_recorded_context *fullest = context;
-   struct vprof_process_use use = {context->pid, .name = vprof_process_name(context)};
+   struct vprof_process_use use = {context->pid, .name = vprof_context_name(context)};
    double all_ns = wall_ns(profile, context->run);
 
    for (unsigned i = 0; i < profile->contexts->len; i++) {
@@ -80,7 +65,8 @@ vprof_process_use(const struct vprof_recorded_context *context)
          continue;
       use.contexts++;
       use.host_share += whole ? (double)each->host_busy_ns / all_ns : NAN;
-      use.gpu_share += whole && (each->times_gpu || !each->host.present)
+      use.gpu_share += (each->timed_by_guest ? each->times_gpu && each->slow_ns == VPROF_NONE
+                                             : whole && (each->times_gpu || !each->host.present))
                           ? (double)each->gpu_busy_ns / all_ns
                           : NAN;
       fullest = each->frames->len > fullest->frames->len ? each : fullest;

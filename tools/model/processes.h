@@ -16,8 +16,6 @@ struct vprof_process_use {
    double host_share, gpu_share; /* of the time, or NAN */
 };
 
-/* Interned. */
-const char *vprof_process_name(const struct vprof_recorded_context *context);
 /* Also for contexts that only the host recorded, which have no process id. */
 bool vprof_is_same_program(const struct vprof_recorded_context *a,
                            const struct vprof_recorded_context *b);

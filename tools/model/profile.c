@@ -4,6 +4,7 @@
 
 #include <inttypes.h>
 
+#include "anonymous.h"
 #include "phases.h"
 #include "processes.h"
 
@@ -100,11 +101,17 @@ says_more(const struct vprof_recorded_context *a, const struct vprof_recorded_co
 
    if (a_wrapped != b_wrapped)
       return a_wrapped;
+   if (vprof_is_chosen_last(a) != vprof_is_chosen_last(b) &&
+       (vprof_is_chosen_last(a) ? b : a)->frames->len)
+      return vprof_is_chosen_last(b);
    /* A helper that flushes is not the game, and a splash screen is not either. */
    if (a_wrapped && vprof_context_guesses_frames(a) != vprof_context_guesses_frames(b))
       return vprof_context_guesses_frames(a) ? a->framed_ns > 2 * b->framed_ns
                                              : b->framed_ns <= 2 * a->framed_ns;
-   return a->frames->len != b->frames->len ? a->frames->len > b->frames->len : a->calls > b->calls;
+   /* The host takes a context that only starts up for one with a frame. */
+   unsigned least = vprof_is_host_only(a) && vprof_is_host_only(b);
+   unsigned a_frames = MAX(a->frames->len, least), b_frames = MAX(b->frames->len, least);
+   return a_frames != b_frames ? a_frames > b_frames : a->calls > b->calls;
 }
 
 static bool
@@ -218,6 +225,7 @@ vprof_profile_add_context(struct vprof_profile *profile, const void *data)
       .source = profile->source,
       .data = data,
       .program = "an unnamed program",
+      .name = "an unnamed program",
       .pid = VPROF_NONE,
       .index = profile->contexts->len,
       .guest.info = g_hash_table_new(g_str_hash, g_str_equal),
@@ -253,6 +261,7 @@ vprof_profile_settle(struct vprof_profile *profile)
          context->index = MAX(context->index, before->index + 1);
    }
    for (unsigned i = 0; i < profile->contexts->len; i++) {
+      vprof_anonymous_context(profile->contexts->pdata[i]);
       if (vprof_context_has_lane(profile->contexts->pdata[i], VPROF_LANE_GUEST_CPU) ||
           vprof_context_has_lane(profile->contexts->pdata[i], VPROF_LANE_HOST_CPU))
          g_ptr_array_add(profile->carriers, profile->contexts->pdata[i]);
@@ -299,7 +308,7 @@ vprof_context_is_selected(const struct vprof_recorded_context *context, const ch
    g_autofree char *full = full_selector(context);
 
    return !selector || !strcmp(selector, full) || !strcmp(selector, strchr(full, ':') + 1) ||
-          !strcmp(selector, vprof_process_name(context));
+          !strcmp(selector, vprof_context_name(context));
 }
 
 /* Each run of a command has the same names again. */

@@ -5,11 +5,13 @@
 #ifndef VPROF_PROFILE_H
 #define VPROF_PROFILE_H
 
+#include "common/base/vprof_display_servers.h"
 #include "common/base/vprof_options.h"
 #include "common/base/vprof_value.h"
 #include "common/format/vprof_stubs.h"
 #include "common/meter/vprof_clock_fit.h"
 #include "common/record/vprof_overhead.h"
+#include "common/record/vprof_pass_placer.h"
 #include "ending.h"
 #include "source.h"
 #include "util/error.h"
@@ -33,7 +35,8 @@ struct vprof_frame_time {
    bool by_switch;     /* the last before the stubs were switched, or the first after */
    bool slowed;        /* by capturing contents */
    bool thinned, slow; /* by --keep-slower-than */
-   /* Of its length, for which the guest's thread was at work, and asleep. 0 without a guest. */
+   /* Of its length, for which the guest's thread was at work, and asleep. Without a guest, only the
+    * second: for which the host had no work. */
    uint8_t busy_percent, idle_percent;
    bool paused;     /* the process was stopped in it */
    uint64_t end_ns; /* on the guest's clock, if it was recorded */
@@ -55,6 +58,7 @@ struct vprof_recorded_context {
    uint32_t lanes;   /* a bit for each that it has records in */
 
    const char *program; /* the command, or failing that, any name that it was known by */
+   const char *name;    /* the program's, with no folder and no arguments */
    uint64_t pid;        /* VPROF_NONE if only the host was recorded */
    uint64_t index;
    struct vprof_side guest, host;
@@ -70,11 +74,13 @@ struct vprof_recorded_context {
    enum vprof_level level;
    enum vprof_timing timing;  /* as used */
    bool times_cpu, times_gpu; /* of the program's calls, even if all that came of it is zeros */
+   bool timed_by_guest;       /* the GPU was, or was to be, for lack of a host that does */
    bool omits_short_calls;
    const char *profiled; /* the options of another profiler that made it, or NULL */
    bool asked_host;      /* the guest sent pings */
    bool has_device;      /* the transport is virtio-gpu's */
    bool has_retires;     /* the host saw when fences were signalled */
+   bool is_replay;       /* by glretrace, which takes the traced program's name */
    bool has_markers;
    bool has_counters;
    bool has_hud;
@@ -171,6 +177,26 @@ vprof_context_has_lane(const struct vprof_recorded_context *context, enum vprof_
 }
 
 static inline bool
+vprof_is_host_only(const struct vprof_recorded_context *context)
+{
+   return context->host.present && !context->guest.present;
+}
+
+static inline bool
+vprof_have_same_sides(const struct vprof_recorded_context *a,
+                      const struct vprof_recorded_context *b)
+{
+   return a->guest.present == b->guest.present && a->host.present == b->host.present;
+}
+
+/* A host's capture also has the guest's desktop, and the stretches in which `diagnose` stubbed. */
+static inline bool
+vprof_is_chosen_last(const struct vprof_recorded_context *context)
+{
+   return vprof_is_host_only(context) && (context->stubs || vprof_is_display_server(context->name));
+}
+
+static inline bool
 vprof_is_same_process(const struct vprof_recorded_context *a,
                       const struct vprof_recorded_context *b)
 {
@@ -181,6 +207,13 @@ static inline const char *
 vprof_context_program(const struct vprof_recorded_context *context)
 {
    return context->program;
+}
+
+/* Interned. An apitrace profile names no program, and has its file's name. */
+static inline const char *
+vprof_context_name(const struct vprof_recorded_context *context)
+{
+   return context->name;
 }
 
 /* The GL call that each stands for, or NULL. */
@@ -195,13 +228,28 @@ vprof_context_is_truncated(const struct vprof_profile *profile,
    return context->truncated || profile->truncated;
 }
 
-/* The mode that the host used, or NULL if it was not recorded. */
+/* The mode that was used, or NULL if it was not recorded. */
 static inline const char *
 vprof_context_timing_word(const struct vprof_recorded_context *context)
 {
-   return context->host.present || !context->source->sees_driver
+   return context->host.present || context->timed_by_guest || !context->source->sees_driver
              ? vprof_timing_words[context->timing]
              : NULL;
+}
+
+/* Whether it has a host, of which only the guest's timestamps tell. */
+static inline bool
+vprof_context_infers_host(const struct vprof_recorded_context *context)
+{
+   return context->timed_by_guest && context->asked_host;
+}
+
+/* Why that is not the one asked for, or NULL. */
+static inline const char *
+vprof_context_timing_note(const struct vprof_recorded_context *context)
+{
+   return context->timed_by_guest ? vprof_side_info(&context->guest, VPROF_OWN_NOTE_KEY)
+                                  : vprof_side_info(&context->host, "gpu_timing_note");
 }
 
 /* What the side reckons that recording cost its thread in a frame, or VPROF_NONE. */
@@ -243,7 +291,7 @@ vprof_context_sees_others(const struct vprof_recorded_context *context)
 static inline bool
 vprof_sees_during_waits(const struct vprof_recorded_context *context)
 {
-   return context->clock.known && context->samples[VPROF_SAMPLE_VALID];
+   return (context->clock.known || context->timed_by_guest) && context->samples[VPROF_SAMPLE_VALID];
 }
 
 static inline bool

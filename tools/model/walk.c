@@ -79,7 +79,7 @@ vprof_pass_counter_assign(struct vprof_pass_counter *passes, struct vprof_call *
 const char *
 vprof_context_gpu_missing(const struct vprof_recorded_context *context)
 {
-   if (context->source->sees_driver && !context->host.present)
+   if (context->source->sees_driver && !context->host.present && !context->timed_by_guest)
       return "no-host";
    return context->times_gpu ? NULL : "off";
 }

@@ -22,7 +22,7 @@ struct kind_row {
 
 #define ROW struct kind_row
 static const struct vprof_column kind_columns[] = {
-   VPROF_COLUMN(kind, TEXT, 0),
+   VPROF_COLUMN(kind, TEXT, VPROF_COLUMN_KEPT),
    VPROF_COLUMN(items, COUNT, 0),
    VPROF_COLUMN(distinct, COUNT, 0),
    VPROF_COLUMN(first_frame, ID, 0),
@@ -91,15 +91,15 @@ static const struct vprof_column item_columns[] = {
    VPROF_COLUMN(context, ID, 0),
    VPROF_COLUMN(frame, ID, 0),
    VPROF_COLUMN(call, ID, 0),
-   VPROF_COLUMN(kind, TEXT, 0),
+   VPROF_COLUMN(kind, TEXT, VPROF_COLUMN_KEPT),
    VPROF_COLUMN(program, ID, OPTIONAL),
-   VPROF_COLUMN(name, TEXT, 0),
+   VPROF_COLUMN(name, TEXT, VPROF_COLUMN_KEPT),
    VPROF_COLUMN(detail, TEXT, 0),
    VPROF_COLUMN(location, ID, OPTIONAL),
    VPROF_COLUMN(bytes, BYTES, VPROF_COLUMN_HIDDEN),
    VPROF_COLUMN(key, TEXT, VPROF_COLUMN_HIDDEN),
    VPROF_COLUMN(note, TEXT, OPTIONAL),
-   VPROF_COLUMN(value, TEXT, OPTIONAL),
+   VPROF_COLUMN(value, TEXT, OPTIONAL | VPROF_COLUMN_KEPT | VPROF_COLUMN_WRAPPED),
    VPROF_COLUMN(file, TEXT, VPROF_COLUMN_HIDDEN),
    {0},
 };

@@ -11,8 +11,11 @@
 #include "util/intern.h"
 #include "util/table.h"
 
-#define BAR_WIDTH      36
-#define FINDINGS_SHOWN 3
+#define BAR_WIDTH       36
+#define LEAST_BAR_WIDTH 18
+#define SAVING_WIDTH    22
+#define INTERVAL_END    46
+#define FINDINGS_SHOWN  3
 /* Parts under this share are not worth naming. */
 #define MIN_SHARE 0.03
 
@@ -32,46 +35,71 @@ static const struct vprof_column columns[] = {
    VPROF_COLUMN(verdict, TEXT, 0),     {0},
 };
 
-static int64_t
-to_ns(double ns)
-{
-   return isfinite(ns) ? llround(ns) : VPROF_SIGNED_NONE;
-}
-
 static struct row
 row_of(enum vprof_arm arm, const struct vprof_diagnosis *diagnosis,
        const struct vprof_runner *runner)
 {
+   /* A VMM runs the one in place of the other. */
+   bool is_swapped =
+      diagnosis->host_only && (arm == VPROF_ARM_DRAWS || arm == VPROF_ARM_HOST_DRAWS);
+   enum vprof_arm measured = is_swapped ? VPROF_ARM_DRAWS + VPROF_ARM_HOST_DRAWS - arm : arm;
    struct vprof_estimate saving =
-      vprof_estimate_product(diagnosis->savings[arm], diagnosis->frame_ns);
+      vprof_estimate_product(diagnosis->savings[measured], diagnosis->frame_ns);
 
    return (struct row){
       .stub = vprof_arm_word(arm),
-      .saving_ns = to_ns(saving.value),
-      .low_ns = to_ns(saving.low),
-      .high_ns = to_ns(saving.high),
+      .saving_ns = vprof_whole_ns(saving.value),
+      .low_ns = vprof_whole_ns(saving.low),
+      .high_ns = vprof_whole_ns(saving.high),
       .stubs = vprof_intern_string(vprof_stub_list(vprof_diagnosis_arms[arm]).text),
       .note = vprof_arm_excuse(arm, diagnosis, runner),
    };
 }
 
+/* A narrow terminal has shorter bars, and then none; and then no intervals. */
 static void
-write_saving(FILE *out, const struct row *row, double frame_ns)
+write_saving(FILE *out, const struct row *row, double frame_ns, unsigned room, int bar_width)
 {
-   bool added = strchr(row->stubs, ',');
-
-   fprintf(out, "%s %-11s", added ? "+" : " ", row->stub);
+   fprintf(out, "%s %-11s%9s", strchr(row->stubs, ',') ? "+" : " ", row->stub,
+           vprof_text_signed_duration(row->saving_ns).text);
    if (row->saving_ns == VPROF_SIGNED_NONE) {
-      fprintf(out, "%9s  %s\n", "-", row->note ? row->note : "too few rounds had any use for it");
+      g_autofree char *note =
+         vprof_text_fit(row->note ? row->note : "too few rounds had any use for it",
+                        MAX(room, SAVING_WIDTH + 6) - SAVING_WIDTH - 2);
+      fprintf(out, "  %s\n", note);
       return;
    }
 
    g_autofree char *bar = vprof_text_interval((double)row->low_ns / frame_ns,
-                                              (double)row->high_ns / frame_ns, BAR_WIDTH);
-   fprintf(out, "%9s  %9s to %-9s |%s%*s|\n", vprof_text_signed_duration(row->saving_ns).text,
-           vprof_text_signed_duration(row->low_ns).text,
-           vprof_text_signed_duration(row->high_ns).text, bar,
-           BAR_WIDTH - (int)vprof_text_columns(bar), "");
+                                              (double)row->high_ns / frame_ns, (unsigned)bar_width);
+   if (room >= INTERVAL_END)
+      fprintf(out, "  %9s to %-9s", vprof_text_signed_duration(row->low_ns).text,
+              vprof_text_signed_duration(row->high_ns).text);
+   if (bar_width)
+      fprintf(out, " |%s%*s|", bar, bar_width - (int)vprof_text_columns(bar), "");
+   fputc('\n', out);
+}
+
+static void
+write_savings(FILE *out, const struct vprof_diagnosis *diagnosis, const struct vprof_runner *runner)
+{
+   unsigned room = vprof_layout_columns(out);
+   int bar_width = MIN(BAR_WIDTH, (int)room - INTERVAL_END - 3);
+
+   bar_width = bar_width < LEAST_BAR_WIDTH ? 0 : bar_width;
+   fprintf(out, "\n  %-11s%9s%s", "stub", "saves",
+           room >= INTERVAL_END ? "      95% interval" : "");
+   if (bar_width)
+      fprintf(out, "%8s0%*s", "", bar_width - 1, "the whole frame");
+   fputc('\n', out);
+   for (enum vprof_arm arm = VPROF_ARM_PLACEBO; arm < VPROF_ARM_COVERAGE; arm++) {
+      struct row row = row_of(arm, diagnosis, runner);
+      write_saving(out, &row, diagnosis->frame_ns.value, room, bar_width);
+   }
+   vprof_text_wrap(
+      out, "", 2,
+      "(+ is on top of the stubs above it. The placebo changes nothing: it is the noise.)", room);
+   fputc('\n', out);
 }
 
 static bool
@@ -140,13 +168,7 @@ write_text(FILE *out, const struct vprof_diagnosis *diagnosis, const struct vpro
                     vprof_text_fps((uint64_t)diagnosis->frame_ns.value).text);
    write_parts(out, diagnosis);
 
-   fprintf(out, "\n  %-11s%9s  %16s%6s  0%*s\n", "stub", "saves", "95% interval", "", BAR_WIDTH - 1,
-           "the whole frame");
-   for (enum vprof_arm arm = VPROF_ARM_PLACEBO; arm < VPROF_ARM_COVERAGE; arm++) {
-      struct row row = row_of(arm, diagnosis, runner);
-      write_saving(out, &row, diagnosis->frame_ns.value);
-   }
-   fputs("  (+ is on top of the stubs above it)\n\n", out);
+   write_savings(out, diagnosis, runner);
    vprof_runner_write(out, runner, words->notes);
 }
 
@@ -160,10 +182,12 @@ parts_json(const struct vprof_diagnosis *diagnosis)
          vprof_estimate_product(diagnosis->parts[part], diagnosis->frame_ns);
 
       if (isfinite(cost.value)) {
-         json_array_append_new(array, json_pack("{sssIsIsI}", "part", vprof_frame_part_words[part],
-                                                "cost_ns", (json_int_t)to_ns(cost.value), "low_ns",
-                                                (json_int_t)to_ns(cost.low), "high_ns",
-                                                (json_int_t)to_ns(cost.high)));
+         json_array_append_new(array,
+                               json_pack("{sssssIsIsI}", "part", vprof_frame_part_words[part],
+                                         "meaning", vprof_frame_part_subject(part, diagnosis),
+                                         "cost_ns", (json_int_t)vprof_whole_ns(cost.value),
+                                         "low_ns", (json_int_t)vprof_whole_ns(cost.low), "high_ns",
+                                         (json_int_t)vprof_whole_ns(cost.high)));
       }
    }
    return array;
@@ -180,7 +204,8 @@ write_table(FILE *out, const struct vprof_diagnosis *diagnosis, const struct vpr
                        vprof_diagnosis_is_inconclusive(diagnosis) ? words->sentence : NULL);
    vprof_json_put_text(about, "sentence", words->sentence);
    vprof_json_put_text(about, "advice", words->advice);
-   json_object_set_new(about, "frame_ns", vprof_json_signed(to_ns(diagnosis->frame_ns.value)));
+   json_object_set_new(about, "frame_ns",
+                       vprof_json_signed(vprof_whole_ns(diagnosis->frame_ns.value)));
    json_object_set_new(about, "limiter",
                        json_boolean(diagnosis->capped || diagnosis->doubt == VPROF_DOUBT_LIMITER));
    json_object_set_new(about, "overdraw",

@@ -73,6 +73,12 @@ static const struct {
                           "lit vertices."},
 };
 
+const char *
+vprof_frame_part_subject(enum vprof_frame_part part, const struct vprof_diagnosis *diagnosis)
+{
+   return diagnosis->host_only && part == VPROF_PART_APP ? "the guest" : parts[part].subject;
+}
+
 static double
 percent(double share)
 {
@@ -88,7 +94,8 @@ state_verdict(const struct vprof_diagnosis *diagnosis)
          ? g_strdup_printf(" Each pixel is drawn %.0f times.", diagnosis->overdraw)
          : g_strdup("");
    char *sentence = g_strdup_printf("%s limits the frame: it takes %.0f%% of it.%s",
-                                    parts[diagnosis->largest].subject, percent(share.value), times);
+                                    vprof_frame_part_subject(diagnosis->largest, diagnosis),
+                                    percent(share.value), times);
 
    sentence[0] = g_ascii_toupper(sentence[0]);
    return sentence;
@@ -103,7 +110,8 @@ explain_tie(struct vprof_diagnosis_words *words, const struct vprof_diagnosis *d
    bool noisy = fmax(first.high - first.low, second.high - second.low) > NOISY;
    const char *cause = runner->ending == VPROF_ENDING_EXITED ? "The program exited too soon"
                                                              : "The frames vary too much";
-   const char *one = parts[diagnosis->largest].subject, *other = parts[diagnosis->rival].subject;
+   const char *one = vprof_frame_part_subject(diagnosis->largest, diagnosis),
+              *other = vprof_frame_part_subject(diagnosis->rival, diagnosis);
 
    words->sentence =
       noisy
@@ -148,7 +156,9 @@ explain_doubt(struct vprof_diagnosis_words *words, const struct vprof_diagnosis 
          "compute or state changes%s.",
          percent(diagnosis->parts[VPROF_PART_OTHER].value),
          runner->workload->options[VPROF_OPTION_ONLY_PROGRAM].text ? "other programs' draws, " : "",
-         vprof_runner_context(runner)->host.present ? "" : "; or waits that nothing timed");
+         vprof_runner_context(runner)->host.present || vprof_runner_context(runner)->times_gpu
+            ? ""
+            : "; or waits that nothing timed");
       words->advice = parts[VPROF_PART_OTHER].advice;
    }
 }
@@ -190,7 +200,10 @@ add_notes(GPtrArray *notes, const struct vprof_diagnosis *diagnosis,
                         "geometry shader. That counts as vertex.");
    if (runner->workload->is_trace && diagnosis->largest == VPROF_PART_APP)
       vprof_note(notes, "In a replay, the program's own work is the replayer's.");
-   if (!context->host.present)
+   if (context->timed_by_guest && context->times_gpu)
+      vprof_note(notes, "The GPU was timed from the guest. Without our host, overdraw shows "
+                        "as raster or fragment, and state changes as draw-calls.");
+   else if (!context->host.present)
       vprof_note(notes,
                  "No host was timed, so its compiles and idle waits cannot be told from the rest.");
 }
@@ -207,7 +220,11 @@ vprof_diagnosis_words_init(struct vprof_diagnosis_words *words,
    } else {
       words->verdict = vprof_frame_part_words[diagnosis->largest];
       words->sentence = state_verdict(diagnosis);
-      words->advice = parts[diagnosis->largest].advice;
+      words->advice =
+         diagnosis->host_only && diagnosis->largest == VPROF_PART_APP
+            ? "That may be the program, its driver, a sleep, or a wait for a round trip. "
+              "'virglprof run' in the guest tells which."
+            : parts[diagnosis->largest].advice;
    }
    if (diagnosis->doubt != VPROF_DOUBT_TOO_SHORT)
       add_notes(words->notes, diagnosis, runner);
@@ -240,6 +257,10 @@ vprof_arm_excuse(enum vprof_arm arm, const struct vprof_diagnosis *diagnosis,
 
    if (diagnosis->doubt == VPROF_DOUBT_TOO_SHORT)
       return NULL;
+   if (diagnosis->host_only)
+      return arm == VPROF_ARM_DRAWS || arm == VPROF_ARM_LIGHTS
+                ? "not applicable: only a guest can stub that"
+                : NULL;
    if (arm == VPROF_ARM_TEXTURES && !seen)
       return "not applicable: no texture is sampled";
    if (arm == VPROF_ARM_LIGHTS && !seen)

@@ -25,4 +25,8 @@ const char *vprof_arm_word(enum vprof_arm arm);
 const char *vprof_arm_excuse(enum vprof_arm arm, const struct vprof_diagnosis *diagnosis,
                              const struct vprof_runner *runner);
 
+/* What a part is, as in "fragment shading". */
+const char *vprof_frame_part_subject(enum vprof_frame_part part,
+                                     const struct vprof_diagnosis *diagnosis);
+
 #endif

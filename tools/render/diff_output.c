@@ -5,21 +5,22 @@
 #include "diff_warnings.h"
 #include "diff_words.h"
 #include "source.h"
-#include "util/text.h"
+#include "util/layout.h"
 
 #define ROW      struct vprof_change
 #define OPTIONAL VPROF_COLUMN_OPTIONAL
+#define KEPT     VPROF_COLUMN_KEPT
 
 const struct vprof_column vprof_change_columns[] = {
-   VPROF_COLUMN(frame, ID, OPTIONAL),
+   VPROF_COLUMN(frame, ID, OPTIONAL | KEPT),
    VPROF_COLUMN(gl_call, ID, OPTIONAL),
-   VPROF_COLUMN(program, ID, OPTIONAL),
-   VPROF_COLUMN(name, TEXT, OPTIONAL | VPROF_COLUMN_MATCHED),
-   VPROF_COLUMN(metric, TEXT, VPROF_COLUMN_MATCHED),
+   VPROF_COLUMN(program, ID, OPTIONAL | KEPT),
+   VPROF_COLUMN(name, TEXT, OPTIONAL | VPROF_COLUMN_MATCHED | KEPT),
+   VPROF_COLUMN(metric, TEXT, VPROF_COLUMN_MATCHED | KEPT),
    VPROF_COLUMN(old_ns, NS, 0),
    VPROF_COLUMN(new_ns, NS, 0),
    VPROF_COLUMN(ratio, RATIO, 0),
-   VPROF_COLUMN(difference_ns, SIGNED_NS, 0),
+   VPROF_COLUMN(difference_ns, SIGNED_NS, KEPT),
    VPROF_COLUMN(low_ns, SIGNED_NS, OPTIONAL),
    VPROF_COLUMN(high_ns, SIGNED_NS, OPTIONAL),
    VPROF_COLUMN(significant, FLAG, OPTIONAL),
@@ -72,17 +73,29 @@ list_ids(const GPtrArray *ids)
    return vprof_text_list(copy);
 }
 
+static struct vprof_gate
+measure(const struct vprof_diff_report *report, enum vprof_figure figure)
+{
+   struct vprof_gate gate = {.figure = figure, .percent = NAN};
+
+   vprof_gate_judge(&gate, report->comparison, report->judgement);
+   return gate;
+}
+
 /* Pairs of a heading and a text. */
 static json_t *
 find_fields(const struct vprof_diff_report *report)
 {
    const struct vprof_comparison *comparison = report->comparison;
+   struct vprof_gate p99 = measure(report, VPROF_FIGURE_P99),
+                     hitches = measure(report, VPROF_FIGURE_HITCHES);
    struct {
       const char *heading;
       char *text;
    } all[] = {
       {"Old", describe_runs(comparison, VPROF_OLD)},
       {"New", describe_runs(comparison, VPROF_NEW)},
+      {"Slowest", vprof_diff_slowest(&p99, &hitches)},
       {"Where", vprof_diff_where(comparison)},
       {"Work", vprof_diff_work(comparison)},
       {"Came", list_ids(report->findings[VPROF_NEW])},
@@ -106,20 +119,25 @@ write_head(FILE *out, const struct vprof_diff_report *report, const GPtrArray *a
 {
    g_autofree char *headline = vprof_diff_headline(report->judgement);
    json_auto_t *fields = find_fields(report);
+   g_autoptr(GPtrArray) verdicts =
+      vprof_diff_verdicts(report->comparison, report->judgement, report->gates);
 
+   /* A terminal has these as its last lines. */
+   for (unsigned i = verdicts->len; vprof_is_markdown() && i--;)
+      vprof_text_headline(out, verdicts->pdata[i], NULL);
    for (unsigned i = 0; i < alerts->len; i++)
       vprof_text_headline(out, alerts->pdata[i], NULL);
    if (headline)
       vprof_text_headline(out, headline, NULL);
    if (headline || alerts->len)
-      fputc('\n', out);
+      vprof_text_gap(out);
    for (size_t i = 0; i < json_array_size(fields); i++) {
       const json_t *field = json_array_get(fields, i);
 
       vprof_text_field(out, json_string_value(json_array_get(field, 0)), "%s",
                        json_string_value(json_array_get(field, 1)));
    }
-   fputc('\n', out);
+   vprof_text_gap(out);
 }
 
 static json_t *
@@ -148,6 +166,9 @@ put_side(json_t *about, const struct vprof_diff_report *report, enum vprof_age a
    vprof_json_put(side, "source", vprof_source_json(context));
    vprof_json_put(side, "cpu_ns", json_ns(report->judgement->cpu_ns[age]));
    vprof_json_put(side, "others_share", json_real_or_null(report->judgement->taken[age]));
+   vprof_json_put(side, "p99_ns", json_ns(measure(report, VPROF_FIGURE_P99).means[age]));
+   vprof_json_put(side, "hitches",
+                  json_real_or_null(measure(report, VPROF_FIGURE_HITCHES).means[age]));
 
    json_t *work = vprof_json_put(side, "per_frame", json_object());
    for (enum vprof_metric i = 0; i < VPROF_METRIC_COUNT; i++) {
@@ -161,22 +182,69 @@ put_side(json_t *about, const struct vprof_diff_report *report, enum vprof_age a
                      json_ns(runs->means.shares_ns[i]));
 }
 
+static void
+put_gate(json_t *gates, const char *name, double percent, const double means[VPROF_AGES],
+         json_t *(*to_json)(double), enum vprof_basis basis, const char *verdict)
+{
+   json_t *gate = vprof_json_put(gates, NULL, json_object());
+
+   vprof_json_put_text(gate, "name", name);
+   vprof_json_put(gate, "percent", json_real_or_null(percent));
+   vprof_json_put(gate, "old", to_json(means[VPROF_OLD]));
+   vprof_json_put(gate, "new", to_json(means[VPROF_NEW]));
+   vprof_json_put(gate, "fails", json_boolean(basis >= VPROF_BASIS_ENDING));
+   vprof_json_put_text(gate, "basis", vprof_basis_words[basis]);
+   vprof_json_put_text(gate, "verdict", verdict);
+}
+
+static void
+put_verdict(json_t *about, const struct vprof_diff_report *report)
+{
+   const struct vprof_judgement *judgement = report->judgement;
+   const struct vprof_runs *runs = report->comparison->runs;
+   const struct vprof_gate *failure = vprof_gates_failure(report->gates);
+   g_autoptr(GPtrArray) verdicts =
+      vprof_diff_verdicts(report->comparison, judgement, report->gates);
+   g_autofree char *of_mean = vprof_diff_verdict(report->comparison, judgement);
+
+   g_ptr_array_add(verdicts, NULL);
+   g_autofree char *all = verdicts->pdata[0] ? g_strjoinv(" ", (char **)verdicts->pdata) : NULL;
+   vprof_json_put(about, "regression", json_boolean(vprof_judgement_fails(judgement) || failure));
+   vprof_json_put_text(about, "basis",
+                       failure && !vprof_judgement_fails(judgement)
+                          ? vprof_gate_name(failure)
+                          : vprof_basis_words[judgement->basis]);
+   vprof_json_put_text(about, "verdict", all);
+
+   json_t *gates = vprof_json_put(about, "gates", json_array());
+   if (!isnan(judgement->percent))
+      put_gate(gates, "mean", judgement->percent,
+               (double[]){runs[VPROF_OLD].means.ns[VPROF_COST_FRAME],
+                          runs[VPROF_NEW].means.ns[VPROF_COST_FRAME]},
+               json_ns, judgement->basis, of_mean);
+   for (unsigned i = 0; i < report->gates->len; i++) {
+      const struct vprof_gate *gate = &g_array_index(report->gates, struct vprof_gate, i);
+      g_autofree char *verdict = vprof_gate_verdict(gate, judgement);
+
+      put_gate(gates, vprof_gate_name(gate), gate->percent, gate->means,
+               gate->figure == VPROF_FIGURE_P99 ? json_ns : json_real_or_null, gate->basis,
+               verdict);
+   }
+}
+
 static json_t *
 about_json(const struct vprof_diff_report *report, const GPtrArray *alerts)
 {
    const struct vprof_comparison *comparison = report->comparison;
    const struct vprof_judgement *judgement = report->judgement;
    g_autofree char *headline = vprof_diff_headline(judgement);
-   g_autofree char *verdict = vprof_diff_verdict(comparison, judgement);
    json_t *about = json_object();
 
    vprof_json_put_text(about, "by", report->key);
    vprof_json_put(about, "frame_time",
                   judgement->frame.metric ? vprof_row_json(vprof_change_columns, &judgement->frame)
                                           : json_null());
-   vprof_json_put(about, "regression", json_boolean(vprof_judgement_fails(judgement)));
-   vprof_json_put_text(about, "basis", vprof_basis_words[judgement->basis]);
-   vprof_json_put_text(about, "verdict", verdict);
+   put_verdict(about, report);
    vprof_json_put(about, "paired", json_boolean(comparison->paired));
    vprof_json_put_text(about, "gpu_timing",
                        vprof_context_timing_word(vprof_comparison_context(comparison, VPROF_NEW)));

@@ -5,7 +5,7 @@
 #ifndef VPROF_DIFF_OUTPUT_H
 #define VPROF_DIFF_OUTPUT_H
 
-#include "analysis/diff/judgement.h"
+#include "analysis/diff/gates.h"
 #include "util/table.h"
 
 extern const struct vprof_column vprof_change_columns[];
@@ -13,7 +13,8 @@ extern const struct vprof_column vprof_change_columns[];
 struct vprof_diff_report {
    struct vprof_comparison *comparison;
    const struct vprof_judgement *judgement;
-   const char *key; /* NULL for the whole */
+   const GArray *gates; /* of struct vprof_gate, judged */
+   const char *key;     /* NULL for the whole */
    vprof_differ differ;
    GPtrArray *findings[VPROF_AGES]; /* the ids of those that only that side has */
    bool for_page;                   /* the warnings have been said already */

@@ -29,6 +29,14 @@ warn_if_differs(GPtrArray *warnings, const char *what, const json_t *old, const 
       vprof_note(warnings, "The %s differs: %s, then %s.", what, before, after);
 }
 
+static const char *
+sides_of(const struct vprof_recorded_context *context)
+{
+   return !context->guest.present ? "only the host"
+          : context->host.present ? "both sides"
+                                  : "only the guest";
+}
+
 static void
 warn_of_setups(GPtrArray *warnings, const struct vprof_recorded_context *old,
                const struct vprof_recorded_context *new)
@@ -50,9 +58,17 @@ warn_of_setups(GPtrArray *warnings, const struct vprof_recorded_context *old,
                  "without --min-cpu-time=0, and its sums are too low.",
                  old->omits_short_calls ? "old" : "new");
 
-   warn_if_differs(warnings, "host's renderer", before, after, "host_renderer");
-   warn_if_differs(warnings, "guest's renderer", before, after, "guest_renderer");
-   warn_if_differs(warnings, "transport", before, after, "transport");
+   if (!vprof_have_same_sides(old, new))
+      vprof_note(warnings,
+                 "The old has %s, and the new %s. So only their frame times can be compared, and "
+                 "not where the time goes.",
+                 sides_of(old), sides_of(new));
+   if (old->host.present == new->host.present)
+      warn_if_differs(warnings, "host's renderer", before, after, "host_renderer");
+   if (old->guest.present == new->guest.present) {
+      warn_if_differs(warnings, "guest's renderer", before, after, "guest_renderer");
+      warn_if_differs(warnings, "transport", before, after, "transport");
+   }
    if (old->width != new->width || old->height != new->height)
       vprof_note(warnings,
                  "The resolution differs: %" PRIu64 "x%" PRIu64 ", then %" PRIu64 "x%" PRIu64 ".",

@@ -11,7 +11,7 @@
 #define MAX_WHOLE        1e18
 
 const char *const vprof_basis_words[VPROF_BASIS_COUNT] = {
-   NULL, "scatter", "noise", "machine", "ending", "frame-time", "cpu-time", "counts",
+   NULL, "scatter", "noise", "machine", "ending", "frame-time", "cpu-time", "counts", "limit",
 };
 
 static uint64_t
@@ -68,6 +68,10 @@ describe_work(const struct vprof_comparison *comparison, enum vprof_metric work)
       texts[age] = g_str_has_suffix(name, "bytes") ? vprof_text_bytes(whole(mean))
                                                    : vprof_text_rate(whole(100 * mean), 100);
    }
+   if (!strcmp(texts[VPROF_OLD].text, texts[VPROF_NEW].text))
+      return g_strdup_printf("%s from %.2f to %.2f", name,
+                             comparison->runs[VPROF_OLD].means.work[work],
+                             comparison->runs[VPROF_NEW].means.work[work]);
    return g_strdup_printf("%s from %s to %s", name, texts[VPROF_OLD].text, texts[VPROF_NEW].text);
 }
 
@@ -113,6 +117,92 @@ vprof_diff_verdict(const struct vprof_comparison *comparison,
    default:
       return NULL;
    }
+}
+
+/* Two means that differ by a few percent must not read the same. */
+static struct vprof_short_text
+figure_text(const struct vprof_gate *gate, double value)
+{
+   struct vprof_short_text out;
+
+   if (gate->figure == VPROF_FIGURE_P99)
+      return vprof_text_duration(whole(value));
+   if (value >= 1000)
+      return vprof_text_count(whole(value));
+   snprintf(out.text, sizeof(out.text), value < 1 ? "%.2g" : "%.4g", value);
+   return out;
+}
+
+static char *
+describe_growth(const struct vprof_gate *gate)
+{
+   static const char *const spans[] = {"", " a run", " a frame"};
+   GString *text = g_string_new(NULL);
+
+   g_string_printf(text, "%s went from %s to %s%s", vprof_gate_name(gate),
+                   figure_text(gate, gate->means[VPROF_OLD]).text,
+                   figure_text(gate, gate->means[VPROF_NEW]).text, spans[gate->figure]);
+   if (gate->expected > 0)
+      g_string_append_printf(text, ", %.1f%% more%s",
+                             100 * (gate->means[VPROF_NEW] / gate->expected - 1),
+                             gate->expected == gate->means[VPROF_OLD] ? "" : " for its length");
+   g_string_append_printf(text, ", which is above %g%%", gate->percent);
+   return g_string_free(text, false);
+}
+
+char *
+vprof_gate_verdict(const struct vprof_gate *gate, const struct vprof_judgement *judgement)
+{
+   static const char *const reasons[] = {
+      [VPROF_BASIS_SCATTER] =
+         " but within the scatter of the frames themselves. Record with --repeat 5 to be sure",
+      [VPROF_BASIS_NOISE] = " but within the noise between runs",
+      [VPROF_BASIS_MACHINE] = ", but a busier or slower machine can explain that, and those "
+                              "frames' CPU time does not bear it out. Run both again to be sure",
+   };
+
+   if (gate->basis == VPROF_BASIS_NONE)
+      return NULL;
+
+   g_autofree char *growth = describe_growth(gate);
+   if (gate->basis != VPROF_BASIS_GATE)
+      return g_strdup_printf("Passes: %s%s.", growth, reasons[gate->basis]);
+   return g_strdup_printf("Fails: %s%s.", growth,
+                          judgement->repeated ? "" : ". That rests on a single run");
+}
+
+GPtrArray *
+vprof_diff_verdicts(const struct vprof_comparison *comparison,
+                    const struct vprof_judgement *judgement, const GArray *gates)
+{
+   GPtrArray *verdicts = g_ptr_array_new_with_free_func(g_free);
+   char *of_mean = vprof_diff_verdict(comparison, judgement);
+   int passes = of_mean && !vprof_judgement_fails(judgement);
+
+   if (of_mean)
+      g_ptr_array_add(verdicts, of_mean);
+   for (unsigned i = 0; i < gates->len; i++) {
+      const struct vprof_gate *gate = &g_array_index(gates, struct vprof_gate, i);
+
+      if (gate->basis != VPROF_BASIS_NONE)
+         g_ptr_array_insert(verdicts, gate->basis == VPROF_BASIS_GATE ? -1 : passes++,
+                            vprof_gate_verdict(gate, judgement));
+   }
+   return verdicts;
+}
+
+char *
+vprof_diff_slowest(const struct vprof_gate *p99, const struct vprof_gate *hitches)
+{
+   const double *ns = p99->means;
+
+   if (!isfinite(ns[VPROF_NEW] / ns[VPROF_OLD]))
+      return NULL;
+   return g_strdup_printf("p99 is %s, then %s: %+.1f%%; hitches in a run: %s, then %s",
+                          DURATION(whole(ns[VPROF_OLD])), DURATION(whole(ns[VPROF_NEW])),
+                          100 * (ns[VPROF_NEW] / ns[VPROF_OLD] - 1),
+                          figure_text(hitches, hitches->means[VPROF_OLD]).text,
+                          figure_text(hitches, hitches->means[VPROF_NEW]).text);
 }
 
 char *
@@ -169,9 +259,9 @@ vprof_diff_machine(const struct vprof_judgement *judgement)
    g_string_printf(text, "Other work took %.0f%% of it, then %.0f%%", 100 * taken[VPROF_OLD],
                    100 * taken[VPROF_NEW]);
    if (isnan(judgement->cpu_ns[VPROF_OLD] + judgement->cpu_ns[VPROF_NEW]))
-      g_string_append(text,
-                      "; that is not allowed for without the host's CPU time, which needs 'others' "
-                      "in its VIRGLPROF_HOST_ALLOW");
+      g_string_append(text, "; that is not allowed for without the host's CPU time, which needs "
+                            "virglprof's host, with 'others' "
+                            "in its VIRGLPROF_HOST_ALLOW");
    if (fabs(slowness - 1) > NOTABLE_SLOWNESS)
       g_string_append_printf(text, "; its processor needed %.0f%% more time in the %s",
                              100 * (fmax(slowness, 1 / slowness) - 1),

@@ -2,19 +2,24 @@
 
 #include "experiment_output.h"
 
+#include <math.h>
+
 #include "analysis/findings/findings.h"
 #include "phrases.h"
 #include "source.h"
 
-static const struct {
-   const char *word;
-   const char *phrase;
-} endings[] = {
+const struct vprof_ending_words vprof_ending_words[] = {
    [VPROF_ENDING_CLEAR] = {"clear", "until the answer was clear"},
    [VPROF_ENDING_TIME_UP] = {"time-up", "until time was up"},
    [VPROF_ENDING_EXITED] = {"exited", "until the program exited"},
    [VPROF_ENDING_INTERRUPTED] = {"interrupted", "until interrupted"},
 };
+
+int64_t
+vprof_whole_ns(double ns)
+{
+   return isfinite(ns) ? llround(ns) : VPROF_SIGNED_NONE;
+}
 
 void
 vprof_runner_write(FILE *out, const struct vprof_runner *runner, const GPtrArray *notes)
@@ -22,7 +27,7 @@ vprof_runner_write(FILE *out, const struct vprof_runner *runner, const GPtrArray
    g_autoptr(GString) text = g_string_new(NULL);
 
    g_string_printf(text, "%u rounds in %s, %s", runner->answer.rounds, DURATION(runner->elapsed_ns),
-                   endings[runner->ending].phrase);
+                   vprof_ending_words[runner->ending].phrase);
    if (runner->evidence.paired)
       g_string_append_printf(text, "; %u replays, with frames paired by number", runner->replays);
    else if (runner->workload->is_trace)
@@ -41,7 +46,7 @@ vprof_runner_put_json(json_t *object, const struct vprof_runner *runner, const G
 
    vprof_json_put_number(object, "rounds", runner->answer.rounds);
    vprof_json_put_number(object, "elapsed_ns", runner->elapsed_ns);
-   vprof_json_put_text(object, "ending", endings[runner->ending].word);
+   vprof_json_put_text(object, "ending", vprof_ending_words[runner->ending].word);
    vprof_json_put_number(object, "replays",
                          runner->workload->is_trace ? runner->replays : VPROF_NONE);
    json_object_set_new(object, "paired", json_boolean(runner->evidence.paired));
@@ -64,6 +69,10 @@ vprof_runner_add_notes(const struct vprof_runner *runner, GPtrArray *notes)
                  "Several contexts end frames. These go by context %" PRIu64
                  ", which ends most; --context picks another.",
                  context->index);
+   if (runner->in_vmm)
+      vprof_note(notes,
+                 "The host ran this alone. So frames are guessed, programs have its numbers, and "
+                 "fragment work that decides discard or depth counts as raster.");
    if (vprof_experiment_paces(context->frame_on, context->off_screen))
       vprof_note(notes, "Each frame was made to wait for the GPU, as the program does not. So the "
                         "guest's and the host's times add up.");
@@ -80,6 +89,9 @@ vprof_runner_shortfall(const struct vprof_runner *runner)
 
    if (runner->ending == VPROF_ENDING_INTERRUPTED)
       return g_strdup("The experiment was interrupted too soon.");
+   if (runner->in_vmm && (!context || !context->frames->len))
+      return g_strdup(
+         "The host saw no frame of the program. It guesses them from what is drawn to a window.");
    if (!context && runner->evidence.profile && runner->context != VPROF_NONE)
       return g_strdup_printf("The %s made no context %" PRIu64 ".", what, runner->context);
    if (!context && exited)

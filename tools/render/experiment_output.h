@@ -18,6 +18,15 @@ void vprof_shader_costs_write(FILE *out, const struct vprof_runner *runner,
 /* Fails, with the reason, if there is no ranking to write. */
 bool vprof_shader_costs_check(const struct vprof_runner *runner, GError **error);
 
+/* By enum vprof_runner_ending. */
+extern const struct vprof_ending_words {
+   const char *word;
+   const char *phrase;
+} vprof_ending_words[];
+
+/* Rounded, or VPROF_SIGNED_NONE for NAN. */
+int64_t vprof_whole_ns(double ns);
+
 /* How the experiment went. The notes are strings. */
 void vprof_runner_write(FILE *out, const struct vprof_runner *runner, const GPtrArray *notes);
 void vprof_runner_put_json(json_t *object, const struct vprof_runner *runner,

@@ -6,7 +6,6 @@
 #include "model/symbols.h"
 #include "phrases.h"
 
-#define INDENT        3
 #define CALLERS_SHOWN 3
 
 static char *
@@ -41,27 +40,17 @@ innermost_callers(const char *stack)
 }
 
 static void
-write_part(FILE *out, const char *heading, const char *text)
-{
-   g_autofree char *indented = g_strdup_printf("%*s%s", INDENT, "", heading);
-
-   if (text)
-      vprof_text_wrap(out, indented, VPROF_TEXT_INDENT, text, VPROF_TEXT_WIDTH);
-}
-
-static void
 write_finding(FILE *out, const struct vprof_finding *finding, unsigned number, uint64_t frame_ns)
 {
-   g_autofree char *heading = g_strdup_printf("%u.", number);
    g_autofree char *title = g_strdup_printf("%s [%s]", finding->rule->title, finding->rule->id);
    g_autofree char *site = finding->stack ? innermost_callers(finding->stack) : NULL;
    g_autofree char *gain = finding->gain_ns == VPROF_NONE ? NULL : gain_phrase(finding, frame_ns);
 
-   vprof_text_wrap(out, heading, INDENT, title, VPROF_TEXT_WIDTH);
-   write_part(out, "Seen", finding->evidence);
-   write_part(out, "At", site);
-   write_part(out, "Fix", finding->fix);
-   write_part(out, "Gain", gain);
+   vprof_text_item(out, number, title);
+   vprof_text_item_field(out, "Seen", finding->evidence);
+   vprof_text_item_field(out, "At", site);
+   vprof_text_item_field(out, "Fix", finding->fix);
+   vprof_text_item_field(out, "Gain", gain);
 }
 
 /* The set-up is the same in every report, so it gets room only where it costs much. */
@@ -78,6 +67,8 @@ vprof_findings_write(FILE *out, const GArray *findings, unsigned top, uint64_t f
    g_autoptr(GString) rest = g_string_new(NULL);
    unsigned written = 0;
 
+   if (findings->len)
+      vprof_text_section(out, "Findings");
    for (unsigned i = 0; i < findings->len; i++) {
       const struct vprof_finding *finding = &g_array_index(findings, struct vprof_finding, i);
 
@@ -90,7 +81,7 @@ vprof_findings_write(FILE *out, const GArray *findings, unsigned top, uint64_t f
       vprof_text_field(out, written ? "Also" : "Set-up", "%s ('virglprof explain ID' says more)",
                        rest->str);
    if (findings->len)
-      fputc('\n', out);
+      vprof_text_gap(out);
 }
 
 json_t *

@@ -2,9 +2,11 @@
 
 #include "metrics_text.h"
 
+#include "analysis/rankings.h"
 #include "analysis/stages.h"
 #include "util/intern.h"
 
+#define BAR_START 23
 #define BAR_WIDTH 18
 /* Shares under this many percent are not worth naming. */
 #define MIN_PERCENT 3
@@ -215,47 +217,113 @@ vprof_between_list(const struct vprof_metric_sums *sums, bool has_guest, bool ha
    return list;
 }
 
-/* VPROF_METRIC_COUNT leaves the place empty. */
-static void
-write_bar(FILE *out, const struct vprof_metric_sums *sums, enum vprof_metric metric, bool pad)
+/* One side's parts of a mean frame. */
+struct budget {
+   const struct vprof_metric_sums *sums;
+   char *title;
+   enum vprof_metric parts[VPROF_METRIC_COUNT];
+   unsigned count;
+   uint64_t frames_compiling;
+};
+
+/* If it is given as a total and not as a mean, what says so. Otherwise NULL. */
+static char *
+rarity_of(const struct budget *budget, enum vprof_metric metric)
 {
-   bool empty = metric == VPROF_METRIC_COUNT;
-   uint64_t ns = empty ? VPROF_NONE : vprof_metric_mean(sums, metric);
+   return metric == VPROF_METRIC_COMPILE_NS && budget->frames_compiling &&
+                vprof_is_rare(budget->frames_compiling, budget->sums->frames)
+             ? g_strdup_printf("in all, in %s",
+                               vprof_text_counted(budget->frames_compiling, "frame").text)
+             : NULL;
+}
+
+/* Past its last part, the place is left empty. */
+static void
+write_bar(FILE *out, const struct budget *budget, unsigned place, bool pad)
+{
+   const struct vprof_metric_sums *sums = budget->sums;
+   bool empty = place >= budget->count;
+   enum vprof_metric metric = empty ? VPROF_METRIC_FRAME_NS : budget->parts[place];
+   g_autofree char *rarity = rarity_of(budget, metric);
+   uint64_t ns = empty    ? VPROF_NONE
+                 : rarity ? sums->total.values[metric]
+                          : vprof_metric_mean(sums, metric);
    double fraction = ns == VPROF_NONE ? 0 : (double)ns / (double)MAX(MEAN(sums, FRAME_NS), 1);
-   g_autofree char *drawn = vprof_text_bar(fraction, BAR_WIDTH);
+   unsigned room = vprof_layout_columns(out) - BAR_START;
+   g_autofree char *drawn = !rarity ? vprof_text_bar(fraction, MIN(BAR_WIDTH, room))
+                                    : g_strdup(strlen(rarity) > room ? "in all" : rarity);
    int gap = pad ? BAR_WIDTH - (int)vprof_text_columns(drawn) + 2 : 0;
 
    fprintf(out, "  %-10s %9s%s%s%*s", empty ? "" : vprof_metric_infos[metric].label,
            empty ? "" : DURATION(ns), pad || *drawn ? " " : "", drawn, gap, "");
 }
 
+static void
+write_budget_table(FILE *out, const struct budget *budget)
+{
+   struct vprof_ranking rows = {.headings = {"Part", "Time", "Of the frame"}};
+
+   for (unsigned i = 0; i < budget->count; i++) {
+      enum vprof_metric metric = budget->parts[i];
+      g_autofree char *rarity = rarity_of(budget, metric);
+      uint64_t ns =
+         rarity ? budget->sums->total.values[metric] : vprof_metric_mean(budget->sums, metric);
+
+      vprof_ranking_add(&rows, vprof_metric_infos[metric].label, DURATION(ns),
+                        rarity ? rarity
+                               : vprof_text_percent(ns, MEAN(budget->sums, FRAME_NS)).text);
+   }
+   vprof_ranking_write(out, &rows, "%s", budget->title);
+}
+
+/* The one on the left may be NULL. */
+static void
+write_bars(FILE *out, const struct budget *left, const struct budget *right)
+{
+   if (left)
+      fprintf(out, "%-*s  ", BAR_START + BAR_WIDTH, left->title);
+   vprof_text_wrap(out, "", 0, right->title, VPROF_TEXT_WIDTH);
+   for (unsigned i = 0; i < MAX(left ? left->count : 0, right->count); i++) {
+      if (left)
+         write_bar(out, left, i, true);
+      if (i < right->count)
+         write_bar(out, right, i, false);
+      fputc('\n', out);
+   }
+}
+
 void
-vprof_budgets_write(FILE *out, const struct vprof_metric_sums *sums, bool has_guest)
+vprof_budgets_write(FILE *out, const struct vprof_metric_sums *sums, bool has_guest,
+                    uint64_t frames_compiling)
 {
    static const enum vprof_metric if_large[] = {
       VPROF_METRIC_HOST_BLOCKED_NS, VPROF_METRIC_HOST_SPIN_NS, VPROF_METRIC_DRIVER_THREAD_NS};
-   enum vprof_metric guest[VPROF_METRIC_COUNT], host[VPROF_METRIC_COUNT];
-   unsigned guests = has_guest ? guest_budget(sums, guest) : 0;
-   unsigned hosts = vprof_metrics_of(VPROF_METRIC_GROUP_HOST_BUDGET, host);
    uint64_t frame_ns = MEAN(sums, FRAME_NS);
-   g_autofree char *heading = g_strdup_printf("The guest's mean frame, %s", DURATION(frame_ns));
+   g_autofree char *of_guest = g_strdup_printf("The guest's mean frame, %s", DURATION(frame_ns));
+   g_autofree char *of_host =
+      has_guest ? g_strdup("The host meanwhile")
+                : g_strdup_printf("The host in a mean frame of %s", DURATION(frame_ns));
+   struct budget guest = {sums, .title = of_guest},
+                 host = {sums, of_host, .frames_compiling = frames_compiling};
 
-   host[hosts++] = VPROF_METRIC_GPU_NS;
+   guest.count = guest_budget(sums, guest.parts);
+   host.count = vprof_metrics_of(VPROF_METRIC_GROUP_HOST_BUDGET, host.parts);
+   host.parts[host.count++] = VPROF_METRIC_GPU_NS;
    for (unsigned i = 0; i < G_N_ELEMENTS(if_large); i++) {
       if (sums->measured.values[if_large[i]] &&
           vprof_metric_mean(sums, if_large[i]) >= frame_ns / 10)
-         host[hosts++] = if_large[i];
+         host.parts[host.count++] = if_large[i];
    }
 
-   if (has_guest)
-      fprintf(out, "%-*s  The host meanwhile\n", 23 + BAR_WIDTH, heading);
-   else
-      fprintf(out, "The host in a mean frame of %s\n", DURATION(frame_ns));
-   for (unsigned i = 0; i < MAX(guests, hosts); i++) {
+   if (vprof_is_markdown()) {
       if (has_guest)
-         write_bar(out, sums, i < guests ? guest[i] : VPROF_METRIC_COUNT, true);
-      if (i < hosts)
-         write_bar(out, sums, host[i], false);
-      fputc('\n', out);
+         write_budget_table(out, &guest);
+      write_budget_table(out, &host);
+      return;
    }
+
+   bool side_by_side = vprof_layout_columns(out) >= VPROF_TEXT_WIDTH;
+   if (has_guest && !side_by_side)
+      write_bars(out, NULL, &guest);
+   write_bars(out, has_guest && side_by_side ? &guest : NULL, &host);
 }

@@ -34,7 +34,10 @@ GString *vprof_times_list(const struct vprof_metric_sums *sums, enum vprof_metri
 /* What a guest's waits went on, between it and the host; or without one, its fences. */
 GString *vprof_between_list(const struct vprof_metric_sums *sums, bool has_guest, bool has_vmm);
 
-/* The guest's and the host's budgets as bars, side by side. */
-void vprof_budgets_write(FILE *out, const struct vprof_metric_sums *sums, bool has_guest);
+/* The guest's and the host's budgets as bars, side by side. If few frames compile, that is given
+ * as a total; 0 is for where their number is not known.
+ */
+void vprof_budgets_write(FILE *out, const struct vprof_metric_sums *sums, bool has_guest,
+                         uint64_t frames_compiling);
 
 #endif

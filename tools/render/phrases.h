@@ -9,7 +9,7 @@
 
 #include <glib.h>
 
-#include "util/text.h"
+#include "util/layout.h"
 
 #define DURATION(ns) vprof_text_duration(ns).text
 #define COUNT(count) vprof_text_count(count).text

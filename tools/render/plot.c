@@ -5,11 +5,10 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "util/text.h"
+#include "util/layout.h"
 
 #define HEIGHT      12
 #define AXIS_WIDTH  10
-#define MAX_COLUMNS (VPROF_TEXT_WIDTH - AXIS_WIDTH - 2)
 #define LABEL_EVERY 3
 
 static const struct {
@@ -72,9 +71,10 @@ static void
 draw(FILE *out, const GArray *points, enum vprof_plotted plotted, const struct column *all)
 {
    const struct vprof_point *first = &g_array_index(points, struct vprof_point, 0);
-   unsigned each = (points->len + MAX_COLUMNS - 1) / MAX_COLUMNS;
-   unsigned count = (points->len + each - 1) / each, repeat = MAX_COLUMNS / count;
-   struct column columns[MAX_COLUMNS] = {{0}};
+   unsigned room = vprof_layout_columns(out) - AXIS_WIDTH - 2;
+   unsigned each = (points->len + room - 1) / room;
+   unsigned count = (points->len + each - 1) / each, repeat = room / count;
+   g_autofree struct column *columns = g_new0(struct column, count);
    double top = (double)MAX(all->peak, 1);
 
    for (unsigned i = 0; i < points->len; i++)
@@ -95,9 +95,11 @@ draw(FILE *out, const GArray *points, enum vprof_plotted plotted, const struct c
    g_autofree char *start = g_strdup_printf("frame %" PRIu64, first->frame);
    fprintf(out, "%*s +%s\n%*s  %s %*" PRIu64 "\n", AXIS_WIDTH, "0", rule, AXIS_WIDTH, "", start,
            (int)vprof_minus(strlen(rule), strlen(start) + 1), first[points->len - 1].frame);
+
+   g_autofree char *key = g_strdup_printf(
+      "A column is %u frames: solid up to their mean, shaded up to their most.", each);
    if (each > 1)
-      fprintf(out, "%*s  A column is %u frames: solid up to their mean, shaded up to their most.\n",
-              AXIS_WIDTH, "", each);
+      vprof_text_wrap(out, "", AXIS_WIDTH + 2, key, vprof_layout_columns(out));
 }
 
 bool
@@ -135,6 +137,10 @@ vprof_plot_write(FILE *out, const GArray *points, enum vprof_plotted plotted,
                       label_of(plotted, all.sum / (double)all.count).text,
                       label_of(plotted, (double)all.peak).text, all.peak_frame);
    vprof_text_headline(out, title, NULL);
+   if (vprof_is_markdown())
+      vprof_markdown_fence(out, true);
    draw(out, points, plotted, &all);
+   if (vprof_is_markdown())
+      vprof_markdown_fence(out, false);
    return true;
 }

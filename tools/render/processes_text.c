@@ -12,11 +12,11 @@
 void
 vprof_processes_write(FILE *out, const GArray *uses)
 {
-   fprintf(out, "%u processes, by their share of the host ('--by process' lists them)\n",
-           uses->len);
+   struct vprof_ranking rows = {{"Process", "Context", "Share"}, .name_width = NAME_WIDTH};
+
    for (unsigned i = 0; i < MIN(uses->len, LISTED); i++) {
       const struct vprof_process_use *use = &g_array_index(uses, struct vprof_process_use, i);
-      g_autofree char *name = vprof_text_fit(use->name, NAME_WIDTH);
+      g_autofree char *selector = g_strdup_printf(" %-12s", use->selector);
       g_autoptr(GString) detail = g_string_new(NULL);
 
       if (use->fps > 0)
@@ -25,8 +25,10 @@ vprof_processes_write(FILE *out, const GArray *uses)
          vprof_phrase(detail, "renderer %.0f%%", 100 * use->host_share);
       if (!isnan(use->gpu_share))
          vprof_phrase(detail, "GPU %.0f%%", 100 * use->gpu_share);
-      fprintf(out, "  %s%*s  %-12s  %s\n", name, (int)(NAME_WIDTH - vprof_text_columns(name)), "",
-              use->selector, detail->str);
+      vprof_ranking_add(&rows, use->name, selector, detail->str);
    }
-   fputc('\n', out);
+   vprof_ranking_write(out, &rows,
+                       "%u processes, by their share of the host ('--by process' lists them)",
+                       uses->len);
+   vprof_text_gap(out);
 }

@@ -14,7 +14,7 @@
 #define ROW struct vprof_shader_cost
 
 static const struct vprof_column columns[] = {
-   VPROF_COLUMN(shader, TEXT, 0),
+   VPROF_COLUMN(shader, TEXT, VPROF_COLUMN_KEPT),
    VPROF_COLUMN(total_ns, NS, 0),
    VPROF_COLUMN(draws, COUNT, 0),
    VPROF_COLUMN(per_draw_ns, NS, 0),
@@ -66,6 +66,48 @@ write_rows(FILE *out, const struct vprof_shader_costs *costs, struct vprof_table
    vprof_table_write(out, shown, costs->rows, &options);
 }
 
+/* What the endings of the rows' names stand for. */
+static json_t *
+stages_json(const struct vprof_shader_costs *costs)
+{
+   static const char *const stages[][2] = {
+      {"vs", "the vertex shader, and any other stage before the pixels"},
+      {"fs", "the fragment shader"},
+      {"raster", "rasterising, testing and blending the pixels"},
+      {"cs", "the compute shader"},
+   };
+   json_t *object = json_object();
+
+   for (unsigned i = 0; i < G_N_ELEMENTS(stages); i++) {
+      for (unsigned row = 0; row < costs->rows->len; row++) {
+         if (!g_strcmp0(g_array_index(costs->rows, ROW, row).stage, stages[i][0]))
+            vprof_json_put_text(object, stages[i][0], stages[i][1]);
+      }
+   }
+   return object;
+}
+
+static void
+write_stages(FILE *out, const struct vprof_shader_costs *costs)
+{
+   json_auto_t *stages = stages_json(costs);
+   g_autoptr(GString) text = g_string_new("a GL program's number, and its stage");
+   const char *name;
+   json_t *meaning;
+
+   json_object_foreach (stages, name, meaning)
+      g_string_append_printf(text, "; %s is %s", name, json_string_value(meaning));
+   vprof_text_field(out, "Names", "%s", text->str);
+}
+
+static const char *
+advice_of(const struct vprof_shader_costs *costs, const struct vprof_runner *runner)
+{
+   return !runner->in_vmm && costs->most_expensive && costs->most_expensive->program.name
+             ? SOURCE_ADVICE
+             : NULL;
+}
+
 static char *
 name_of(const struct vprof_shader_cost *row)
 {
@@ -101,13 +143,12 @@ write_text(FILE *out, const struct vprof_shader_costs *costs, const struct vprof
 {
    g_autofree char *headline = headline_of(costs);
 
-   vprof_text_headline(out, headline,
-                       costs->most_expensive && costs->most_expensive->program.name ? SOURCE_ADVICE
-                                                                                    : NULL);
+   vprof_text_headline(out, headline, advice_of(costs, runner));
    fputc('\n', out);
    vprof_source_write(out, vprof_runner_context(runner));
    vprof_text_field(out, "Costs", "unstubbed GPU time for the %s frames of %s, with 95%% intervals",
                     COUNT(costs->frames), runner->workload->is_trace ? "one replay" : "the run");
+   write_stages(out, costs);
    fputc('\n', out);
    write_rows(out, costs, (struct vprof_table_options){.top = top});
    if (top && top < costs->rows->len)
@@ -143,6 +184,8 @@ vprof_shader_costs_write(FILE *out, const struct vprof_runner *runner, enum vpro
    json_auto_t *about = json_object();
    g_autofree char *headline = headline_of(costs);
    vprof_json_put_text(about, "sentence", headline);
+   vprof_json_put_text(about, "advice", advice_of(costs, runner));
+   vprof_json_put(about, "stages", stages_json(costs));
    json_object_set_new(about, "tie", json_boolean(costs->rival));
    vprof_json_put_number(about, "frames", costs->frames);
    vprof_json_put_number(about, "samples_invalid", costs->samples_invalid);
@@ -159,12 +202,13 @@ vprof_shader_costs_check(const struct vprof_runner *runner, GError **error)
    const struct vprof_recorded_context *context = vprof_runner_context(runner);
    bool drew = context && costs->rows->len;
 
-   if (drew && !context->host.present)
-      return vprof_fail(error, "the host sent no times. It needs virglprof's virglrenderer, with "
-                               "VIRGLPROF_HOST=1; 'virglprof diagnose' works without");
+   if (drew && !context->host.present && !context->timed_by_guest)
+      return vprof_fail(error, "the host keeps its times to itself. It needs times in "
+                               "VIRGLPROF_HOST_ALLOW; 'virglprof diagnose' works without");
    if (drew && !vprof_context_times_draws(context))
-      return vprof_fail(error, "the host did not time each draw: %s",
-                        vprof_side_info(&context->host, "gpu_timing_note"));
+      return vprof_fail(error, "the %s did not time each draw: %s",
+                        context->timed_by_guest ? "guest" : "host",
+                        vprof_context_timing_note(context));
    if (drew && context->timing == VPROF_TIMING_DRAW &&
        (!costs->timed || vprof_side_number(&context->host, "immediate") == 0))
       return vprof_fail(error, "the host's timestamps do not time single draws; use "

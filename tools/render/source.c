@@ -5,19 +5,17 @@
 #include <inttypes.h>
 
 #include "common/format/vprof_contents.h"
-#include "util/text.h"
+#include "util/layout.h"
 
 void
 vprof_source_write(FILE *out, const struct vprof_recorded_context *context)
 {
-   g_autofree char *command =
-      vprof_text_fit(vprof_context_program(context), VPROF_TEXT_WIDTH - VPROF_TEXT_INDENT);
    g_autoptr(GString) text = g_string_new(NULL);
    const char *transport = vprof_side_info(&context->guest, "transport");
    const char *renderer =
       vprof_side_info(context->host.present ? &context->host : &context->guest, "renderer");
 
-   fprintf(out, "%-*s%s\n", VPROF_TEXT_INDENT, context->source->subject, command);
+   vprof_text_short_field(out, context->source->subject, vprof_context_program(context));
    if (!context->source->sees_driver)
       return;
    if (context->width)
@@ -41,6 +39,17 @@ vprof_ending_put(json_t *object, const struct vprof_profile *profile,
    vprof_json_put_text(object, "ending_text", sentence);
    vprof_json_put_number(object, "last_frame", vprof_ending_last_frame(ended));
    vprof_json_put_text(object, "last_call", vprof_ending_last_call(ended));
+}
+
+json_t *
+vprof_environment_json(struct vprof_environment environment)
+{
+   json_t *object = json_object();
+
+#define X(key, title) vprof_json_put_text(object, #key, environment.key);
+   VPROF_ENVIRONMENT(X)
+#undef X
+   return object;
 }
 
 json_t *
@@ -81,5 +90,8 @@ vprof_source_json(const struct vprof_recorded_context *context)
    vprof_json_put_text(
       options, "contents",
       context->contents ? vprof_word_list(vprof_content_words, context->contents).text : NULL);
+   vprof_json_put_text(source, "name", vprof_context_name(context));
+   vprof_json_put(source, "environment",
+                  vprof_environment_json(vprof_context_environment(context)));
    return source;
 }

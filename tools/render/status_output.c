@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 
-#include "util/text.h"
+#include "util/layout.h"
 
 static const char *
 or_else(const char *text, const char *fallback)

@@ -13,9 +13,8 @@ void
 vprof_summary_write_functions(FILE *out, const struct vprof_summary *summary)
 {
    const struct vprof_hot_functions *hot = &summary->hot;
+   struct vprof_ranking rows = vprof_summary_ranking("Function");
 
-   if (hot->count)
-      fputs("Functions, by CPU time a frame, with what they call in the C library\n", out);
    for (unsigned i = 0; i < hot->count; i++) {
       const struct vprof_symbol_row *row = hot->rows[i];
       g_autofree char *name =
@@ -28,10 +27,12 @@ vprof_summary_write_functions(FILE *out, const struct vprof_summary *summary)
          vprof_phrase(detail, "in %s", row->gl_name);
       else if (row->stack->layer == VPROF_LAYER_LIBRARY)
          vprof_phrase(detail, "%s", row->module);
-      vprof_summary_write_row(out, name, vprof_hot_function_ns(hot, row), detail->str);
+      vprof_summary_add_row(&rows, name, vprof_hot_function_ns(hot, row), detail->str);
       if (i == 0 && row->stack->caller)
-         vprof_summary_write_stack(out, summary, vprof_stack_of(row->stack));
+         vprof_summary_add_stack(&rows, summary, vprof_stack_of(row->stack));
    }
+   vprof_ranking_write(out, &rows,
+                       "Functions, by CPU time a frame, with what they call in the C library");
 }
 
 const char *
@@ -41,8 +42,8 @@ vprof_summary_stripped(const struct vprof_summary *summary)
 
    for (unsigned i = 0; i < summary->hot.count; i++)
       vprof_modules_add(modules, vprof_symbol_row_stripped(summary->hot.rows[i]));
-   if (summary->stalls.entries->len && !summary->context->has_markers) {
-      const struct vprof_entry *stall = summary->stalls.entries->pdata[0];
+   if (summary->rankings.stalls.entries->len && !summary->context->has_markers) {
+      const struct vprof_entry *stall = summary->rankings.stalls.entries->pdata[0];
       vprof_modules_add(modules, vprof_stack_stripped(stall->stack));
    }
    return vprof_packages_advice(modules);

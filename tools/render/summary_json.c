@@ -2,7 +2,6 @@
 
 #include "summary_output.h"
 
-#include "analysis/stalls.h"
 #include "findings_output.h"
 #include "metrics_text.h"
 #include "model/symbols.h"
@@ -80,6 +79,14 @@ put_between(json_t *root, const struct vprof_summary *summary)
                          known ? context->paused_ns + context->stopped_ns : VPROF_NONE);
 }
 
+/* The host alone counts these as `app`. */
+static bool
+needs_guest(enum vprof_limit limit)
+{
+   return limit == VPROF_LIMIT_IDLE || limit == VPROF_LIMIT_GUEST_DRIVER ||
+          limit == VPROF_LIMIT_STARVED;
+}
+
 static void
 put_limit(json_t *root, const struct vprof_summary *summary)
 {
@@ -90,10 +97,13 @@ put_limit(json_t *root, const struct vprof_summary *summary)
       g_autofree char *key = g_strconcat(
          limit == VPROF_LIMIT_UNKNOWN ? "unknown" : vprof_limit_word(limit), "_ns", NULL);
       bool by_gpu = limit == VPROF_LIMIT_GPU || limit == VPROF_LIMIT_SYNC;
-      bool measured = summary->context->guest.present &&
-                      (!by_gpu || summary->sums.measured.gpu_ns) &&
-                      (limit != VPROF_LIMIT_HOST_CPU || summary->sums.measured.host_ns) &&
-                      (limit != VPROF_LIMIT_FRONTEND || summary->sums.measured.frontend_ns);
+      bool measured =
+         (summary->context->guest.present ||
+          (vprof_is_host_only(summary->context) && !needs_guest(limit))) &&
+         (!by_gpu || summary->sums.measured.gpu_ns) &&
+         (limit != VPROF_LIMIT_HOST_CPU || summary->sums.measured.host_ns ||
+          (vprof_context_infers_host(summary->context) && summary->sums.measured.gpu_ns)) &&
+         (limit != VPROF_LIMIT_FRONTEND || summary->sums.measured.frontend_ns);
 
       vprof_json_put_number(shares, g_strdelimit(key, "-", '_'),
                             vprof_value_mean(summary->counted.total.shares_ns[limit],
@@ -156,6 +166,8 @@ put_entry(json_t *array, const struct vprof_entry *entry)
    vprof_json_put_number(object, "wait_ns", entry->totals.wait_ns);
    vprof_json_put_number(object, "host_ns", entry->totals.host_ns);
    vprof_json_put_number(object, "gpu_ns", entry->totals.gpu_ns);
+   vprof_json_put_number(object, "compile_ns", vprof_totals_compile_ns(&entry->totals));
+   vprof_json_put_number(object, "frames", entry->frames);
    return object;
 }
 
@@ -166,31 +178,29 @@ put_most_expensive(json_t *root, const struct vprof_summary *summary, unsigned t
    json_t *programs = vprof_json_put(root, "programs", json_array());
    json_t *stalls = vprof_json_put(root, "stalls", json_array());
 
-   for (unsigned i = 0; i < MIN(summary->passes.entries->len, top); i++) {
-      const struct vprof_entry *entry = summary->passes.entries->pdata[i];
+   for (unsigned i = 0; i < MIN(summary->rankings.passes.entries->len, top); i++) {
+      const struct vprof_entry *entry = summary->rankings.passes.entries->pdata[i];
       json_t *object = put_entry(passes, entry);
       vprof_json_put_text(object, "target", entry->key.texts[0]);
       vprof_json_put_text(object, "group", entry->key.texts[1]);
       vprof_json_put_number(object, "steady_gpu_ns",
-                            summary->passes.steady ? entry->steady_ns : VPROF_NONE);
+                            summary->rankings.passes.steady ? entry->steady_ns : VPROF_NONE);
    }
-   for (unsigned i = 0; i < MIN(summary->programs.entries->len, top); i++) {
-      const struct vprof_entry *entry = summary->programs.entries->pdata[i];
+   for (unsigned i = 0; i < MIN(summary->rankings.programs.entries->len, top); i++) {
+      const struct vprof_entry *entry = summary->rankings.programs.entries->pdata[i];
       json_t *object = put_entry(programs, entry);
       vprof_json_put_number(object, "program", entry->key.number);
       vprof_json_put_text(object, "program_hash", entry->key.texts[0]);
       vprof_json_put_text(object, "program_label", entry->label);
       vprof_json_put_number(object, "steady_gpu_ns",
-                            summary->programs.steady ? entry->steady_ns : VPROF_NONE);
+                            summary->rankings.programs.steady ? entry->steady_ns : VPROF_NONE);
    }
-   for (unsigned i = 0; i < MIN(summary->stalls.entries->len, top); i++) {
-      const struct vprof_entry *entry = summary->stalls.entries->pdata[i];
+   for (unsigned i = 0; i < MIN(summary->rankings.stalls.entries->len, top); i++) {
+      const struct vprof_entry *entry = summary->rankings.stalls.entries->pdata[i];
       json_t *object = put_entry(stalls, entry);
       vprof_json_put_text(object, "name", entry->key.texts[0]);
       vprof_json_put_text(object, "object", entry->key.texts[1]);
-      vprof_json_put_text(object, "why",
-                          vprof_limit_word(vprof_stall_limit(summary->context, entry->cause,
-                                                             entry->cost_ns, &entry->during_wait)));
+      vprof_json_put_text(object, "why", vprof_limit_word((enum vprof_limit)entry->key.number));
       vprof_json_put_text(object, "backtrace", vprof_stack_whole(entry->stack));
    }
 }
@@ -313,6 +323,8 @@ order_columns(json_t *root)
    move_to_end(root, "limit_shares", "capped_ns");
    move_to_end(root, "guest_budget", "frontend_ns");
    move_to_end(root, "limit_shares", "frontend_ns");
+   move_to_end(root, "source", "name");
+   move_to_end(root, "source", "environment");
 }
 
 void

@@ -7,6 +7,7 @@
 
 #include "analysis/summary.h"
 #include "util/format.h"
+#include "util/layout.h"
 
 /* How many passes, programs and stalls a summary lists. */
 #define VPROF_SUMMARY_TOP 3
@@ -36,8 +37,11 @@ void vprof_summary_write_phases(FILE *out, const struct vprof_summary *summary);
 void vprof_summary_write_rankings(FILE *out, const struct vprof_summary *summary);
 void vprof_summary_write_functions(FILE *out, const struct vprof_summary *summary);
 void vprof_summary_write_trust(FILE *out, const struct vprof_summary *summary);
-/* A ranking's line, and the stack under it, which may be NULL. */
-void vprof_summary_write_row(FILE *out, const char *name, uint64_t cost_ns, const char *detail);
-void vprof_summary_write_stack(FILE *out, const struct vprof_summary *summary, const char *stack);
+/* A ranking of what the noun names, its row, and the stack under that, which may be NULL. */
+struct vprof_ranking vprof_summary_ranking(const char *noun);
+void vprof_summary_add_row(struct vprof_ranking *rows, const char *name, uint64_t cost_ns,
+                           const char *detail);
+void vprof_summary_add_stack(struct vprof_ranking *rows, const struct vprof_summary *summary,
+                             const char *stack);
 
 #endif

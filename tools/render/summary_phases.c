@@ -55,9 +55,8 @@ static void
 write_phases(FILE *out, const struct vprof_summary *summary)
 {
    g_autoptr(GArray) phases = leading(&vprof_view_phase, summary->phases, PHASES_LISTED);
+   struct vprof_ranking rows = vprof_summary_ranking("Phase");
 
-   fprintf(out, "%s, by their time ('report --phase N' describes one)\n",
-           vprof_text_counted(summary->phases->len, "phase").text);
    for (unsigned i = 0; i < phases->len; i++) {
       const struct vprof_phase *phase = &g_array_index(phases, struct vprof_phase, i);
       g_autofree char *name =
@@ -68,18 +67,18 @@ write_phases(FILE *out, const struct vprof_summary *summary)
       vprof_phrase(detail, "%s fps", vprof_text_fps(phase->frame_ns).text);
       if (phase->limit_word)
          vprof_phrase(detail, "%s %.0f%%", phase->limit_word, 100 * phase->limit_share);
-      vprof_summary_write_row(out, name, phase->wall_ns, detail->str);
+      vprof_summary_add_row(&rows, name, phase->wall_ns, detail->str);
    }
+   vprof_ranking_write(out, &rows, "%s, by their time ('report --phase N' describes one)",
+                       vprof_text_counted(summary->phases->len, "phase").text);
 }
 
 static void
 write_hitches(FILE *out, const struct vprof_summary *summary)
 {
    const GPtrArray *groups = summary->hitch_groups.entries;
+   struct vprof_ranking rows = vprof_summary_ranking("Cause");
 
-   fprintf(out, "%s hitch%s, by the time lost: %s of all ('report --by hitch' lists them)\n",
-           COUNT(summary->hitches->len), summary->hitches->len == 1 ? "" : "es",
-           vprof_text_percent(summary->hitch_ns, summary->sums.total.frame_ns).text);
    for (unsigned i = 0; i < MIN(groups->len, VPROF_SUMMARY_TOP); i++) {
       const struct vprof_entry *group = groups->pdata[i];
       const char *limit = vprof_limit_word((enum vprof_limit)group->key.number);
@@ -89,11 +88,15 @@ write_hitches(FILE *out, const struct vprof_summary *summary)
          vprof_phrase(detail, "frame %" PRIu64, group->frame);
       else
          vprof_phrase(detail, "%s frames", COUNT(group->totals.calls));
-      vprof_summary_write_row(out, group->label ? group->label : "no one call", group->cost_ns,
-                              detail->str);
+      vprof_summary_add_row(&rows, group->label ? group->label : "no one call", group->cost_ns,
+                            detail->str);
       if (i == 0)
-         vprof_summary_write_stack(out, summary, group->stack);
+         vprof_summary_add_stack(&rows, summary, group->stack);
    }
+   vprof_ranking_write(out, &rows,
+                       "%s hitch%s, by the time lost: %s of all ('report --by hitch' lists them)",
+                       COUNT(summary->hitches->len), summary->hitches->len == 1 ? "" : "es",
+                       vprof_text_percent(summary->hitch_ns, summary->sums.total.frame_ns).text);
 }
 
 void
@@ -104,5 +107,5 @@ vprof_summary_write_phases(FILE *out, const struct vprof_summary *summary)
    if (summary->hitches->len)
       write_hitches(out, summary);
    if (summary->phases->len > 1 || summary->hitches->len)
-      fputc('\n', out);
+      vprof_text_gap(out);
 }

@@ -103,8 +103,15 @@ write_slow_frames(FILE *out, const struct vprof_summary *summary)
 static void
 write_amounts(FILE *out, const struct vprof_summary *summary)
 {
-   GString *text = vprof_amounts_list(&summary->sums);
+   struct vprof_metric_sums steady = summary->sums;
+   uint64_t links = vprof_value_or_0(steady.total.links);
+   bool links_rarely = links && vprof_is_rare(summary->frames_compiling, steady.frames);
 
+   steady.total.links = links_rarely ? 0 : steady.total.links;
+
+   GString *text = vprof_amounts_list(&steady);
+   if (links_rarely)
+      g_string_append_printf(text, "; %s in all", vprof_text_counted(links, "link").text);
    if (summary->lag_frame_ns)
       g_string_append_printf(text, "; the host lags %.1f frames",
                              (double)summary->sums.total.lag_ns / (double)summary->lag_frame_ns);
@@ -202,9 +209,10 @@ vprof_summary_write_text(FILE *out, const struct vprof_summary *summary)
    if (ending)
       vprof_text_headline(out, ending, NULL);
    vprof_text_headline(out, verdict.headline, verdict.of_finding ? NULL : verdict.advice);
-   fputc('\n', out);
+   vprof_text_gap(out);
    vprof_findings_write(out, findings, VPROF_SUMMARY_TOP, summary->stats.mean_ns);
 
+   vprof_text_section(out, "The run");
    vprof_source_write(out, context);
    if (summary->profile->runs > 1)
       write_runs(out, summary);
@@ -212,16 +220,17 @@ vprof_summary_write_text(FILE *out, const struct vprof_summary *summary)
       write_frames(out, summary);
    if (summary->frames_timed && context->slow_ns != VPROF_NONE)
       write_slow_frames(out, summary);
-   fputc('\n', out);
+   vprof_text_gap(out);
 
    vprof_summary_write_phases(out, summary);
    write_processes(out, summary);
    if (summary->frames_timed && context->source->sees_driver) {
-      vprof_budgets_write(out, &summary->sums, context->guest.present);
-      fputc('\n', out);
+      vprof_budgets_write(out, &summary->sums, context->guest.present, summary->frames_compiling);
+      vprof_text_gap(out);
    }
    vprof_summary_write_functions(out, summary);
    vprof_summary_write_rankings(out, summary);
+   vprof_text_section(out, "Details");
    if (summary->frames_timed) {
       write_amounts(out, summary);
       write_transport(out, summary);

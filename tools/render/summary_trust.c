@@ -38,7 +38,8 @@ vprof_summary_trust(const struct vprof_summary *summary, bool for_page)
    const struct vprof_recorded_context *context = summary->context;
    const struct vprof_metrics *total = &summary->sums.total;
    uint64_t untimed = vprof_minus(summary->frames_timed, summary->sums.measured.gpu_ns);
-   bool has_timing = context->host.present || (for_page && !context->source->sees_driver);
+   bool has_timing = context->host.present || context->timed_by_guest ||
+                     (for_page && !context->source->sees_driver);
    json_t *fields = json_array();
 
    if (has_timing)

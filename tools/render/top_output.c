@@ -13,7 +13,7 @@
 #define ROW struct vprof_watched_program
 
 static const struct vprof_column columns[] = {
-   VPROF_COLUMN(program, ID, 0),
+   VPROF_COLUMN(program, ID, VPROF_COLUMN_KEPT),
    VPROF_COLUMN(draws, RATIO, 0),
    VPROF_COLUMN(guest_ns, NS, 0),
    VPROF_COLUMN(host_ns, NS, 0),
@@ -107,9 +107,9 @@ headline_of(const struct vprof_watch *watch)
    char *sentence = vprof_limit_sentence(&sums->total, limit_of(sums));
    return sentence ? sentence
                    : g_strdup_printf("The limit is not known: the frame waits, %s.",
-                                     !sums->measured.host_ns  ? "and the host sends no times"
-                                     : !sums->measured.gpu_ns ? "and the GPU is not timed"
-                                                              : "in another thread or context");
+                                     sums->measured.gpu_ns    ? "in another thread or context"
+                                     : sums->measured.host_ns ? "and the GPU is not timed"
+                                                              : "and the host sends no times");
 }
 
 static void
@@ -126,7 +126,7 @@ write_text(FILE *out, const struct vprof_watch *watch)
    if (!watch->status.is_host)
       vprof_phrases_write(out, "Limits", vprof_shares_list(&watch->recent.total, LIMITS_LISTED));
    write_amounts(out, &watch->recent);
-   vprof_budgets_write(out, &watch->recent, !watch->status.is_host);
+   vprof_budgets_write(out, &watch->recent, !watch->status.is_host, 0);
 
    fprintf(out, "Programs, by %s time a frame%s\n",
            vprof_watch_times_draws(watch)   ? "GPU"
@@ -156,8 +156,9 @@ vprof_top_write(FILE *out, const struct vprof_watch *watch, enum vprof_format fo
    vprof_json_put_text(about, "limit", vprof_limit_word(limit_of(sums)));
    vprof_json_put_number(about, "host_ns", vprof_metric_mean(sums, VPROF_METRIC_HOST_NS));
    vprof_json_put_number(about, "gpu_ns", vprof_metric_mean(sums, VPROF_METRIC_GPU_NS));
-   vprof_json_put_text(about, "gpu_timing",
-                       sums->measured.host_ns ? vprof_timing_words[watch->timing] : NULL);
+   vprof_json_put_text(
+      about, "gpu_timing",
+      sums->measured.host_ns || sums->measured.gpu_ns ? vprof_timing_words[watch->timing] : NULL);
    vprof_table_write(out, columns, watch->programs,
                      &(struct vprof_table_options){.format = format, .about = about});
 }

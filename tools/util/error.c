@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 
+#include "markdown.h"
 #include "text.h"
 
 bool
@@ -28,7 +29,8 @@ vprof_say(const char *format, ...)
    va_end(args);
 
    g_autofree char *safe = vprof_text_printable(message);
-   fprintf(stderr, "virglprof: %s\n", safe);
+   if (!vprof_markdown_note(message))
+      fprintf(stderr, "virglprof: %s\n", safe);
 }
 
 void

@@ -7,6 +7,7 @@
 #include "common/base/vprof_value.h"
 
 const char *const vprof_format_words[] = {"table", "csv", "json", NULL};
+const char *const vprof_document_format_words[] = {"table", "csv", "json", "markdown", NULL};
 
 void
 vprof_csv_text(FILE *out, const char *text)

@@ -17,9 +17,17 @@ enum vprof_format {
    VPROF_FORMAT_TABLE,
    VPROF_FORMAT_CSV,
    VPROF_FORMAT_JSON,
+   VPROF_FORMAT_MARKDOWN, /* which writers know as a table: see markdown.h */
 };
 
-extern const char *const vprof_format_words[];
+/* Only the second has Markdown. */
+extern const char *const vprof_format_words[], *const vprof_document_format_words[];
+
+static inline enum vprof_format
+vprof_format_written(enum vprof_format format)
+{
+   return format == VPROF_FORMAT_MARKDOWN ? VPROF_FORMAT_TABLE : format;
+}
 
 /* Quotes as RFC 4180 says. Text that a spreadsheet would run as a formula gets a ' in front. */
 void vprof_csv_text(FILE *out, const char *text);

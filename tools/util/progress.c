@@ -4,7 +4,7 @@
 
 #include <glib.h>
 
-#include "text.h"
+#include "layout.h"
 
 #define BAR_WIDTH 24
 #define LINES     4

@@ -6,12 +6,15 @@
 #include <math.h>
 
 #include "common/base/vprof_value.h"
-#include "text.h"
+#include "layout.h"
+#include "table_fit.h"
 
 /* A terminal table takes its column widths from this many rows. */
 #define ROWS_MEASURED    10000
 #define MAX_TEXT_COLUMNS 48
 #define REAL_DIGITS      6
+/* That the numbers in later rows may need. */
+#define LATER_DIGITS 2
 
 struct vprof_table {
    FILE *out;
@@ -21,7 +24,9 @@ struct vprof_table {
    bool pruned;
    bool started;
    uint64_t written;
-   unsigned widths[]; /* of each column; 0: left out */
+   unsigned terminal; /* its width, or 0 if this goes elsewhere */
+   unsigned count;
+   struct vprof_fitted fitted[]; /* of each column */
 };
 
 static uint64_t
@@ -138,7 +143,7 @@ sort_held(struct vprof_table *table)
 }
 
 static char *
-readable_cell(const void *row, const struct vprof_column *column, bool last)
+readable_cell(const void *row, const struct vprof_column *column, unsigned most)
 {
    if (column->type == VPROF_CELL_NS && number_in(row, column) == VPROF_BELOW_NOISE)
       return g_strdup("below noise");
@@ -163,7 +168,7 @@ readable_cell(const void *row, const struct vprof_column *column, bool last)
    case VPROF_CELL_BYTES:
       return g_strdup(vprof_text_bytes(number_in(row, column)).text);
    default:
-      return vprof_text_fit(text_in(row, column), last ? UINT_MAX : MAX_TEXT_COLUMNS);
+      return vprof_text_fit(text_in(row, column), most);
    }
 }
 
@@ -193,49 +198,128 @@ deciding_column(const struct vprof_table *table)
    return options->sort;
 }
 
+static struct vprof_fitted
+measure_column(const struct vprof_table *table, const struct vprof_column *column, bool complete)
+{
+   g_autofree char *heading = heading_of(column), *first = NULL;
+   unsigned most = table->terminal ? table->terminal : MAX_TEXT_COLUMNS;
+   struct vprof_fitted fitted = {vprof_text_columns(heading),
+                                 .is_text = column->type == VPROF_CELL_TEXT};
+   bool empty = complete, varies = false;
+
+   for (unsigned row = 0; row < table->held->len; row++) {
+      g_autofree char *cell = readable_cell(held_row(table, row), column, most);
+
+      fitted.wanted = MAX(fitted.wanted, vprof_text_columns(cell));
+      empty &= vprof_cell_is_missing(held_row(table, row), column);
+      first = first ? first : g_strdup(cell);
+      varies |= strcmp(first, cell) != 0;
+   }
+   if (empty && column->flags & VPROF_COLUMN_OPTIONAL)
+      return (struct vprof_fitted){0};
+   if (table->terminal && !complete && varies && !fitted.is_text)
+      fitted.wanted += LATER_DIGITS;
+
+   bool is_place = !strcmp(column->name, "pid") || !strcmp(column->name, "context");
+   fitted.width = fitted.wanted;
+   fitted.worth =
+      column == deciding_column(table) || column->flags & VPROF_COLUMN_KEPT ? VPROF_WORTH_KEEPING
+      : empty || (is_place && !varies)                                      ? VPROF_WORTH_NOTHING
+      : column->flags & (VPROF_COLUMN_WITH_SORTED | VPROF_COLUMN_MINOR)     ? VPROF_WORTH_LITTLE
+                                                                            : VPROF_WORTH_SOME;
+   return fitted;
+}
+
 static void
 measure(struct vprof_table *table, bool complete)
 {
-   for (unsigned i = 0; table->columns[i].name; i++) {
-      const struct vprof_column *column = &table->columns[i];
-      g_autofree char *heading = heading_of(column);
-      unsigned width = vprof_text_columns(heading);
-      bool empty = complete;
-
-      if (!is_shown(column, deciding_column(table)))
-         continue;
-      for (unsigned row = 0; row < table->held->len; row++) {
-         g_autofree char *cell = readable_cell(held_row(table, row), column, false);
-         width = MAX(width, vprof_text_columns(cell));
-         empty &= vprof_cell_is_missing(held_row(table, row), column);
-      }
-      table->widths[i] = empty && column->flags & VPROF_COLUMN_OPTIONAL ? 0 : width;
+   for (unsigned i = 0; i < table->count; i++) {
+      if (is_shown(&table->columns[i], deciding_column(table)))
+         table->fitted[i] = measure_column(table, &table->columns[i], complete);
    }
+   if (table->terminal)
+      vprof_table_fit(table->fitted, table->count, table->terminal);
 }
 
-/* A NULL row is the heading. */
+static void
+name_left_out(const struct vprof_table *table)
+{
+   g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+
+   for (unsigned i = 0; i < table->count; i++) {
+      if (table->fitted[i].wanted && !table->fitted[i].width)
+         g_ptr_array_add(names, heading_of(&table->columns[i]));
+   }
+   if (!names->len)
+      return;
+
+   g_autofree char *list = vprof_text_list(names);
+   g_autofree char *text = g_strdup_printf("(No room for %s. A pipe gets all.)", list);
+   vprof_text_wrap(table->out, "", 0, text, table->terminal);
+}
+
+static void
+write_wrapped(FILE *out, const char *cell, unsigned indent, unsigned width)
+{
+   g_auto(GStrv) lines = vprof_text_lines(cell, width, width);
+
+   for (char **line = lines; *line; line++)
+      fprintf(out, "%*s%s\n", line == lines ? 0 : (int)indent, "", *line);
+}
+
+/* A NULL row is the heading. Outside a terminal, the last column's text is never cut. */
 static void
 write_terminal_row(const struct vprof_table *table, const void *row)
 {
-   unsigned last = 0;
-   bool first = true;
+   unsigned last = 0, used = 0;
 
-   for (unsigned i = 0; table->columns[i].name; i++)
-      last = table->widths[i] ? i : last;
+   for (unsigned i = 0; i < table->count; i++)
+      last = table->fitted[i].width ? i : last;
 
    for (unsigned i = 0; i <= last; i++) {
       const struct vprof_column *column = &table->columns[i];
-      if (!table->widths[i])
+      unsigned width = table->fitted[i].width, gap = used ? VPROF_COLUMN_GAP : 0;
+      if (!width)
          continue;
 
-      g_autofree char *cell = row ? readable_cell(row, column, i == last) : heading_of(column);
-      int pad = MAX(0, (int)table->widths[i] - (int)vprof_text_columns(cell));
+      bool wraps = table->terminal && i == last && column->flags & VPROF_COLUMN_WRAPPED;
+      unsigned most = table->terminal && !wraps ? width : i == last ? UINT_MAX : MAX_TEXT_COLUMNS;
+      g_autofree char *heading = row ? NULL : heading_of(column);
+      g_autofree char *cell =
+         row ? readable_cell(row, column, most) : vprof_text_fit(heading, width);
+      int pad = MAX(0, (int)width - (int)vprof_text_columns(cell));
       bool left = column->type == VPROF_CELL_TEXT;
-      fprintf(table->out, "%*s%s%*s", (first ? 0 : 2) + (left ? 0 : pad), "", cell,
-              left && i < last ? pad : 0, "");
-      first = false;
+
+      fprintf(table->out, "%*s", (int)gap + (left ? 0 : pad), "");
+      if (wraps) {
+         write_wrapped(table->out, cell, used + gap, width);
+         return;
+      }
+      fprintf(table->out, "%s%*s", cell, left && i < last ? pad : 0, "");
+      used += gap + width;
    }
    fputc('\n', table->out);
+}
+
+static void
+write_markdown_row(const struct vprof_table *table, const void *row)
+{
+   g_autoptr(GPtrArray) cells = g_ptr_array_new_with_free_func(g_free);
+   g_autoptr(GString) alignment = g_string_new(NULL);
+
+   for (unsigned i = 0; i < table->count; i++) {
+      const struct vprof_column *column = &table->columns[i];
+
+      if (table->fitted[i].width) {
+         g_ptr_array_add(cells, row ? readable_cell(row, column, UINT_MAX) : heading_of(column));
+         g_string_append_c(alignment, column->type == VPROF_CELL_TEXT ? 'l' : 'r');
+      }
+   }
+   g_ptr_array_add(cells, NULL);
+   if (row)
+      vprof_markdown_row(table->out, (const char *const *)cells->pdata);
+   else
+      vprof_markdown_table(table->out, (const char *const *)cells->pdata, alignment->str);
 }
 
 static void
@@ -324,7 +408,9 @@ write_row(struct vprof_table *table, const void *row)
    if (table->options.top && table->written >= table->options.top)
       return;
 
-   if (table->options.format == VPROF_FORMAT_TABLE)
+   if (table->options.format == VPROF_FORMAT_TABLE && vprof_is_markdown())
+      write_markdown_row(table, row);
+   else if (table->options.format == VPROF_FORMAT_TABLE)
       write_terminal_row(table, row);
    else if (table->options.format == VPROF_FORMAT_CSV)
       write_csv_row(table, row);
@@ -355,7 +441,9 @@ vprof_table_begin(FILE *out, const struct vprof_column *columns, size_t row_size
    while (columns[count].name)
       count++;
 
-   struct vprof_table *table = g_malloc0(sizeof(*table) + count * sizeof(table->widths[0]));
+   struct vprof_table *table = g_malloc0(sizeof(*table) + count * sizeof(table->fitted[0]));
+   table->count = (unsigned)count;
+   table->terminal = vprof_terminal_columns(out);
    table->out = out;
    table->columns = columns;
    table->options = *options;
@@ -416,6 +504,8 @@ vprof_table_end(struct vprof_table *table)
       start(table, true);
    if (table->options.format == VPROF_FORMAT_JSON)
       fputs(table->written ? "\n  ]\n}\n" : "]\n}\n", table->out);
+   if (table->options.format == VPROF_FORMAT_TABLE)
+      name_left_out(table);
 
    uint64_t written = table->written;
    g_array_unref(table->held);

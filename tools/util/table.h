@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Filters, sorts and writes rows, as a terminal table, CSV or JSON.
+/* Filters, sorts and writes rows, as a table for a terminal or in Markdown, or as CSV or JSON.
  *
  * A row is any struct, described by its columns. Unless they must be sorted,
  * rows are written as they come, so that a table of any length takes little
@@ -35,6 +35,11 @@ enum vprof_cell_type {
 /* A terminal table has it when sorted by a column with the same word in it, as "gpu" is in
  * "gpu_ns". */
 #define VPROF_COLUMN_WITH_SORTED (1u << 4)
+/* A narrow terminal never leaves it out, as it names the row or is what the table is for. */
+#define VPROF_COLUMN_KEPT  (1u << 5)
+#define VPROF_COLUMN_MINOR (1u << 6) /* a narrow terminal leaves it out before the others */
+/* As the last in a terminal, its text goes on in further lines and is not cut. */
+#define VPROF_COLUMN_WRAPPED (1u << 7)
 
 struct vprof_column {
    const char *name; /* NULL after the last */

@@ -3,7 +3,6 @@
 #include "text.h"
 
 #include <inttypes.h>
-#include <unistd.h>
 
 #include "common/base/vprof_value.h"
 
@@ -177,6 +176,33 @@ vprof_text_fit(const char *text, unsigned columns)
    return g_strdup_printf("%.*s...", (int)(end - whole), whole);
 }
 
+char **
+vprof_text_lines(const char *printable, unsigned columns, unsigned most)
+{
+   g_auto(GStrv) words = g_strsplit(printable, " ", -1);
+   g_autoptr(GString) lines = g_string_new(NULL);
+   unsigned used = 0;
+
+   for (char **word = words; *word; word++) {
+      if (used && used + 1 + vprof_text_columns(*word) > columns) {
+         g_string_append_c(lines, '\n');
+         used = 0;
+      } else if (used) {
+         g_string_append_c(lines, ' ');
+         used++;
+      }
+      for (const char *at = *word; *at; at = g_utf8_next_char(at)) {
+         if (used && used + columns_at(at) > most) {
+            g_string_append_c(lines, '\n');
+            used = 0;
+         }
+         g_string_append_unichar(lines, g_utf8_get_char(at));
+         used += columns_at(at);
+      }
+   }
+   return lines->len ? g_strsplit(lines->str, "\n", -1) : g_strdupv((char *[]){"", NULL});
+}
+
 int
 vprof_text_compare(const void *a, const void *b)
 {
@@ -218,54 +244,4 @@ vprof_text_interval(double low, double high, unsigned columns)
          g_string_append(bar, unicode ? "░" : "-");
    }
    return g_string_free(bar, false);
-}
-
-bool
-vprof_is_terminal(FILE *out)
-{
-   return isatty(fileno(out)) && g_strcmp0(g_getenv("TERM"), "dumb");
-}
-
-void
-vprof_text_wrap(FILE *out, const char *heading, unsigned indent, const char *text, unsigned columns)
-{
-   g_autofree char *safe = vprof_text_printable(text);
-   g_auto(GStrv) words = g_strsplit(safe, " ", -1);
-   unsigned used = 0;
-
-   fprintf(out, "%-*s", (int)indent, heading);
-   for (char **word = words; *word; word++) {
-      unsigned width = vprof_text_columns(*word);
-
-      if (used && indent + used + 1 + width > columns) {
-         fprintf(out, "\n%*s", (int)indent, "");
-         used = 0;
-      }
-      fprintf(out, "%s%s", used ? " " : "", *word);
-      used += (used > 0) + width;
-   }
-   fputc('\n', out);
-}
-
-void
-vprof_text_headline(FILE *out, const char *headline, const char *advice)
-{
-   bool bold = vprof_is_terminal(out) && !g_getenv("NO_COLOR");
-
-   fputs(bold ? "\033[1m" : "", out);
-   vprof_text_wrap(out, "", 0, headline, VPROF_TEXT_WIDTH);
-   fputs(bold ? "\033[0m" : "", out);
-   if (advice)
-      vprof_text_wrap(out, "", 0, advice, VPROF_TEXT_WIDTH);
-}
-
-void
-vprof_text_field(FILE *out, const char *heading, const char *format, ...)
-{
-   va_list args;
-
-   va_start(args, format);
-   g_autofree char *text = g_strdup_vprintf(format, args);
-   va_end(args);
-   vprof_text_wrap(out, heading, VPROF_TEXT_INDENT, text, VPROF_TEXT_WIDTH);
 }

@@ -11,9 +11,6 @@
 
 #include <glib.h>
 
-#define VPROF_TEXT_WIDTH  88
-#define VPROF_TEXT_INDENT 9
-
 /* Returned by value, so that it can be an argument of printf(). */
 struct vprof_short_text {
    char text[56];
@@ -36,6 +33,8 @@ char *vprof_text_printable(const char *text);
 /* The same, cut with "..." to at most this many columns. */
 char *vprof_text_fit(const char *text, unsigned columns);
 unsigned vprof_text_columns(const char *printable);
+/* Its words in at least one line of up to `columns`. A word of more than `most` is broken. */
+char **vprof_text_lines(const char *printable, unsigned columns, unsigned most);
 
 /* For sorting an array of strings. */
 int vprof_text_compare(const void *a, const void *b);
@@ -46,14 +45,5 @@ char *vprof_text_list(GPtrArray *texts);
 char *vprof_text_bar(double fraction, unsigned columns);
 /* A bar that is solid up to `low`, and shaded from there to `high`. */
 char *vprof_text_interval(double low, double high, unsigned columns);
-
-/* Whether it takes a terminal's escape sequences. */
-bool vprof_is_terminal(FILE *out);
-/* Writes words in lines of up to `columns`, after a heading that takes `indent` of them. */
-void vprof_text_wrap(FILE *out, const char *heading, unsigned indent, const char *text,
-                     unsigned columns);
-/* The same, in the layout of every result. The advice may be NULL. */
-void vprof_text_headline(FILE *out, const char *headline, const char *advice);
-void vprof_text_field(FILE *out, const char *heading, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
 #endif

@@ -10,10 +10,11 @@
 #include "util/list.h"
 #include "util/macros.h"
 
+#include "common/base/vprof_display_servers.h"
 #include "common/control/vprof_command.h"
 #include "common/meter/vprof_host_live_meter.h"
+#include "vprof_host_experiment.h"
 #include "vprof_host_settings.h"
-#include "vprof_recorder.h"
 
 #define MAX_ENTRIES 256
 /* A context that has sent nothing for this long is not waited for. */
@@ -29,6 +30,8 @@ struct vprof_registry_entry {
    struct vprof_stub_setting stubs;
    struct vprof_host_live_meter *meter; /* while it is watched */
    struct vprof_writer *host_writer;    /* VIRGLPROF_HOST_OUTPUT's, while it is recorded there */
+   struct vprof_participant participant;
+   bool records_itself; /* its guest does */
 
    /* Its part in the capture. */
    struct vprof_producer *producer;
@@ -44,8 +47,8 @@ struct vprof_registry_entry {
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static struct list_head entries = {&entries, &entries};
 static struct vprof_control_state *const state = &vprof_control_state;
-static struct vprof_control_capture *const capture =
-   &vprof_control_state.captures[VPROF_SLOT_CAPTURE];
+/* The latest. A VMM has only one at a time. */
+static struct vprof_control_capture *capture = &vprof_control_state.captures[VPROF_SLOT_CAPTURE];
 static pid_t own_pid;
 
 static void
@@ -80,19 +83,26 @@ find_or_add(const struct vprof_recorder *recorder)
                                                     .number = recorder->number,
                                                     .renderer = recorder->renderer->name,
                                                     .stubs = &entry->stubs};
+      entry->status.is_display_server = vprof_is_display_server(entry->name);
       entry->stubs = state->stubs;
+      entry->participant = (struct vprof_participant){.id = (uint32_t)recorder->number + 1,
+                                                      .context = (uint32_t)recorder->number};
       list_addtail(&entry->link, &entries);
    }
    return entry;
 }
 
 struct vprof_registry_entry *
-vprof_registry_join(const struct vprof_recorder *recorder)
+vprof_registry_join(struct vprof_recorder *recorder)
 {
    lock();
    struct vprof_registry_entry *entry = find_or_add(recorder);
    if (entry && recorder->file)
       entry->host_writer = recorder->writer;
+   if (entry) {
+      entry->records_itself = recorder->asked;
+      vprof_host_experiment_join(recorder);
+   }
    unlock();
    return entry;
 }
@@ -107,8 +117,11 @@ is_over(struct vprof_control_capture *each)
 static bool
 enter_capture(struct vprof_registry_entry *entry, const struct vprof_recorder *recorder)
 {
-   if (!capture->writer || is_over(capture) || entry->has_been_captured ||
-       (capture->context != VPROF_NONE && capture->context != entry->status.number))
+   bool is_chosen = capture->slot == VPROF_SLOT_EXPERIMENT
+                       ? recorder->experiment && !recorder->is_stale
+                       : capture->context == VPROF_NONE || capture->context == entry->status.number;
+
+   if (!capture->writer || is_over(capture) || entry->has_been_captured || !is_chosen)
       return false;
    entry->producer = vprof_writer_attach(capture->writer, recorder->id);
    entry->frames_captured = 0;
@@ -129,7 +142,12 @@ static uint64_t
 follow_state(struct vprof_registry_entry *entry, struct vprof_recorder *recorder, bool new_frame)
 {
    entry->status.generation = state->generation;
-   recorder->stubs_due = entry->stubs.now.set;
+   if (is_over(capture))
+      vprof_host_experiment_stop();
+   if (!vprof_host_experiment_follow(recorder, &entry->participant, new_frame))
+      recorder->stubs_due = (struct vprof_stubs_record){.stubs = entry->stubs.now.set};
+   /* Its last GPU times are still due. */
+   recorder->is_stale &= !entry->producer;
    if (state->watched != (entry->meter != NULL)) {
       vprof_host_live_meter_destroy(entry->meter);
       entry->meter = state->watched ? vprof_host_live_meter_create(recorder->timing) : NULL;
@@ -164,8 +182,10 @@ vprof_registry_follow(struct vprof_recorder *recorder, bool new_frame)
       status->last_frame_ns = status->last_work_ns;
    }
 
-   /* One that ends no frames follows at any submit. */
-   if (new_frame || status->last_work_ns - status->last_frame_ns > IDLE_NS || !status->frames)
+   /* One that ends no frames follows at any submit, as do those that may follow another's blocks.
+    */
+   if (new_frame || recorder->experiment ||
+       status->last_work_ns - status->last_frame_ns > IDLE_NS || !status->frames)
       joined_as = follow_state(entry, recorder, new_frame);
    if (entry->last_position && recorder->renderer->is_settled(recorder, entry->last_position))
       leave_capture(entry);
@@ -214,11 +234,16 @@ vprof_registry_leave(const void *context, const uint32_t *sub_context)
    for_each_entry (entry) {
       if (entry->context != context || (sub_context && entry->sub_context != *sub_context))
          continue;
-      if (entry->status.number == capture->context)
+      if (capture->slot == VPROF_SLOT_CAPTURE && entry->status.number == capture->context)
          vprof_control_stop(capture, 0);
+      vprof_host_experiment_leave(&entry->participant);
       list_del(&entry->link);
       vprof_host_live_meter_destroy(entry->meter);
       free(entry);
+   }
+   if (!sub_context && vprof_host_experiment_is_of(context)) {
+      vprof_host_experiment_stop();
+      vprof_control_stop(capture, 0);
    }
    unlock();
 }
@@ -275,12 +300,46 @@ applied(uint64_t context)
    return newest;
 }
 
-static const char *
-start(struct vprof_control_capture *next, int fd, UNUSED struct vprof_experiment *experiment)
+static const struct vprof_registry_entry *
+entry_numbered(uint64_t number)
 {
-   next->writer = vprof_writer_create(&(struct vprof_destination){
-      .fd = fd, .name = next->path, .max_bytes = vprof_host_settings()->max_bytes});
-   return next->writer ? NULL : "it could not start a thread to write the capture";
+   for_each_entry (entry) {
+      if (entry->status.number == number)
+         return entry;
+   }
+   return NULL;
+}
+
+static const char *
+why_no_experiment(const struct vprof_registry_entry *entry)
+{
+   if (!entry)
+      return "an experiment needs one of its guest's contexts";
+   if (entry->records_itself)
+      return "that program is recording itself, so run the experiment in the guest";
+   return capture->writer ? "it is recording for 'ctl start'" : NULL;
+}
+
+static const char *
+start(struct vprof_control_capture *next, int fd, struct vprof_experiment *experiment)
+{
+   const struct vprof_registry_entry *entry = entry_numbered(next->context);
+   const char *why_not = experiment ? why_no_experiment(entry) : NULL;
+
+   if (why_not)
+      close(fd);
+   else
+      next->writer = vprof_writer_create(&(struct vprof_destination){
+         .fd = fd, .name = next->path, .max_bytes = vprof_host_settings()->max_bytes});
+   if (!next->writer) {
+      vprof_experiment_unmap(experiment);
+      return why_not ? why_not : "it could not start a thread to write the capture";
+   }
+
+   capture = &state->captures[next->slot];
+   if (experiment)
+      vprof_host_experiment_begin(experiment, entry->context, next->options.timing);
+   return NULL;
 }
 
 static bool
@@ -301,6 +360,7 @@ discard(struct vprof_control_capture *over, bool closed)
 {
    if (closed)
       vprof_writer_destroy(over->writer);
+   vprof_host_experiment_end();
    for_each_entry (entry)
       entry->has_been_captured = entry->number_is_used = false;
 }
@@ -338,6 +398,7 @@ vprof_registry_listen(void)
       return;
    own_pid = getpid();
    lock();
+   capture->slot = VPROF_SLOT_CAPTURE;
    state->backend = &backend;
    state->fixed_stubs = vprof_host_settings()->stubs;
    vprof_command_listen();

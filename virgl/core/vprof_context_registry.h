@@ -18,8 +18,10 @@ struct vprof_registry_entry;
 /* Opens the control socket, once. Warns on failure. */
 void vprof_registry_listen(void);
 
-/* A context keeps its entry from one recorder to the next. NULL if there is no room. */
-struct vprof_registry_entry *vprof_registry_join(const struct vprof_recorder *recorder);
+/* A context keeps its entry from one recorder to the next. NULL if there is no room. During an
+ * experiment this chooses how the GPU is timed.
+ */
+struct vprof_registry_entry *vprof_registry_join(struct vprof_recorder *recorder);
 /* Called at each submit. */
 void vprof_registry_follow(struct vprof_recorder *recorder, bool new_frame);
 /* Adds a block to the running sums, if a client watches them. */

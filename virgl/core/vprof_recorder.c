@@ -2,11 +2,13 @@
 
 #include "vprof_recorder.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <stdatomic.h>
 #include <string.h>
 #include <sys/mman.h>
 
+#include "common/base/vprof_machine_facts.h"
 #include "common/base/vprof_version.h"
 #include "common/record/vprof_writer.h"
 #include "common/sample/vprof_sampler.h"
@@ -66,6 +68,7 @@ vprof_recorder_init(struct vprof_recorder *recorder, const struct vprof_tag *tag
    recorder->number = (*count)++;
    recorder->frame = tag ? tag->frame : 0;
    recorder->ring_handle = ring_of(tag);
+   recorder->unmarked_ring = tag && !recorder->ring_handle ? tag->ring : 0;
    recorder->writer = vprof_host_writer();
    if (recorder->writer)
       recorder->file = vprof_writer_attach(recorder->writer, recorder->id);
@@ -85,6 +88,17 @@ vprof_recorder_finish(struct vprof_recorder *recorder)
       vprof_registry_rest(recorder->entry);
    vprof_contention_forget(&recorder->contender);
    vprof_writer_detach(recorder->writer, recorder->file);
+}
+
+static void
+describe_machine(struct vprof_stream *stream)
+{
+   struct vprof_machine_facts facts = vprof_machine_facts();
+
+   vprof_stream_info(stream, "vmm", "%s", program_invocation_short_name);
+   vprof_stream_info(stream, "kernel", "%s", facts.kernel);
+   vprof_stream_info(stream, "cpu", "%s", facts.cpu);
+   vprof_stream_info(stream, "unix_time_s", "%lld", facts.unix_time_s);
 }
 
 void
@@ -112,8 +126,8 @@ vprof_recorder_introduce(struct vprof_recorder *recorder, enum vprof_sink_kind s
    vprof_stream_info(stream, "stubs", "%" PRIu32, settings->stubs);
    vprof_stream_info(stream, "clock_read_ns", "%" PRIu64, vprof_clock_cost_ns());
    recorder->renderer->describe(recorder);
-   if (recorder->stubs)
-      vprof_note_stubs(stream, (struct vprof_stubs_record){.stubs = recorder->stubs});
+   if (recorder->stubs.stubs)
+      vprof_note_stubs(stream, recorder->stubs);
 
    if (sink == VPROF_SINK_CAPTURE)
       vprof_sampler_restate();
@@ -122,6 +136,9 @@ vprof_recorder_introduce(struct vprof_recorder *recorder, enum vprof_sink_kind s
    vprof_stream_info(stream, "number", "%" PRIu64, number);
    if (settings->run)
       vprof_stream_info(stream, "run", "%s", settings->run);
+   if (sink != VPROF_SINK_CAPTURE && settings->allow_others)
+      vprof_sinks_address(recorder, VPROF_ALL_SINKS);
+   describe_machine(stream);
    vprof_sinks_address(recorder, VPROF_ALL_SINKS);
 }
 
@@ -235,6 +252,11 @@ vprof_recorder_acknowledge(struct vprof_recorder *recorder, uint32_t number)
    if (vprof_sinks_find_ring(recorder, &ring)) {
       vprof_ring_set_clock(&ring, (uint32_t)(vprof_host_now().ns / VPROF_MS));
       vprof_ring_acknowledge(&ring, number, recorder->timing);
+   } else if (recorder->unmarked_ring) {
+      recorder->ring_handle = recorder->unmarked_ring;
+      if (vprof_sinks_find_ring(recorder, &ring))
+         vprof_ring_set_clock(&ring, 1);
+      recorder->ring_handle = recorder->unmarked_ring = 0;
    }
 }
 

@@ -45,6 +45,8 @@ struct vprof_recorder {
 
    /* Where records go: any of the three. */
    uint32_t ring_handle;
+   /* Of a guest that gets no times. It is told only that we record, lest it time the GPU too. */
+   uint32_t unmarked_ring;
    uint32_t ring_head;
    struct vprof_writer *writer;
    struct vprof_producer *file;
@@ -53,7 +55,9 @@ struct vprof_recorder {
    struct vprof_recorder *next_sampled;
 
    /* From the control socket: what the renderer is to apply, and what it last did. */
-   uint32_t stubs_due, stubs;
+   struct vprof_stubs_record stubs_due, stubs;
+   uint64_t experiment; /* the number of the one that it was made for, or 0 */
+   bool is_stale;       /* one has begun or ended since, so the renderer is to make another */
 
    uint32_t frame;
    struct vprof_contender contender;

@@ -8,6 +8,8 @@
 
 #include "vprof_vrend_recorder.h"
 
+#include <string.h>
+
 #include "util/u_format.h"
 #include "util/u_math.h"
 #include "virgl_hw.h"
@@ -89,11 +91,11 @@ notice_context(struct vprof_vrend_recorder *recorder)
    if (!current || !recorder->core.entry)
       return;
 
-   vprof_host_stubs_impose(vrend_profiler_stubs(recorder->core.context), recorder->core.stubs_due);
-   if (recorder->core.stubs != recorder->core.stubs_due) {
-      recorder->core.stubs = recorder->core.stubs_due;
-      vprof_note_stubs(&recorder->core.commands,
-                       (struct vprof_stubs_record){.stubs = recorder->core.stubs});
+   struct vprof_recorder *core = &recorder->core;
+   vprof_host_stubs_impose(vrend_profiler_stubs(core->context), (uint32_t)core->stubs_due.stubs);
+   if (memcmp(&core->stubs, &core->stubs_due, sizeof(core->stubs)) != 0) {
+      core->stubs = core->stubs_due;
+      vprof_note_stubs(&core->commands, core->stubs);
    }
 }
 
@@ -110,8 +112,11 @@ vprof_commands_begin_submit(struct vprof_vrend_recorder *recorder, const struct 
    }
    vprof_recorder_begin_submit(&recorder->core, tag, dwords, frame_ended);
    recorder->head_end = recorder->core.transfers_only ? dwords : head_end;
+   /* An experiment counts in some frames. */
    if (tag && recorder->core.asked)
-      recorder->gpu.counters = tag->counters; /* an experiment counts in some frames */
+      recorder->gpu.counters = tag->counters;
+   else if (recorder->core.experiment)
+      recorder->gpu.counters = recorder->core.counters;
    notice_context(recorder);
    vprof_recorder_restart(&recorder->core);
 }
@@ -219,6 +224,9 @@ vprof_host_hook_execute(struct vprof_vrend_recorder *recorder, uint32_t program)
    recorder->first_use = program ? *byte & bit : recorder->linked;
    recorder->program = program;
    *byte &= (uint8_t)~bit;
+   if (recorder->core.experiment && recorder->kind == VPROF_KIND_DRAW)
+      program = vprof_frame_guess_real_program(
+         &recorder->guess, vprof_host_stubs_real_state(recorder->core.context), program);
    if (vprof_recorder_serves_host(&recorder->core))
       vprof_frame_guess_execute(&recorder->guess, recorder->core.context, recorder->command,
                                 program, &recorder->core.commands);
@@ -311,6 +319,20 @@ transfer_bytes(const struct vrend_resource *resource, const struct pipe_box *box
           (uint32_t)box->depth;
 }
 
+/* Over vtest a swap reads the window, or its damaged part. A few of its pixels are the program's
+ * own read, unless the guest is there to say.
+ */
+static bool
+may_present(const struct vprof_vrend_recorder *recorder, const struct vrend_resource *resource,
+            const struct pipe_box *box)
+{
+   uint64_t pixels = (uint64_t)(uint32_t)box->width * (uint32_t)box->height;
+
+   return resource->base.bind & VIRGL_BIND_DISPLAY_TARGET &&
+          (recorder->core.asked ||
+           pixels >= (uint64_t)resource->base.width0 * resource->base.height0 / 64);
+}
+
 void
 vprof_commands_begin_task(struct vprof_vrend_recorder *recorder, enum vprof_host_task task,
                           const struct vrend_resource *resource,
@@ -329,7 +351,7 @@ vprof_commands_begin_task(struct vprof_vrend_recorder *recorder, enum vprof_host
 
    if (transfer) {
       recorder->core.record.bytes += transfer_bytes(resource, transfer->box);
-      if (task == VPROF_HOST_READBACK && resource->base.bind & VIRGL_BIND_DISPLAY_TARGET) {
+      if (task == VPROF_HOST_READBACK && may_present(recorder, resource, transfer->box)) {
          recorder->core.record.flags |= VPROF_COMMAND_PRESENT;
          vprof_frame_guess_read_back(&recorder->guess);
       } else if (task == VPROF_HOST_READBACK) {

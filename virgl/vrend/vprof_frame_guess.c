@@ -41,9 +41,29 @@ number_of(struct vprof_frame_guess *guess, enum kind kind, uint32_t name)
    return (uint32_t)number;
 }
 
+uint32_t
+vprof_frame_guess_real_program(struct vprof_frame_guess *guess, struct vprof_vrend_state state,
+                               uint32_t program)
+{
+   uint64_t key = (uintptr_t)state.vertex_tokens * UINT64_C(0x9e3779b97f4a7c15) +
+                  (uintptr_t)state.fragment_tokens;
+
+   if (!guess->programs && !(guess->programs = _mesa_hash_table_u64_create(NULL)))
+      return program;
+
+   uintptr_t first = (uintptr_t)_mesa_hash_table_u64_search(guess->programs, key);
+   if (!first && program && guess->program_count < MAX_NUMBERS) {
+      guess->program_count++;
+      /* NOLINTNEXTLINE(performance-no-int-to-ptr): the table holds only pointers */
+      _mesa_hash_table_u64_insert(guess->programs, key, (void *)(uintptr_t)program);
+   }
+   return first ? (uint32_t)first : program;
+}
+
 void
 vprof_frame_guess_finish(struct vprof_frame_guess *guess)
 {
+   _mesa_hash_table_u64_destroy(guess->programs, NULL);
    _mesa_hash_table_u64_destroy(guess->numbers, NULL);
 }
 

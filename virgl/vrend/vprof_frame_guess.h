@@ -20,6 +20,8 @@ struct vprof_frame_guess {
    bool renumbers;
    struct hash_table_u64 *numbers; /* by kind and name, or NULL */
    uint32_t number_count;
+   struct hash_table_u64 *programs; /* by their shaders, or NULL */
+   uint32_t program_count;
 
    /* As last recorded. */
    bool has_program, has_target;
@@ -35,6 +37,9 @@ struct vprof_frame_guess {
 
 void vprof_frame_guess_finish(struct vprof_frame_guess *guess);
 
+/* A stub links another program. This gives the one that these shaders were first drawn with. */
+uint32_t vprof_frame_guess_real_program(struct vprof_frame_guess *guess,
+                                        struct vprof_vrend_state state, uint32_t program);
 /* A command is about to reach GL. The program is 0 if it has none that is known. */
 void vprof_frame_guess_execute(struct vprof_frame_guess *guess, struct vrend_context *ctx,
                                const uint32_t *command, uint32_t program, struct vprof_stream *out);

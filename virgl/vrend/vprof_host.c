@@ -163,8 +163,9 @@ find_useful_recorder(struct client *client, uint32_t sub_context)
 {
    struct vprof_vrend_recorder *recorder = find_recorder(client, sub_context);
 
-   if (!recorder || recorder->core.ring_handle || recorder->core.entry ||
-       vprof_writer_is_open(recorder->core.writer))
+   if (!recorder ||
+       (!recorder->core.is_stale && (recorder->core.ring_handle || recorder->core.entry ||
+                                     vprof_writer_is_open(recorder->core.writer))))
       return recorder;
    close_recorder(client, recorder, false);
    return NULL;

@@ -110,6 +110,14 @@ vprof_host_draw_enter(struct vprof_host_stubs *stubs, struct vprof_draw_argument
    return stubs;
 }
 
+struct vprof_vrend_state
+vprof_host_stubs_real_state(struct vrend_context *ctx)
+{
+   const struct vprof_host_stubs *stubs = *vrend_profiler_stubs(ctx);
+
+   return stubs && stubs->applied ? stubs->state : vrend_profiler_state(ctx);
+}
+
 bool
 vprof_host_draw_execute(struct vprof_host_stubs *stubs)
 {

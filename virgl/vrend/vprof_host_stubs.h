@@ -56,6 +56,9 @@ VPROF_STUBS(X)
 /* Sets what is imposed beyond VIRGLPROF_HOST_STUB. */
 void vprof_host_stubs_impose(struct vprof_host_stubs **stubs, uint32_t ordered);
 
+/* During a draw: the state as the guest set it, whatever the stubs have bound. */
+struct vprof_vrend_state vprof_host_stubs_real_state(struct vrend_context *ctx);
+
 /* Returns the tokens of the shader's stub, to be freed; or NULL if it cannot have one. */
 struct tgsi_token *vprof_stub_tgsi(const struct tgsi_token *real, uint32_t integer_targets,
                                    bool keep_alpha);

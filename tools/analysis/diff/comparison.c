@@ -2,6 +2,7 @@
 
 #include "comparison.h"
 
+#include "analysis/hitches.h"
 #include "common/base/vprof_clock.h"
 
 struct vprof_costs
@@ -55,6 +56,7 @@ vprof_costs_of_frame(const struct vprof_frame *frame)
 struct sums {
    struct vprof_run *run;
    bool real_gpu;
+   struct vprof_hitch_finder finder;
    struct vprof_means totals, counts;
 };
 
@@ -88,6 +90,7 @@ add_to_series(const struct sums *sums, uint64_t place, const struct vprof_means 
    series[VPROF_SERIES_FRAME][place] = frame->ns[VPROF_COST_FRAME];
    series[VPROF_SERIES_GUEST][place] = frame->ns[VPROF_COST_GUEST];
    series[VPROF_SERIES_IDLE][place] = frame->ns[VPROF_COST_IDLE];
+   series[VPROF_SERIES_SLEEP][place] = shares_ns[VPROF_LIMIT_IDLE];
    series[VPROF_SERIES_SPARE][place] =
       shares_ns[VPROF_LIMIT_IDLE] + shares_ns[VPROF_LIMIT_STARVED] +
       shares_ns[VPROF_LIMIT_PRESENT] + (sums->real_gpu ? shares_ns[VPROF_LIMIT_GPU] : 0);
@@ -112,6 +115,7 @@ add_frame(void *data, const struct vprof_frame *frame)
       one.work[i] = vprof_metric_is_work(i) ? vprof_value_real(frame->values[i]) : NAN;
    add_means(sums, &one);
    add_to_series(sums, place, &one);
+   vprof_hitch_finder_add_frame(&sums->finder, place, frame);
 }
 
 /* The host notes these as each frame begins. */
@@ -155,6 +159,7 @@ measure(struct vprof_runs *runs)
 
    for (struct vprof_run *run = runs->of; run < runs->of + runs->count; run++) {
       struct sums sums = {.run = run, .real_gpu = has_real_gpu(run->context)};
+      g_autoptr(GArray) hitches = g_array_new(false, false, sizeof(struct vprof_hitch));
 
       for (enum vprof_series series = 0; series < VPROF_SERIES_COUNT; series++) {
          run->series[series] = g_new(double, run->timed.numbers->len);
@@ -162,7 +167,10 @@ measure(struct vprof_runs *runs)
             run->series[series][i] = NAN;
       }
       read_host_process(run);
+      vprof_hitch_finder_init(&sums.finder, run->context, &run->timed, hitches);
       vprof_walk(run->context, &(struct vprof_visitor){.frame = add_frame, .data = &sums});
+      vprof_hitch_finder_finish(&sums.finder);
+      run->hitches = hitches->len;
       run->means = means_of(&sums);
       add_means(&all, &run->means);
    }

@@ -64,6 +64,7 @@ enum vprof_series {
    VPROF_SERIES_FRAME,
    VPROF_SERIES_GUEST,
    VPROF_SERIES_IDLE,
+   VPROF_SERIES_SLEEP,        /* idle, without waiting for a processor */
    VPROF_SERIES_SPARE,        /* idle, presenting, or waiting for a real GPU */
    VPROF_SERIES_REAL_GPU,     /* not a software renderer's time, which is the host's CPU time */
    VPROF_SERIES_HOST_PROCESS, /* the CPU time of all its threads */
@@ -76,6 +77,7 @@ struct vprof_run {
    struct vprof_timed_frames timed;
    struct vprof_means means;
    double *series[VPROF_SERIES_COUNT]; /* by place among the timed frames; NAN where not known */
+   unsigned hitches;
 };
 
 /* The old or the new. Runs with no timed frame are left out, unless all are such. */

@@ -22,7 +22,9 @@ vprof_diff_findings(const struct vprof_comparison *comparison, GPtrArray *only[V
 {
    GArray *found[VPROF_AGES];
    uint64_t frame_ns[VPROF_AGES];
-   bool comparable = !comparison->in_totals;
+   bool comparable = !comparison->in_totals &&
+                     vprof_have_same_sides(vprof_comparison_context(comparison, VPROF_OLD),
+                                           vprof_comparison_context(comparison, VPROF_NEW));
 
    for (enum vprof_age age = 0; age < VPROF_AGES; age++) {
       const struct vprof_recorded_context *context = vprof_comparison_context(comparison, age);

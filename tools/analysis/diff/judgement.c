@@ -68,8 +68,8 @@ least_taken_in(const struct vprof_run *runs, unsigned count)
    return least;
 }
 
-static double
-mean_reference_ns(const struct vprof_run *runs, unsigned count)
+double
+vprof_mean_reference_ns(const struct vprof_run *runs, unsigned count)
 {
    struct vprof_spread spread = {0};
 
@@ -87,7 +87,7 @@ static double
 reference_ns(struct vprof_least least, unsigned count)
 {
    return count > 1 ? vprof_least_quantile(least.run, 1, VPROF_SERIES_REFERENCE, 2 * FEW_FRAMES)
-                    : mean_reference_ns(least.run, 1);
+                    : vprof_mean_reference_ns(least.run, 1);
 }
 
 static struct side
@@ -111,11 +111,16 @@ measure(const struct vprof_run *runs, unsigned count, double taken)
    return side;
 }
 
-/* How much longer code may take on a processor that the reference loop found this much slower. */
-static double
-allowance(double slowness)
+double
+vprof_slowness_allowance(double slowness)
 {
    return slowness > 1 + SAME_SPEED ? pow(slowness, SENSITIVITY) : 1;
+}
+
+double
+vprof_busier_by(const struct vprof_run *run, const struct vprof_runs *others)
+{
+   return fmax(1, (1 - mean_taken(others)) / (1 - taken_in(run)));
 }
 
 /* The most that the machine can have stretched a run's frames, against the other side's. A frame
@@ -124,10 +129,10 @@ allowance(double slowness)
 static double
 most_stretch(const struct vprof_run *run, const struct vprof_runs *others)
 {
-   double usual = mean_taken(others);
-   double slowness = mean_reference_ns(run, 1) / mean_reference_ns(others->of, others->count);
+   double slowness =
+      vprof_mean_reference_ns(run, 1) / vprof_mean_reference_ns(others->of, others->count);
 
-   return pow(fmax(1, (1 - usual) / (1 - taken_in(run))), 2) * allowance(slowness);
+   return pow(vprof_busier_by(run, others), 2) * vprof_slowness_allowance(slowness);
 }
 
 /* How much longer than the other side's mean frame all of these runs' are, whatever the machine
@@ -149,7 +154,8 @@ machine_explains(const struct vprof_comparison *comparison, const struct vprof_j
    enum vprof_age slower = judgement->frame.ratio > 1 ? VPROF_NEW : VPROF_OLD;
    const struct vprof_runs *runs = &comparison->runs[slower], *others = &comparison->runs[!slower];
    double slowness = slower == VPROF_NEW ? judgement->slowness : 1 / judgement->slowness;
-   double cpu_ratio = judgement->cpu_ns[slower] / judgement->cpu_ns[!slower] / allowance(slowness);
+   double cpu_ratio =
+      judgement->cpu_ns[slower] / judgement->cpu_ns[!slower] / vprof_slowness_allowance(slowness);
    double change = fabs(log(judgement->frame.ratio));
    double sure = sure_ratio(runs, others, true);
 
@@ -203,7 +209,8 @@ counts_grew(const struct vprof_comparison *comparison, struct vprof_judgement *j
             double limit)
 {
    for (judgement->grown = 0; judgement->grown < VPROF_METRIC_COUNT; judgement->grown++) {
-      if ((judgement->grown == VPROF_METRIC_ROUND_TRIPS || allowance(judgement->slowness) > 1) &&
+      if ((judgement->grown == VPROF_METRIC_ROUND_TRIPS ||
+           vprof_slowness_allowance(judgement->slowness) > 1) &&
           work_grew(comparison, judgement->grown, limit))
          return true;
    }
@@ -290,7 +297,7 @@ ended_badly(const struct vprof_runs *old, const struct vprof_runs *new)
 }
 
 struct vprof_judgement
-vprof_judge(const struct vprof_comparison *comparison, double percent)
+vprof_judge(const struct vprof_comparison *comparison, double percent, bool gated)
 {
    const struct vprof_runs *old = &comparison->runs[VPROF_OLD], *new = &comparison->runs[VPROF_NEW];
    unsigned count = MIN(old->count, new->count);
@@ -318,7 +325,7 @@ vprof_judge(const struct vprof_comparison *comparison, double percent)
    }
    if (judgement.machine_explains && judgement.frame.significant == true)
       judgement.frame.significant = VPROF_NONE;
-   if (!isnan(percent) && ended_badly(old, new))
+   if (gated && ended_badly(old, new))
       judgement.basis = VPROF_BASIS_ENDING;
    return judgement;
 }

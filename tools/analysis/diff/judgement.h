@@ -24,6 +24,7 @@ enum vprof_basis {
    VPROF_BASIS_FRAME_TIME,
    VPROF_BASIS_CPU_TIME,
    VPROF_BASIS_COUNTS,
+   VPROF_BASIS_GATE, /* of another figure: see gates.h */
    VPROF_BASIS_COUNT,
 };
 
@@ -54,8 +55,16 @@ struct vprof_judgement {
 /* A context of the run that ended worst. */
 const struct vprof_recorded_context *vprof_runs_worst(const struct vprof_runs *runs);
 
-/* The limit may be NAN. */
-struct vprof_judgement vprof_judge(const struct vprof_comparison *comparison, double percent);
+/* The time that the host needed for its fixed loop, or NAN. */
+double vprof_mean_reference_ns(const struct vprof_run *runs, unsigned count);
+/* How many times as much of the machine the others had as this run; at least 1. */
+double vprof_busier_by(const struct vprof_run *run, const struct vprof_runs *others);
+/* How much longer code may take on a processor that the reference loop found this much slower. */
+double vprof_slowness_allowance(double slowness);
+
+/* The limit may be NAN. If it or any other figure is gated, a bad ending fails. */
+struct vprof_judgement vprof_judge(const struct vprof_comparison *comparison, double percent,
+                                   bool gated);
 
 static inline bool
 vprof_judgement_fails(const struct vprof_judgement *judgement)

@@ -8,8 +8,8 @@ const struct vprof_rest_words vprof_rest_words[VPROF_REST_PARTS] = {
    [VPROF_REST_OUTSIDE] = {"(outside the driver)", "the program, and Mesa's GL front end"},
    [VPROF_REST_PRESENTING] = {"(presenting)", "in swaps, and in the window system"},
    [VPROF_REST_OTHER_CALLS] = {"(other calls)", NULL},
-   [VPROF_REST_BUSY_HOST] = {"(host or GPU busy)", "--by function says which calls waited"},
-   [VPROF_REST_PASSES] = {"(whole passes)", "--by pass says which"},
+   [VPROF_REST_BUSY_HOST] = {"(host or GPU busy)", "the table by function says which calls waited"},
+   [VPROF_REST_PASSES] = {"(whole passes)", "the table by pass says which"},
    [VPROF_REST_BETWEEN_CALLS] = {"(between calls)", "swaps, and whatever else was not timed"},
 };
 

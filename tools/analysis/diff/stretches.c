@@ -9,24 +9,49 @@
 /* In median deviations: a stretch that is further out is not of the same scatter. */
 #define OUTLYING 4.5
 
+/* What is measured of each frame: a count, or with VPROF_METRIC_FRAME_NS its length. */
+struct sums {
+   enum vprof_metric metric;
+   struct vprof_timed_frames timed; /* a copy of the run's */
+   double totals[STRETCHES], frames[STRETCHES];
+};
+
+static void
+add(struct sums *sums, uint64_t place, uint64_t value)
+{
+   uint64_t count = sums->timed.numbers->len, stretch = place * MIN(count, STRETCHES) / count;
+
+   sums->totals[stretch] += (double)value;
+   sums->frames[stretch]++;
+}
+
+static void
+add_frame(void *data, const struct vprof_frame *frame)
+{
+   struct sums *sums = data;
+   uint64_t place = vprof_timed_frames_find(&sums->timed, frame->number);
+
+   if (place != VPROF_NONE && frame->values[sums->metric] != VPROF_NONE)
+      add(sums, place, frame->values[sums->metric]);
+}
+
 /* The mean frame of each, over all runs; or NAN. */
 static void
-measure(const struct vprof_runs *runs, double means_ns[STRETCHES])
+measure(const struct vprof_runs *runs, enum vprof_metric metric, double means[STRETCHES])
 {
-   double sums_ns[STRETCHES] = {0}, frames[STRETCHES] = {0};
+   struct sums sums = {.metric = metric};
 
-   for (unsigned i = 0; i < runs->count; i++) {
-      const GArray *lengths = runs->of[i].timed.lengths;
-
-      for (uint64_t place = 0; place < lengths->len; place++) {
-         uint64_t stretch = place * MIN(lengths->len, STRETCHES) / lengths->len;
-
-         sums_ns[stretch] += (double)g_array_index(lengths, uint64_t, place);
-         frames[stretch]++;
+   for (const struct vprof_run *run = runs->of; run < runs->of + runs->count; run++) {
+      sums.timed = run->timed;
+      if (metric != VPROF_METRIC_FRAME_NS) {
+         vprof_walk(run->context, &(struct vprof_visitor){.frame = add_frame, .data = &sums});
+         continue;
       }
+      for (uint64_t place = 0; place < run->timed.lengths->len; place++)
+         add(&sums, place, g_array_index(run->timed.lengths, uint64_t, place));
    }
    for (unsigned i = 0; i < STRETCHES; i++)
-      means_ns[i] = sums_ns[i] / frames[i];
+      means[i] = sums.totals[i] / sums.frames[i];
 }
 
 /* Of those that are numbers. */
@@ -84,18 +109,32 @@ paired_margin(const double old[STRETCHES], const double new[STRETCHES])
    return fmin(margin_of(unscaled), margin_of(added));
 }
 
+static bool
+moved(const struct vprof_comparison *comparison, enum vprof_metric metric, double old_mean,
+      double new_mean)
+{
+   double old[STRETCHES], new[STRETCHES];
+
+   measure(&comparison->runs[VPROF_OLD], metric, old);
+   measure(&comparison->runs[VPROF_NEW], metric, new);
+
+   double margin = comparison->paired && old_mean > 0 && new_mean > 0
+                      ? paired_margin(old, new)
+                      : hypot(margin_of(old), margin_of(new));
+   return fabs(new_mean - old_mean) > (isfinite(margin) ? margin : 0);
+}
+
 bool
 vprof_frames_moved(const struct vprof_comparison *comparison)
 {
-   double old_ns = comparison->runs[VPROF_OLD].means.ns[VPROF_COST_FRAME];
-   double new_ns = comparison->runs[VPROF_NEW].means.ns[VPROF_COST_FRAME];
-   double old[STRETCHES], new[STRETCHES];
+   return moved(comparison, VPROF_METRIC_FRAME_NS,
+                comparison->runs[VPROF_OLD].means.ns[VPROF_COST_FRAME],
+                comparison->runs[VPROF_NEW].means.ns[VPROF_COST_FRAME]);
+}
 
-   measure(&comparison->runs[VPROF_OLD], old);
-   measure(&comparison->runs[VPROF_NEW], new);
-
-   double margin_ns = comparison->paired && old_ns > 0 && new_ns > 0
-                         ? paired_margin(old, new)
-                         : hypot(margin_of(old), margin_of(new));
-   return fabs(new_ns - old_ns) > (isfinite(margin_ns) ? margin_ns : 0);
+bool
+vprof_work_moved(const struct vprof_comparison *comparison, enum vprof_metric work)
+{
+   return moved(comparison, work, comparison->runs[VPROF_OLD].means.work[work],
+                comparison->runs[VPROF_NEW].means.work[work]);
 }

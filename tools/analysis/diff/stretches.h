@@ -12,5 +12,7 @@
 
 /* With too few frames to tell, any difference counts. Both sides must have timed frames. */
 bool vprof_frames_moved(const struct vprof_comparison *comparison);
+/* The same of a count, which takes a walk of each run. */
+bool vprof_work_moved(const struct vprof_comparison *comparison, enum vprof_metric work);
 
 #endif

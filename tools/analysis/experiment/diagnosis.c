@@ -245,7 +245,9 @@ measure_part(struct vprof_diagnosis *diagnosis, const GArray *rounds, enum vprof
    diagnosis->with_no_stub ^= 1u << part;
 
    struct vprof_estimate other = lead_of(diagnosis, rounds, part, 0, part);
-   if (other.value < diagnosis->parts[part].value)
+   /* The guest's work only comes to light as the host's is removed. */
+   if (other.value < diagnosis->parts[part].value &&
+       !(diagnosis->host_only && part == VPROF_PART_APP))
       diagnosis->parts[part] = other;
    else
       diagnosis->with_no_stub ^= 1u << part;
@@ -288,6 +290,14 @@ absorbed_in(const struct vprof_round *round, const void *data)
    return slack(round, VPROF_ARM_DRAWS) - slack(round, VPROF_ARM_BASE);
 }
 
+static bool
+stays_at_display_rate(const struct vprof_diagnosis *diagnosis)
+{
+   return vprof_is_display_rate(diagnosis->frame_ns.value) &&
+          vprof_is_display_rate(diagnosis->frame_ns.value *
+                                (1 - diagnosis->savings[VPROF_ARM_DRAWS].value));
+}
+
 /* A limiter waits longer by just what a stub removes. With next to nothing to
  * remove, or no host to say what a wait was for, only its rate gives it away.
  */
@@ -298,6 +308,11 @@ finds_limiter(struct vprof_diagnosis *diagnosis, const GArray *rounds)
    struct vprof_estimate saving = diagnosis->savings[VPROF_ARM_DRAWS];
    enum vprof_frame_part largest = diagnosis->largest;
 
+   if (diagnosis->host_only)
+      return saving.value < NO_SAVING &&
+             (largest == VPROF_PART_APP || largest == VPROF_PART_SYNC) &&
+             stays_at_display_rate(diagnosis);
+
    diagnosis->capped = absorbed.low > MUCH_ABSORBED;
    if (saving.value >= NO_SAVING)
       return false;
@@ -305,8 +320,7 @@ finds_limiter(struct vprof_diagnosis *diagnosis, const GArray *rounds)
       return true;
    return (largest == VPROF_PART_OTHER ||
            (largest >= VPROF_PART_IDLE && largest <= VPROF_PART_PRESENT)) &&
-          vprof_is_display_rate(diagnosis->frame_ns.value) &&
-          vprof_is_display_rate(diagnosis->frame_ns.value * (1 - saving.value));
+          stays_at_display_rate(diagnosis);
 }
 
 /* Slack that grows with the stubs, while the frame may not shrink at all, needs more rounds. */
@@ -492,6 +506,7 @@ vprof_diagnosis_analyse(void *data, const struct vprof_evidence *evidence)
 
       diagnosis->host_stubs |= vprof_side_number(&context->host, "allows_stubs") == 1;
       diagnosis->software |= vprof_side_number(&context->host, "software") == 1;
+      diagnosis->host_only |= vprof_is_host_only(context);
       every_program &= context->only_program == VPROF_NONE;
       vprof_walk(context, &(struct vprof_visitor){.frame = read_frame, .data = &reader});
    }

@@ -98,8 +98,9 @@ struct vprof_diagnosis {
    double overdraw;                      /* how often a pixel of a target is drawn, or NAN */
    bool splits_rest;                     /* the host has said what is left when nothing is drawn */
    bool software;
-   bool switching_costs;  /* most of what draws cost comes of the changes of state between them */
-   bool coverage_costs;   /* much fragment work decides discard or depth */
+   bool host_only;       /* so that `app` is all of the guest's time, and `draws` only the host's */
+   bool switching_costs; /* most of what draws cost comes of the changes of state between them */
+   bool coverage_costs;  /* much fragment work decides discard or depth */
    bool amplifying_costs; /* one primitive of a draw has much tessellation or geometry work */
    bool host_stubs;       /* the host heeded host-draws */
 

@@ -46,6 +46,14 @@ vprof_check_capped(struct vprof_check *check)
       return;
    }
 
+   if (vprof_is_host_only(check->context)) {
+      vprof_found(check, misses(cap), what_would_help(summary))->headline =
+         vprof_sentence("The frame rate is capped at %s fps by vsync or a limiter, and the host "
+                        "has %s of each frame to spare.",
+                        rate, DURATION(summary->headroom.ns));
+      return;
+   }
+
    /* A limiter that spins looks like work. */
    bool spins =
       summary->headroom.next == VPROF_STAGE_GUEST && summary->headroom.ns < cap->period_ns / 20;

@@ -30,6 +30,10 @@ check_program(struct vprof_check *check)
       return;
 
    const struct vprof_symbol_row *row = hot->rows[i];
+   /* That is the kernel's time, as for a page flip, and not the program's to make faster. */
+   if (!g_strcmp0(row->symbol, "drmIoctl"))
+      return;
+
    uint64_t ns = vprof_hot_function_ns(hot, row);
    const char *site =
       row->stack->symbol.is_named

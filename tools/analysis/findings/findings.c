@@ -175,6 +175,18 @@ vprof_findings(const struct vprof_summary *summary, const struct vprof_measured_
 }
 
 GArray *
+vprof_minor_findings(const struct vprof_summary *summary)
+{
+   GArray *findings = check_summary(summary, VPROF_RULE_FINDING);
+
+   for (unsigned i = findings->len; i--;) {
+      if (is_worth_acting_on(&g_array_index(findings, struct vprof_finding, i), summary))
+         g_array_remove_index(findings, i);
+   }
+   return findings;
+}
+
+GArray *
 vprof_setup_findings(const struct vprof_summary *summary)
 {
    GArray *findings = check_summary(summary, VPROF_RULE_FINDING);

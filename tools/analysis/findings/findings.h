@@ -29,6 +29,7 @@ enum vprof_who {
 #define VPROF_RULES(X)                                                                             \
    X(no_frames, "no-frames", HEADLINE, AUTHOR, "There is no frame to time")                        \
    X(no_guest, "no-guest", HEADLINE, AUTHOR, "The guest's waits were not recorded")                \
+   X(host_alone, "host-alone", HEADLINE, AUTHOR, "What the host can tell of the guest")            \
    X(runs_ahead, "runs-ahead", HEADLINE, AUTHOR, "The program never waits for its frames")         \
    X(capped, "capped", HEADLINE, AUTHOR, "Vsync or a limiter sets the pace")                       \
    X(elsewhere, "elsewhere", HEADLINE, AUTHOR, "It waits for another thread or context")           \
@@ -89,6 +90,7 @@ enum vprof_who {
    X(busy_neighbour, "busy-neighbour", FINDING, ADMIN, "Other contexts hold the host")             \
    X(one_sided, "one-sided", CAVEAT, ADMIN, "The two sides were not joined")                       \
    X(vm, "vm", CAVEAT, ADMIN, "The VM distorts or hides times")                                    \
+   X(guest_timer, "guest-timer", CAVEAT, ADMIN, "The GPU was timed from the guest")                \
    X(gpu_timer, "gpu-timer", CAVEAT, AUTHOR, "GPU times are missing or wrong")                     \
    X(host_driver, "host-driver", CAVEAT, ADMIN, "The host's driver blurs the times")               \
    X(stubbed, "stubbed", CAVEAT, AUTHOR, "Stages were stubbed")                                    \
@@ -153,6 +155,8 @@ struct vprof_measured_gain {
  */
 GArray *vprof_findings(const struct vprof_summary *summary,
                        const struct vprof_measured_gain *measured);
+/* The others, which may still be much of a few frames. */
+GArray *vprof_minor_findings(const struct vprof_summary *summary);
 /* Those of the set-up, however little they cost this program. */
 GArray *vprof_setup_findings(const struct vprof_summary *summary);
 /* From now on, as if its rule did not exist. */
@@ -169,6 +173,13 @@ struct vprof_verdict vprof_verdict(const struct vprof_summary *summary);
 /* The texts of a context's caveats. This does not walk it. */
 GPtrArray *vprof_caveats(const struct vprof_profile *profile,
                          const struct vprof_recorded_context *context);
+
+/* The parts of "SUBJECT limits the frame: N% of it is WHAT." Both are NULL for some limits. */
+struct vprof_limit_words {
+   const char *subject, *what;
+};
+
+struct vprof_limit_words vprof_limit_words(enum vprof_limit limit);
 
 /* Rules lend these words to commands that have no summary. The first is NULL without a limit. */
 char *vprof_limit_sentence(const struct vprof_metrics *metrics, enum vprof_limit limit);

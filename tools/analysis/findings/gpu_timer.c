@@ -6,10 +6,10 @@ void
 vprof_check_gpu_timer(struct vprof_check *check)
 {
    const struct vprof_recorded_context *context = check->context;
-   const char *note = vprof_side_info(&context->host, "gpu_timing_note");
+   const char *note = vprof_context_timing_note(context);
    const uint64_t *samples = context->samples;
 
-   if (!context->host.present)
+   if (!context->host.present && !context->timed_by_guest)
       return;
    if (note)
       vprof_found(check,

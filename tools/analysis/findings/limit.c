@@ -66,6 +66,12 @@ static const struct {
         NULL}},
 };
 
+struct vprof_limit_words
+vprof_limit_words(enum vprof_limit limit)
+{
+   return (struct vprof_limit_words){limits[limit].subject, limits[limit].what};
+}
+
 char *
 vprof_limit_sentence(const struct vprof_metrics *metrics, enum vprof_limit limit)
 {
@@ -138,8 +144,9 @@ vprof_check_limit(struct vprof_check *check)
    const struct vprof_summary *summary = check->summary;
    enum vprof_limit limit = summary->limit;
 
-   if (!summary->frames_timed || !check->context->guest.present || summary->runs_ahead ||
-       limit == VPROF_LIMIT_CAPPED)
+   if (!summary->frames_timed || summary->runs_ahead || limit == VPROF_LIMIT_CAPPED ||
+       (!check->context->guest.present &&
+        (limit == VPROF_LIMIT_UNKNOWN || limit == VPROF_LIMIT_APP)))
       return;
    if (limit == VPROF_LIMIT_UNKNOWN) {
       vprof_found(check, NULL, NULL)->headline = why_unknown(summary);
@@ -157,9 +164,23 @@ vprof_check_limit(struct vprof_check *check)
          "A software renderer does vertex work inside the draw call, so that counts here too.",
          "'virglprof diagnose' tells them apart."};
 
+   if (limit == VPROF_LIMIT_HOST_CPU && vprof_context_infers_host(check->context))
+      advice = (struct advice){"That is time in which the GPU waited for work that had been sent.",
+                               "'virglprof diagnose' says whether fewer draws would help."};
+
+   bool mixed =
+      limit == VPROF_LIMIT_GPU && vprof_context_infers_host(check->context) &&
+      g_strcmp0(vprof_side_info(&check->context->guest, VPROF_OWN_METHOD_KEY), "brackets") != 0;
    struct vprof_finding *finding =
       vprof_found_cost(check, summary->counted.total.shares_ns[limit], advice.evidence, advice.fix);
-   finding->headline = vprof_keep(vprof_limit_sentence(&summary->counted.total, limit));
+   finding->headline =
+      mixed ? vprof_sentence(
+                 "The host or its GPU limits the frame: %s of it is spent issuing passes and "
+                 "rendering them, which a guest cannot tell apart here.",
+                 vprof_text_percent(summary->counted.total.shares_ns[limit],
+                                    summary->counted.total.frame_ns)
+                    .text)
+            : vprof_keep(vprof_limit_sentence(&summary->counted.total, limit));
    finding->remark = doubt_of_gain(summary, finding->gain_ns);
    if (summary->headroom.ns != VPROF_NONE) {
       finding->gain_ns = summary->headroom.ns;

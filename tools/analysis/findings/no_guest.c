@@ -38,13 +38,15 @@ vprof_check_no_guest(struct vprof_check *check)
    uint64_t host_ns = vprof_metric_mean(&summary->sums, VPROF_METRIC_HOST_NS);
    uint64_t gpu_ns = vprof_metric_mean(&summary->sums, VPROF_METRIC_GPU_NS);
 
-   if (check->context->guest.present || !summary->frames_timed)
+   if (check->context->guest.present || !summary->frames_timed ||
+       summary->limit != VPROF_LIMIT_UNKNOWN)
       return;
 
    struct vprof_finding *finding = vprof_found(check, NULL, NULL);
    if (check->context->source->sees_driver) {
       finding->headline = vprof_keep(vprof_host_sentence(frame_ns, host_ns, gpu_ns));
-      finding->evidence = "Only the host was recorded, so what limits the frame is not known.";
+      finding->evidence = "Only the host was recorded, and not all of the GPU's time, so what "
+                          "limits the frame is not known.";
    } else {
       finding->headline = vprof_keep(profile_sentence(frame_ns, summary->guest_ns, gpu_ns));
       finding->evidence =

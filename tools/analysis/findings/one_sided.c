@@ -30,6 +30,9 @@ why_no_host(const struct vprof_profile *profile, const struct vprof_recorded_con
       return "the host's capture is from a different run, so it was not joined";
    if (!context->frames->len && vprof_context_is_truncated(profile, context))
       return "the capture ends before any of the host's records";
+   if (context->timed_by_guest)
+      return "the host sent nothing back. It is stock, lacks VIRGLPROF_HOST=1, or leaves times out "
+             "of VIRGLPROF_HOST_ALLOW";
    if (context->asked_host)
       return "the host sent nothing back. It is stock, lacks VIRGLPROF_HOST=1, or leaves times out "
              "of VIRGLPROF_HOST_ALLOW and wrote a file to merge";

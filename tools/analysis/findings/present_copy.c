@@ -16,7 +16,8 @@ vprof_check_present_copy(struct vprof_check *check)
    const struct vprof_summary *summary = check->summary;
    const struct vprof_recorded_context *context = check->context;
 
-   if (vprof_has_transport(context, "vtest"))
+   if (vprof_has_transport(context, "vtest") ||
+       (vprof_is_host_only(context) && vprof_is_over_vtest(context)))
       vprof_found_cost(
          check,
          summary->limit == VPROF_LIMIT_CAPPED

@@ -25,9 +25,7 @@ vprof_check_recording(struct vprof_check *check)
                   "Uploads are not known in frames in which a buffer was mapped persistently: the "
                   "driver is not told what is written there.",
                   NULL);
-   if (context->calls && !context->has_markers &&
-       g_regex_match_simple("^(\\S*/)?e?glretrace ", vprof_context_program(context), G_REGEX_RAW,
-                            0))
+   if (context->calls && !context->has_markers && context->is_replay)
       vprof_found(check,
                   "Without --markers, programs and other objects have the replay's numbers, which "
                   "may not be the trace's.",

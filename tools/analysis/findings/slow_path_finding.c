@@ -65,8 +65,10 @@ set_gain(const struct vprof_check *check, struct vprof_finding *finding,
 
    bool knows_waits =
       check->context->level >= VPROF_LEVEL_CALLS || cost->latency_ns || !cost->wait_ns;
+   bool knows_work = !(saves & VPROF_SAVES_HOST) || !vprof_context_infers_host(check->context);
 
-   if (!check->context->guest.present || !vprof_sees_during_waits(check->context) || !knows_waits) {
+   if (!check->context->guest.present || !vprof_sees_during_waits(check->context) || !knows_waits ||
+       !knows_work) {
       saving.latency_ns = saves & VPROF_SAVES_WAITS ? cost->wait_ns / summary->frames_timed : 0;
       finding->gain_ns = MIN(all_of(&saving), summary->stats.mean_ns);
       finding->gain_kind = VPROF_GAIN_CEILING;
@@ -138,7 +140,7 @@ describe(const struct vprof_slow_path_sum *sum, const struct vprof_slow_cost *co
    else if (is_rare)
       g_string_append(text, "In all");
    else
-      g_string_append(text, " a frame");
+      g_string_append(text, cost->count ? " a frame" : "In a frame");
    append_time(text, &written, cost->guest_ns, least_ns, per, "in the guest");
    append_time(text, &written, cost->wait_ns, least_ns, per, "waiting");
    append_time(text, &written, host_ns, least_ns, per, "on the host");
@@ -179,9 +181,14 @@ vprof_found_slow_path(struct vprof_check *check, const struct vprof_slow_path_ru
        (!rule->may_be_rare && sum->frames < MIN(RECURRING_FRAMES, (frames + 1) / 2)))
       return NULL;
 
-   if (rule->path == VPROF_SLOW_SMALL_DRAWS || rule->path == VPROF_SLOW_PROGRAM_SWITCHES)
-      frontend_ns =
-         vprof_share(frontend_ns, cost.count, MAX(summary->sums.total.draws, cost.count));
+   if (rule->path == VPROF_SLOW_SMALL_DRAWS || rule->path == VPROF_SLOW_PROGRAM_SWITCHES) {
+      uint64_t draws = MAX(summary->sums.total.draws, cost.count);
+
+      frontend_ns = vprof_share(frontend_ns, cost.count, draws);
+      if (vprof_context_infers_host(check->context))
+         cost.host_ns =
+            vprof_share(summary->sums.total.shares_ns[VPROF_LIMIT_HOST_CPU], cost.count, draws);
+   }
    cost.guest_ns += frontend_ns;
 
    struct vprof_finding *finding =

@@ -5,6 +5,11 @@
 void
 vprof_check_software(struct vprof_check *check)
 {
-   if (check->summary->frames_timed && vprof_side_number(&check->context->host, "software") == 1)
+   const struct vprof_recorded_context *context = check->context;
+   bool seems_so = vprof_context_infers_host(context) &&
+                   !g_strcmp0(vprof_side_info(&context->guest, VPROF_OWN_METHOD_KEY), "issues");
+
+   if (check->summary->frames_timed &&
+       (seems_so || vprof_side_number(&context->host, "software") == 1))
       vprof_found(check, NULL, NULL)->remark = "The host renders in software.";
 }

@@ -11,9 +11,9 @@ struct row {
 static const struct vprof_column columns[] = {
    PLACE_COLUMNS,
    COLUMN("frame", ID, call.frame, 0),
-   COLUMN("call", ID, call.sequence, 0),
+   COLUMN("call", ID, call.sequence, KEPT),
    COLUMN("gl_call", ID, call.gl_call, OPTIONAL),
-   COLUMN("name", TEXT, call.name, MATCHED),
+   COLUMN("name", TEXT, call.name, MATCHED | KEPT),
    COLUMN("program", ID, call.program.name, 0),
    COST_COLUMNS(call),
    COLUMN("wait_ns", NS, call.wait_ns, OPTIONAL),

@@ -11,7 +11,7 @@ struct row {
 
 #define ROW struct row
 static const struct vprof_column columns[] = {
-   COLUMN("command", TEXT, name, MATCHED),
+   COLUMN("command", TEXT, name, MATCHED | KEPT),
    VPROF_COLUMN(kind, TEXT, MATCHED),
    VPROF_COLUMN(count, COUNT, 0),
    VPROF_COLUMN(bytes, BYTES, 0),

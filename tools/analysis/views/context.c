@@ -11,11 +11,11 @@ struct row {
 #define ROW struct row
 static const struct vprof_column columns[] = {
    COLUMN("pid", ID, pid, 0),
-   COLUMN("context", ID, context, 0),
+   COLUMN("context", ID, context, KEPT),
    COLUMN("frames", COUNT, frames, 0),
    COLUMN("draws", COUNT, draws, 0),
-   COLUMN("draws_joined", COUNT, draws_joined, 0),
-   COLUMN("unfinished_draws", COUNT, unfinished_draws, 0),
+   COLUMN("draws_joined", COUNT, draws_joined, MINOR),
+   COLUMN("unfinished_draws", COUNT, unfinished_draws, MINOR),
    COLUMN("frame_ns", NS, frame_ns, 0),
    COLUMN("guest_ns", NS, guest_ns, 0),
    COLUMN("host_ns", NS, host_ns, 0),

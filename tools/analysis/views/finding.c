@@ -12,7 +12,7 @@ struct row {
 
 #define ROW struct row
 static const struct vprof_column columns[] = {
-   VPROF_COLUMN(id, TEXT, MATCHED),
+   VPROF_COLUMN(id, TEXT, MATCHED | KEPT),
    VPROF_COLUMN(title, TEXT, MATCHED),
    VPROF_COLUMN(who, TEXT, MATCHED),
    COLUMN("gain_ns", NS, of.gain_ns, 0),

@@ -29,7 +29,7 @@ static const struct {
 
 static struct vprof_column columns[LEADING + VPROF_METRIC_COUNT + G_N_ELEMENTS(others) + 1] = {
    PLACE_COLUMNS,
-   COLUMN("frame", ID, frame, 0),
+   COLUMN("frame", ID, frame, KEPT),
 };
 
 __attribute__((constructor)) static void

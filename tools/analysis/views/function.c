@@ -29,7 +29,7 @@ struct row {
       STATISTIC(name "_stddev_ns", NS, statistics[side].stddev_ns)
 
 static const struct vprof_column columns[] = {
-   COLUMN("name", TEXT, entry.key.texts[0], MATCHED),
+   COLUMN("name", TEXT, entry.key.texts[0], MATCHED | KEPT),
    TOTAL_COLUMNS(entry.),
    SIDE_COLUMNS("guest", GUEST),
    SIDE_COLUMNS("host", HOST),
@@ -95,8 +95,6 @@ const struct vprof_view vprof_view_function = {
    .sql_table = "functions",
    .columns = columns,
    .row_size = sizeof(ROW),
-   .page = {"Functions", "Totals, the start-up included",
-            "name calls guest_ns wait_ns host_ns gpu_ns"},
    .ranked = true,
    .of_calls = true,
    .call = add_call,

@@ -4,7 +4,7 @@
 
 #define ROW struct vprof_entry
 static const struct vprof_column columns[] = {
-   COLUMN("name", TEXT, key.texts[0], MATCHED),
+   COLUMN("name", TEXT, key.texts[0], MATCHED | KEPT),
    TOTAL_COLUMNS(),
    {0},
 };

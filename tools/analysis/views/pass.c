@@ -10,9 +10,9 @@ struct row {
 #define ROW struct row
 static const struct vprof_column columns[] = {
    PLACE_COLUMNS,
-   COLUMN("frame", ID, pass.frame, 0),
-   COLUMN("pass", ID, pass.index, 0),
-   COLUMN("target", TEXT, pass.target, MATCHED),
+   COLUMN("frame", ID, pass.frame, KEPT),
+   COLUMN("pass", ID, pass.index, KEPT),
+   COLUMN("target", TEXT, pass.target, MATCHED | KEPT),
    COLUMN("group", TEXT, pass.group, MATCHED | OPTIONAL),
    COLUMN("calls", COUNT, pass.totals.calls, 0),
    COLUMN("draws", COUNT, pass.totals.draws, 0),

@@ -4,7 +4,7 @@
 
 #define ROW struct vprof_phase
 static const struct vprof_column columns[] = {
-   VPROF_COLUMN(phase, ID, 0),
+   VPROF_COLUMN(phase, ID, KEPT),
    VPROF_COLUMN(pid, ID, OPTIONAL),
    VPROF_COLUMN(context, ID, 0),
    VPROF_COLUMN(first_frame, ID, 0),

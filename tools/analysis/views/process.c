@@ -5,7 +5,7 @@
 
 #define ROW struct vprof_process_use
 static const struct vprof_column columns[] = {
-   VPROF_COLUMN(pid, ID, OPTIONAL),      VPROF_COLUMN(name, TEXT, MATCHED),
+   VPROF_COLUMN(pid, ID, OPTIONAL),      VPROF_COLUMN(name, TEXT, MATCHED | KEPT),
    VPROF_COLUMN(fps, RATIO, 0),          VPROF_COLUMN(host_share, SHARE, 0),
    VPROF_COLUMN(gpu_share, SHARE, 0),    VPROF_COLUMN(contexts, COUNT, DETAIL),
    COLUMN("context", TEXT, selector, 0), {0},

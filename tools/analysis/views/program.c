@@ -4,10 +4,11 @@
 
 #define ROW struct vprof_entry
 static const struct vprof_column columns[] = {
-   COLUMN("program", ID, key.number, 0),
-   COLUMN("program_hash", TEXT, key.texts[0], MATCHED | OPTIONAL),
+   COLUMN("program", ID, key.number, KEPT),
+   COLUMN("program_hash", TEXT, key.texts[0], MATCHED | OPTIONAL | MINOR),
    TOTAL_COLUMNS(),
-   COLUMN("program_label", TEXT, label, MATCHED | OPTIONAL),
+   COLUMN("program_label", TEXT, label, MATCHED | OPTIONAL | KEPT),
+   COLUMN("compile_ns", NS, totals.host_compile_ns, OPTIONAL),
    {0},
 };
 

@@ -16,9 +16,9 @@ struct row {
 #define ROW struct row
 static const struct vprof_column columns[] = {
    VPROF_COLUMN(pid, ID, DETAIL),
-   COLUMN("resource", ID, id, 0),
+   COLUMN("resource", ID, id, KEPT),
    VPROF_COLUMN(kind, TEXT, MATCHED | DETAIL),
-   VPROF_COLUMN(name, TEXT, MATCHED | OPTIONAL),
+   VPROF_COLUMN(name, TEXT, MATCHED | OPTIONAL | KEPT),
    VPROF_COLUMN(size, TEXT, DETAIL),
    VPROF_COLUMN(bytes, BYTES, 0),
    VPROF_COLUMN(format, TEXT, MATCHED | OPTIONAL),

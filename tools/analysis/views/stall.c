@@ -16,10 +16,10 @@ struct row {
 static const struct vprof_column columns[] = {
    PLACE_COLUMNS,
    COLUMN("frame", ID, call.frame, 0),
-   COLUMN("call", ID, call.sequence, 0),
+   COLUMN("call", ID, call.sequence, KEPT),
    COLUMN("gl_call", ID, call.gl_call, OPTIONAL),
-   COLUMN("name", TEXT, name, MATCHED),
-   COLUMN("function", TEXT, call.function, MATCHED),
+   COLUMN("name", TEXT, name, MATCHED | KEPT),
+   COLUMN("function", TEXT, call.function, MATCHED | MINOR),
    COLUMN("wait_ns", NS, call.wait_ns, 0),
    COLUMN("why", TEXT, why, MATCHED),
    COLUMN("host_busy_ns", NS, host_busy_ns, DETAIL),

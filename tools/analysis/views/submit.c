@@ -11,7 +11,7 @@ struct row {
 static const struct vprof_column columns[] = {
    PLACE_COLUMNS,
    COLUMN("frame", ID, submit.frame, 0),
-   COLUMN("submit", ID, submit.number, 0),
+   COLUMN("submit", ID, submit.number, KEPT),
    COLUMN("reason", TEXT, submit.reason, MATCHED),
    COLUMN("bytes", BYTES, submit.bytes, 0),
    COLUMN("draws", COUNT, submit.draws, 0),

@@ -11,7 +11,7 @@ struct row {
 
 #define ROW struct row
 static const struct vprof_column columns[] = {
-   COLUMN("symbol", TEXT, of.symbol, MATCHED),
+   COLUMN("symbol", TEXT, of.symbol, MATCHED | KEPT),
    COLUMN("module", TEXT, of.module, MATCHED),
    COLUMN("side", TEXT, of.side, MATCHED | DETAIL),
    COLUMN("layer", TEXT, of.layer, MATCHED),

@@ -90,10 +90,10 @@ read_resource(void *data, const struct vprof_resource_news *news)
 static void
 read_context(struct vprof_filler *fillers, unsigned count, const struct vprof_selection *selection,
              const struct vprof_recorded_context *context, struct vprof_summary *summary,
-             const struct vprof_visitor *extra, const GArray *only)
+             const GArray *only)
 {
    struct reader reader = {fillers, fillers + count, selection->frames, only, {.data = &reader}};
-   struct vprof_visitor visitors[3] = {{.data = &reader}};
+   struct vprof_visitor visitors[2] = {{.data = &reader}};
    unsigned visitor_count = 1;
 
    for (unsigned i = 0; i < count; i++) {
@@ -117,8 +117,6 @@ read_context(struct vprof_filler *fillers, unsigned count, const struct vprof_se
    if (summary)
       visitors[visitor_count++] =
          vprof_summary_visitor(summary, selection->profile, context, selection->frames);
-   if (extra)
-      visitors[visitor_count++] = *extra;
 
    vprof_walk_all(context, visitors, visitor_count);
    vprof_pass_builder_flush(&reader.passes);
@@ -163,7 +161,7 @@ vprof_view_write(FILE *out, const struct vprof_view *view, const struct vprof_se
       struct vprof_summary summary;
 
       if (!view->summary && !selection->only_hitches) {
-         read_context(&filler, 1, selection, context, NULL, NULL, NULL);
+         read_context(&filler, 1, selection, context, NULL, NULL);
          continue;
       }
 
@@ -173,7 +171,7 @@ vprof_view_write(FILE *out, const struct vprof_view *view, const struct vprof_se
       if (view->summary)
          view->summary(&filler, &summary);
       else
-         read_context(&filler, 1, selection, context, NULL, NULL, summary.hitches);
+         read_context(&filler, 1, selection, context, NULL, summary.hitches);
       vprof_summary_finish(&summary);
    }
    end(&filler);
@@ -182,15 +180,14 @@ vprof_view_write(FILE *out, const struct vprof_view *view, const struct vprof_se
 
 void
 vprof_views_fill(struct vprof_filler *fillers, unsigned count,
-                 const struct vprof_selection *selection, struct vprof_summary *summary,
-                 const struct vprof_visitor *visitor)
+                 const struct vprof_selection *selection, struct vprof_summary *summary)
 {
    struct vprof_selection first = {selection->profile, selection->contexts, 1,
                                    .frames = selection->frames};
 
    for (unsigned i = 0; i < count; i++)
       begin(&fillers[i], &first);
-   read_context(fillers, count, &first, first.contexts[0], summary, visitor, NULL);
+   read_context(fillers, count, &first, first.contexts[0], summary, NULL);
    for (unsigned i = 0; i < count; i++)
       end(&fillers[i]);
 }
@@ -227,7 +224,7 @@ vprof_selection_each_sample(const struct vprof_selection *selection,
                                  .selection = selection, .state = &state};
 
    for (unsigned i = 0; i < selection->context_count; i++)
-      read_context(&filler, 1, selection, selection->contexts[i], NULL, NULL, NULL);
+      read_context(&filler, 1, selection, selection->contexts[i], NULL, NULL);
    return state.found ||
           vprof_fail(
              error,

@@ -60,11 +60,6 @@ struct vprof_view {
    const char *meaning;      /* of a row, for the manual */
    const char *sql_table;    /* NULL if the SQLite export has none */
    const char *profile_note; /* for a table of an apitrace profile, or NULL */
-   struct {
-      const char *title; /* NULL if the page does not have the table */
-      const char *hint;
-      const char *columns; /* their names, with spaces between */
-   } page;
 
    const struct vprof_column *columns;
    size_t row_size;
@@ -122,11 +117,8 @@ bool vprof_selection_each_sample(const struct vprof_selection *selection,
                                  void (*visit)(void *data, const struct vprof_cpu_sample *sample),
                                  void *data, GError **error);
 
-/* In one walk of the selection's first context: fills several views, makes its summary, and calls
- * the visitor, which may be NULL.
- */
+/* In one walk of the selection's first context: fills several views, and makes its summary. */
 void vprof_views_fill(struct vprof_filler *fillers, unsigned count,
-                      const struct vprof_selection *selection, struct vprof_summary *summary,
-                      const struct vprof_visitor *visitor);
+                      const struct vprof_selection *selection, struct vprof_summary *summary);
 
 #endif

@@ -13,8 +13,8 @@ void vprof_perfetto_write(FILE *out, const struct vprof_selection *selection);
 bool vprof_folded_write(FILE *out, const struct vprof_selection *selection, GError **error);
 bool vprof_pprof_write(FILE *out, const struct vprof_selection *selection, GError **error);
 
-/* Of the selection's first context. Sentences on what the page leaves out are added to the notes.
- */
+/* Of the selection's first context, and for the whole run of the others too. Sentences on what it
+ * leaves out are added to the notes. */
 bool vprof_html_write(FILE *out, const struct vprof_selection *selection, GPtrArray *notes,
                       GError **error);
 

@@ -4,250 +4,163 @@
 
 #include "export.h"
 
-#include "analysis/stalls.h"
-#include "analysis/timed_frames.h"
-#include "analysis/views/columns.h"
 #include "html_contents.h"
-#include "model/spans.h"
-#include "model/symbols.h"
-#include "packed.h"
+#include "html_samples.h"
+#include "html_verdicts.h"
+#include "model/anonymous.h"
+#include "model/processes.h"
 #include "page.h"
-#include "render/metrics_text.h"
-#include "render/summary_output.h"
+#include "render/source.h"
+#include "util/text.h"
 
-/* A browser holds about 40 bytes for each. Past this, whole frames have only their totals. */
-#define MAX_SPANS 6000000
+/* What a browser can hold. The first context may have this many of each, and all the others
+ * together a third as many.
+ */
+#define MOST_SPANS   6000000
+#define MOST_SUMS    3000000
+#define MOST_SAMPLES 3000000
+#define OTHERS_PART  3
+/* Any more are only listed. */
+#define MOST_CONTEXTS 100
 
-struct span_row {
-   uint64_t start, duration, kind, call;
-   const char *name;
+struct allowance {
+   uint64_t spans, sums, samples;
 };
-
-struct call_row {
-   struct vprof_call call;
-   const char *why, *backtrace;
-   uint64_t ours;
-};
-
-struct frame_row {
-   struct vprof_frame frame;
-   const char *limit, *stubs;
-   uint64_t timed;
-};
-
-#define NUMBER(name, member) COLUMN(name, ID, member, 0)
-#define TEXT(name, member)   COLUMN(name, TEXT, member, 0)
-
-#define ROW struct span_row
-static const struct vprof_column span_columns[] = {
-   NUMBER("start", start), NUMBER("duration", duration), TEXT("name", name),
-   NUMBER("kind", kind),   NUMBER("call", call),         {0},
-};
-#undef ROW
-
-#define ROW struct call_row
-static const struct vprof_column call_columns[VPROF_MAX_PACKED] = {
-   NUMBER("frame", call.frame),
-   NUMBER("call", call.sequence),
-   NUMBER("gl_call", call.gl_call),
-   TEXT("name", call.name),
-   TEXT("gl_name", call.gl_name),
-   NUMBER("program", call.program.name),
-   TEXT("hash", call.program.hash),
-   TEXT("label", call.program.label),
-   TEXT("group", call.group),
-   TEXT("target", call.target),
-   TEXT("object", call.object),
-   NUMBER("pass", call.pass),
-   NUMBER("draws", call.draws),
-   NUMBER("bytes", call.bytes),
-   NUMBER("wait_ns", call.wait_ns),
-   NUMBER("host_blocked_ns", call.host.blocked_ns),
-   COST_COLUMNS(call),
-   COUNTER_COLUMNS(call.counts),
-   TEXT("why", why),
-   TEXT("backtrace", backtrace),
-   NUMBER("ours", ours),
-};
-#undef ROW
-
-#define ROW               struct frame_row
-#define SHARE(name, word) NUMBER("share_" #name, frame.shares_ns[VPROF_LIMIT_##name]),
-static const struct vprof_column frame_columns[VPROF_MAX_PACKED] = {
-   NUMBER("frame", frame.number), NUMBER("timed", timed),       TEXT("limit", limit),
-   TEXT("stubs", stubs),          NUMBER("draws", frame.draws), COST_COLUMNS(frame),
-   VPROF_LIMITS(SHARE){0},
-};
-#undef ROW
 
 struct gatherer {
+   const struct vprof_selection *selection;
    struct vprof_texts texts;
-   struct vprof_packed tracks[VPROF_TRACK_COUNT], calls, frames;
-   struct vprof_timed_frames timed;
-   struct vprof_pass_builder passes;
-   json_t *untimed_passes;
-   uint64_t origin_ns, last_call, spans;
-   uint64_t last_whole; /* the last frame that has its spans, or VPROF_NONE while all have */
+   GHashTable *detailed; /* the place in the list, plus one, of each context that can be opened */
+   GPtrArray *notes;
 };
 
-static void
-add_pass(void *data, const struct vprof_pass *pass)
+/* Takes what it uses from the allowance. */
+static json_t *
+detail_json(struct gatherer *gatherer, const struct vprof_recorded_context *context,
+            struct allowance *left, unsigned sharers)
 {
-   struct gatherer *gatherer = data;
+   const struct vprof_selection *selection = gatherer->selection;
+   struct vprof_texts *texts = &gatherer->texts;
+   g_autoptr(GPtrArray) omissions = g_ptr_array_new_with_free_func(g_free);
+   bool is_first = context == selection->contexts[0];
+   json_t *object = json_object();
+   struct vprof_summary summary;
+   struct vprof_html_verdicts verdicts;
+   struct vprof_html_rankings rankings;
+   struct vprof_html_samples samples;
+   struct vprof_html_timeline timeline;
+   struct vprof_visitor visitors[5];
 
-   if (pass->totals.gpu_ns == VPROF_NONE && pass->context->timing == VPROF_TIMING_PASS)
-      vprof_json_put_number(gatherer->untimed_passes, NULL, gatherer->passes.number);
+   visitors[0] = vprof_summary_visitor(&summary, selection->profile, context, selection->frames);
+   visitors[1] = vprof_html_verdicts_begin(&verdicts, &summary);
+   visitors[2] = vprof_html_rankings_begin(&rankings, &summary, texts, left->sums / sharers);
+   visitors[3] =
+      vprof_html_samples_begin(&samples, selection->frames, texts, left->samples / sharers);
+   visitors[4] =
+      vprof_html_timeline_begin(&timeline, &summary, &rankings, texts, left->spans / sharers);
+   vprof_walk_all(context, visitors, G_N_ELEMENTS(visitors));
+
+   *left = (struct allowance){vprof_minus(left->spans, timeline.spans),
+                              vprof_minus(left->sums, rankings.rows),
+                              vprof_minus(left->samples, samples.samples.rows)};
+   vprof_html_verdicts_end(&verdicts, &summary, is_first && selection->whole_run, &timeline,
+                           object);
+   vprof_html_timeline_end(&timeline, object, omissions);
+   vprof_html_rankings_end(&rankings, object, omissions);
+   vprof_html_samples_end(&samples, object, omissions);
+   vprof_summary_finish(&summary);
+
+   vprof_json_put(object, "omissions", vprof_json_texts(omissions));
+   if (is_first)
+      g_ptr_array_extend_and_steal(gatherer->notes, g_steal_pointer(&omissions));
+   return object;
+}
+
+static json_t *
+context_json(const struct vprof_recorded_context *context)
+{
+   g_autofree char *selector = vprof_context_selector(context->profile, context);
+   json_t *object = json_object();
+
+   vprof_json_put_text(object, "selector", selector);
+   vprof_json_put_text(object, "name", vprof_context_name(context));
+   vprof_json_put_number(object, "pid", context->pid);
+   vprof_json_put_number(object, "context", context->index);
+   vprof_json_put_number(object, "run", context->run);
+   vprof_json_put_number(object, "frames", context->frames->len);
+   vprof_json_put_number(object, "calls", context->calls);
+   vprof_json_put(object, "detail", json_null());
+   return object;
+}
+
+/* Those with the most time in frames first, and then those with the most calls. */
+static int
+by_weight(const void *a, const void *b)
+{
+   const struct vprof_recorded_context *x = *(void *const *)a, *y = *(void *const *)b;
+   int order = vprof_value_compare(&y->framed_ns, &x->framed_ns);
+
+   return order ? order : vprof_value_compare(&y->calls, &x->calls);
 }
 
 static void
-add_call(struct gatherer *gatherer, const struct vprof_call *call)
+put_contexts(struct gatherer *gatherer, json_t *list)
 {
-   struct call_row row = {*call, vprof_call_stalled(call) ? vprof_stall_why(call) : NULL,
-                          vprof_stack_whole(call->stack), vprof_kind_is_ours(call->kind)};
+   const struct vprof_selection *selection = gatherer->selection;
+   g_autoptr(GPtrArray) contexts = g_ptr_array_new();
+   struct allowance first = {MOST_SPANS, MOST_SUMS, MOST_SAMPLES};
+   struct allowance others = {MOST_SPANS / OTHERS_PART, MOST_SUMS / OTHERS_PART,
+                              MOST_SAMPLES / OTHERS_PART};
 
-   vprof_packed_add(&gatherer->calls, &row);
-   vprof_pass_builder_add(&gatherer->passes, call);
-   gatherer->last_call = call->sequence;
-}
+   for (unsigned i = 0; selection->whole_run && i < selection->profile->contexts->len; i++)
+      g_ptr_array_add(contexts, selection->profile->contexts->pdata[i]);
+   g_ptr_array_remove(contexts, (void *)selection->contexts[0]);
+   g_ptr_array_sort(contexts, by_weight);
+   g_ptr_array_insert(contexts, 0, (void *)selection->contexts[0]);
 
-static void
-add_frame(struct gatherer *gatherer, const struct vprof_frame *frame)
-{
-   struct frame_row row = {*frame, vprof_limit_word(vprof_metrics_limit(&frame->metrics)),
-                           vprof_stubs_text(frame->stubbing.stubs),
-                           vprof_timed_frames_find(&gatherer->timed, frame->number) != VPROF_NONE};
-
-   vprof_packed_add(&gatherer->frames, &row);
-   if (gatherer->spans > MAX_SPANS && gatherer->last_whole == VPROF_NONE)
-      gatherer->last_whole = frame->number;
-}
-
-static void
-add_span(void *data, const struct vprof_span *span)
-{
-   struct gatherer *gatherer = data;
-
-   if (span->frame)
-      add_frame(gatherer, span->frame);
-   else if (gatherer->last_whole != VPROF_NONE || gatherer->spans > 2 * (uint64_t)MAX_SPANS)
-      return;
-   if (span->call && span->call->sequence != gatherer->last_call)
-      add_call(gatherer, span->call);
-   if (!gatherer->spans++)
-      gatherer->origin_ns = span->start_ns;
-
-   vprof_packed_add(
-      &gatherer->tracks[span->track],
-      &(struct span_row){span->start_ns - gatherer->origin_ns, span->duration_ns, span->kind,
-                         span->call ? gatherer->calls.rows - 1 : VPROF_NONE, span->name});
-}
-
-static void
-begin_timeline(struct gatherer *gatherer, json_t *root, const struct vprof_selection *selection)
-{
-   *gatherer = (struct gatherer){
-      .texts = {g_hash_table_new(NULL, NULL), vprof_json_put(root, "texts", json_array())},
-      .calls = {.columns = call_columns, .texts = &gatherer->texts},
-      .frames = {.columns = frame_columns, .texts = &gatherer->texts},
-      .passes = {.visit = add_pass, .data = gatherer},
-      .untimed_passes = vprof_json_put(root, "untimed_passes", json_array()),
-      .last_call = VPROF_NONE,
-      .last_whole = VPROF_NONE,
-   };
-   for (unsigned i = 0; i < VPROF_TRACK_COUNT; i++)
-      gatherer->tracks[i] =
-         (struct vprof_packed){.columns = span_columns, .texts = &gatherer->texts};
-   vprof_timed_frames_init(&gatherer->timed, selection->contexts[0], selection->frames);
-}
-
-static void
-end_timeline(struct gatherer *gatherer, json_t *root, GPtrArray *notes)
-{
-   json_t *tracks = vprof_json_put(root, "tracks", json_object());
-
-#define X(name, word) \
-   vprof_json_put(tracks, word, vprof_packed_end(&gatherer->tracks[VPROF_TRACK_##name]));
-   VPROF_TRACKS(X)
-#undef X
-   vprof_json_put(root, "calls", vprof_packed_end(&gatherer->calls));
-   vprof_json_put(root, "frames", vprof_packed_end(&gatherer->frames));
-   vprof_pass_builder_flush(&gatherer->passes);
-   vprof_timed_frames_finish(&gatherer->timed);
-
-   if (gatherer->last_whole != VPROF_NONE)
-      vprof_note(notes,
-                 "The timeline has calls only up to frame %" PRIu64
-                 ". --frames picks another stretch.",
-                 gatherer->last_whole);
-   else if (gatherer->spans > 2 * (uint64_t)MAX_SPANS)
-      vprof_note(notes, "The timeline has only the first calls.");
-}
-
-struct table {
-   const struct vprof_column *columns;
-   json_t *rows;
-};
-
-static void
-add_row(void *data, const void *row)
-{
-   struct table *table = data;
-
-   json_array_append_new(table->rows, vprof_row_json(table->columns, row));
-}
-
-/* Returns how many views the page has. */
-static unsigned
-begin_tables(json_t *root, struct table *tables, struct vprof_filler *fillers)
-{
-   json_t *list = vprof_json_put(root, "tables", json_array());
-   unsigned count = 0;
-
-   for (unsigned i = 0; i < VPROF_VIEW_COUNT; i++) {
-      const struct vprof_view *view = vprof_views[i];
-
-      if (!view->page.title)
-         continue;
-      tables[count] = (struct table){view->columns, json_array()};
-      fillers[count] =
-         (struct vprof_filler){.view = view, .sink = add_row, .sink_data = &tables[count]};
-      vprof_json_put(list, NULL,
-                     json_pack("{ss ss ss ss so}", "by", vprof_view_words[i], "title",
-                               view->page.title, "hint", view->page.hint, "columns",
-                               view->page.columns, "rows", tables[count].rows));
-      count++;
+   unsigned count = MIN(contexts->len, MOST_CONTEXTS);
+   for (unsigned i = 0; i < contexts->len; i++)
+      vprof_json_put(list, NULL, context_json(contexts->pdata[i]));
+   /* The least go first, so that the larger get what those leave. */
+   for (unsigned i = count; i--;) {
+      vprof_json_put(json_array_get(list, i), "detail",
+                     detail_json(gatherer, contexts->pdata[i], i ? &others : &first, MAX(i, 1)));
+      g_hash_table_insert(gatherer->detailed, contexts->pdata[i], GUINT_TO_POINTER(i + 1));
    }
-   return count;
+   if (contexts->len > count)
+      vprof_note(gatherer->notes, "The page only lists %s; --context picks one of them.",
+                 vprof_text_counted(contexts->len - count, "lesser context").text);
 }
 
+/* Each has what the whole of its process took of the host. */
 static void
-put_field(json_t *fields, const char *heading, GString *list)
+put_shares(const struct gatherer *gatherer, json_t *list)
 {
-   vprof_json_put(fields, NULL, json_pack("[ss]", heading, list->str));
-   g_string_free(list, true);
+   const struct vprof_recorded_context *context;
+   GHashTableIter each;
+   void *place;
+
+   for (g_hash_table_iter_init(&each, gatherer->detailed);
+        g_hash_table_iter_next(&each, (void **)&context, &place);) {
+      struct vprof_process_use use = vprof_process_use(context);
+
+      vprof_json_put(json_array_get(list, GPOINTER_TO_UINT(place) - 1), "process",
+                     vprof_row_json(vprof_view_process.columns, &use));
+   }
 }
 
+/* Where its last call is to be found, and what to do next. */
 static void
-put_summary(json_t *root, const struct vprof_summary *summary)
+put_ending(const struct gatherer *gatherer, json_t *root)
 {
-   const struct vprof_recorded_context *context = summary->context;
-   const struct vprof_metric_sums *sums = &summary->sums;
-   json_t *mean = vprof_json_put(root, "mean_frame", json_array());
+   const struct vprof_selection *selection = gatherer->selection;
+   const struct vprof_recorded_context *ended =
+      vprof_ending_context(selection->profile, selection->contexts[0]);
 
-   put_field(mean, "A mean frame", vprof_amounts_list(sums));
-   put_field(mean, "Guest", vprof_times_list(sums, VPROF_METRIC_GROUP_GUEST_BUDGET));
-   put_field(mean, "Kernel", vprof_times_list(sums, VPROF_METRIC_GROUP_KERNEL));
-   put_field(mean, "Between",
-             vprof_between_list(sums, context->guest.present, context->has_device));
-   put_field(mean, "Host", vprof_times_list(sums, VPROF_METRIC_GROUP_HOST_BUDGET));
-   put_field(vprof_json_put(root, "trust", vprof_summary_trust(summary, true)), "Cost",
-             vprof_summary_overhead(summary));
-
-   vprof_summary_put_contexts(
-      vprof_json_put(root, "summary", vprof_summary_json(summary, VPROF_PAGE_ROWS)),
-      summary->profile);
-   vprof_json_put_number(root, "ranked_frames", summary->ranked_frames);
-   vprof_json_put_number(root, "ranked_gpu_frames", summary->ranked_gpu_frames);
+   vprof_json_put_number(
+      root, "ended",
+      (uint64_t)GPOINTER_TO_UINT(g_hash_table_lookup(gatherer->detailed, ended)) - 1);
+   vprof_json_put_text(root, "ending_advice", vprof_ending_advice(ended));
 }
 
 bool
@@ -255,26 +168,21 @@ vprof_html_write(FILE *out, const struct vprof_selection *selection, GPtrArray *
                  GError **error)
 {
    g_autoptr(GPtrArray) omissions = g_ptr_array_new_with_free_func(g_free);
+   g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
+   g_autoptr(GHashTable) detailed = g_hash_table_new(NULL, NULL);
    json_auto_t *root = json_object();
-   struct table tables[VPROF_VIEW_COUNT];
-   struct vprof_filler fillers[VPROF_VIEW_COUNT];
-   struct vprof_summary summary;
-   struct gatherer gatherer;
-   struct vprof_visitor spans =
-      vprof_spans_visitor(selection->contexts[0], vprof_spans_clock(selection->profile),
-                          selection->frames, add_span, &gatherer);
+   json_t *contexts = vprof_json_put(root, "contexts", json_array());
+   struct gatherer gatherer = {
+      selection, {places, vprof_json_put(root, "texts", json_array())}, detailed, notes};
 
-   begin_timeline(&gatherer, root, selection);
-   vprof_views_fill(fillers, begin_tables(root, tables, fillers), selection, &summary, &spans);
-   end_timeline(&gatherer, root, omissions);
-   if (selection->whole_run)
-      vprof_summary_add_other_phases(&summary);
-   put_summary(root, &summary);
-   vprof_summary_finish(&summary);
-
-   vprof_json_put(root, "contents",
-                  vprof_html_contents(selection, gatherer.texts.places, omissions));
-   g_hash_table_unref(gatherer.texts.places);
+   put_contexts(&gatherer, contexts);
+   vprof_json_put(root, "source", vprof_source_json(selection->contexts[0]));
+   put_shares(&gatherer, contexts);
+   put_ending(&gatherer, root);
+   vprof_json_put_number(root, "other_contexts",
+                         selection->profile->contexts->len - json_array_size(contexts));
+   vprof_json_put(root, "contents", vprof_html_contents(selection, detailed, places, omissions));
+   vprof_json_put(root, "is_anonymous", json_boolean(vprof_is_anonymous()));
    vprof_json_put(root, "omissions", vprof_json_texts(omissions));
    g_ptr_array_extend_and_steal(notes, g_steal_pointer(&omissions));
    return vprof_page_write(out, "report", root, error);

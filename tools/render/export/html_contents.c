@@ -15,7 +15,7 @@
 
 struct gatherer {
    const struct vprof_selection *selection;
-   GHashTable *texts;
+   GHashTable *contexts, *texts;
    struct vprof_blobs *blobs;
    GHashTable *places; /* in `data`, plus one, by what it was made from */
    json_t *items, *data;
@@ -37,22 +37,39 @@ image_address(const struct vprof_item *item, const uint8_t *data)
    return text ? g_strconcat("data:image/png;base64,", text, NULL) : NULL;
 }
 
-static char *
-uniforms_text(const struct vprof_item *item, const uint8_t *data)
+static json_t *
+uniforms_json(const struct vprof_item *item, const uint8_t *data)
 {
    g_autoptr(GArray) variables = vprof_variables_read(data, item->record.size);
-   GString *text = g_string_new(NULL);
+   json_t *rows = json_array();
 
    for (unsigned i = 0; i < variables->len; i++) {
       const struct vprof_variable *variable = &g_array_index(variables, struct vprof_variable, i);
+      json_t *row = vprof_json_put(rows, NULL, json_object());
+      json_t *values = vprof_json_put(row, "values", json_array());
 
-      g_string_append_printf(text, "%s %s %s", variable->role, variable->type, variable->name);
+      vprof_json_put_text(row, "role", variable->role);
+      vprof_json_put_text(row, "type", variable->type);
+      vprof_json_put_text(row, "name", variable->name);
+      vprof_json_put_number(row, "count", variable->count);
       for (uint64_t j = 0; j < MIN(variable->count, MAX_VALUES); j++)
-         g_string_append_printf(text, "%s%s", j ? ", " : " = ",
-                                vprof_scalar_text(variable->scalar, variable->values, j).text);
-      g_string_append(text, variable->count > MAX_VALUES ? ", ...\n" : "\n");
+         vprof_json_put(values, NULL,
+                        json_string(vprof_scalar_text(variable->scalar, variable->values, j).text));
    }
-   return g_string_free(text, false);
+   return rows;
+}
+
+/* NULL if an image cannot be drawn. */
+static json_t *
+data_json(const struct vprof_item *item, const uint8_t *data)
+{
+   if (item->kind == VPROF_ITEM_UNIFORMS)
+      return uniforms_json(item, data);
+   if (!vprof_item_is_image(item))
+      return vprof_json_text((const char *)data);
+
+   g_autofree char *address = image_address(item, data);
+   return address ? json_string(address) : NULL;
 }
 
 /* Returns 0 if it is not to be had. */
@@ -71,14 +88,11 @@ place_of(struct gatherer *gatherer, const struct vprof_item *item)
       gatherer->blobs = vprof_blobs_index(gatherer->selection->profile);
 
    g_autofree uint8_t *data = vprof_blobs_load(gatherer->blobs, record);
-   g_autofree char *text = !data                               ? NULL
-                           : vprof_item_is_image(item)         ? image_address(item, data)
-                           : item->kind == VPROF_ITEM_UNIFORMS ? uniforms_text(item, data)
-                                                               : g_strdup((const char *)data);
-   if (!text)
+   json_t *json = data ? data_json(item, data) : NULL;
+   if (!json)
       return 0;
-   gatherer->bytes += strlen(text);
-   json_array_append_new(gatherer->data, vprof_json_text(text));
+   gatherer->bytes += json_dumpb(json, NULL, 0, JSON_COMPACT | JSON_ENCODE_ANY);
+   json_array_append_new(gatherer->data, json);
    place = json_array_size(gatherer->data);
    g_hash_table_insert(gatherer->places, g_steal_pointer(&key), GSIZE_TO_POINTER(place));
    return place;
@@ -91,11 +105,10 @@ gather(void *data, const struct vprof_item *item)
    const struct vprof_selection *selection = gatherer->selection;
    bool is_shader = item->kind == VPROF_ITEM_SHADER;
    const char *hash = is_shader ? vprof_intern_hash(item->record.x) : NULL;
-   /* A program may have been linked by another context of its share group. */
-   bool is_shown = is_shader ? item->context->pid == selection->contexts[0]->pid &&
-                                  g_hash_table_contains(gatherer->texts, hash)
-                             : item->context == selection->contexts[0] &&
-                                  vprof_frame_range_has(selection->frames, item->frame);
+   unsigned context = GPOINTER_TO_UINT(g_hash_table_lookup(gatherer->contexts, item->context));
+   /* A program may have been linked by a context that the page does not have. */
+   bool is_shown = is_shader ? g_hash_table_contains(gatherer->texts, hash)
+                             : context && vprof_frame_range_has(selection->frames, item->frame);
 
    if (!is_shown || item->kind == VPROF_ITEM_ATTRIBUTE || item->kind == VPROF_ITEM_INDICES)
       return;
@@ -110,6 +123,7 @@ gather(void *data, const struct vprof_item *item)
    json_t *object = vprof_json_put(gatherer->items, NULL, json_object());
    g_autofree char *detail = vprof_item_detail(item);
    vprof_json_put_text(object, "kind", vprof_item_words[item->kind]);
+   vprof_json_put_number(object, "context", (uint64_t)context - 1);
    vprof_json_put_number(object, "frame", item->frame);
    vprof_json_put_number(object, "call", item->call);
    vprof_json_put_text(object, "hash", hash);
@@ -119,10 +133,12 @@ gather(void *data, const struct vprof_item *item)
 }
 
 json_t *
-vprof_html_contents(const struct vprof_selection *selection, GHashTable *texts, GPtrArray *notes)
+vprof_html_contents(const struct vprof_selection *selection, GHashTable *contexts,
+                    GHashTable *texts, GPtrArray *notes)
 {
    g_autoptr(GHashTable) places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-   struct gatherer gatherer = {selection, texts, NULL, places, json_array(), .data = json_array()};
+   struct gatherer gatherer = {selection,           contexts, texts, NULL, places, json_array(),
+                               .data = json_array()};
 
    /* Choosing the context here would walk it again, to learn which shaders it uses. */
    uint64_t lost = vprof_items_visit(selection->profile,

@@ -7,10 +7,11 @@
 
 #include "analysis/views/views.h"
 
-/* Of the selection's first context. Shaders are kept if their interned hash is among the keys of
- * `texts`. Adds a note if some had to be left out.
+/* Of the contexts that have a place in the page, which is their value in `contexts` less one.
+ * Shaders are kept if their interned hash is among the keys of `texts`. Adds a note if some had to
+ * be left out.
  */
-json_t *vprof_html_contents(const struct vprof_selection *selection, GHashTable *texts,
-                            GPtrArray *notes);
+json_t *vprof_html_contents(const struct vprof_selection *selection, GHashTable *contexts,
+                            GHashTable *texts, GPtrArray *notes);
 
 #endif

@@ -12,7 +12,13 @@
 
 #include "util/table.h"
 
-#define VPROF_MAX_PACKED 32
+#define VPROF_MAX_PACKED 96
+
+/* Columns, of the type that the file has defined as ROW. */
+/* clang-format off */
+#define NUMBER(name, member) {name, VPROF_CELL_ID, offsetof(ROW, member), 0}
+#define TEXT(name, member)   {name, VPROF_CELL_TEXT, offsetof(ROW, member), 0}
+/* clang-format on */
 
 /* Texts are known by their addresses. */
 struct vprof_texts {

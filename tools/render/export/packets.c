@@ -3,12 +3,15 @@
 #include "packets.h"
 
 #include <glib.h>
+#include <zlib.h>
 
 #include "common/base/vprof_value.h"
 #include "util/numbering.h"
 
 #define STATE_CLEARED 1
 #define NEEDS_STATE   2
+/* Perfetto wants a compressed packet to be under 512 KiB. */
+#define BATCH_BYTES (256 * 1024)
 
 enum dictionary {
    CATEGORIES,
@@ -22,7 +25,7 @@ enum dictionary {
 
 struct vprof_packets {
    FILE *out;
-   GByteArray *buffer;
+   GByteArray *batch; /* packets that are yet to be compressed */
    bool started;
    uint64_t tracks;
    GHashTable *ids[DICTIONARY_COUNT];
@@ -49,38 +52,66 @@ vprof_packets_create(FILE *out)
    struct vprof_packets *packets = g_new0(struct vprof_packets, 1);
 
    packets->out = out;
-   packets->buffer = g_byte_array_new();
+   packets->batch = g_byte_array_new();
    packets->parts = vprof_numbering_create();
    for (unsigned i = 0; i < DICTIONARY_COUNT; i++)
       packets->ids[i] = g_hash_table_new(NULL, NULL);
    return packets;
 }
 
+/* Traces that follow each other are one trace, so each packet goes as one of its own. */
+static void
+append_packet(GByteArray *bytes, Perfetto__Packet *packet)
+{
+   Perfetto__Trace trace = PERFETTO__TRACE__INIT;
+   unsigned before = bytes->len;
+
+   trace.n_packet = 1;
+   trace.packet = &packet;
+   g_byte_array_set_size(bytes, before + (unsigned)perfetto__trace__get_packed_size(&trace));
+   perfetto__trace__pack(&trace, bytes->data + before);
+}
+
+static void
+write_batch(struct vprof_packets *packets)
+{
+   Perfetto__Packet packet = PERFETTO__PACKET__INIT;
+   uLongf size = compressBound(packets->batch->len);
+   uint8_t *compressed = g_malloc(size);
+
+   if (compress2(compressed, &size, packets->batch->data, packets->batch->len, Z_BEST_SPEED) ==
+       Z_OK) {
+      packet.has_compressed_packets = true;
+      packet.compressed_packets = (ProtobufCBinaryData){size, compressed};
+      append_packet(g_byte_array_set_size(packets->batch, 0), &packet);
+   }
+   fwrite(packets->batch->data, packets->batch->len, 1, packets->out);
+   g_byte_array_set_size(packets->batch, 0);
+   g_free(compressed);
+}
+
 void
 vprof_packets_destroy(struct vprof_packets *packets)
 {
+   if (packets->batch->len)
+      write_batch(packets);
    for (unsigned i = 0; i < DICTIONARY_COUNT; i++)
       g_hash_table_unref(packets->ids[i]);
    g_hash_table_unref(packets->parts);
-   g_byte_array_unref(packets->buffer);
+   g_byte_array_unref(packets->batch);
    g_free(packets);
 }
 
-/* Traces that follow each other are one trace, so each packet goes as one of its own. */
 static void
 send_packet(struct vprof_packets *packets, Perfetto__Packet *packet)
 {
-   Perfetto__Trace trace = PERFETTO__TRACE__INIT;
-
+   packet->has_trusted_packet_sequence_id = packet->has_sequence_flags = true;
    packet->trusted_packet_sequence_id = 1;
    packet->sequence_flags = packets->started ? NEEDS_STATE : STATE_CLEARED;
    packets->started = true;
-   trace.n_packet = 1;
-   trace.packet = &packet;
-
-   g_byte_array_set_size(packets->buffer, (unsigned)perfetto__trace__get_packed_size(&trace));
-   fwrite(packets->buffer->data, perfetto__trace__pack(&trace, packets->buffer->data), 1,
-          packets->out);
+   append_packet(packets->batch, packet);
+   if (packets->batch->len >= BATCH_BYTES)
+      write_batch(packets);
 }
 
 static void

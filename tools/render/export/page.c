@@ -5,8 +5,10 @@
 #include <stdlib.h>
 
 #include "common/base/vprof_version.h"
+#include "html_vocabulary.h"
 #include "run/system/install.h"
 #include "util/output_file.h"
+#include "util/text.h"
 
 static char *
 read_part(const char *name, GError **error)
@@ -50,25 +52,37 @@ put_policy(FILE *out, const char *script)
       hash);
 }
 
+/* Lists of tabs, bookmarks and previews show it, so it has none of the program's arguments. */
+static char *
+title_of(const json_t *data)
+{
+   const char *name = json_string_value(json_object_get(json_object_get(data, "source"), "name"));
+   g_autofree char *text = vprof_text_printable(name ? name : "");
+
+   return g_markup_printf_escaped("%s%svirglprof", text, *text ? " - " : "");
+}
+
 bool
 vprof_page_write(FILE *out, const char *kind, json_t *data, GError **error)
 {
    g_autofree char *script = read_part("page/page.js", error);
    g_autofree char *style = script ? read_part("page/page.css", error) : NULL;
+   g_autofree char *title = title_of(data);
 
    if (!style)
       return false;
 
+   vprof_json_put(data, "vocabulary", vprof_html_vocabulary());
    fputs("<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n", out);
    put_policy(out, script);
    fprintf(out,
            "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
            "<meta name=\"generator\" content=\"virglprof " VPROF_VERSION "\">\n"
            "<link rel=\"icon\" href=\"data:,\">\n"
-           "<title>virglprof</title>\n<style>%s</style>\n</head>\n<body>\n"
+           "<title>%s</title>\n<style>%s</style>\n</head>\n<body>\n"
            "<noscript>This report needs JavaScript.</noscript>\n"
            "<script id=\"data\" type=\"application/json\" data-kind=\"%s\">",
-           style, kind);
+           title, style, kind);
    json_dump_callback(data, put_json, out, JSON_COMPACT);
    fprintf(out, "</script>\n<script>%s</script>\n</body>\n</html>\n", script);
    return true;

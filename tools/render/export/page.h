@@ -11,7 +11,7 @@
 /* The most that any of its tables has. */
 #define VPROF_PAGE_ROWS 500
 
-/* The kind is "report", "diagnose", "shaders" or "diff". */
+/* The kind is one of those in page/src/main.ts. The data's `source` gives the title. */
 bool vprof_page_write(FILE *out, const char *kind, json_t *data, GError **error);
 
 /* For --html: fails now if the page could not be saved later. The path and the inputs may be NULL.

@@ -103,7 +103,7 @@ add_sample(void *data, const struct vprof_cpu_sample *sample)
    struct writer *writer = data;
    const char *const texts[LABELS][2] = {
       {"side", vprof_cpu_side_words[sample->stack->side]},
-      {"process", vprof_process_name(sample->context)},
+      {"process", vprof_context_name(sample->context)},
       {"thread", sample->thread->name},
       {"layer", vprof_layer_words[sample->stack->layer]},
       {"gl_name", sample->call},

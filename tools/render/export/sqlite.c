@@ -191,7 +191,7 @@ write_context(struct database *database, struct target *targets, unsigned count,
          .view = targets[i].view, .sink = insert_row, .sink_data = &targets[i]};
       bind_place(database, targets[i].insert, selection->contexts[0]);
    }
-   vprof_views_fill(fillers, count, selection, &summary, NULL);
+   vprof_views_fill(fillers, count, selection, &summary);
 
    json_auto_t *json = vprof_summary_json(&summary, VPROF_SUMMARY_TOP);
    bind_place(database, insert, selection->contexts[0]);

@@ -25,6 +25,8 @@
 #include <sys/auxv.h>
 #include <unistd.h>
 
+#include "analysis/compare/frame_log.h"
+
 /* glibc keeps about three times this spare, and libraries that are loaded later need some. */
 #define MOST_STATIC_TLS 512
 
@@ -142,7 +144,9 @@ tls_size(const char *path)
    return size;
 }
 
-/* The command puts this library first in LD_AUDIT. A loader that was run by name is left alone. */
+/* The command puts this library first in LD_AUDIT, but for the frame timer, which must stay and so
+ * comes with more room. A loader that was run by name is left alone.
+ */
 static void
 start_again(void)
 {
@@ -150,7 +154,8 @@ start_again(void)
    const char *others = audit ? strchr(audit, ':') : NULL;
    char program[PATH_MAX] = "", *path = NULL;
 
-   if (!audit || !getauxval(AT_BASE) || readlink("/proc/self/exe", program, PATH_MAX - 1) < 0)
+   if (!audit || getenv(VPROF_FRAME_LOG_VARIABLE) || !getauxval(AT_BASE) ||
+       readlink("/proc/self/exe", program, PATH_MAX - 1) < 0)
       return;
 
    if (libraries && *libraries) {

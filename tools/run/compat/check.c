@@ -34,8 +34,8 @@ open_ours(void)
 static struct vprof_binary *
 open_systems(const char *program)
 {
-   g_auto(GStrv) libraries =
-      vprof_libraries_of(program ? program : vprof_install_path("host/virgl_test_server"), NULL);
+   g_autofree char *server = vprof_install_vtest_server();
+   g_auto(GStrv) libraries = vprof_libraries_of(program ? program : server, NULL);
 
    return vprof_binary_open(g_environ_getenv(libraries, VPROF_RENDERER_SONAME));
 }
@@ -232,6 +232,11 @@ vprof_check_vmm(const struct vprof_vmm *vmm, char **warning)
        !(caller ? vprof_is_same_file(g_environ_getenv(libraries, VPROF_RENDERER_SONAME), ours->path)
                 : is_first_in(search, ours)))
       return NULL;
+
+   g_autofree char *absent = vprof_install_missing_host_libraries();
+   if (absent)
+      return g_strdup_printf("%s needs libraries that this system lacks: %s. Install them",
+                             ours->path, absent);
 
    g_autofree char *functions = caller ? missing_functions(caller, libraries, ours) : NULL;
    if (functions)

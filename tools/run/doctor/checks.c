@@ -18,6 +18,9 @@
 #define PROBLEM "problem"
 #define SLOW    "slow"
 
+#define INSTALL_THEM \
+   "Install them. For a tarball, share/doc/virglprof/needed-packages lists Debian's packages."
+
 G_GNUC_PRINTF(5, 6)
 static void
 add(GArray *rows, const char *check, const char *status, const char *fix, const char *format, ...)
@@ -88,7 +91,7 @@ describe_probe(GArray *rows, const struct vprof_profile *profile,
 }
 
 static void
-run_probe(GArray *rows, struct vprof_launch *launch)
+run_probe(GArray *rows, struct vprof_launch *launch, struct vprof_environment *environment)
 {
    static const enum vprof_option_id settings[] = {VPROF_OPTION_RECORD, VPROF_OPTION_GPU_TIMING,
                                                    VPROF_OPTION_FRAMES, VPROF_OPTION_FRAME_ON};
@@ -110,6 +113,7 @@ run_probe(GArray *rows, struct vprof_launch *launch)
       profile ? vprof_profile_choose(profile, NULL, &error) : NULL;
    if (context) {
       describe_probe(rows, profile, context);
+      *environment = vprof_context_environment(context);
       return;
    }
 
@@ -129,26 +133,36 @@ run_probe(GArray *rows, struct vprof_launch *launch)
 }
 
 static void
-check_stack(GArray *rows)
+check_stack(GArray *rows, struct vprof_environment *environment)
 {
    g_autofree char *missing = vprof_install_missing_libraries();
    g_autoptr(GError) error = NULL;
    struct vprof_launch launch;
 
    if (missing) {
-      add(rows, "installation", PROBLEM,
-          "Install them. For a tarball, share/doc/virglprof/needed-packages lists Debian's "
-          "packages.",
+      add(rows, "installation", PROBLEM, INSTALL_THEM,
           "Mesa needs libraries that this system lacks: %s", missing);
       return;
    }
    if (vprof_launch_start(&launch, &(struct vprof_launch_plan){0}, &error)) {
       add(rows, "installation", OK, NULL, "%s", vprof_install_path(NULL));
-      run_probe(rows, &launch);
+      run_probe(rows, &launch, environment);
    } else {
       add(rows, "installation", PROBLEM, NULL, "%s", error->message);
    }
    vprof_launch_finish(&launch);
+}
+
+static void
+check_host_package(GArray *rows)
+{
+   g_autoptr(GError) error = NULL;
+
+   if (vprof_install_check(VPROF_INSTALL_HOST, &error))
+      add(rows, "installation", OK, NULL, "%s, with the host's side alone, so no program was tried",
+          vprof_install_path(NULL));
+   else
+      add(rows, "installation", PROBLEM, NULL, "%s", error->message);
 }
 
 /* As it would be started for plain GL. */
@@ -176,8 +190,14 @@ check_renderer(GArray *rows)
 {
    g_autofree char *system = NULL;
    g_autofree char *lacked = vprof_compare_with_system(&system);
+   g_autofree char *missing = vprof_install_missing_host_libraries();
    struct utsname machine;
 
+   if (missing) {
+      add(rows, "virglrenderer", vprof_is_virgl_guest() ? WARNING : PROBLEM, INSTALL_THEM,
+          "it needs libraries that this system lacks: %s", missing);
+      return;
+   }
    if (lacked)
       add(rows, "virglrenderer", WARNING,
           "'virglprof host' refuses a VM that needs any of it. Profile that one from its guest, or "
@@ -237,13 +257,17 @@ check_bypasses(GArray *rows)
 }
 
 GArray *
-vprof_doctor_check(bool *works)
+vprof_doctor_check(bool *works, struct vprof_environment *environment)
 {
    GArray *rows = g_array_new(false, false, sizeof(struct vprof_checkup));
    g_autoptr(GPtrArray) leftovers = vprof_leftovers();
 
-   check_stack(rows);
-   if (vprof_install_check(NULL))
+   *environment = vprof_local_environment();
+   if (vprof_install_sides() & VPROF_INSTALL_GUEST)
+      check_stack(rows, environment);
+   else
+      check_host_package(rows);
+   if (vprof_install_check(VPROF_INSTALL_HOST, NULL))
       check_renderer(rows);
    check_tools(rows);
    add_warnings(rows, "recordings", leftovers);

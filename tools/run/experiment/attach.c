@@ -19,7 +19,7 @@ static int
 share_plan(struct vprof_runner *runner, const struct vprof_client *client, GError **error)
 {
    struct vprof_experiment first =
-      vprof_runner_plan(runner, vprof_client_says(client, "transport", "device"));
+      vprof_runner_plan(runner, runner->in_vmm || vprof_client_says(client, "transport", "device"));
    int fd = memfd_create("virglprof-experiment", MFD_CLOEXEC | MFD_ALLOW_SEALING);
 
    if (fd >= 0 && write(fd, &first, sizeof(first)) == sizeof(first) &&
@@ -34,17 +34,46 @@ share_plan(struct vprof_runner *runner, const struct vprof_client *client, GErro
    return -1;
 }
 
+/* A VMM is told whose contexts to stub: by default, those of the busiest program. */
+static bool
+add_vmm_options(const struct vprof_runner *runner, struct vprof_client *client, uint64_t busiest,
+                GError **error)
+{
+   struct vprof_option_value options[VPROF_OPTION_COUNT];
+   uint64_t named = runner->workload->guest_context;
+   uint64_t context = runner->context != VPROF_NONE ? runner->context
+                      : named != VPROF_NONE         ? named
+                                                    : busiest;
+   g_autofree char *number = g_strdup_printf("%" PRIu64, context);
+
+   memcpy(options, runner->workload->options, sizeof(options));
+   options[VPROF_OPTION_RECORD].text = NULL;
+   options[VPROF_OPTION_CONTEXT].text = number;
+   vprof_client_add_options(client, options);
+   return context != VPROF_NONE ||
+          vprof_fail(error, "process %" PRIu64 " is a VMM whose guest has no GL context",
+                     client->pid);
+}
+
 static bool
 begin(struct vprof_runner *runner, struct vprof_client *client, int capture, GError **error)
 {
-   int plan = vprof_client_status(client, error) ? share_plan(runner, client, error) : -1;
+   if (!vprof_client_status(client, error))
+      return false;
+   runner->in_vmm = vprof_client_is_host(client);
 
+   uint64_t busiest = vprof_client_number(client, "context");
+   vprof_client_begin(client, "experiment");
+   if (runner->in_vmm && !add_vmm_options(runner, client, busiest, error))
+      return false;
+   if (!runner->in_vmm) {
+      vprof_client_add_options(client, runner->workload->options);
+      vprof_client_add(client, "contents", runner->contents);
+   }
+
+   int plan = share_plan(runner, client, error);
    if (plan < 0)
       return false;
-
-   vprof_client_begin(client, "experiment");
-   vprof_client_add_options(client, runner->workload->options);
-   vprof_client_add(client, "contents", runner->contents);
    client->fds[client->fd_count++] = capture;
    client->fds[client->fd_count++] = plan;
 
@@ -53,13 +82,19 @@ begin(struct vprof_runner *runner, struct vprof_client *client, int capture, GEr
    return begun;
 }
 
-/* A program hangs up when it exits. */
+struct attachment {
+   const struct vprof_runner *runner;
+   const struct vprof_client *client;
+};
+
+/* A program hangs up when it exits. A VMM stops the experiment when its guest's program does. */
 static bool
 has_exited(void *data)
 {
-   const struct vprof_client *client = data;
+   const struct attachment *attachment = data;
 
-   return poll(&(struct pollfd){client->fd, POLLRDHUP, 0}, 1, 0) > 0;
+   return !attachment->runner->experiment->running ||
+          poll(&(struct pollfd){attachment->client->fd, POLLRDHUP, 0}, 1, 0) > 0;
 }
 
 /* It is not our child, so there is no status. But one that exits ends its capture first. */
@@ -91,7 +126,7 @@ vprof_runner_attach(struct vprof_runner *runner, GError **error)
 
    bool ran = begin(runner, client, capture, error);
    if (ran) {
-      vprof_runner_wait(runner, has_exited, client);
+      vprof_runner_wait(runner, has_exited, &(struct attachment){runner, client});
       vprof_client_begin(client, "stop");
       vprof_client_ask(client, runner->reserve_ns / VPROF_MS, NULL);
       vprof_runner_check_last(runner);

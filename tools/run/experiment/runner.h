@@ -40,6 +40,7 @@ struct vprof_runner {
    enum vprof_runner_ending ending;
    uint64_t elapsed_ns;
    unsigned replays; /* whole ones */
+   bool in_vmm;      /* the host ran it, on a program of its guest */
 
    /* While it runs. */
    struct vprof_progress progress;

@@ -243,7 +243,7 @@ vprof_host_run(const struct vprof_host_plan *plan, GError **error)
 {
    bool is_new = plan->folder && !g_file_test(plan->folder, G_FILE_TEST_EXISTS);
 
-   if (!vprof_install_check(error) ||
+   if (!vprof_install_check(VPROF_INSTALL_HOST, error) ||
        (!plan->force && !vprof_check_command(plan->command, error)) ||
        (plan->folder && !vprof_folder_prepare(plan->folder, error)))
       return VPROF_EXIT_RUN_FAILED;

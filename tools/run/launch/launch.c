@@ -22,6 +22,20 @@
 
 const char *const vprof_transport_words[] = {"auto", "vtest", "device", "qemu", "none", NULL};
 
+/* The host does what the wrapper would have been asked to. */
+static void
+set_for_stock_guest(char ***env, const struct vprof_option_value *options)
+{
+   const struct vprof_option_value hosts[VPROF_OPTION_COUNT] = {
+      [VPROF_OPTION_HOST_CONTROL] = {.text = "1"},
+      [VPROF_OPTION_HOST_GPU_TIMING] = options[VPROF_OPTION_GPU_TIMING],
+      [VPROF_OPTION_HOST_COUNTERS] = options[VPROF_OPTION_COUNTERS],
+      [VPROF_OPTION_HOST_STUB] = options[VPROF_OPTION_STUB],
+   };
+
+   vprof_env_set_options(env, hosts);
+}
+
 static char **
 server_environment(const struct vprof_launch *launch, const struct vprof_launch_plan *plan)
 {
@@ -31,7 +45,10 @@ server_environment(const struct vprof_launch *launch, const struct vprof_launch_
 
    vprof_env_set_option(&env, VPROF_OPTION_HOST, plan->bare ? NULL : "1");
    vprof_env_set_option(&env, VPROF_OPTION_HOST_OUTPUT,
-                        plan->parts || plan->records_others ? launch->parts : NULL);
+                        plan->parts || plan->records_others || plan->stock_guest ? launch->parts
+                                                                                 : NULL);
+   if (plan->stock_guest)
+      set_for_stock_guest(&env, plan->stock_guest);
    /* This host has no other guest to protect. */
    vprof_env_set_option(&env, VPROF_OPTION_HOST_ALLOW, allowed);
    if (plan->sample_rate)
@@ -39,11 +56,10 @@ server_environment(const struct vprof_launch *launch, const struct vprof_launch_
    /* Our QEMU's sandbox lets it start programs. */
    vprof_env_trust_filters(&env, launch->transport == VPROF_TRANSPORT_QEMU);
    vprof_env_set_option(&env, VPROF_OPTION_HOST_IDLE, "0");
-
-   for (char **setting = plan->host_env; setting && *setting; setting++) {
-      g_auto(GStrv) halves = g_strsplit(*setting, "=", 2);
-      vprof_env_set(&env, halves[0], halves[1]);
-   }
+   for (enum vprof_option_id id = VPROF_OPTION_HOST; plan->stock_host && id < VPROF_OPTION_COUNT;
+        id++)
+      vprof_env_set_option(&env, id, NULL);
+   vprof_env_set_all(&env, plan->host_env);
    return env;
 }
 
@@ -66,9 +82,16 @@ is_listening(const char *socket_path)
 static bool
 start_server(struct vprof_launch *launch, char ***env, GError **error)
 {
-   const char *server = vprof_install_path("host/virgl_test_server");
+   g_autofree char *server = vprof_install_vtest_server();
    g_autofree char *socket_path = g_build_filename(launch->folder.path, "socket", NULL);
-   char *argv[] = {(char *)server, "--use-egl-surfaceless", "--socket-path", socket_path, NULL};
+   /* In one word, which is all that the server of 0.10 takes. */
+   g_autofree char *option = g_strconcat("--socket-path=", socket_path, NULL);
+   char *argv[] = {server, "--use-egl-surfaceless", option, NULL};
+
+   if (!server)
+      return vprof_fail(error, "this is the guest's package, and this machine has neither a "
+                               "virtio-gpu device with 3D nor a virgl_test_server (Debian: "
+                               "virgl-server)");
 
    /* So that their statuses and CPU times come to us. */
    vprof_env_set(env, "VTEST_LEAVE_CHILDREN", "1");
@@ -90,18 +113,19 @@ start_server(struct vprof_launch *launch, char ***env, GError **error)
 static bool
 choose_local_driver(const char **driver, GError **error)
 {
+   static const char *const all[] = {"llvmpipe", "softpipe", "virpipe", NULL};
+   const char *const *drivers = vprof_install_has_llvmpipe() ? all : all + 1;
    const char *value = g_getenv("GALLIUM_DRIVER");
 
    if (value && g_str_has_prefix(value, "virglprof"))
       value += strlen("virglprof") + (value[strlen("virglprof")] == ':');
-   *driver = value && *value ? value : "llvmpipe";
+   *driver = value && *value ? value : drivers[0];
 
-   return vprof_find_word((const char *[]){"llvmpipe", "softpipe", "virpipe", NULL}, *driver) >=
-             0 ||
+   return vprof_find_word(drivers, *driver) >= 0 ||
           vprof_fail(error,
                      "GALLIUM_DRIVER names the driver '%s', but virglprof's Mesa has only "
-                     "llvmpipe, softpipe and virpipe",
-                     *driver);
+                     "%ssoftpipe and virpipe",
+                     *driver, drivers == all ? "llvmpipe, " : "");
 }
 
 static bool
@@ -132,42 +156,88 @@ set_output(struct vprof_launch *launch, bool bare)
    vprof_env_set_option(&launch->env, VPROF_OPTION_OUTPUT, bare ? NULL : pattern->str);
 }
 
+enum vprof_transport
+vprof_transport_resolve(enum vprof_transport transport)
+{
+   if (transport != VPROF_TRANSPORT_AUTO)
+      return transport;
+   return vprof_is_virgl_guest() ? VPROF_TRANSPORT_DEVICE : VPROF_TRANSPORT_VTEST;
+}
+
+static bool
+start_display(struct vprof_launch *launch, const struct vprof_launch_plan *plan, GError **error)
+{
+   const char *display = g_getenv("DISPLAY");
+
+   return !plan->needs_display || (display && *display) ||
+          launch->transport == VPROF_TRANSPORT_DEVICE ||
+          vprof_display_start(launch->folder.path, &launch->env, &launch->display, error);
+}
+
+/* What the program has without VirGL: in a guest llvmpipe, and else what a server would get. */
+static void
+use_local_gl(struct vprof_launch *launch, const struct vprof_launch_plan *plan)
+{
+   vprof_env_strip_guest(&launch->env);
+   if (launch->transport == VPROF_TRANSPORT_DEVICE) {
+      vprof_env_set(&launch->env, "LIBGL_ALWAYS_SOFTWARE", "1");
+      vprof_env_set(&launch->env, "GBM_ALWAYS_SOFTWARE", "1");
+      vprof_env_set(&launch->env, "GALLIUM_DRIVER", "llvmpipe");
+   } else {
+      vprof_env_set_all(&launch->env, plan->host_env);
+   }
+}
+
+static bool
+use_our_mesa(struct vprof_launch *launch, GError **error)
+{
+   if (!vprof_loader_log_start(launch->folder.path, &launch->env, error) ||
+       !vprof_env_use_drirc(&launch->env, launch->folder.path, error))
+      return false;
+   vprof_env_use_guest_mesa(&launch->env);
+   return true;
+}
+
 bool
 vprof_launch_start(struct vprof_launch *launch, const struct vprof_launch_plan *plan,
                    GError **error)
 {
-   enum vprof_transport transport = plan->transport;
-   const char *display = g_getenv("DISPLAY");
+   enum vprof_transport transport = vprof_transport_resolve(plan->transport);
+   /* An older Mesa would look for the vtest server at a fixed path, and might find another's. */
+   bool uses_system_mesa = plan->stock_guest && transport == VPROF_TRANSPORT_QEMU;
+   unsigned sides =
+      (uses_system_mesa ? 0 : VPROF_INSTALL_GUEST) |
+      (plan->stock_guest || transport == VPROF_TRANSPORT_QEMU ? VPROF_INSTALL_HOST : 0);
 
-   if (transport == VPROF_TRANSPORT_AUTO)
-      transport = vprof_is_virgl_guest() ? VPROF_TRANSPORT_DEVICE : VPROF_TRANSPORT_VTEST;
-   *launch = (struct vprof_launch){.transport = transport, .env = g_get_environ()};
+   *launch = (struct vprof_launch){
+      .transport = transport, .stock_guest = plan->stock_guest, .env = g_get_environ()};
 
    vprof_children_begin();
-   if (!vprof_install_check(error) || !set_driver(launch, transport, plan->bare, error) ||
+   if (plan->local) {
+      use_local_gl(launch, plan);
+      return vprof_install_check(0, error) && vprof_temp_folder_init(&launch->folder, error) &&
+             start_display(launch, plan, error);
+   }
+   if (!vprof_install_check(sides, error) ||
+       !set_driver(launch, transport, plan->bare || plan->stock_guest, error) ||
        !vprof_temp_folder_init(&launch->folder, error) ||
        (plan->parts && !vprof_folder_prepare(plan->parts, error)) ||
-       !vprof_loader_log_start(launch->folder.path, &launch->env, error) ||
-       !vprof_env_use_drirc(&launch->env, launch->folder.path, error))
+       (!uses_system_mesa && !use_our_mesa(launch, error)))
       return false;
 
    /* Absolute, since the program may change its folder. */
    launch->parts = g_canonicalize_filename(plan->parts ? plan->parts : launch->folder.path, NULL);
    launch->older_parts = vprof_captures_in(launch->parts);
    launch->server_log = g_build_filename(launch->folder.path, "server.log", NULL);
-   set_output(launch, plan->bare);
-   vprof_env_use_guest_mesa(&launch->env);
+   set_output(launch, plan->bare || plan->stock_guest);
    vprof_env_trust_filters(&launch->env, 0);
 
    g_auto(GStrv) env = server_environment(launch, plan);
    if (transport == VPROF_TRANSPORT_QEMU)
       return vprof_vm_start(&launch->vm, &plan->vm, launch->folder.path, env, launch->server_log,
                             error);
-   if (transport == VPROF_TRANSPORT_VTEST && !start_server(launch, &env, error))
-      return false;
-   if (plan->needs_display && (!display || !*display) && transport != VPROF_TRANSPORT_DEVICE)
-      return vprof_display_start(launch->folder.path, &launch->env, &launch->display, error);
-   return true;
+   return (transport != VPROF_TRANSPORT_VTEST || start_server(launch, &env, error)) &&
+          start_display(launch, plan, error);
 }
 
 int
@@ -238,6 +308,9 @@ collect_parts(struct vprof_launch *launch)
 void
 vprof_launch_stop(struct vprof_launch *launch)
 {
+   /* A wrapped guest finds this out for itself, and its report says so. */
+   if (launch->vm.qemu && launch->vm.is_emulated && launch->stock_guest)
+      vprof_say("the guest's CPU was emulated, so its share of a frame is several times too large");
    if (!vprof_helper_stop(launch->server, GRACE_NS, &launch->host_crash))
       vprof_say("the host was still serving a process; its connection was ended");
    vprof_helper_stop(launch->display, GRACE_NS, NULL);

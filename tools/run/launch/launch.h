@@ -18,9 +18,16 @@ enum vprof_transport {
 
 extern const char *const vprof_transport_words[];
 
+/* Never auto. */
+enum vprof_transport vprof_transport_resolve(enum vprof_transport transport);
+
 struct vprof_launch_plan {
    enum vprof_transport transport;
    bool bare;
+   bool stock_host; /* its hooks stay off */
+   bool local;      /* the system's own GL, in place of VirGL over that transport */
+   /* NULL; or the program is not wrapped, and the host records it with these options. */
+   const struct vprof_option_value *stock_guest;
    bool needs_display;
    bool
       records_others; /* the host writes a file too, which has the programs that are not wrapped */
@@ -32,7 +39,8 @@ struct vprof_launch_plan {
 };
 
 struct vprof_launch {
-   enum vprof_transport transport; /* never auto */
+   enum vprof_transport transport;
+   bool stock_guest; /* never auto */
    struct vprof_temp_folder folder;
    char *parts;        /* where the captures appear */
    char **older_parts; /* those that were there before */

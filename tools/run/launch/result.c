@@ -113,8 +113,7 @@ save_frameless(struct vprof_repeats *runs, const struct vprof_profile *profile,
 
 bool
 vprof_result_save(struct vprof_repeats *runs, const char *output, const char *selector,
-                  void (*show)(const struct vprof_profile *profile,
-                               const struct vprof_recorded_context *context))
+                  vprof_result_show show, vprof_result_show show_after)
 {
    const struct vprof_launch *last =
       &g_array_index(runs->launches, struct vprof_launch, runs->launches->len - 1);
@@ -123,7 +122,9 @@ vprof_result_save(struct vprof_repeats *runs, const char *output, const char *se
    if (!runs->captures[0]) {
       if (last->parts && explain_no_room(last))
          return false;
-      if (runs->started)
+      if (runs->started && runs->workload->plan.stock_guest)
+         vprof_say("no capture: '%s' sent the host no GL", runs->workload->command[0]);
+      else if (runs->started)
          explain_no_capture(last, runs->workload->command[0], runs->status);
       return true;
    }
@@ -146,8 +147,10 @@ vprof_result_save(struct vprof_repeats *runs, const char *output, const char *se
    if (!profile)
       keep_parts(runs);
 
-   return fullest &&
-          (fullest->frames->len ? save(runs, profile, output)
-                                : save_frameless(runs, profile, fullest, output) || runs->status) &&
-          context;
+   bool saved = fullest && (fullest->frames->len
+                               ? save(runs, profile, output)
+                               : save_frameless(runs, profile, fullest, output) || runs->status);
+   if (context && show_after)
+      show_after(profile, context);
+   return saved && context;
 }

@@ -10,11 +10,14 @@
 
 #define VPROF_NO_OUTPUT "/dev/null"
 
-/* Before it is saved, `show` gets the context that the selector, which may be NULL, chooses.
- * Returns false, having said why, if the failure is ours.
+typedef void (*vprof_result_show)(const struct vprof_profile *profile,
+                                  const struct vprof_recorded_context *context);
+
+/* Before it is saved, `show` gets the context that the selector chooses, and afterwards so does
+ * `show_after`. That and the selector may be NULL. Returns false, having said why, if the failure
+ * is ours.
  */
 bool vprof_result_save(struct vprof_repeats *runs, const char *output, const char *selector,
-                       void (*show)(const struct vprof_profile *profile,
-                                    const struct vprof_recorded_context *context));
+                       vprof_result_show show, vprof_result_show show_after);
 
 #endif

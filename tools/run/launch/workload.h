@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* What `run`, `diagnose` and `shaders` work on: a program or trace, and how to reach it. */
+/* What `run` and the experiments work on: a program or trace, and how to reach it. */
 
 #ifndef VPROF_WORKLOAD_H
 #define VPROF_WORKLOAD_H
@@ -11,6 +11,7 @@
 struct vprof_workload {
    char **command; /* NULL for a running program */
    uint64_t pid;
+   uint64_t guest_context; /* if that is a VMM's, and a program was named; or VPROF_NONE */
    bool is_trace, hud;
    struct vprof_launch_plan plan;
    const struct vprof_option_value *options; /* for the wrapper, by enum vprof_option_id */

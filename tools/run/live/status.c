@@ -13,8 +13,8 @@
    }
 
 const struct vprof_column vprof_status_columns[] = {
-   COLUMN(pid, ID, 0),
-   COLUMN(name, TEXT, 0),
+   COLUMN(pid, ID, VPROF_COLUMN_KEPT),
+   COLUMN(name, TEXT, VPROF_COLUMN_KEPT),
    COLUMN(state, TEXT, 0),
    COLUMN(contexts, COUNT, 0),
    COLUMN(context, ID, 0),
@@ -136,10 +136,18 @@ vprof_find_process(const char *text, uint64_t *pid, struct vprof_option_value *c
    g_autoptr(GString) list = g_string_new(NULL);
    const struct vprof_status *found = NULL;
    unsigned count = 0;
+   bool some_draw = false;
    for (unsigned i = 0; i < rows->len; i++) {
       const struct vprof_status *row = &g_array_index(rows, struct vprof_status, i);
 
-      if (g_strcmp0(row->name, text) || (row->is_host && !context))
+      some_draw |= !g_strcmp0(row->name, text) && vprof_value_or_0(row->frames);
+   }
+   for (unsigned i = 0; i < rows->len; i++) {
+      const struct vprof_status *row = &g_array_index(rows, struct vprof_status, i);
+
+      /* A VMM lists each of a program's contexts, and most end no frames. */
+      if (g_strcmp0(row->name, text) ||
+          (row->is_host && some_draw && !vprof_value_or_0(row->frames)))
          continue;
       found = row;
       g_string_append_printf(list, "%s%" PRIu64, count++ ? ", or " : "", row->pid);

@@ -93,8 +93,10 @@ recover_lane(struct vprof_appender *appender, const struct vprof_lanes *lanes, e
 {
    g_autoptr(GPtrArray) blocks = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
 
-   add_ring(blocks, journal + (lane == VPROF_LANE_GUEST ? header->ring_at : header->host_ring_at),
-            lane);
+   /* The GPU's lane is in the guest's own ring if the guest timed it. */
+   add_ring(blocks, journal + header->ring_at, lane);
+   if (lane != VPROF_LANE_GUEST)
+      add_ring(blocks, journal + header->host_ring_at, lane);
    if (lane == VPROF_LANE_GUEST)
       add_open_block(blocks, journal, header);
 

@@ -102,8 +102,7 @@ complete(struct vprof_appender *appender, void *data)
 int
 vprof_supervise(const struct vprof_supervision *plan, GError **error)
 {
-   g_autoptr(GArray) nobody = g_array_new(false, false, sizeof(struct vprof_process_info));
-   g_autoptr(GArray) unrelated = vprof_family_list(&(struct vprof_family){.unrelated = nobody});
+   g_autoptr(GArray) unrelated = vprof_children_list();
    g_auto(GStrv) older = vprof_captures_in(plan->folder);
    g_auto(vprof_journals) journals;
    struct supervisor supervisor = {plan, &journals, {.unrelated = unrelated}, 0};

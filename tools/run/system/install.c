@@ -13,8 +13,14 @@
 #include "util/text.h"
 
 static const char *const required[] = {
-   "guest/libGLX_mesa.so.0", "guest/libEGL_mesa.so.0",     "guest/egl_vendor.json",
-   "host/virgl_test_server", "host/libvirglrenderer.so.1", "audit.so",
+   "guest/libGLX_mesa.so.0",
+   "guest/libEGL_mesa.so.0",
+   "guest/egl_vendor.json",
+   "host/virgl_test_server",
+   "host/virgl_render_server",
+   "host/libvirglrenderer.so.1",
+   "audit.so",
+   "timer.so",
 };
 
 /* A side's libraries are ours, unless a variable names folders of the user's own build. */
@@ -58,6 +64,14 @@ folders_of(const struct side *side)
 }
 
 static bool
+has_text(GMappedFile *file, const char *text)
+{
+   return file && g_mapped_file_get_length(file) &&
+          memmem(g_mapped_file_get_contents(file), g_mapped_file_get_length(file), text,
+                 strlen(text));
+}
+
+static bool
 check_users_build(const struct side *side, GError **error)
 {
    g_auto(GStrv) folders = is_users(side) ? folders_of(side) : NULL;
@@ -70,9 +84,7 @@ check_users_build(const struct side *side, GError **error)
          return vprof_fail(error,
                            "%s names %s, which has no %s; give the libdir of an installation",
                            side->variable, *folder, side->library);
-      if (!g_mapped_file_get_length(file) ||
-          !memmem(g_mapped_file_get_contents(file), g_mapped_file_get_length(file), side->mark,
-                  strlen(side->mark)))
+      if (!has_text(file, side->mark))
          return vprof_fail(error, "%s, in %s, was built without -Dvirglprof=true", path,
                            side->variable);
    }
@@ -87,12 +99,50 @@ vprof_install_renderer(void)
    return g_build_filename(folders[0], host.library, NULL);
 }
 
-bool
-vprof_install_check(GError **error)
+static bool
+has_folder(const struct side *side)
 {
+   return g_file_test(vprof_install_path(side->folder), G_FILE_TEST_IS_DIR);
+}
+
+/* Where both are missing it is no package, but a broken installation. */
+static bool
+is_left_out(const struct side *side)
+{
+   return !has_folder(side) && has_folder(side == &guest ? &host : &guest);
+}
+
+unsigned
+vprof_install_sides(void)
+{
+   return (is_left_out(&guest) ? 0 : VPROF_INSTALL_GUEST) |
+          (is_left_out(&host) && !is_users(&host) ? 0 : VPROF_INSTALL_HOST);
+}
+
+static bool
+fail_for_other_package(const struct side *side, GError **error)
+{
+   return vprof_fail(error,
+                     "this needs the %s's side, and %s is from the %s's package. Install "
+                     "virglprof, or unpack the tarballs of both sides into one folder",
+                     side->folder, vprof_install_path(NULL),
+                     (side == &guest ? host : guest).folder);
+}
+
+bool
+vprof_install_check(unsigned sides, GError **error)
+{
+   unsigned lacked = sides & ~vprof_install_sides();
+
+   if (lacked)
+      return fail_for_other_package(lacked & VPROF_INSTALL_GUEST ? &guest : &host, error);
+
    for (unsigned i = 0; i < G_N_ELEMENTS(required); i++) {
       const char *path = vprof_install_path(required[i]);
 
+      if ((g_str_has_prefix(required[i], guest.folder) && is_left_out(&guest)) ||
+          (g_str_has_prefix(required[i], host.folder) && is_left_out(&host)))
+         continue;
       if (!g_file_test(path, G_FILE_TEST_EXISTS))
          return vprof_fail(error,
                            "%s is missing; build or install virglprof again, and link to its "
@@ -105,6 +155,23 @@ vprof_install_check(GError **error)
             path);
    }
    return check_users_build(&guest, error) && check_users_build(&host, error);
+}
+
+char *
+vprof_install_vtest_server(void)
+{
+   return is_left_out(&host) ? g_find_program_in_path("virgl_test_server")
+                             : g_strdup(vprof_install_path("host/virgl_test_server"));
+}
+
+bool
+vprof_install_has_llvmpipe(void)
+{
+   g_auto(GStrv) folders = folders_of(&guest);
+   g_autofree char *path = vprof_file_in(folders[0], guest.library);
+   g_autoptr(GMappedFile) file = vprof_file_map(path);
+
+   return has_text(file, "LP_NUM_THREADS");
 }
 
 char **
@@ -150,6 +217,17 @@ vprof_install_missing_libraries(void)
 }
 
 char *
+vprof_install_missing_host_libraries(void)
+{
+   g_autoptr(GPtrArray) missing = g_ptr_array_new_with_free_func(g_free);
+   g_auto(GStrv) folders = folders_of(&host);
+   g_auto(GStrv) env = vprof_env_for_host();
+
+   add_missing(missing, folders[0], host.library, env);
+   return vprof_text_list(missing);
+}
+
+char *
 vprof_install_load_failure(char **env, const char *search_path)
 {
    g_auto(GStrv) folders = folders_of(&guest);
@@ -177,6 +255,15 @@ void
 vprof_env_set(char ***env, const char *name, const char *value)
 {
    *env = value ? g_environ_setenv(*env, name, value, true) : g_environ_unsetenv(*env, name);
+}
+
+void
+vprof_env_set_all(char ***env, char **settings)
+{
+   for (; settings && *settings; settings++) {
+      g_auto(GStrv) halves = g_strsplit(*settings, "=", 2);
+      vprof_env_set(env, halves[0], halves[1]);
+   }
 }
 
 void

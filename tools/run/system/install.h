@@ -10,11 +10,26 @@
 
 /* A path under lib/virglprof, beside the folder of the command. It is interned. */
 const char *vprof_install_path(const char *relative);
-bool vprof_install_check(GError **error);
+
+/* A package may have one side alone. */
+enum {
+   VPROF_INSTALL_GUEST = 1 << 0,
+   VPROF_INSTALL_HOST = 1 << 1
+};
+unsigned vprof_install_sides(void);
+/* Fails unless these sides are here, and what is here is whole. */
+bool vprof_install_check(unsigned sides, GError **error);
+
+/* Ours; or with the guest's package the system's, or NULL. */
+char *vprof_install_vtest_server(void);
+/* The guest's package has no LLVM, and so has not. */
+bool vprof_install_has_llvmpipe(void);
 /* The libvirglrenderer that hosts are given. */
 char *vprof_install_renderer(void);
 /* Names the system's libraries that the guest's Mesa needs and cannot find, or returns NULL. */
 char *vprof_install_missing_libraries(void);
+/* The same for the host's virglrenderer. */
+char *vprof_install_missing_host_libraries(void);
 /* What the loader says against the guest's Mesa with this LD_LIBRARY_PATH, or NULL. */
 char *vprof_install_load_failure(char **env, const char *search_path);
 
@@ -37,6 +52,8 @@ void vprof_env_strip_guest(char ***env);
 
 /* A NULL value unsets. */
 void vprof_env_set(char ***env, const char *name, const char *value);
+/* Each is NAME=VALUE. The list may be NULL. */
+void vprof_env_set_all(char ***env, char **settings);
 void vprof_env_set_option(char ***env, enum vprof_option_id id, const char *value);
 /* Sets the variable of each that was given. */
 void vprof_env_set_options(char ***env,

@@ -99,6 +99,14 @@ vprof_family_list(const struct vprof_family *family)
    return members;
 }
 
+GArray *
+vprof_children_list(void)
+{
+   g_autoptr(GArray) nobody = g_array_new(false, false, sizeof(struct vprof_process_info));
+
+   return vprof_family_list(&(struct vprof_family){.unrelated = nobody});
+}
+
 unsigned
 vprof_family_signal(const struct vprof_family *family, int number)
 {

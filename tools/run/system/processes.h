@@ -38,6 +38,8 @@ struct vprof_process_info vprof_process_info(pid_t pid);
 
 /* The living members, as struct vprof_process_info. */
 GArray *vprof_family_list(const struct vprof_family *family);
+/* All that the command has started so far, as that list. */
+GArray *vprof_children_list(void);
 bool vprof_processes_have(const GArray *processes, pid_t pid);
 /* Signals each member, and returns how many there were. */
 unsigned vprof_family_signal(const struct vprof_family *family, int number);

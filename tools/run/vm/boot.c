@@ -157,6 +157,7 @@ boot_with_best_accel(struct vprof_vm *vm, const struct vprof_vm_plan *plan, cons
       if (!vprof_children_stop_signal())
          vprof_say("the VM did not boot with KVM; trying without, as --vm-accel tcg does at once");
    }
+   vm->is_emulated = plan->accel != VPROF_VM_KVM;
    return boot(vm, plan, (struct attempt){plan->accel == VPROF_VM_KVM, render_node}, env, error);
 }
 

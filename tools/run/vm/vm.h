@@ -26,6 +26,7 @@ struct vprof_vm_plan {
 struct vprof_vm {
    GPid qemu, xvfb;
    int channel;
+   bool is_emulated;
    enum vprof_vm_display display;
    char **shares;
    const char *log;

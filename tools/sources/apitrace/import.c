@@ -5,6 +5,7 @@
 #include <inttypes.h>
 
 #include "functions.h"
+#include "model/anonymous.h"
 #include "reader.h"
 #include "util/intern.h"
 
@@ -153,6 +154,8 @@ vprof_import_open(const char *path, GError **error)
    while (sound && reader->event != VPROF_EVENT_END)
       sound = read_event(&importer, vprof_reader_step(reader, error), error);
 
+   if (vprof_is_anonymous())
+      reader->lines.name = "the profile";
    import->name = vprof_intern(reader->lines.name, strlen(reader->lines.name));
    if (sound)
       vprof_reader_add_notes(reader, import->notes);

@@ -4,6 +4,7 @@
 
 #include <inttypes.h>
 
+#include "model/anonymous.h"
 #include "util/text.h"
 
 #define LOOK_AHEAD_BYTES 32768
@@ -300,7 +301,10 @@ vprof_reader_add_notes(const struct vprof_reader *reader, GPtrArray *notes)
    if (reader->other_lines)
       vprof_note(notes, "%s: %s of other text left out, from line %" PRIu64 " on.", name,
                  vprof_text_counted(reader->other_lines, "line").text, reader->first_other.line);
-   if (reader->first_error.line)
+   if (reader->first_error.line && vprof_is_anonymous())
+      vprof_note(notes, "%s: line %" PRIu64 " is an error message.", name,
+                 reader->first_error.line);
+   else if (reader->first_error.line)
       vprof_note(notes, "%s: line %" PRIu64 " says: %s", name, reader->first_error.line,
                  reader->first_error.text);
    if (vprof_reader_was_cut(reader))

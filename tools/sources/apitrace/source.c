@@ -183,11 +183,13 @@ describe(struct vprof_recorded_context *context, const struct vprof_imported_tra
    const struct vprof_durations *clock = clock_of(trace);
    /* A timer that gives only zeros has measured nothing. */
    bool has_gpu = trace->gpu.nonzero;
+   g_autofree char *name = g_path_get_basename(trace->import->name);
    g_autofree char *options =
       g_strconcat(trace->cpu.timed ? " --pcpu" : "", trace->gpu.timed ? " --pgpu" : "",
                   trace->has_pixels ? " --ppd" : "", NULL);
 
    context->program = trace->import->name;
+   context->name = vprof_intern_string(name);
    context->profiled = *options ? vprof_intern_string(options + 1) : NULL;
    context->times_cpu = trace->cpu.timed;
    context->times_gpu = trace->gpu.timed;

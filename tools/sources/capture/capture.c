@@ -208,6 +208,9 @@ keep_fuller(struct vprof_lanes *kept, struct vprof_lanes *other)
       swap_lane(kept, other, VPROF_LANE_GUEST);
       swap_lane(kept, other, VPROF_LANE_ITEMS);
       swap_lane(kept, other, VPROF_LANE_BLOBS);
+      /* A guest may have timed the GPU itself. A host's times come before those. */
+      if (!kept->of[VPROF_LANE_HOST].file && !other->of[VPROF_LANE_HOST].file)
+         swap_lane(kept, other, VPROF_LANE_GPU);
    }
    for (enum vprof_lane lane = VPROF_LANE_LAUNCH; lane < VPROF_LANE_SITES; lane++) {
       if (other->of[lane].bytes > kept->of[lane].bytes)

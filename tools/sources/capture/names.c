@@ -4,6 +4,7 @@
 
 #include <inttypes.h>
 
+#include "model/anonymous.h"
 #include "util/intern.h"
 #include "util/text.h"
 
@@ -86,7 +87,7 @@ format_object(const struct vprof_object_record *object, const char *label)
 static const char *
 object_text(struct vprof_names *names, const struct vprof_object_record *object)
 {
-   const char *label = string_at(names, object->label);
+   const char *label = vprof_anonymous_label(string_at(names, object->label));
    const char **text = known_text(names, object, label);
 
    if (!*text)
@@ -103,12 +104,12 @@ vprof_names_read(struct vprof_names *names, const struct vprof_record *record)
          names->strings[record->string.slot] = vprof_intern(record->text, record->text_length);
       break;
    case VPROF_RECORD_GROUP:
-      names->group = string_at(names, record->group.path);
+      names->group = vprof_anonymous_groups(string_at(names, record->group.path));
       break;
    case VPROF_RECORD_PROGRAM:
       names->program =
          (struct vprof_program){record->program.name, hash_text(names, record->program.hash),
-                                string_at(names, record->program.label)};
+                                vprof_anonymous_label(string_at(names, record->program.label))};
       break;
    case VPROF_RECORD_TARGET:
       names->target = object_text(
@@ -122,7 +123,7 @@ vprof_names_read(struct vprof_names *names, const struct vprof_record *record)
       break;
    case VPROF_RECORD_THREAD:
       names->thread = record->thread.id;
-      names->thread_name = string_at(names, record->thread.name);
+      names->thread_name = vprof_anonymous_thread(string_at(names, record->thread.name));
       break;
    case VPROF_RECORD_OBJECT:
       names->object = object_text(names, &record->object);
@@ -144,7 +145,7 @@ vprof_names_of_site(struct vprof_names *names, const struct vprof_slow_site_reco
    return (struct vprof_slow_path_news){
       .weight_ns = MAX(site->weight_ns, 1),
       .object = g_steal_pointer(&names->object),
-      .detail = string_at(names, site->detail),
+      .detail = vprof_anonymous_sentence(string_at(names, site->detail)),
       .stack = g_steal_pointer(&names->stack),
    };
 }

@@ -4,6 +4,7 @@
 
 #include "capture.h"
 #include "clocks.h"
+#include "model/anonymous.h"
 #include "model/walk.h"
 #include "util/intern.h"
 
@@ -192,6 +193,7 @@ scan_host(struct scan *scan, const struct vprof_record *record)
       context->host_busy_ns += record->command.duration_ns;
       context->host_first.ns = context->host_first.ns ? context->host_first.ns : record->time_ns;
       context->host_last.ns = record->time_ns + record->command.duration_ns;
+      context->calls += !context->guest.present;
       break;
    case VPROF_RECORD_HOST_SUBMIT:
       context->driver_thread_ns += vprof_minus(record->host_submit.driver_thread_ns, 1);
@@ -216,7 +218,8 @@ scan_host(struct scan *scan, const struct vprof_record *record)
       }
       break;
    case VPROF_RECORD_STUBS:
-      context->ordered_stubs |= (uint32_t)record->stubs.stubs;
+      *(record->stubs.round ? &context->stubs : &context->ordered_stubs) |=
+         (uint32_t)record->stubs.stubs;
       break;
    case VPROF_RECORD_RETIRE:
       context->has_retires = true;
@@ -297,7 +300,35 @@ add_host_frame(void *data, const struct vprof_frame *frame)
       g_array_index(frames, struct vprof_frame_time, frames->len - 1).by_switch = true;
    scan->stubs = frame->stubbing.stubs;
    g_array_append_vals(
-      frames, &(struct vprof_frame_time){frame->number, frame->frame_ns, .by_switch = switched}, 1);
+      frames,
+      &(struct vprof_frame_time){frame->number, frame->frame_ns, .by_switch = switched,
+                                 .idle_percent =
+                                    percent_of(frame->shares_ns[VPROF_LIMIT_APP], frame->frame_ns)},
+      1);
+}
+
+/* Some programs write their arguments over their name, so one with a space in it is sure only if
+ * it is the executable's too.
+ */
+static const char *
+name_of(const struct vprof_recorded_context *context)
+{
+   const char *name = context->guest.present ? vprof_side_info(&context->guest, "name")
+                                             : vprof_side_info(&context->host, "program");
+   const char *executable = vprof_side_info(&context->guest, "executable");
+   bool is_sure = executable && strcmp(executable, "exe") != 0;
+
+   if (is_sure && !context->is_replay && name && (!*name || strchr(name, ' ')))
+      return executable;
+
+   const char *text = name ? name : vprof_side_info(&context->guest, "command");
+   if (!text || !*text)
+      return context->name;
+
+   const char *end =
+      strstr(text, name && (context->is_replay || !vprof_is_anonymous()) ? " -" : " ");
+   g_autofree char *path = g_strndup(text, end ? (size_t)(end - text) : strlen(text));
+   return vprof_intern_string(strrchr(path, '/') ? strrchr(path, '/') + 1 : path);
 }
 
 static void
@@ -309,12 +340,22 @@ read_info(struct vprof_recorded_context *context)
                                            : vprof_side_number(&context->host, "number");
 
    context->program = name && *name ? name : context->program;
+   context->is_replay =
+      g_regex_match_simple("^(\\S*/)?e?glretrace ", context->program, G_REGEX_RAW, 0);
+   context->name = name_of(context);
    context->pid = vprof_side_number(&context->guest, "pid");
    context->index = index != VPROF_NONE ? index : context->index;
    context->level =
       (enum vprof_level)info_word(&context->guest, "record", vprof_level_words, VPROF_LEVEL_CALLS);
    context->timing = (enum vprof_timing)info_word(&context->host, "gpu_timing", vprof_timing_words,
                                                   VPROF_TIMING_OFF);
+   context->timed_by_guest =
+      !context->host.present && vprof_side_info(&context->guest, VPROF_OWN_TIMING_KEY);
+   if (context->timed_by_guest) {
+      context->timing = (enum vprof_timing)info_word(&context->guest, VPROF_OWN_TIMING_KEY,
+                                                     vprof_timing_words, VPROF_TIMING_OFF);
+      context->host_busy_ns = 0;
+   }
    /* Before format 1.4 the option alone says. */
    int chosen = info_word(&context->guest, "frame_on", vprof_frame_on_words, VPROF_FRAME_ON_AUTO);
    if (chosen != VPROF_FRAME_ON_AUTO && context->frame_on == VPROF_FRAME_ON_SWAP)

@@ -3,6 +3,7 @@
 #include "source.h"
 
 #include "cursor.h"
+#include "model/anonymous.h"
 #include "scan.h"
 #include "sites.h"
 #include "util/intern.h"
@@ -46,8 +47,8 @@ vprof_capture_profile(char *const *paths, GError **error)
    if (!capture)
       return NULL;
 
-   struct vprof_profile *profile =
-      vprof_profile_create(&source, vprof_intern_string(paths[0]), capture);
+   struct vprof_profile *profile = vprof_profile_create(
+      &source, vprof_intern_string(vprof_is_anonymous() ? "the capture" : paths[0]), capture);
    vprof_sites_load(capture);
    profile->truncated = capture->truncated;
    profile->has_stray_host = capture->has_stray_host;

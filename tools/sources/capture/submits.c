@@ -14,7 +14,9 @@ set_host(struct vprof_submit *submit, struct vprof_join *join, uint64_t position
    submit->draws = joined->lost ? VPROF_NONE : joined->draws;
    submit->transfer_bytes = joined->lost ? VPROF_NONE : joined->bytes;
    submit->host_ns = joined->lost ? VPROF_NONE : host_ns;
-   submit->gpu_ns = vprof_joined_gpu_ns(joined, timed && vprof_join_gpu_settled(join, position));
+   timed &= vprof_join_gpu_settled(join, position);
+   submit->gpu_ns = submit->context->timed_by_guest ? vprof_joined_own_gpu_ns(joined, timed)
+                                                    : vprof_joined_gpu_ns(joined, timed);
 }
 
 static void

@@ -4,6 +4,7 @@
 
 #include "commands.h"
 #include "common/meter/vprof_meter.h"
+#include "model/anonymous.h"
 #include "model/cpu_walk.h"
 #include "model/follow.h"
 #include "names.h"
@@ -109,6 +110,7 @@ give_host_command(void *data, const struct vprof_record *record,
    call->cause = record->command.upload_ns ? VPROF_CAUSE_UPLOAD : VPROF_CAUSE_NONE;
    call->bytes = record->command.bytes ? record->command.bytes : VPROF_NONE;
    call->gl_call = call->guest_ns = call->wait_ns = VPROF_NONE;
+   call->stubbing = &walk->meter.stubbing;
 
    walk->passes.open &= call->target == walk->target;
    walk->target = call->target;
@@ -185,7 +187,7 @@ read_guest(struct walk *walk, const struct vprof_record *record)
        (type == VPROF_RECORD_WAIT || type == VPROF_RECORD_SUBMIT || type == VPROF_RECORD_DROPPED))
       walk->visitor->part(walk->visitor->data, record);
    if (type == VPROF_RECORD_SLEEP && record->text_length)
-      walk->thread = vprof_intern(record->text, record->text_length);
+      walk->thread = vprof_anonymous_thread(vprof_intern(record->text, record->text_length));
    vprof_meter_read_guest(&walk->meter, record);
    if (type == VPROF_RECORD_CALL || !walk->visitor->call)
       return;
@@ -242,7 +244,8 @@ vprof_capture_walk(const struct vprof_recorded_context *context,
    } pulled[] = {
       {&meter->join.host, VPROF_LANE_HOST, metered && guest},
       {&meter->join.gpu, VPROF_LANE_GPU, metered},
-      {&meter->timeline.host, VPROF_LANE_HOST, metered && guest},
+      {&meter->timeline.host, context->timed_by_guest ? VPROF_LANE_GPU : VPROF_LANE_HOST,
+       metered && guest},
       {&meter->timeline.gpu, VPROF_LANE_GPU, metered && guest},
       {&walk->submits.host, VPROF_LANE_HOST, visitor->submit},
       {&walk->submits.gpu, VPROF_LANE_GPU, visitor->submit},
@@ -257,6 +260,8 @@ vprof_capture_walk(const struct vprof_recorded_context *context,
 
    vprof_meter_init(meter, context->timing, &context->clock,
                     (struct vprof_meter_visitor){NULL, give_frame, walk});
+   if (context->timed_by_guest && context->times_gpu)
+      vprof_meter_time_by_guest(meter);
    if (visitor->call)
       meter->visitor.call = guest ? give_guest_call : give_host_command;
    meter->restarts = context->restarts;

@@ -1,31 +1,30 @@
 // SPDX-License-Identifier: MIT
 
-// Reads the JSON that the command put in the page, and draws the page of its kind.
+// Draws the page of the kind that the command asked for.
 
 import 'uplot/dist/uPlot.min.css';
-import './page.css';
+import './base/base.css';
+import './report/report.css';
 
-import type { Comparison, Diagnosis, ReportData, ShaderCosts } from './data';
-import { el } from './dom';
-import { showComparison, showDiagnosis, showShaderCosts } from './experiments';
-import { showReport } from './report';
-import { themeButton } from './theme';
+import { page } from './base/data';
+import { el } from './base/dom';
+import { themeButton } from './base/theme';
+import { showReport } from './report/report';
+import { showComparison } from './results/compare';
+import { showDiagnosis } from './results/diagnosis';
+import { showDiff } from './results/diff';
+import { showShaderCosts } from './results/shaders';
+
+const PAGES: Record<string, (main: HTMLElement, data: never) => void | Promise<void>> = {
+  report: showReport,
+  diagnose: showDiagnosis,
+  shaders: showShaderCosts,
+  diff: showDiff,
+  compare: showComparison,
+};
 
 async function show(main: HTMLElement): Promise<void> {
-  const holder = document.getElementById('data');
-  const data: unknown = JSON.parse(holder?.textContent ?? '');
-
-  holder?.remove();
-  switch (holder?.dataset.kind) {
-    case 'diagnose':
-      return showDiagnosis(main, data as Diagnosis);
-    case 'shaders':
-      return showShaderCosts(main, data as ShaderCosts);
-    case 'diff':
-      return showComparison(main, data as Comparison);
-    default:
-      return showReport(main, data as ReportData);
-  }
+  await PAGES[page.kind ?? ''](main, page.data as never);
 }
 
 const main = el('main');

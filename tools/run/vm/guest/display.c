@@ -50,6 +50,8 @@ start_server(char **argv, const char *package, int listener)
    sigemptyset(&none);
    sigprocmask(SIG_SETMASK, &none, NULL);
    setsid();
+   /* Weston 10 takes its terminal from there, and later ones have no option to name it. */
+   dup2(open("/dev/tty1", O_RDWR | O_NOCTTY | O_CLOEXEC), STDIN_FILENO);
    dup2(log, STDOUT_FILENO);
    dup2(log, STDERR_FILENO);
    if (listener >= 0)
@@ -125,7 +127,7 @@ start_weston(void)
 
    start_server((char *[]){"weston", "--backend=drm-backend.so", "--shell=desktop-shell.so",
                            "--socket", WAYLAND_SOCKET, "--config", WESTON_INI, "--idle-time=0",
-                           "--continue-without-input", "--tty=1", NULL},
+                           "--continue-without-input", NULL},
                 "weston", -1);
    for (; access(RUNTIME "/" WAYLAND_SOCKET, F_OK); usleep(POLL_US))
       display_check(waitpid(server.pid, NULL, WNOHANG));
