@@ -5,6 +5,11 @@
  * A rate alone proves nothing, since any program may happen to run at it. What does is that frames
  * keep to a clock: one that ends late is followed by a short one, or the program sleeps for less
  * when it has worked for longer.
+ *
+ * Less of that evidence is needed at a display's rate, and only there is a limiter that spins
+ * found. A Wayland compositor may keep no clock, so a third of the time asleep in the swap counts
+ * too, if that is far more than copying the image takes. There is no cap while the host or the GPU
+ * is saturated. If over a third of the frames are late, the limit is the work that makes them so.
  */
 
 #ifndef VPROF_CAP_H

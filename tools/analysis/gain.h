@@ -5,6 +5,9 @@
  * A frame is as long as its busiest stage if the three overlap fully, and as all three together if
  * they take turns. Where it lies between those is taken to hold once the work is gone. So work
  * that is hidden behind another stage gains nothing.
+ *
+ * A gain is of the run as it was recorded. On a software host, timing the GPU adds to each pass, so
+ * a frame of very many passes gains less unrecorded.
  */
 
 #ifndef VPROF_GAIN_H

@@ -4,6 +4,10 @@
  *
  * Lengths are known before the walk, so only the calls of those frames and of a few before each are
  * looked at.
+ *
+ * The limit is the share that grew most over the frames just before, and the cause is the call or
+ * pass whose part in that share grew most. For `app` it is the sampled function, and for `frontend`
+ * the GL call. For `idle`, or without samples, it is the call before which the time passed.
  */
 
 #ifndef VPROF_HITCHES_H

@@ -330,7 +330,9 @@ tally_weight(struct vprof_tally *tally, const char *first, const char *second, u
    vprof_tally_find(tally, &(struct vprof_key){0, {first, second}})->cost_ns += ns;
 }
 
-/* Loading is where compiling and making textures belong. Returns the set of paths that count. */
+/* Loading is where compiling and making textures belong, though decoding them on the CPU does not.
+ * Returns the set of paths that count.
+ */
 static uint32_t
 follow_loading(struct vprof_slow_paths *paths, const struct vprof_frame *frame, bool is_hitch)
 {

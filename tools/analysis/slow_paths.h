@@ -4,6 +4,10 @@
  *
  * The guest gives its own time on most paths. This adds what the host did for the same calls, and
  * finds the paths that show only in a sequence of calls, which the host alone can give too.
+ *
+ * Only frames are counted, so a context that ends none, such as a worker's, has no findings. A
+ * guest that was recorded alone cannot tell a wait from the work that it was for, so there a wait's
+ * ceiling includes that work.
  */
 
 #ifndef VPROF_ANALYSIS_SLOW_PATHS_H

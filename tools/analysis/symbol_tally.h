@@ -1,6 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Sums CPU samples by function. */
+/* Sums CPU samples by function.
+ *
+ * Threads of one name share a row. What the compiler inlined counts as the function that it went
+ * into, with its own line. Time in the kernel is `[kernel]` under perf; under a timer it goes to
+ * the function that made the system call.
+ */
 
 #ifndef VPROF_SYMBOL_TALLY_H
 #define VPROF_SYMBOL_TALLY_H

@@ -5,6 +5,9 @@
  * Sources pass each such text through here as they read it. Texts that differ get different
  * numbers, so rows stay apart and figures stay as they are. Until vprof_anonymous_begin(), each
  * function changes nothing.
+ *
+ * Texts become `label 1`, `group 1/group 2`, `thread 1` and `file 1`, and a source line keeps its
+ * number. Paths keep their last part, and the command only the program's name.
  */
 
 #ifndef VPROF_ANONYMOUS_H

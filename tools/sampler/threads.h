@@ -1,6 +1,15 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Chooses the threads to sample, as they come and go, and has each sampled. */
+/* Chooses the threads to sample, as they come and go, and has each sampled.
+ *
+ * A thread is taken up about 50 ms after it first works. On the host only the renderer's thread and
+ * the driver's are, the latter by Mesa's names for them.
+ *
+ * Under perf, the rate is halved for a thread that gets a CPU over 800 times a second, and so on
+ * down to a sixteenth or 30 Hz. Under a timer, a thread is left out if its stack is under 100 KiB
+ * or it starts after a new seccomp filter, as in a browser. A process that uses io_uring gets no
+ * timers, and a new ring is seen within 2 s.
+ */
 
 #ifndef VPROF_SAMPLER_THREADS_H
 #define VPROF_SAMPLER_THREADS_H

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 
-/* A round's two runs share the machine's state, so every figure is taken round by round. */
+/* A round's two runs share the machine's state, so every figure is taken round by round.
+ * The ratio is the geometric mean of the rounds' ratios, with an interval from their spread.
+ */
 
 #include "trial.h"
 

@@ -5,6 +5,8 @@
  * One is an outlier if its ratio is far from those of its like: all frames, or
  * all draws of its program. That needs no second run, since a machine that is
  * slower throughout moves them all.
+ *
+ * All runs are held in memory to compare their draws.
  */
 
 #include "change.h"

@@ -5,6 +5,11 @@
  * Each stub on the ladder is added to those above it, so the step between two
  * is one stage's cost. What is left at the bottom is split by the frame budget.
  * The largest part is the verdict, if its lead over every other is beyond noise.
+ *
+ * Otherwise the result is inconclusive, for a reason in enum vprof_doubt. With tessellation or a
+ * geometry shader one primitive may be all the work, so `vertex` then takes the draws' fixed cost
+ * too. Work behind a discard or a depth write survives the fragment stub, so one more arm removes
+ * it, and it counts as `fragment`.
  */
 
 #ifndef VPROF_DIAGNOSIS_H

@@ -1,5 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 
+/* What was sent in the chosen frames, by command or request.
+ *
+ * Below `--record all` the host times one state command in VPROF_TIMED_ONE_IN, so their times are
+ * estimates. A guest's round trip counts only if it was slow enough to have left the process.
+ */
+
 #include "columns.h"
 
 struct row {

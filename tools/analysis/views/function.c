@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 
+/* A function's statistics. It counts rows of calls, of which one GL call may have several. A share
+ * is of all calls in the chosen frames, the median is exact, and the deviation is the sample's.
+ */
+
 #include <math.h>
 
 #include "analysis/distribution.h"

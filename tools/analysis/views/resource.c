@@ -1,5 +1,12 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Each buffer and texture that was made or transferred while calls were recorded.
+ *
+ * It has a GL name and label once a GL call has transferred it. Its maker is the program, the
+ * window system, the driver, or Mesa and what for. Its traffic and times are sums over the calls
+ * that made or transferred it in the chosen frames.
+ */
+
 #include "columns.h"
 #include "model/symbols.h"
 

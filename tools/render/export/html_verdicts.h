@@ -1,6 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 
-/* What a report says of a context, of each of its phases and of its hitches, for the page. */
+/* What a report says of a context, of each of its phases and of its hitches, for the page.
+ *
+ * For any other selection the page adds up the figures itself. There every timed frame counts, even
+ * a hitch that does not recur, and a finding that is too small for a report appears if it has a
+ * tenth of the selected time.
+ */
 
 #ifndef VPROF_HTML_VERDICTS_H
 #define VPROF_HTML_VERDICTS_H

@@ -1,6 +1,12 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Lays a profile's spans out as Perfetto's processes, tracks, arguments and flows. */
+/* Lays a profile's spans out as Perfetto's processes, tracks, arguments and flows.
+ *
+ * A call's slice lasts guest_ns + guest_blocked_ns + wait_ns, a submit's guest_ns + wait_ns, and a
+ * command's host_ns + host_blocked_ns. A transfer, a compile or a barrier may split a pass's. The
+ * guest's times are moved onto the host's clock, within the error of their fit. A process's name
+ * begins with its signal if it crashed, and with its run's number if there are several.
+ */
 
 #include "export.h"
 

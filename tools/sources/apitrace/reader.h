@@ -4,6 +4,9 @@
  *
  * Such files are saved from terminals and scripts, so any other text is passed
  * over and counted. A line that begins as a call must be one.
+ *
+ * It accepts CRLF, a byte order mark, blank lines, any spacing, columns in another order, unknown
+ * or missing memory columns, and no header. A last call with no newline counts as cut off.
  */
 
 #ifndef VPROF_READER_H

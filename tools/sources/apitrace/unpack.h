@@ -1,6 +1,12 @@
 /* SPDX-License-Identifier: MIT */
 
-/* A file's bytes, unpacked if it is gzip, xz or zstd. It is read once, so it may be a pipe. */
+/* A file's bytes, unpacked if it is gzip, xz or zstd. It is read once, so it may be a pipe.
+ *
+ * Several streams of one kind may follow one another, and a cut exactly between two cannot be seen.
+ * At any other cut gzip loses nothing, xz up to a block of ours, and zstd also its own of up to 128
+ * KiB. Padding with zeros is accepted, except by zstd. The checksum comes last, so damage may first
+ * show as a malformed call, and near the end it can pass for a cut.
+ */
 
 #ifndef VPROF_UNPACK_H
 #define VPROF_UNPACK_H
