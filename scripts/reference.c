@@ -12,17 +12,21 @@
 
 #define ROW(out, format, ...) g_string_append_printf(out, "| " format " |\n", __VA_ARGS__)
 
+/* A table for each side that a metric needs. */
 static void
 list_metrics(GString *out)
 {
-   static const char *const sides[] = {"Guest", "Host", "GPU"};
+   static const char *const sides[] = {"guest", "host", "GPU"};
 
-   g_string_append(out, "| Metric | Needs | Meaning |\n|---|---|---|\n");
-   for (enum vprof_metric i = 0; i < VPROF_METRIC_COUNT; i++) {
-      const struct vprof_metric_info *info = &vprof_metric_infos[i];
+   for (unsigned side = 0; side < G_N_ELEMENTS(sides); side++) {
+      g_string_append_printf(out, "%s| From the %s | Meaning |\n|---|---|\n", side ? "\n" : "",
+                             sides[side]);
+      for (enum vprof_metric i = 0; i < VPROF_METRIC_COUNT; i++) {
+         const struct vprof_metric_info *info = &vprof_metric_infos[i];
 
-      if (info->shown != VPROF_METRIC_SHOWN_NEVER)
-         ROW(out, "`%s` | %s | %s", info->key, sides[info->side], info->help);
+         if (info->side == side && info->shown != VPROF_METRIC_SHOWN_NEVER)
+            ROW(out, "`%s` | %s", info->key, info->help);
+      }
    }
 }
 
@@ -43,24 +47,22 @@ list_hud(GString *out)
 static void
 list_views(GString *out)
 {
-   g_string_append(out, "| `--by` | A row is | Order | In SQLite |\n|---|---|---|---|\n");
-   for (unsigned i = 0; i < VPROF_VIEW_COUNT; i++) {
-      const struct vprof_view *view = vprof_views[i];
-
-      ROW(out, "`%s` | %s | %s | %s", vprof_view_words[i], view->meaning,
-          view->ranked ? "Most expensive first" : "As recorded",
-          view->sql_table ? view->sql_table : "");
-   }
+   g_string_append(out, "| `--by` | A row is |\n|---|---|\n");
+   for (unsigned i = 0; i < VPROF_VIEW_COUNT; i++)
+      ROW(out, "`%s` | %s", vprof_view_words[i], vprof_views[i]->meaning);
 }
 
 static void
 list_columns(GString *out)
 {
-   g_string_append(out, "| `--by` | Columns |\n|---|---|\n");
+   g_string_append(out, "| `--by` (SQLite) | Columns |\n|---|---|\n");
    for (unsigned i = 0; i < VPROF_VIEW_COUNT; i++) {
       const struct vprof_column *columns = vprof_views[i]->columns;
 
-      g_string_append_printf(out, "| `%s` |", vprof_view_words[i]);
+      g_string_append_printf(out, "| `%s`", vprof_view_words[i]);
+      if (vprof_views[i]->sql_table)
+         g_string_append_printf(out, " (`%s`)", vprof_views[i]->sql_table);
+      g_string_append(out, " |");
       if (i && columns == vprof_views[i - 1]->columns) {
          g_string_append(out, " The same");
       } else {
@@ -72,41 +74,17 @@ list_columns(GString *out)
    }
 }
 
+/* Each has the first sentence of its fix. `explain` prints the rest. */
 static void
 list_findings(GString *out)
 {
-   g_string_append(out, "| Id | Finding | Who can act |\n|---|---|---|\n");
-   for (const struct vprof_rule *rule = vprof_rules; rule->id; rule++) {
-      if (rule->page)
-         ROW(out, "[`%s`](#%s) | %s | %s", rule->id, rule->id, rule->title,
-             vprof_who_phrases[rule->who]);
-   }
-}
-
-static void
-append_prose(GString *out, const char *start, const char *text)
-{
-   g_autoptr(GString) escaped = g_string_new(text);
-
-   g_string_replace(escaped, "<", "\\<", 0);
-   g_string_append_printf(out, "\n%s%s\n", start, escaped->str);
-}
-
-static void
-list_pages(GString *out)
-{
-   const char *gap = "";
-
+   g_string_append(out, "| Id | What is slow | The fix in brief |\n|---|---|---|\n");
    for (const struct vprof_rule *rule = vprof_rules; rule->id; rule++) {
       if (!rule->page)
          continue;
-      g_string_append_printf(out, "%s### %s\n", gap, rule->id);
-      append_prose(out, "", rule->page->why);
-      append_prose(out, "**Fix:** ", rule->page->fix);
-      if (rule->page->before)
-         g_string_append_printf(out, "\n```c\n/* Before */\n%s\n/* After */\n%s```\n",
-                                rule->page->before, rule->page->after);
-      gap = "\n";
+
+      g_auto(GStrv) sentences = g_regex_split_simple("\\.( |$)", rule->page->fix, 0, 0);
+      ROW(out, "`%s` | %s | %s", rule->id, rule->title, sentences[0]);
    }
 }
 
@@ -129,7 +107,6 @@ static const struct {
 } tables[] = {
    {"metrics", list_metrics}, {"hud", list_hud},         {"stubs", list_stubs},
    {"views", list_views},     {"columns", list_columns}, {"findings", list_findings},
-   {"pages", list_pages},
 };
 
 static gboolean

@@ -4,6 +4,7 @@
 import csv
 import io
 import json
+import re
 import sqlite3
 
 import pytest
@@ -182,12 +183,14 @@ def test_diff_says_what_came_and_went(profiler, flushing):
     assert "finish" in profiler.command("diff", other.path, flushing.path).stdout.split("Went")[1]
 
 
-def test_explain_has_a_page_for_each_rule_and_the_manual_has_the_same(profiler):
+def test_explain_has_a_page_for_each_rule_and_the_manual_a_row(profiler):
     rows = json.loads(profiler.command("explain", "--format", "json").stdout)["rows"]
-    manual = (ROOT / "docs" / "findings.md").read_text().replace("\\<", "<")
+    manual = (ROOT / "docs" / "findings.md").read_text()
 
     assert set(RULES) == {row["id"] for row in rows if row["before"]}
-    assert all(row["why"] in manual and row["fix"] in manual for row in rows)
+    listed = re.findall(r"^\| `([\w-]+)` \| (.+) \| (.+) \|$", manual, re.MULTILINE)
+    assert [cells[:2] for cells in listed] == [(row["id"], row["title"]) for row in rows]
+    assert all(row["why"] and row["fix"].startswith(cells[2]) for row, cells in zip(rows, listed))
     page = profiler.command("explain", "map-reads-back").stdout
     assert page.index("Before") < page.index("After") < page.rindex("GL_MAP_INVALIDATE_RANGE_BIT")
     assert profiler.command("explain", "limit").returncode == 2
