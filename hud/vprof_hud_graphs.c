@@ -3,6 +3,8 @@
 /* The virglprof-* graphs of Mesa's HUD: one for each metric that has a HUD name.
  *
  * A graph takes each frame once, as it is metered, which is a few frames late.
+ *
+ * They are not driver queries, which could only give 0 where the host has measured nothing.
  */
 
 #include <math.h>

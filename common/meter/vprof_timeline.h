@@ -7,6 +7,9 @@
  * longest path that leads to it, and takes over another's when it has had to wait for that one.
  *
  * Times must not go back.
+ *
+ * A driver that spins looks like work. It is taken for a wait in a readback, and in a flush that
+ * returns just as earlier work ends. A spin inside a draw is missed.
  */
 
 #ifndef VPROF_TIMELINE_H

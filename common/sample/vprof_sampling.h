@@ -7,6 +7,10 @@
  * their stacks from perf or from our signal handler, and hands back records.
  *
  * The layout is the same for a 32-bit program.
+ *
+ * The sampled process starts it, and not `run`, so that a capture has samples however it was asked
+ * for, and so that the host's can go back through the ring. A sample carries no frame or call: the
+ * reader finds those, so sampling adds nothing to a draw.
  */
 
 #ifndef VPROF_SAMPLING_H

@@ -4,6 +4,8 @@
  *
  * Formats of up to 8 bits a channel become RGBA bytes, with no sRGB conversion.
  * The rest keep their range, as floats or integers.
+ *
+ * A texture is read back after its upload, which covers every way of supplying one.
  */
 
 #include "main/mtypes.h"

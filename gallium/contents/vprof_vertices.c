@@ -1,6 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Takes a draw's indices, and each attribute from its lowest vertex to its highest. */
+/* Takes a draw's indices, and each attribute from its lowest vertex to its highest.
+ *
+ * This is done in the GL front end, since the driver never sees the program's own arrays.
+ */
 
 #include "compiler/glsl_types.h"
 #include "main/arrayobj.h"

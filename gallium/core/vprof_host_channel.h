@@ -4,6 +4,9 @@
  *
  * The tags go in buffers of their own, so that the context's numbering and
  * contents stay as they are. Over any driver but virgl it never opens.
+ *
+ * The host books readbacks and new resources to the context that it last heard from, so a context
+ * pings first if another spoke last. Two threads can still race there.
  */
 
 #ifndef VPROF_HOST_CHANNEL_H

@@ -1,6 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Compares clocks with the host: the round trip of a ping bounds the host's time. */
+/* Compares clocks with the host: the round trip of a ping bounds the host's time.
+ *
+ * A ping is a buffer with only a tag. There is a burst at the start and at the end, and a routine
+ * one in between if the host answers through the ring. That one is given up when the host is busy,
+ * so the host also leaves its clock in the ring, and a guest that sees it jump sends another burst.
+ */
 
 #ifndef VPROF_PINGER_H
 #define VPROF_PINGER_H

@@ -3,6 +3,8 @@
 /* One stretch of recording, which each of a process's contexts joins and leaves for itself.
  *
  * It can outlive its file, since a context that never runs again never leaves.
+ *
+ * For the HUD and `top` with no capture, there is one that has no file.
  */
 
 #ifndef VPROF_RECORDING_H

@@ -4,6 +4,8 @@
  *
  * The answers are in /proc, which takes microseconds to read. So it is read only in proportion to
  * the time that the thread has lost.
+ *
+ * Without /proc, all such time is `idle`.
  */
 
 #ifndef VPROF_SLEEP_H

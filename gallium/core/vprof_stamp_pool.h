@@ -6,6 +6,8 @@
  * for each result at once, which flushes the host's GL; and to read one would flush the context,
  * and take a round trip. The host writes results to the guest's memory, so here a look costs
  * nothing.
+ *
+ * Each query needs a resource of its own, which is why their number is bounded.
  */
 
 #ifndef VPROF_STAMP_POOL_H

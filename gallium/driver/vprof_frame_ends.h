@@ -1,6 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Decides which of a context's swaps, flushes, waits and markers end a frame, and ends it. */
+/* Decides which of a context's swaps, flushes, waits and markers end a frame, and ends it.
+ *
+ * A swap is PIPE_FLUSH_END_OF_FRAME; or flush_frontbuffer, which is all that vtest gives; or a swap
+ * call that reached neither. Until there is one, vprof_boundary.h guesses.
+ */
 
 #ifndef VPROF_FRAME_ENDS_H
 #define VPROF_FRAME_ENDS_H

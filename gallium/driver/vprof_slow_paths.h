@@ -2,6 +2,9 @@
 
 /* Decides which slow path a call or a branch of Mesa's is, if any. The rules of the same names in
  * tools/analysis/findings/ say why each is slow.
+ *
+ * A call's path shows in what it asked of the winsys, so the virgl driver needs no hook. Mesa's
+ * fallbacks work before the driver is called, so the patches mark those branches.
  */
 
 #ifndef VPROF_DRIVER_SLOW_PATHS_H

@@ -6,6 +6,9 @@
  * first needed and freed with the rest. Only colour stores are touched. What
  * decides coverage or has an effect stays, with the code that feeds it: discard,
  * depth, stencil, the sample mask, memory writes, and alpha under an alpha test.
+ *
+ * The colour depends on whether the bits of all inputs add up to an unlikely number. A constant
+ * would let the linker delete the vertex work that feeds them, which would pass for fragment cost.
  */
 
 #include "compiler/nir/nir_builder.h"

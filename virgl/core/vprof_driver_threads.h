@@ -1,6 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 
-/* The CPU time of the threads on which Mesa's drivers do the work that calls only queue. */
+/* The CPU time of the threads on which Mesa's drivers do the work that calls only queue.
+ *
+ * They are known by name, and read once a frame where the host allows `others`.
+ */
 
 #ifndef VPROF_DRIVER_THREADS_H
 #define VPROF_DRIVER_THREADS_H

@@ -5,6 +5,9 @@
  * A renderer's folder embeds this, decodes its own protocol and times its own GPU. It adds to
  * `record` as it works, and emits it. Records follow each other without gaps, so each costs one
  * clock read.
+ *
+ * A long record is checked against the thread's CPU clock. Where the thread was blocked while the
+ * GPU was busy, the meter charges a guest's wait to the GPU.
  */
 
 #ifndef VPROF_RECORDER_H

@@ -13,6 +13,15 @@
  * A tiled renderer keeps no order among the work that it has been given, so
  * there each pass is flushed as it ends. In hardware it gets no stamp in
  * mid-pass, and is asked only for results that are behind a signalled fence.
+ *
+ * There a pass is measured from when it has been issued whole, or from the end of the pass before
+ * if that is later. From its first command, decoding and compiling would count as GPU time. The
+ * price is that work which the driver starts early, for a pass that outgrows its buffers, is
+ * missed. Where the self-test shows that draws run in order, a pass has a stamp at each end
+ * instead.
+ *
+ * A sample ends before a transfer, a compile or a barrier, whose time is not the pass's; but not on
+ * a hardware tiler, where a stamp may store and reload every tile.
  */
 
 #ifndef VPROF_GPU_H

@@ -4,6 +4,9 @@
  *
  * Everything read from a command buffer here comes from the guest and is not
  * trusted: lengths are checked, and a tag can only choose among bounded things.
+ *
+ * GPU results are read at a context's next submit. For one that has fallen idle, the host switches
+ * to it and reads them when another of the same program pings or drains.
  */
 
 #include "vprof_host_hooks.h"

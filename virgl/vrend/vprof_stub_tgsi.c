@@ -6,6 +6,8 @@
  * overwrite its colours, and the host's compiler removes what is then dead. So
  * discard, depth and memory writes stay as they were. The shader is the guest's,
  * so each index in it is checked before use.
+ *
+ * The inputs are kept alive as in gallium/stubs/vprof_stub_fragment.c, and for the same reason.
  */
 
 #include "vprof_host_stubs.h"

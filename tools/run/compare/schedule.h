@@ -4,6 +4,9 @@
  *
  * Each is first run once to fill the caches, and to see where its start-up is over. In a round,
  * each is timed with the profiler off, and each that is on VirGL is then recorded.
+ *
+ * They take turns as whole runs, since a program that was stopped for the other's turn would see
+ * its clock jump.
  */
 
 #ifndef VPROF_SCHEDULE_H

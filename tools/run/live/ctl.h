@@ -1,6 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Carries out one action of `ctl`, and waits until it has taken effect. */
+/* Carries out one action of `ctl`, and waits until it has taken effect.
+ *
+ * `start` opens the capture here and passes the descriptor, since the program may have another
+ * folder, user or sandbox.
+ */
 
 #ifndef VPROF_CTL_H
 #define VPROF_CTL_H

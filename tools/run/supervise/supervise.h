@@ -1,6 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 
 /* Runs a command until the last of its processes that use GL has ended, and completes their files.
+ *
+ * The command is a subreaper, and so gets the status of orphans and of the server's renderers. A
+ * pidfd gives that of the rest.
  */
 
 #ifndef VPROF_SUPERVISE_H

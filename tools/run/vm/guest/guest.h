@@ -1,6 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 
-/* The throwaway VM's only system program. It is static, and uses nothing but libc. */
+/* The throwaway VM's only system program. It is static, and uses nothing but libc.
+ *
+ * It stands in for a shell script, so that nothing has to quote the user's command. The root is the
+ * host's, read-only over 9p, under a tmpfs overlay.
+ */
 
 #ifndef VPROF_GUEST_H
 #define VPROF_GUEST_H
