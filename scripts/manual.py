@@ -29,7 +29,7 @@ SOURCES = {
     "inspect": ["contents.md"],
     "list": ["live.md#", "live.md#list and ctl"],
     "ctl": ["live.md#", "live.md#list and ctl", "live.md#Slow frames only"],
-    "top": ["live.md#top"],
+    "top": ["live.md#", "live.md#top"],
     "host": ["vms.md#virglprof host", "vms.md#Setting up a VMM"],
     "libvirt": ["vms.md#libvirt"],
     "doctor": ["usage.md#doctor"],

@@ -3,6 +3,7 @@
 
 Patches are tried on copies of the files that they touch, so a refusal leaves the tree as it was.
 The tree keeps the patches that it was given, so any later virglprof can take them out again.
+A hook may have moved by any number of lines, but the two on each side of it must match.
 """
 
 import argparse

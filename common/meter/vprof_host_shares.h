@@ -4,6 +4,10 @@
  *
  * The host cannot see the guest wait. So time is charged to the host or the GPU while either has
  * this context's work, and the rest is the guest's, which counts as `app`.
+ *
+ * While the renderer works for it, the limit is that of the command; or `gpu`, where the GPU works
+ * meanwhile and is the busier. It is `sync` while another context holds the renderer, and where a
+ * fence is late and more work comes as soon as it is signalled.
  */
 
 #ifndef VPROF_HOST_SHARES_H

@@ -5,6 +5,8 @@
  * It trails the meter by a few frames, since a frame may turn out to be the
  * neighbour of a later one. The guest must restate its names at each frame, so
  * that any frame can be left out.
+ *
+ * Where memory runs short it gives up the earlier neighbours first.
  */
 
 #ifndef VPROF_SLOW_FRAME_FILTER_H

@@ -4,6 +4,8 @@
  *
  * The control thread never calls a driver. It publishes this, and each context
  * takes a copy when it is next between frames. Until then that costs it one load.
+ *
+ * A context that ends no frames of its own follows at its next flush.
  */
 
 #ifndef VPROF_DESIRED_STATE_H

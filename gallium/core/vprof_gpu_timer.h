@@ -4,6 +4,12 @@
  *
  * It puts timestamps at the ends of passes, and reads them at later submits. It waits for none,
  * but as it ends, and when it times each draw and has run out.
+ *
+ * It is used where the first pings go unanswered. A host with our hooks that records for itself,
+ * but withholds `times`, is left to do the timing.
+ *
+ * On llvmpipe a pass includes the host's time to issue it. That is taken out with 1,024 draws or
+ * more; and where it is over 4 ms, with 128 draws, a link or a large upload.
  */
 
 #ifndef VPROF_GPU_TIMER_H

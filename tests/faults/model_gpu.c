@@ -10,6 +10,18 @@
  *    MODEL_GPU_OTHER_US  for `competing`: how long another context has the GPU before each batch
  *    MODEL_GPU_LOG       gets a line for each pass that ran, and for each cost that was forced on
  * it
+ *
+ * The personalities follow the drivers' sources and documents:
+ *
+ *    immediate   runs what is flushed, in order, with true timestamps, as a desktop GPU
+ *    tiler       every timestamp in a pass is at its end, as on a deferred tiler
+ *    last-tile   timestamps are those of the last tile, as on Freedreno
+ *    blocking    a timestamp cuts the pass, and a poll or a reading of the clock waits, as on
+ *                Panfrost, Asahi and ANGLE
+ *    spinning    waits on the CPU, as NVIDIA's driver
+ *    threaded    the driver's work is on a thread of its own, as with Mesa's threaded context
+ *    competing   another context has the GPU before each batch
+ *    vsync       fences are signalled at a 60 Hz refresh
  */
 
 #include <pthread.h>

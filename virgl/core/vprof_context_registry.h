@@ -5,6 +5,8 @@
  * The control thread never touches a recorder. Each context has an entry here, and follows the
  * control state on the renderer's thread, at its next frame. These functions are for that thread,
  * and take the lock, which neither holds across anything slow.
+ *
+ * A `start` for every context counts frames by the first to get there.
  */
 
 #ifndef VPROF_CONTEXT_REGISTRY_H

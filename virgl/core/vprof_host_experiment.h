@@ -4,6 +4,8 @@
  *
  * Its contexts are recorded anew while it lasts, since it chooses how the GPU is timed, and so that
  * the host's own capture has the stubbed frames apart. All of this needs the registry's lock.
+ *
+ * It is refused during a `start`, and for a program that records itself.
  */
 
 #ifndef VPROF_HOST_EXPERIMENT_H

@@ -1,6 +1,13 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Compares the libvirglrenderer that hosts are given with the system's, and with a VMM's needs. */
+/* Compares the libvirglrenderer that hosts are given with the system's, and with a VMM's needs.
+ *
+ * A VMM is refused if it asks for native contexts or Venus and the library lacks them; if it is
+ * crosvm and the system's library has minigbm; if it imports a newer release's function; or if it
+ * is a QEMU built for 1.1.2 or later on an EGL display, whose fence callbacks are faulty in 1.1.0.
+ * In a GTK or SDL window, which may not be EGL, the last is a warning. crosvm's --cfg files are not
+ * read.
+ */
 
 #ifndef VPROF_CHECK_H
 #define VPROF_CHECK_H

@@ -1,6 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Runs a VMM on the instrumented virglrenderer, and says what it has recorded. */
+/* Runs a VMM on the instrumented virglrenderer, and says what it has recorded.
+ *
+ * Where the command line does not show the VMM, its options are checked once it has loaded the
+ * library. That only warns, and never ends a VM.
+ */
 
 #ifndef VPROF_HOST_H
 #define VPROF_HOST_H

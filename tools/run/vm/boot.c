@@ -1,6 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Starts QEMU, with the best of KVM and the host's GPU that turns out to work. */
+/* Starts QEMU, with the best of KVM and the host's GPU that turns out to work.
+ *
+ * With a display, QEMU opens a window on it. Without, it renders through a render node if one
+ * works, and otherwise under Xvfb.
+ */
 
 #include "vm.h"
 
