@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 
 // Paints the timeline. The work goes by the pixels and not by the spans, however many are in view.
+// It searches for each pixel's first span. This is a plain canvas, since uPlot has no spans.
 
 import { FONT, colour, penOf } from '../base/theme';
 import type { View } from './choices';

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 
 // Adds up what each pass, program, stall, function or group cost in the chosen frames.
+// The page cannot run the analysis, so it gets each row's cost in each frame, and only adds up.
 
 import type { Measure } from '../base/format';
 import type { Context } from './context';
