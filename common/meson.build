@@ -19,6 +19,7 @@ files_vprof_common = files(
   'format/vprof_experiment.c',
   'format/vprof_metrics.c',
   'format/vprof_option_table.c',
+  'format/vprof_run.c',
   'format/vprof_stubs.c',
   'format/vprof_tag.c',
   'meter/vprof_budget.c',

@@ -11,10 +11,14 @@
 /* A slower read was interrupted, and would pair the two clocks badly. */
 #define MAX_READ_TICKS 2000
 #define BASELINE_NS    (20 * VPROF_MS)
+/* Too short to lose the CPU and get it back. */
+#define SAME_READING_NS (4 * VPROF_US)
 
 #define CLOCK_SOURCES "/sys/devices/system/clocksource/clocksource0/"
 
 static bool counter_usable;
+static _Thread_local struct vprof_cpu_mark last_reading;
+static _Thread_local uint64_t readings_ns;
 
 static uint64_t
 read_ns(clockid_t id)
@@ -106,10 +110,32 @@ vprof_clock_cost_ns(void)
 }
 
 uint64_t
+vprof_thread_cpu_ns(void)
+{
+   return read_ns(CLOCK_THREAD_CPUTIME_ID);
+}
+
+uint64_t
+vprof_cpu_mark_take_cost_ns(void)
+{
+   uint64_t ns = readings_ns;
+
+   readings_ns = 0;
+   return ns;
+}
+
+uint64_t
 vprof_cpu_mark_advance(struct vprof_cpu_mark *mark, uint64_t now_ns)
 {
-   uint64_t cpu_ns = read_ns(CLOCK_THREAD_CPUTIME_ID);
-   uint64_t off_ns = mark->wall_ns ? vprof_minus(now_ns - mark->wall_ns, cpu_ns - mark->cpu_ns) : 0;
+   if (now_ns - last_reading.wall_ns > SAME_READING_NS) {
+      last_reading = (struct vprof_cpu_mark){now_ns, vprof_thread_cpu_ns()};
+      /* The kernel may take the CPU away here, which it would have done soon in any case. */
+      readings_ns += vprof_min(vprof_minus(vprof_monotonic_ns(), now_ns), SAME_READING_NS);
+   }
+
+   uint64_t cpu_ns = last_reading.cpu_ns + (now_ns - last_reading.wall_ns);
+   uint64_t off_ns =
+      mark->wall_ns ? vprof_minus(now_ns - mark->wall_ns, vprof_minus(cpu_ns, mark->cpu_ns)) : 0;
 
    *mark = (struct vprof_cpu_mark){now_ns, cpu_ns};
    return off_ns;

@@ -85,6 +85,9 @@ struct vprof_cpu_mark {
  * This is a system call, so it is for stretches that are long anyway.
  */
 uint64_t vprof_cpu_mark_advance(struct vprof_cpu_mark *mark, uint64_t now_ns);
+/* What those calls have taken this thread since it last asked. */
+uint64_t vprof_cpu_mark_take_cost_ns(void);
+uint64_t vprof_thread_cpu_ns(void);
 
 static inline uint64_t
 vprof_min(uint64_t a, uint64_t b)

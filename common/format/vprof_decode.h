@@ -44,6 +44,14 @@ vprof_decode_varint(struct vprof_decoder *decoder)
 {
    uint64_t value = 0;
 
+   if (__builtin_expect(decoder->end - decoder->next >= 2, 1)) {
+      if (decoder->next[0] < 0x80)
+         return *decoder->next++;
+      if (decoder->next[1] < 0x80) {
+         decoder->next += 2;
+         return (uint64_t)(decoder->next[-2] & 0x7f) | (uint64_t)decoder->next[-1] << 7;
+      }
+   }
    for (unsigned shift = 0; shift < 64 && decoder->next < decoder->end; shift += 7) {
       uint8_t byte = *decoder->next++;
       value |= (uint64_t)(byte & 0x7f) << shift;

@@ -113,7 +113,13 @@
      SHOWN(NEVER))                                                                                 \
    X(FRONTEND_NS, frontend_ns, NS, GUEST, "of it Mesa",                                             \
      "The part of app_ns that is Mesa's GL front end, by CPU samples",                             \
-     GROUP(GUEST_BUDGET))
+     GROUP(GUEST_BUDGET))                                                                          \
+   X(GUEST_OVERHEAD_NS, guest_overhead_ns, NS, GUEST, "recording",                                 \
+     "What recording cost the guest, by its own estimate",                                         \
+     SHOWN(NEVER), .counter = 2)                                                                   \
+   X(HOST_OVERHEAD_NS, host_overhead_ns, NS, HOST, "recording on the host",                        \
+     "The same for the host",                                                                      \
+     SHOWN(NEVER), FIELD_PLUS_1(HOST_SUM, host_sum, overhead_ns))
 /* clang-format on */
 
 /* What a frame's time can be charged to. X(NAME, word) */

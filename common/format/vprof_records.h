@@ -28,7 +28,7 @@
      height)                                                                                       \
    X(PING, ping, 20, guest, number, duration_ns)                                                   \
    X(HOST_SUBMIT, host_submit, 48, host, dwords, frame, tagged, held_ns, process_cpu_ns,           \
-     reference_ns, driver_thread_ns)                                                               \
+     reference_ns, driver_thread_ns, overhead_ns)                                                  \
    X(COMMAND, command, 49, host, opcode, duration_ns, gl_ns, draws, flags, blocked_ns, upload_ns,  \
      readback_ns, bytes, compile_ns, estimated_ns, links, slow_path, reason, swizzle_ns)           \
    X(PONG, pong, 50, host, number)                                                                 \
@@ -36,7 +36,7 @@
    X(SAMPLE, sample, 64, host, duration_ns, status, work)                                          \
    X(SAMPLER, sampler, 96, cpu, instance, method, period_ns)                                       \
    X(CPU_SAMPLE, cpu_sample, 97, cpu, thread, frame, extra_periods)                                \
-   X(SAMPLED, sampled, 98, cpu, lost, threads_left_out)
+   X(SAMPLED, sampled, 98, cpu, lost, threads_left_out, timer_threads)
 
 #define VPROF_RECORDED_SHARES   11
 #define VPROF_RECORDED_STATUSES 7
@@ -60,7 +60,7 @@
      shares_ns[VPROF_RECORDED_SHARES], slow)                                                       \
    X(HOST_SUM, host_sum, 42, decode_ns, gl_driver_ns, compile_ns, upload_ns, readback_ns,          \
      estimated_ns, blocked_ns, links, gpu_ns, lag_ns, vertices, primitives, pixels,                \
-     driver_thread_ns, spin_ns)                                                                    \
+     driver_thread_ns, spin_ns, overhead_ns)                                                       \
    X(THINNED, thinned, 43, calls, samples[VPROF_RECORDED_STATUSES])                                \
    X(SLOWED, slowed, 44, contents)                                                                 \
    X(LINKED, linked, 45, name, hash)                                                               \
@@ -91,7 +91,9 @@
    X(MODULE, module, 100, number, role)                                                            \
    X(SYMBOL, symbol, 101, number, module, start)                                                   \
    X(STACK_FRAME, stack_frame, 102, number, caller, symbol, offset)                                \
-   X(SITE, site, 103, offset, line, same_function, same_file, function_length)
+   X(SITE, site, 103, offset, line, same_function, same_file, function_length)                     \
+   X(CHUNK, chunk, 104, lane, checksum, count, first_ns, last_ns, busy_ns, driver_thread_ns,       \
+     function, activity, has_hud, frame, calls, passes, pass_kind, overhead_ns)
 
 enum vprof_record_type {
    /* One byte: the next record's time and position are absolute. */
@@ -141,6 +143,7 @@ enum vprof_lane {
    VPROF_LANE_GUEST_CPU, /* samples of its whole process */
    VPROF_LANE_HOST_CPU,
    VPROF_LANE_SITES, /* the functions and lines of its addresses */
+   VPROF_LANE_INDEX, /* an outline of the first three */
    VPROF_LANE_COUNT,
 };
 

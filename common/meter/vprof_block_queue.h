@@ -14,7 +14,9 @@ struct vprof_queued_block {
 
    /* A frame's record is always the last in its block. */
    bool ends_frame;
-   uint64_t position, time_ns; /* of that record */
+   uint64_t time_ns;  /* of that record */
+   uint64_t position; /* the highest of its records' */
+   bool is_needed;    /* by the filter of slow frames, even if its frame is left out */
 
    uint8_t bytes[];
 };

@@ -15,7 +15,7 @@ take(uint64_t *left, uint64_t wanted)
 }
 
 struct vprof_host_cost
-vprof_host_cost_of(const struct vprof_command_record *command)
+vprof_host_cost_split(const struct vprof_command_record *command)
 {
    struct vprof_host_cost cost;
    uint64_t left = command->duration_ns;
@@ -40,19 +40,6 @@ vprof_host_cost_of(const struct vprof_command_record *command)
    }
    cost.blocked_ns = command->blocked_ns - blocked;
    return cost;
-}
-
-void
-vprof_host_cost_add(struct vprof_host_cost *sum, const struct vprof_host_cost *cost)
-{
-   sum->decode_ns += cost->decode_ns;
-   sum->gl_driver_ns += cost->gl_driver_ns;
-   sum->compile_ns += cost->compile_ns;
-   sum->upload_ns += cost->upload_ns;
-   sum->readback_ns += cost->readback_ns;
-   sum->estimated_ns += cost->estimated_ns;
-   sum->blocked_ns += cost->blocked_ns;
-   sum->swizzle_ns += cost->swizzle_ns;
 }
 
 void

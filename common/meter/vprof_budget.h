@@ -66,9 +66,33 @@ struct vprof_budget {
    uint64_t charged_wait_ns, charged_present_ns;
 };
 
-/* Splits a host command into its parts. */
-struct vprof_host_cost vprof_host_cost_of(const struct vprof_command_record *command);
-void vprof_host_cost_add(struct vprof_host_cost *sum, const struct vprof_host_cost *cost);
+/* Splits a host command into its parts. The second is quicker for a plain one. */
+struct vprof_host_cost vprof_host_cost_split(const struct vprof_command_record *command);
+
+static inline struct vprof_host_cost
+vprof_host_cost_of(const struct vprof_command_record *command)
+{
+   if (command->compile_ns | command->upload_ns | command->readback_ns | command->blocked_ns |
+          command->swizzle_ns ||
+       command->gl_ns > command->duration_ns)
+      return vprof_host_cost_split(command);
+   return (struct vprof_host_cost){.decode_ns = command->duration_ns - command->gl_ns,
+                                   .gl_driver_ns = command->gl_ns};
+}
+
+static inline void
+vprof_host_cost_add(struct vprof_host_cost *sum, const struct vprof_host_cost *cost)
+{
+   sum->decode_ns += cost->decode_ns;
+   sum->gl_driver_ns += cost->gl_driver_ns;
+   sum->compile_ns += cost->compile_ns;
+   sum->upload_ns += cost->upload_ns;
+   sum->readback_ns += cost->readback_ns;
+   sum->estimated_ns += cost->estimated_ns;
+   sum->blocked_ns += cost->blocked_ns;
+   sum->swizzle_ns += cost->swizzle_ns;
+}
+
 void vprof_host_cost_subtract(struct vprof_host_cost *sum, const struct vprof_host_cost *cost);
 
 static inline uint64_t

@@ -5,7 +5,7 @@
 #ifndef VPROF_CURSOR_H
 #define VPROF_CURSOR_H
 
-#include "common/format/vprof_decode.h"
+#include "common/format/vprof_run.h"
 
 struct vprof_cursor {
    bool ended;

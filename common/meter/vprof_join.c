@@ -90,6 +90,8 @@ advance_host(struct vprof_join *join, uint64_t position, struct vprof_joined *ou
       if (record->position > position)
          break;
 
+      if (record->type == VPROF_RECORD_COMMAND && record->position < position)
+         vprof_run_add_commands(&cursor->decoder, &cursor->record, position + 1, UINT64_MAX);
       join->host_reach = record->position;
       if (record->type == VPROF_RECORD_COMMAND) {
          take_command(join, record, out);
@@ -97,6 +99,7 @@ advance_host(struct vprof_join *join, uint64_t position, struct vprof_joined *ou
          out->arrived.ns = record->time_ns;
          out->held_ns = record->host_submit.held_ns;
          out->driver_thread_ns += record->host_submit.driver_thread_ns;
+         out->overhead_ns += record->host_submit.overhead_ns;
       } else {
          out->lost = true;
       }
@@ -142,7 +145,9 @@ vprof_join_advance_gpu(struct vprof_join *join, uint64_t position, struct vprof_
 void
 vprof_join_advance(struct vprof_join *join, uint64_t position, struct vprof_joined *out)
 {
-   *out = (struct vprof_joined){0};
+   /* In pieces, since for the whole gcc uses an instruction that takes long to start. */
+   for (size_t done = 0; done < sizeof(*out); done += 64)
+      memset((char *)out + done, 0, vprof_min(sizeof(*out) - done, 64));
    advance_host(join, position, out);
    vprof_join_advance_gpu(join, position, out);
 }
@@ -167,6 +172,7 @@ vprof_joined_add(struct vprof_joined *sum, const struct vprof_joined *part)
    sum->links += part->links;
    sum->bytes += part->bytes;
    sum->driver_thread_ns += part->driver_thread_ns;
+   sum->overhead_ns += part->overhead_ns;
    sum->end.ns = vprof_max(sum->end.ns, part->end.ns);
    sum->gpu_ns += part->gpu_ns;
    for (unsigned i = 0; part->gpu_ns && i < VPROF_GPU_WORK_COUNT; i++)
@@ -181,19 +187,6 @@ vprof_joined_add(struct vprof_joined *sum, const struct vprof_joined *part)
    counters->primitives += part->counters.primitives;
    counters->pixels += part->counters.pixels;
    counters->target_pixels += part->counters.target_pixels;
-}
-
-struct vprof_counts
-vprof_joined_counts(const struct vprof_joined *joined)
-{
-   const struct vprof_counters_record *record = &joined->counters;
-   uint64_t known = joined->counted_draws >= joined->draws ? record->known : 0;
-
-   return (struct vprof_counts){
-      known & VPROF_COUNTER_VERTICES ? record->vertices : VPROF_NONE,
-      known & VPROF_COUNTER_PRIMITIVES ? record->primitives : VPROF_NONE,
-      known & VPROF_COUNTER_PIXELS ? record->pixels : VPROF_NONE,
-   };
 }
 
 uint64_t
@@ -241,6 +234,7 @@ vprof_joined_to_frame(const struct vprof_joined *joined, bool gpu_settled,
    frame->swizzle_ns = cost.swizzle_ns;
    frame->links = lost ? VPROF_NONE : joined->links;
    frame->driver_thread_ns = lost ? VPROF_NONE : joined->driver_thread_ns - 1;
+   frame->host_overhead_ns = lost || !joined->overhead_ns ? VPROF_NONE : joined->overhead_ns;
 
    frame->vertices = counts.vertices;
    frame->primitives = counts.primitives;

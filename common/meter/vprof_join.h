@@ -25,9 +25,10 @@ struct vprof_joined {
    struct vprof_host_cost queued; /* transfers in front of a submit, which belong to other calls */
    uint64_t draws, links, bytes;
    uint64_t driver_thread_ns; /* plus 1, or 0 if it is not known */
-   vprof_host_time arrived;   /* when the host took up the last submit in it */
-   uint64_t held_ns;          /* by other contexts, just before that */
-   vprof_host_time end;       /* of its last command or GPU work */
+   uint64_t overhead_ns;
+   vprof_host_time arrived; /* when the host took up the last submit in it */
+   uint64_t held_ns;        /* by other contexts, just before that */
+   vprof_host_time end;     /* of its last command or GPU work */
 
    vprof_host_time gpu_start; /* of its first sample */
    uint64_t gpu_ns;
@@ -81,7 +82,19 @@ struct vprof_counts {
 };
 
 /* These give VPROF_NONE for what was not measured of the whole stretch. */
-struct vprof_counts vprof_joined_counts(const struct vprof_joined *joined);
+static inline struct vprof_counts
+vprof_joined_counts(const struct vprof_joined *joined)
+{
+   const struct vprof_counters_record *record = &joined->counters;
+   uint64_t known = joined->counted_draws >= joined->draws ? record->known : 0;
+
+   return (struct vprof_counts){
+      known & VPROF_COUNTER_VERTICES ? record->vertices : VPROF_NONE,
+      known & VPROF_COUNTER_PRIMITIVES ? record->primitives : VPROF_NONE,
+      known & VPROF_COUNTER_PIXELS ? record->pixels : VPROF_NONE,
+   };
+}
+
 uint64_t vprof_joined_gpu_ns(const struct vprof_joined *joined, bool gpu_settled);
 void vprof_joined_to_frame(const struct vprof_joined *joined, bool gpu_settled,
                            struct vprof_frame *frame);

@@ -61,6 +61,12 @@ scout(struct live_meter *live, enum vprof_lane lane, struct vprof_queued_block *
    struct vprof_record record;
 
    while (vprof_decode(&decoder, &record)) {
+      if (record.type == VPROF_RECORD_CALL)
+         vprof_run_add_calls(&decoder, &record, UINT64_MAX);
+      else if (record.type == VPROF_RECORD_COMMAND)
+         vprof_run_add_commands(&decoder, &record, UINT64_MAX, UINT64_MAX);
+      block->position = vprof_max(block->position, record.position);
+      block->is_needed |= vprof_slow_frame_filter_needs(record.type);
       if (lane != VPROF_LANE_GPU || record.type == VPROF_RECORD_SETTLED)
          live->reach[lane] = vprof_max(live->reach[lane], record.position);
 
@@ -72,7 +78,6 @@ scout(struct live_meter *live, enum vprof_lane lane, struct vprof_queued_block *
          *ping = vprof_ping_of(&record);
       } else if (lane == VPROF_LANE_GUEST && record.type == VPROF_RECORD_FRAME) {
          block->ends_frame = true;
-         block->position = record.position;
          block->time_ns = live->newest_ns = record.time_ns;
          live->frames_held++;
          live->unframed_bytes = 0;
@@ -168,6 +173,16 @@ read_record(struct live_meter *live, const struct vprof_record *record)
    }
 }
 
+/* Nothing here needs each call, and a program's draws come in runs. One ends with a GPU sample. */
+static void
+add_run(struct live_meter *live)
+{
+   const struct vprof_cursor *gpu = &live->meter.join.gpu;
+
+   live->meter.frame.calls += vprof_run_add_calls(&live->guest.decoder, &live->guest.record,
+                                                  gpu->ended ? UINT64_MAX : gpu->record.position);
+}
+
 /* Reads to the end of a frame, or of what there is. */
 static void
 meter_frame(struct live_meter *live)
@@ -178,6 +193,8 @@ meter_frame(struct live_meter *live)
    live->plan.stats->timing = live->plan.timing;
    for (; !live->guest.ended && !whole; vprof_cursor_step(&live->guest)) {
       whole = live->guest.record.type == VPROF_RECORD_FRAME;
+      if (live->started && live->guest.record.type == VPROF_RECORD_CALL && !live->meter.call.waited)
+         add_run(live);
       read_record(live, &live->guest.record);
    }
    pthread_mutex_unlock(&live->plan.stats->sums_lock);

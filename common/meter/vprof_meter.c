@@ -56,3 +56,12 @@ vprof_meter_number(struct vprof_meter *meter, const struct vprof_record *record)
    else if (record->type == VPROF_RECORD_RESUME && !meter->restarts)
       meter->number = record->resume.frame;
 }
+
+void
+vprof_meter_pass_over(struct vprof_meter *meter, const struct vprof_record *record)
+{
+   if (record->type == VPROF_RECORD_STUBS)
+      meter->stubbing = vprof_stubbing_of(&record->stubs);
+   meter->stubbing.age += record->type == VPROF_RECORD_FRAME && !meter->restarts;
+   vprof_meter_number(meter, record);
+}

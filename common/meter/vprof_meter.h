@@ -97,6 +97,8 @@ void vprof_meter_read_host(struct vprof_meter *meter, const struct vprof_record 
 
 /* In place of either, for a caller that wants only `number` kept up. */
 void vprof_meter_number(struct vprof_meter *meter, const struct vprof_record *record);
+/* The same, for one that will go on to meter: it also keeps up with the stubs. */
+void vprof_meter_pass_over(struct vprof_meter *meter, const struct vprof_record *record);
 /* Passes over all that the host did before a guest's record, to begin in mid-recording. */
 void vprof_meter_skip_to(struct vprof_meter *meter, const struct vprof_record *record);
 

@@ -262,6 +262,9 @@ vprof_meter_skip_to(struct vprof_meter *meter, const struct vprof_record *record
    vprof_timeline_take_outside(&meter->timeline, (vprof_guest_time){record->time_ns},
                                &(struct vprof_host_cost){0});
    skip(meter, record->position);
+
+   /* Nothing is known of what led here, so no path is longer than another. */
+   meter->timeline.host_path = meter->timeline.gpu_path = meter->timeline.guest_path;
 }
 
 /* A recording that begins after frame 0 has no use for the start-up's sums. */

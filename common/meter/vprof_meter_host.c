@@ -90,6 +90,7 @@ vprof_meter_read_host(struct vprof_meter *meter, const struct vprof_record *reco
       if (!meter->frame_start.ns)
          meter->frame_start.ns = record->time_ns;
       meter->workings.joined.driver_thread_ns += record->host_submit.driver_thread_ns;
+      meter->workings.joined.overhead_ns += record->host_submit.overhead_ns;
       vprof_host_shares_add_submit(&meter->shares, record);
       meter->frame.submits++;
       meter->frame.command_bytes += record->host_submit.dwords * sizeof(uint32_t);

@@ -36,21 +36,29 @@ is_always_kept(enum vprof_record_type type)
           type == VPROF_RECORD_RESTART || type == VPROF_RECORD_COUNT || type == VPROF_RECORD_SLEEP;
 }
 
+bool
+vprof_slow_frame_filter_needs(enum vprof_record_type type)
+{
+   return is_always_kept(type) || type == VPROF_RECORD_SAMPLE;
+}
+
+/* Has the next step leave the block, if none of the rest is needed or lies past the position. */
+static void
+drop_block(struct vprof_cursor *in, uint64_t position)
+{
+   const struct vprof_queued_block *block = in->place;
+
+   if (!block->is_needed && block->position <= position)
+      in->decoder.next = in->decoder.end;
+}
+
 static void
 pass_record(struct vprof_slow_frame_filter *filter, enum vprof_lane lane, bool keep)
 {
    const struct vprof_record *record = &filter->in[lane].record;
-   struct vprof_stream *out = &filter->out[lane];
 
-   if (keep || is_always_kept(record->type)) {
-      out->position = record->position;
-      out->time_ns = record->time_ns;
-      if (record->text_length)
-         vprof_stream_put_text(out, record->type, record->fields, VPROF_MAX_FIELDS, record->text,
-                               record->text_length);
-      else
-         vprof_stream_put(out, record->type, record->time_ns, record->fields, VPROF_MAX_FIELDS);
-   }
+   if (keep || is_always_kept(record->type))
+      vprof_stream_put_decoded(&filter->out[lane], record);
    vprof_cursor_step(&filter->in[lane]);
 }
 
@@ -58,10 +66,12 @@ pass_record(struct vprof_slow_frame_filter *filter, enum vprof_lane lane, bool k
 static uint64_t
 pass_guest(struct vprof_slow_frame_filter *filter, bool keep)
 {
-   const struct vprof_cursor *guest = &filter->in[VPROF_LANE_GUEST];
+   struct vprof_cursor *guest = &filter->in[VPROF_LANE_GUEST];
    uint64_t position = 0;
 
    for (; !guest->ended; pass_record(filter, VPROF_LANE_GUEST, keep)) {
+      if (!keep)
+         drop_block(guest, UINT64_MAX);
       position = vprof_max(position, guest->record.position);
       if (guest->record.type == VPROF_RECORD_FRAME)
          break;
@@ -76,9 +86,11 @@ pass_host(struct vprof_slow_frame_filter *filter, uint64_t position, bool keep)
    struct vprof_record passed = {.type = VPROF_RECORD_THINNED};
 
    for (enum vprof_lane lane = VPROF_LANE_HOST; lane < VPROF_TIMED_LANES; lane++) {
-      const struct vprof_cursor *in = &filter->in[lane];
+      struct vprof_cursor *in = &filter->in[lane];
 
       for (; !in->ended && in->record.position <= position; pass_record(filter, lane, keep)) {
+         if (!keep)
+            drop_block(in, position);
          if (in->record.type == VPROF_RECORD_SAMPLE)
             passed.thinned
                .samples[vprof_min(in->record.sample.status, VPROF_RECORDED_STATUSES - 1)]++;

@@ -14,7 +14,7 @@
 
 #include "common/record/vprof_batch.h"
 #include "common/record/vprof_stream.h"
-#include "vprof_cursor.h"
+#include "vprof_block_queue.h"
 #include "vprof_frame.h"
 
 #define VPROF_NEIGHBOURS 3
@@ -31,7 +31,10 @@ struct vprof_slow_frame_filter {
    uint32_t lanes; /* a bit for each that has been written to */
 };
 
-/* The caller then sets the cursors. */
+/* Whether it must see such a record in a frame that it leaves out. */
+bool vprof_slow_frame_filter_needs(enum vprof_record_type type);
+
+/* The caller then sets the cursors, which are a block queue's. */
 void vprof_slow_frame_filter_init(struct vprof_slow_frame_filter *filter, uint64_t stream);
 
 void vprof_slow_frame_filter_add(struct vprof_slow_frame_filter *filter,

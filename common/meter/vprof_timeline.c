@@ -308,6 +308,11 @@ advance(struct vprof_timeline *timeline, struct wait *wait, uint64_t to_ns)
          end_command(timeline, wait, event, sample);
       else
          begin_event(timeline, wait, event);
+
+      /* Until something else happens, one plain command is like the next. */
+      if (timeline->in_command && !gpu_first)
+         vprof_run_add_commands(&timeline->host.decoder, &timeline->host.record,
+                                event->position | VPROF_OFFSET_END, vprof_min(to_ns, gpu_ns));
    }
 }
 

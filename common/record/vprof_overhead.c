@@ -2,11 +2,16 @@
 
 #include "vprof_overhead.h"
 
+#include <stdatomic.h>
+
 /* A sample that took longer was interrupted, and would count as if all of its period had been. */
-#define MAX_SAMPLE_NS    (20 * VPROF_US)
-#define STATEMENT_FRAMES 256
+#define MAX_SAMPLE_NS (20 * VPROF_US)
 /* The period grows to this, which is prime so as not to keep step with the calls of a frame. */
 #define MAX_PERIOD 127
+/* When no frame has ended for this long, the helpers work for none. */
+#define IDLE_NS (250 * VPROF_MS)
+
+static _Atomic uint64_t helpers_ns, taken_at_ns;
 
 void
 vprof_overhead_sample(struct vprof_overhead *overhead, struct vprof_clock *clock, uint64_t since_ns)
@@ -23,16 +28,26 @@ vprof_overhead_sample(struct vprof_overhead *overhead, struct vprof_clock *clock
    }
 }
 
-bool
-vprof_overhead_end_frame(struct vprof_overhead *overhead, uint64_t *mean_ns)
+void
+vprof_overhead_add_helper(uint64_t *last_ns, uint64_t cpu_ns)
 {
-   uint64_t frames = overhead->frame_ends++;
+   if (vprof_monotonic_ns() < taken_at_ns + IDLE_NS)
+      helpers_ns += vprof_minus(cpu_ns, *last_ns);
+   *last_ns = cpu_ns;
+}
 
-   /* The first frame holds the start-up, and is left out as in all statistics. */
-   if (!frames) {
-      *overhead = (struct vprof_overhead){.frame_ends = 1};
-      return false;
+uint64_t
+vprof_overhead_take(struct vprof_overhead *overhead, bool with_helpers)
+{
+   uint64_t ns = overhead->total_ns;
+
+   overhead->total_ns = 0;
+   if (with_helpers) {
+      uint64_t helped_ns = atomic_exchange(&helpers_ns, 0);
+
+      ns += overhead->has_helpers ? helped_ns : 0;
+      overhead->has_helpers = true;
+      taken_at_ns = vprof_monotonic_ns();
    }
-   *mean_ns = overhead->total_ns / frames;
-   return *mean_ns && (frames % STATEMENT_FRAMES == 0 || !(frames & (frames - 1)));
+   return ns;
 }

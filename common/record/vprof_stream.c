@@ -68,6 +68,18 @@ vprof_stream_put_text(struct vprof_stream *stream, enum vprof_record_type type,
    stream->size = (uint32_t)(out + length - stream->block);
 }
 
+void
+vprof_stream_put_decoded(struct vprof_stream *stream, const struct vprof_record *record)
+{
+   stream->position = record->position;
+   stream->time_ns = record->time_ns;
+   if (record->text_length)
+      vprof_stream_put_text(stream, record->type, record->fields, VPROF_MAX_FIELDS, record->text,
+                            record->text_length);
+   else
+      vprof_stream_put(stream, record->type, record->time_ns, record->fields, VPROF_MAX_FIELDS);
+}
+
 uint8_t *
 vprof_put_lone_record(uint8_t out[VPROF_MAX_RECORD], enum vprof_record_type type,
                       const uint64_t *fields, unsigned count, size_t text_length)

@@ -14,6 +14,7 @@
 #include <stdbool.h>
 
 #include "common/base/vprof_clock.h"
+#include "common/format/vprof_decode.h"
 #include "common/format/vprof_metrics.h"
 
 /* Past this a block is committed at the next break; the rest is room to get there. */
@@ -45,11 +46,17 @@ void vprof_stream_init(struct vprof_stream *stream, enum vprof_lane lane, vprof_
                        void *sink_data);
 void vprof_stream_commit(struct vprof_stream *stream);
 
+static inline bool
+vprof_stream_is_due(const struct vprof_stream *stream)
+{
+   return stream->size >= VPROF_BLOCK_TARGET;
+}
+
 /* Marks a place where the block may end without parting records that belong together. */
 static inline void
 vprof_stream_break(struct vprof_stream *stream)
 {
-   if (stream->size >= VPROF_BLOCK_TARGET)
+   if (vprof_stream_is_due(stream))
       vprof_stream_commit(stream);
 }
 
@@ -118,6 +125,9 @@ uint8_t *vprof_put_lone_record(uint8_t out[VPROF_MAX_RECORD], enum vprof_record_
 /* The text is cut at VPROF_MAX_TEXT. */
 void vprof_stream_put_text(struct vprof_stream *stream, enum vprof_record_type type,
                            const uint64_t *fields, unsigned count, const char *text, size_t length);
+
+/* Copies one, with its own time and position. */
+void vprof_stream_put_decoded(struct vprof_stream *stream, const struct vprof_record *record);
 
 #define VPROF_FIELD_COUNT(name) (sizeof(struct vprof_##name##_record) / sizeof(uint64_t))
 #define VPROF_FIELDS(name)                      \

@@ -18,6 +18,7 @@
 #include "common/base/vprof_log.h"
 #include "common/format/vprof_container.h"
 #include "vprof_journal.h"
+#include "vprof_overhead.h"
 #include "vprof_watch.h"
 
 #define PERIOD_NS        (25 * VPROF_MS)
@@ -187,6 +188,7 @@ run(void *data)
    struct vprof_writer *writer = data;
    struct vprof_batch batch = {0};
    uint8_t header[VPROF_FILE_HEADER_SIZE];
+   uint64_t cpu_ns = 0;
 
    vprof_file_header_encode(header);
    bool ok = writer->continues || write_all(writer, header, sizeof(header));
@@ -197,6 +199,7 @@ run(void *data)
       vprof_watch_threads();
       vprof_batch_seal(&batch);
       ok = write_all(writer, batch.bytes, batch.size);
+      vprof_overhead_add_helper(&cpu_ns, vprof_thread_cpu_ns());
    }
    free(batch.bytes);
 

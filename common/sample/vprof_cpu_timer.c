@@ -164,7 +164,7 @@ static void
 take_sample(struct vprof_sampling *shared, unsigned place, int overruns, ucontext_t *context)
 {
    const struct timer *timer = &timers[place];
-   uint64_t periods = ((uint64_t)overruns + 1) * shared->interval_ns / shared->period_ns;
+   uint64_t periods = ((uint64_t)overruns + 1) * shared->interval_ns / shared->timer_period_ns;
 
    /* The return from the handler sets the thread's stack for signals from this. */
    if (!context->uc_stack.ss_size)

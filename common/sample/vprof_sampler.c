@@ -7,6 +7,7 @@
 
 #include "common/base/vprof_descriptor.h"
 #include "common/base/vprof_threads.h"
+#include "common/record/vprof_overhead.h"
 #include "vprof_cpu_timer.h"
 #include "vprof_spawn.h"
 
@@ -67,7 +68,7 @@ static void
 follow(struct vprof_sampling *shared)
 {
    uint32_t rounds = 0, silent = 0, unheld = 0;
-   uint64_t heard_ns = 1;
+   uint64_t heard_ns = 1, cpu_ns = 0;
 
    while (!sampler.finished && !shared->done && unheld < ROUNDS(LINGER_NS)) {
       sleep_for(VPROF_SAMPLING_ROUND_NS);
@@ -81,9 +82,10 @@ follow(struct vprof_sampling *shared)
          return;
       }
 
-      if (shared->method == VPROF_CPU_METHOD_TIMER)
+      if (shared->has_timers)
          vprof_cpu_timers_update(shared);
       tick();
+      vprof_overhead_add_helper(&cpu_ns, vprof_thread_cpu_ns() + shared->cpu_ns);
       if (!silent) {
          sampler.passed_ns = heard_ns;
          heard_ns = vprof_monotonic_ns() - VPROF_SAMPLING_ROUND_NS;
@@ -103,8 +105,7 @@ run(void *data)
    follow(shared);
 
    shared->stop = true;
-   bool awaits = sampler.finished && shared->method &&
-                 (sampler.plan.tick || shared->method == VPROF_CPU_METHOD_TIMER);
+   bool awaits = sampler.finished && shared->method && (sampler.plan.tick || shared->has_timers);
    for (uint64_t ms = 0; awaits && !shared->done && ms < LAST_SAMPLES_NS / VPROF_MS; ms++)
       sleep_for(VPROF_MS);
    vprof_cpu_timers_stop(shared);

@@ -23,7 +23,7 @@
 #include "common/record/vprof_ring.h"
 
 #define VPROF_SAMPLER_NAME     "virglprof-sampler"
-#define VPROF_SAMPLING_VERSION 1
+#define VPROF_SAMPLING_VERSION 2
 #define VPROF_SAMPLING_FD      3
 /* Each end looks at the memory this often. */
 #define VPROF_SAMPLING_ROUND_NS (25 * VPROF_MS)
@@ -97,8 +97,11 @@ struct vprof_sampling {
    _Atomic int32_t gl_threads[VPROF_MAX_GL_THREADS]; /* negative if one can have no timer */
 
    /* From the sampler. */
-   _Atomic uint32_t method; /* an enum vprof_cpu_method */
-   uint32_t interval_ns;    /* for the timers. The period is then what a sample stands for */
+   _Atomic uint32_t method;             /* an enum vprof_cpu_method */
+   _Atomic uint32_t has_timers;         /* under perf too, some threads may */
+   uint32_t interval_ns;                /* that they are set to */
+   uint32_t timer_period_ns;            /* that one of their samples stands for */
+   _Alignas(8) _Atomic uint64_t cpu_ns; /* its own, but for starting up */
    _Atomic uint32_t rounds;
    _Atomic uint32_t filtered; /* seccomp may now kill the process for a call about timers */
    _Atomic uint32_t done;

@@ -203,11 +203,7 @@ vprof_attachment_stay(struct vprof_attachment *attachment, bool metered)
 void
 vprof_attachment_end_frame(struct vprof_attachment *attachment)
 {
-   uint64_t overhead_ns;
-
    vprof_recording_count(attachment->recording, ++attachment->frames);
-   if (vprof_overhead_end_frame(&attachment->tracer->overhead, &overhead_ns))
-      vprof_describe_overhead(attachment->recording, attachment->info, overhead_ns);
    /* Otherwise the HUD's figures would come late, and several at once. */
    if (vprof_settings()->hud)
       vprof_writer_nudge(attachment->recording->writer);
@@ -216,7 +212,10 @@ vprof_attachment_end_frame(struct vprof_attachment *attachment)
 void
 vprof_attachment_begin_frame(struct vprof_attachment *attachment)
 {
+   vprof_guest_time start = vprof_guest_now();
+
    vprof_host_channel_mirror(&attachment->channel);
    if (vprof_host_channel_answers(&attachment->channel))
-      attachment->tracer->overhead.total_ns += vprof_pinger_keep_up(&attachment->pinger);
+      vprof_pinger_keep_up(&attachment->pinger);
+   attachment->tracer->overhead.total_ns += vprof_guest_now().ns - start.ns;
 }

@@ -45,7 +45,7 @@ is_current(const struct vprof_stack *stack, const void *top)
    return same;
 }
 
-static const struct vprof_stack *
+static struct vprof_stack *
 current_stack(struct vprof_recent_stacks *recent)
 {
    const void *top = __builtin_frame_address(0);
@@ -58,6 +58,7 @@ current_stack(struct vprof_recent_stacks *recent)
    struct vprof_stack *stack = &recent->stacks[recent->next++ % VPROF_RECENT_STACKS];
    stack->top = top;
    stack->depth = 0;
+   stack->text_length = 0;
    _Unwind_Backtrace(add_address, stack);
 
    /* A signal handler or a coroutine may have come from another stack, which can be freed. */
@@ -149,30 +150,30 @@ format_frame(uintptr_t address, char *out, size_t size)
 }
 
 static void
-define_stack(struct vprof_stream *stream, uint64_t slot, const struct vprof_stack *stack)
+format_stack(struct vprof_stack *stack)
 {
-   char text[VPROF_MAX_TEXT];
-   size_t length = 0;
-
    for (unsigned i = 0, shown = 0; i < stack->depth && shown < MAX_FRAMES_SHOWN; i++) {
       /* A return address may already be in the next line or function. */
-      size_t added = format_frame(stack->addresses[i] - 1, text + length, sizeof(text) - length);
-      length += added;
+      size_t added = format_frame(stack->addresses[i] - 1, stack->text + stack->text_length,
+                                  sizeof(stack->text) - stack->text_length);
+      stack->text_length += added;
       shown += added > 0;
    }
-   vprof_stream_put_text(stream, VPROF_RECORD_STRING, &slot, 1, text, length);
 }
 
 void
 vprof_backtrace_note(struct vprof_recent_stacks *recent, struct vprof_strings *strings,
                      struct vprof_stream *stream)
 {
-   const struct vprof_stack *stack = current_stack(recent);
+   struct vprof_stack *stack = current_stack(recent);
    uint64_t slot;
 
    if (!vprof_strings_find(strings, stack->addresses, stack->depth * sizeof(stack->addresses[0]),
-                           &slot))
-      define_stack(stream, slot, stack);
+                           &slot)) {
+      if (!stack->text_length)
+         format_stack(stack);
+      vprof_stream_put_text(stream, VPROF_RECORD_STRING, &slot, 1, stack->text, stack->text_length);
+   }
    vprof_note_stack(stream, (struct vprof_stack_record){slot});
 }
 

@@ -15,9 +15,12 @@ struct vprof_stack {
    unsigned depth;
    uintptr_t addresses[VPROF_MAX_DEPTH];
    const uintptr_t *places[VPROF_MAX_DEPTH]; /* where the stack held each */
+   size_t text_length;                       /* 0 until it is first written out */
+   char text[VPROF_MAX_TEXT];
 };
 
-/* Unwinding takes 30 us, and most programs stall in the same places in every frame. */
+/* Unwinding takes 30 us, and most programs stall in the same places in every frame. Naming
+ * the modules takes longer, and --keep-slower-than has that said again in each frame. */
 struct vprof_recent_stacks {
    struct vprof_stack stacks[VPROF_RECENT_STACKS];
    unsigned next;

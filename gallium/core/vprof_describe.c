@@ -14,7 +14,6 @@
 
 #include "common/base/vprof_machine_facts.h"
 #include "common/base/vprof_version.h"
-#include "common/record/vprof_overhead.h"
 #include "vprof_call.h"
 #include "vprof_desired_state.h"
 
@@ -159,18 +158,5 @@ vprof_describe_undrained(struct vprof_recording *recording, const struct vprof_c
    if (stream) {
       vprof_stream_info(stream, "undrained", "1");
       vprof_describe_end(stream);
-   }
-}
-
-void
-vprof_describe_overhead(struct vprof_recording *recording, const struct vprof_context_info *info,
-                        uint64_t frame_ns)
-{
-   struct vprof_stream *stream = vprof_describe_begin(recording, info);
-
-   if (stream) {
-      vprof_stream_info(stream, VPROF_OVERHEAD_KEY, "%" PRIu64, frame_ns);
-      vprof_stream_commit(stream);
-      free(stream->sink_data);
    }
 }

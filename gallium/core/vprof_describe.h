@@ -25,8 +25,5 @@ void vprof_describe_context(struct vprof_recording *recording,
 /* The file is being closed without the context's last GPU times. */
 void vprof_describe_undrained(struct vprof_recording *recording,
                               const struct vprof_context_info *info);
-/* What recording has cost a frame so far. It is kept even where the frame's own records are not. */
-void vprof_describe_overhead(struct vprof_recording *recording,
-                             const struct vprof_context_info *info, uint64_t frame_ns);
 
 #endif

@@ -69,15 +69,12 @@ was_paused(struct vprof_pinger *pinger)
    return true;
 }
 
-uint64_t
+void
 vprof_pinger_keep_up(struct vprof_pinger *pinger)
 {
    /* A single ping goes unanswered whenever the host is busy, which a new stretch cannot afford. */
-   if (was_paused(pinger)) {
+   if (was_paused(pinger))
       vprof_pinger_burst(pinger);
-   } else if (vprof_guest_now().ns - pinger->last_ping.ns >= PING_PERIOD_NS) {
+   else if (vprof_guest_now().ns - pinger->last_ping.ns >= PING_PERIOD_NS)
       ping(pinger, VPROF_QUICK_ANSWER_NS);
-      return vprof_guest_now().ns - pinger->last_ping.ns;
-   }
-   return 0;
 }

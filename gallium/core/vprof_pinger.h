@@ -22,7 +22,7 @@ struct vprof_pinger {
 };
 
 void vprof_pinger_burst(struct vprof_pinger *pinger);
-/* Between frames, with a host that answers. Returns the time that a routine ping took, or 0. */
-uint64_t vprof_pinger_keep_up(struct vprof_pinger *pinger);
+/* Between frames, with a host that answers. */
+void vprof_pinger_keep_up(struct vprof_pinger *pinger);
 
 #endif

@@ -18,6 +18,10 @@
 #define DRAW_BACKTRACE_NS (25 * VPROF_MS)
 #define DRAW_STRIDE       31
 
+/* A draw is in a quick run if it and the gap before it took no longer. */
+#define QUICK_DRAW_NS (2 * VPROF_US)
+#define UNTIMED_DRAWS 6
+
 #define KIND_OF(kind, ...) VPROF_KIND_##kind
 
 _Thread_local struct vprof_thread vprof_thread;
@@ -73,7 +77,9 @@ vprof_tracer_start(struct vprof_tracer *tracer, struct vprof_journal *journal,
    tracer->journal = journal;
    tracer->labels.stream = level >= VPROF_LEVEL_CALLS ? &journal->stream : NULL;
    tracer->calls = calls;
+   tracer->run = (struct vprof_draw_run){0};
    tracer->overhead = (struct vprof_overhead){0};
+   vprof_cpu_mark_take_cost_ns();
    memset(tracer->slow.sums, 0, sizeof(tracer->slow.sums));
    memset(tracer->slow.total_ns, 0, sizeof(tracer->slow.total_ns));
    restate(tracer);
@@ -107,11 +113,14 @@ vprof_tracer_end_frame(struct vprof_tracer *tracer, struct vprof_frame_on_record
    }
    stream->position = vprof_tagger_position(&tracer->tagger);
    vprof_slow_path_end_frame(tracer);
+   tracer->overhead.total_ns += vprof_cpu_mark_take_cost_ns();
+   tracer->frame.counted.guest_overhead_ns = vprof_overhead_take(&tracer->overhead, true);
    vprof_frame_timer_end(&tracer->frame, &tracer->other_threads, stream, tracer->labels.gl);
    vprof_stream_commit(stream);
    tracer->journal->header.has_frames = true;
    if (tracer->gpu_timer)
       vprof_gpu_timer_end_frame(tracer->gpu_timer);
+   tracer->overhead.total_ns += vprof_guest_now().ns - tracer->frame.start.ns;
 }
 
 static enum vprof_cause
@@ -137,6 +146,21 @@ ends_copy(const struct vprof_tracer *tracer, enum vprof_function_id function,
           tracer->call.scope == scope && vprof_scope_cause(scope) != VPROF_CAUSE_NONE;
 }
 
+/* Moves the untimed draws' part of the gap that has just ended to the driver. */
+static void
+end_gap_of_run(struct vprof_draw_run *run, struct vprof_thread *thread, uint64_t gap_ns)
+{
+   if (run->untimed) {
+      uint64_t driver_ns =
+         vprof_min(run->untimed * run->duration_ns,
+                   vprof_share(gap_ns, run->duration_ns, run->duration_ns + run->gap_ns));
+
+      thread->totals.busy_ns[VPROF_CAUSE_NONE] += driver_ns;
+      gap_ns = (gap_ns - driver_ns) / (run->untimed + 1);
+   }
+   *run = (struct vprof_draw_run){.gap_ns = gap_ns};
+}
+
 void
 vprof_call_start(struct vprof_tracer *tracer, struct vprof_thread *thread,
                  enum vprof_function_id function)
@@ -147,6 +171,8 @@ vprof_call_start(struct vprof_tracer *tracer, struct vprof_thread *thread,
       vprof_frame_timer_take_over(&tracer->frame, thread, now);
    if (unlikely(thread->scope) && ends_copy(tracer, function, thread->scope))
       now = thread->left_driver;
+   if (tracer->level < VPROF_LEVEL_CALLS)
+      end_gap_of_run(&tracer->run, thread, now.ns - thread->left_driver.ns);
    vprof_thread_end_gap(thread, now);
 
    tracer->armed = false;
@@ -316,6 +342,27 @@ record_if_stalled(struct vprof_tracer *tracer, vprof_guest_time now)
                                              .slow_path = call->slow_path});
 }
 
+static void
+commit(struct vprof_tracer *tracer)
+{
+   vprof_guest_time start = vprof_thread_now(tracer->thread);
+
+   vprof_stream_commit(vprof_tracer_stream(tracer));
+   tracer->overhead.total_ns += vprof_thread_now(tracer->thread).ns - start.ns;
+}
+
+static void
+begin_run(struct vprof_tracer *tracer, vprof_guest_time now)
+{
+   struct vprof_draw_run *run = &tracer->run;
+
+   run->duration_ns = now.ns - tracer->call.start.ns;
+   if (tracer->call.function == VPROF_FUNCTION_draw_vbo && !tracer->call.slow_path &&
+       tracer->tagger.virgl && !tracer->gpu_timer &&
+       run->gap_ns + run->duration_ns <= QUICK_DRAW_NS)
+      run->left = UNTIMED_DRAWS;
+}
+
 void
 vprof_call_end(struct vprof_tracer *tracer)
 {
@@ -331,15 +378,16 @@ vprof_call_end(struct vprof_tracer *tracer)
       record(tracer, now);
    else if (tracer->stubs.round)
       record_if_stalled(tracer, now);
+   if (tracer->level < VPROF_LEVEL_CALLS)
+      begin_run(tracer, now);
    tracer->calls++;
-   if (!tracer->call.wait_ns)
+   /* A longer one has read the CPU's clock, which is counted there. */
+   if (!tracer->call.wait_ns && now.ns - tracer->call.start.ns < VPROF_LONG_STRETCH_NS)
       vprof_overhead_count(&tracer->overhead, &tracer->thread->clock, now.ns);
 
    /* Whatever the host has been sent is worth having if the program dies now. */
-   if (tracer->call.submitted)
-      vprof_stream_commit(vprof_tracer_stream(tracer));
-   else
-      vprof_stream_break(vprof_tracer_stream(tracer));
+   if (tracer->call.submitted || vprof_stream_is_due(vprof_tracer_stream(tracer)))
+      commit(tracer);
 
    tracer->journal->header.function = tracer->journal->header.activity = 0;
    tracer->thread->active = NULL;

@@ -17,6 +17,14 @@
 #include "vprof_slow_path_timer.h"
 #include "vprof_tagger.h"
 
+/* Where calls are not recorded, only one draw in several of a quick run is timed. The others are
+ * taken to be like it. One that flushes or waits is no loss: that is then a call of its own.
+ */
+struct vprof_draw_run {
+   unsigned left, untimed;       /* may go, and have gone, since the last call that was timed */
+   uint64_t gap_ns, duration_ns; /* before that call, and of it */
+};
+
 struct vprof_tracer {
    bool armed; /* recording, and not inside a call: all that an idle hook tests */
    enum vprof_level level;
@@ -28,7 +36,8 @@ struct vprof_tracer {
 
    /* While recording. */
    struct vprof_journal *journal;
-   uint64_t calls; /* that have been timed */
+   uint64_t calls;
+   struct vprof_draw_run run;
    struct vprof_overhead overhead;
    uint64_t wait_since_backtrace_ns;
    uint64_t next_draw_stack_ns, next_made_stack_ns; /* when such a backtrace is next due */
@@ -71,6 +80,19 @@ vprof_call_begin(struct vprof_tracer *tracer, enum vprof_function_id function)
    if (!tracer->armed)
       return false;
    vprof_call_start(tracer, &vprof_thread, function);
+   return true;
+}
+
+/* Returns true if a plain draw on this thread is to go untimed, and counts it. */
+static inline bool
+vprof_call_skip_draw(struct vprof_tracer *tracer, const struct vprof_thread *thread)
+{
+   if (!tracer->run.left || thread->scope || tracer->frame.thread != thread)
+      return false;
+   tracer->run.left--;
+   tracer->run.untimed++;
+   tracer->calls++;
+   tracer->frame.record.draws++;
    return true;
 }
 

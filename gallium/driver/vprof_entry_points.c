@@ -111,6 +111,16 @@ timed_draws(struct vprof_context *ctx, const struct pipe_draw_info *info, unsign
       timed_draw(ctx, info, drawid + (info->increment_draw_id ? i : 0), indirect, &draws[i], 1);
 }
 
+/* Whether nothing is known beforehand to set it apart from a quick draw before it. */
+static bool
+is_plain(const struct vprof_context *ctx, const struct pipe_draw_info *info, bool indirect,
+         unsigned count)
+{
+   return count == 1 && !indirect && info->mode <= MESA_PRIM_TRIANGLE_FAN &&
+          !(info->index_size && info->has_user_indices) && !ctx->clues.sent_large_uniforms &&
+          !ctx->contents.chosen;
+}
+
 void
 vprof_entry_draw_vbo(struct pipe_context *pipe, const struct pipe_draw_info *info, unsigned drawid,
                      const struct pipe_draw_indirect_info *indirect,
@@ -119,7 +129,8 @@ vprof_entry_draw_vbo(struct pipe_context *pipe, const struct pipe_draw_info *inf
    struct vprof_context *ctx = vprof_context(pipe);
 
    ctx->ends.work++;
-   if (ctx->tracer.armed)
+   if (ctx->tracer.armed && !(ctx->tracer.run.left && is_plain(ctx, info, indirect, count) &&
+                              vprof_call_skip_draw(&ctx->tracer, &vprof_thread)))
       timed_draws(ctx, info, drawid, indirect, draws, count);
    else
       ctx->real.draw_vbo(pipe, info, drawid, indirect, draws, count);

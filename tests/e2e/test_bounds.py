@@ -2,11 +2,10 @@
 """Input past each limit of docs/safety.md gets a quick, clear refusal, under a cap on memory."""
 
 import resource
-import struct
-import subprocess
 
 import pytest
 
+from container import chunk, packed
 from harness import ROOT, VIRGLPROF, execute
 from profiles import HEADER, make
 
@@ -15,26 +14,6 @@ pytestmark = pytest.mark.unsanitized
 MIB = 1 << 20
 FILE_HEADER = (ROOT / "tests/fixtures/format-1.4.vprof").read_bytes()[:16]
 FRAME = bytes([19, 0, 0, 0])
-
-
-def fletcher(data):
-    low = high = 0
-    for (word,) in struct.iter_unpack("<I", data + bytes(-len(data) % 4)):
-        low = (low + word) % 0xFFFFFFFF
-        high = (high + low) % 0xFFFFFFFF
-    return high << 32 | low
-
-
-def chunk(payload, stream=1, unpacked_size=None, lane=1):
-    """By docs/format.md."""
-    sizes = len(payload), len(payload) if unpacked_size is None else unpacked_size
-    flags = int(unpacked_size is not None)
-    header = struct.pack("<4sBB2xQIIQ", b"VPCK", lane, flags, stream, *sizes, fletcher(payload))
-    return header + struct.pack("<Q", fletcher(header)) + payload
-
-
-def packed(command, data):
-    return subprocess.run(command, input=data, capture_output=True, check=True).stdout
 
 
 def capped(tmp_path, data, *command):

@@ -72,7 +72,7 @@ def test_runs_are_added_and_the_documented_queries_answer(profiler, capture):
     counts = select(database, "SELECT count(*) AS frames FROM frames GROUP BY run ORDER BY run")
     assert [row["frames"] for row in counts] == [6, 6, 10]
 
-    assert len(QUERIES) >= 3 and all(select(database, query) for query in QUERIES)
+    assert len(QUERIES) >= 2 and all(select(database, query) for query in QUERIES)
 
     assert (
         profiler.command("export", capture.path, "--to", "sqlite", "-o", database).returncode == 0

@@ -167,8 +167,8 @@ def assert_gpu_times_are_sane(capture):
 )
 @pytest.mark.timed
 def test_a_36_bit_counter_that_wraps(profiler, host, scene):
-    capture = profiler.scene("fragment", *scene, "--frames", 40, options=fault("wrap") + host)
-    assert capture.scene["frame_ns"] * 39 > 300 * MS, "the run must outlast the wrap"
+    capture = profiler.scene("fragment", *scene, "--frames", 120, options=fault("wrap") + host)
+    assert capture.scene["frame_ns"] * 119 > 300 * MS, "the run must outlast the wrap"
     assert capture.summary()["source"]["timestamp_bits"] == 36
     assert capture.summary()["samples_invalid"] == 0
     assert_gpu_times_are_sane(capture)

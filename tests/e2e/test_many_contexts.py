@@ -5,8 +5,8 @@ import struct
 
 import pytest
 
+from container import fletcher
 from harness import ROOT, chunks
-from test_bounds import fletcher
 
 PARTS = ROOT / "tests/fixtures/format-1.3"
 

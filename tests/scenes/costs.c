@@ -107,8 +107,9 @@ fragment(int frame)
 static void
 draws(int frame)
 {
-   (void)frame;
-   for (int i = 0; i < options.amount; i++)
+   bool is_quiet = !strcmp(options.text, "burst") && frame < options.frames / 2;
+
+   for (int i = 0; i < (is_quiet ? 1 : options.amount); i++)
       draw_tiny();
 }
 

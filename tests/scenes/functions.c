@@ -180,6 +180,7 @@ lookup_frame(int number)
 
 const struct scene function_scenes[] = {
    {"shares", 2, set_up, shares_frame, NULL},
+   {"quick-shares", 0, set_up, shares_frame, NULL},
    {"worker-shares", 2, set_up, worker_frame, NULL},
    {"late-worker", 1, set_up, late_worker_frame, NULL},
    {"levels", 1, set_up, levels_frame, NULL},

@@ -14,6 +14,7 @@ unit_tests = {
   'placer' : [],
   'records' : [],
   'ring' : [],
+  'runs' : [],
   'timing' : ['../../virgl/core/vprof_sample.c'],
 }
 

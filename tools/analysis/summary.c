@@ -345,7 +345,8 @@ begin(struct vprof_summary *summary, const struct vprof_profile *profile,
                                  .sample = add_sample,
                                  .slow_path = add_slow_path,
                                  .end = conclude,
-                                 .data = builder};
+                                 .data = builder,
+                                 .frames = &summary->range};
 }
 
 struct vprof_visitor
@@ -422,6 +423,18 @@ vprof_summary_finish(struct vprof_summary *summary)
    vprof_rankings_finish(&summary->rankings);
    vprof_hot_functions_finish(&summary->hot);
    vprof_slow_paths_finish(&summary->slow_paths);
+}
+
+uint64_t
+vprof_summary_overhead_ns(const struct vprof_summary *summary, enum vprof_cpu_side side)
+{
+   bool of_host = side == VPROF_CPU_HOST;
+   uint64_t mean_ns = vprof_metric_mean(&summary->sums, of_host ? VPROF_METRIC_HOST_OVERHEAD_NS
+                                                                : VPROF_METRIC_GUEST_OVERHEAD_NS);
+
+   return mean_ns != VPROF_NONE ? mean_ns
+                                : vprof_side_mean_overhead_ns(of_host ? &summary->context->host
+                                                                      : &summary->context->guest);
 }
 
 const char *

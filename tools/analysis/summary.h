@@ -79,6 +79,9 @@ struct vprof_visitor vprof_summary_visitor(struct vprof_summary *summary,
 void vprof_summary_add_other_phases(struct vprof_summary *summary);
 void vprof_summary_finish(struct vprof_summary *summary);
 
+/* What a side reckons that recording cost it in the mean frame, or VPROF_NONE. */
+uint64_t vprof_summary_overhead_ns(const struct vprof_summary *summary, enum vprof_cpu_side side);
+
 static inline bool
 vprof_summary_waits_for_thread(const struct vprof_summary *summary)
 {

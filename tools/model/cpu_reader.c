@@ -235,6 +235,7 @@ add_lane(struct vprof_cpu_sampling *sampling, const struct vprof_recorded_contex
          sampling->period_ns = record->sampler.period_ns;
       } else if (record->type == VPROF_RECORD_SAMPLED) {
          sampling->lost += record->sampled.lost;
+         sampling->timer_threads = MAX(sampling->timer_threads, record->sampled.timer_threads);
          sampling->threads_left_out =
             MAX(sampling->threads_left_out, record->sampled.threads_left_out);
       } else if (record->type == VPROF_RECORD_INFO && record->text_length > key_length &&

@@ -43,7 +43,8 @@ struct vprof_cpu_sampling {
    enum vprof_cpu_method method;
    uint64_t period_ns;
    uint64_t taken, lost, threads_left_out;
-   const char *why_not; /* if the process found that it could not be, or NULL */
+   uint64_t timer_threads; /* that were moved from perf */
+   const char *why_not;    /* if the process found that it could not be, or NULL */
 };
 
 struct vprof_cpu_sampling vprof_cpu_sampling(const struct vprof_recorded_context *context,

@@ -149,6 +149,7 @@ find_command(struct vprof_cpu_walk *walk)
             continue;
          if (cursor->record.time_ns > reader->time_ns)
             break;
+         vprof_run_add_commands(&cursor->decoder, &cursor->record, UINT64_MAX, reader->time_ns);
          walk->command = cursor->record;
       }
       if (command->time_ns &&
@@ -240,14 +241,14 @@ void
 vprof_cpu_walk_init(struct vprof_cpu_walk *walk, const struct vprof_recorded_context *context,
                     const struct vprof_visitor *visitor)
 {
-   *walk = (struct vprof_cpu_walk){context, visitor, .thread = context->thread};
+   walk->context = context;
+   walk->visitor = visitor;
+   walk->thread = context->thread;
    if (visitor->sample || visitor->frame)
       vprof_cpu_reader_init(&walk->readers[VPROF_CPU_GUEST], context, VPROF_CPU_GUEST);
    if (visitor->sample &&
-       vprof_cpu_reader_init(&walk->readers[VPROF_CPU_HOST], context, VPROF_CPU_HOST)) {
-      vprof_context_read(context, VPROF_LANE_HOST, &walk->commands);
+       vprof_cpu_reader_init(&walk->readers[VPROF_CPU_HOST], context, VPROF_CPU_HOST))
       find_command(walk);
-   }
 }
 
 void
@@ -255,7 +256,6 @@ vprof_cpu_walk_finish(struct vprof_cpu_walk *walk)
 {
    for (enum vprof_cpu_side side = 0; side < VPROF_CPU_SIDES; side++)
       vprof_cpu_reader_finish(&walk->readers[side]);
-   vprof_cursor_finish(&walk->commands);
    if (walk->longer)
       g_ptr_array_unref(walk->longer);
 }

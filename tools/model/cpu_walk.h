@@ -20,10 +20,11 @@ struct vprof_cpu_walk {
    uint64_t thread;   /* that makes the calls */
    struct vprof_frontend_split split;
 
-   struct vprof_cursor commands;
-   struct vprof_record command; /* the last that began before the host's current sample */
+   struct vprof_cursor commands; /* the caller's, on the host's lane if samples are wanted */
+   struct vprof_record command;  /* the last that began before the host's current sample */
 };
 
+/* All but `commands` must be zeros. */
 void vprof_cpu_walk_init(struct vprof_cpu_walk *walk, const struct vprof_recorded_context *context,
                          const struct vprof_visitor *visitor);
 void vprof_cpu_walk_finish(struct vprof_cpu_walk *walk);

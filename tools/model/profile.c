@@ -35,14 +35,6 @@ vprof_side_number(const struct vprof_side *side, const char *key)
    return text && vprof_parse_count(text, &number) ? number : VPROF_NONE;
 }
 
-struct vprof_name
-vprof_side_name(const struct vprof_side *side, uint64_t number)
-{
-   if (side->names && number < VPROF_MAX_NAMES && side->names[number].text)
-      return side->names[number];
-   return (struct vprof_name){"unknown", VPROF_KIND_STATE};
-}
-
 uint32_t
 vprof_context_host_stubs(const struct vprof_recorded_context *context)
 {

@@ -10,7 +10,6 @@
 #include "common/base/vprof_value.h"
 #include "common/format/vprof_stubs.h"
 #include "common/meter/vprof_clock_fit.h"
-#include "common/record/vprof_overhead.h"
 #include "common/record/vprof_pass_placer.h"
 #include "ending.h"
 #include "source.h"
@@ -109,7 +108,7 @@ struct vprof_recorded_context {
    const struct vprof_recorded_context *last_used; /* of its process's */
    uint64_t host_busy_ns, gpu_busy_ns;             /* in all of its records */
    vprof_host_time host_first, host_last;          /* of its commands */
-   uint64_t driver_thread_ns;
+   uint64_t driver_thread_ns, host_overhead_ns;
    uint64_t records_dropped;
    uint64_t damaged_stretches;
    uint64_t samples[VPROF_SAMPLE_STATUS_COUNT];
@@ -161,7 +160,14 @@ char *vprof_context_selector(const struct vprof_profile *profile,
 /* NULL if the side did not say. */
 const char *vprof_side_info(const struct vprof_side *side, const char *key);
 uint64_t vprof_side_number(const struct vprof_side *side, const char *key);
-struct vprof_name vprof_side_name(const struct vprof_side *side, uint64_t number);
+
+static inline struct vprof_name
+vprof_side_name(const struct vprof_side *side, uint64_t number)
+{
+   if (side->names && number < VPROF_MAX_NAMES && side->names[number].text)
+      return side->names[number];
+   return (struct vprof_name){"unknown", VPROF_KIND_STATE};
+}
 
 /* What the host's owner stubs for every guest. */
 uint32_t vprof_context_host_stubs(const struct vprof_recorded_context *context);
@@ -252,11 +258,11 @@ vprof_context_timing_note(const struct vprof_recorded_context *context)
                                   : vprof_side_info(&context->host, "gpu_timing_note");
 }
 
-/* What the side reckons that recording cost its thread in a frame, or VPROF_NONE. */
+/* What recording cost a frame, in a capture that does not say so of each; or VPROF_NONE. */
 static inline uint64_t
-vprof_side_overhead_ns(const struct vprof_side *side)
+vprof_side_mean_overhead_ns(const struct vprof_side *side)
 {
-   return vprof_side_number(side, VPROF_OVERHEAD_KEY);
+   return vprof_side_number(side, "overhead_ns");
 }
 
 /* Whether its frames end at something other than a swap, without the user having said so. */

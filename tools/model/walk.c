@@ -30,9 +30,13 @@ void
 vprof_walk_all(const struct vprof_recorded_context *context, const struct vprof_visitor *visitors,
                unsigned count)
 {
-   struct vprof_visitor all = {.data = &(struct visitors){visitors, visitors + count}};
+   struct vprof_frame_range frames = {UINT64_MAX, 0};
+   struct vprof_visitor all = {.data = &(struct visitors){visitors, visitors + count},
+                               .frames = &frames};
 
    for (unsigned i = 0; i < count; i++) {
+      frames.first = visitors[i].frames ? MIN(frames.first, visitors[i].frames->first) : 0;
+      frames.last = visitors[i].frames ? MAX(frames.last, visitors[i].frames->last) : UINT64_MAX;
       all.call = visitors[i].call ? fan_out_call : all.call;
       all.frame = visitors[i].frame ? fan_out_frame : all.frame;
       all.part = visitors[i].part ? fan_out_part : all.part;
@@ -60,20 +64,14 @@ vprof_walk(const struct vprof_recorded_context *context, const struct vprof_visi
 void
 vprof_pass_counter_assign(struct vprof_pass_counter *passes, struct vprof_call *call)
 {
-   enum vprof_kind kind = call->kind == VPROF_KIND_CLEAR ? VPROF_KIND_DRAW : call->kind;
-
-   if (!vprof_kind_uses_gpu(kind)) {
+   if (!vprof_pass_counter_add(passes, call->kind)) {
       call->pass = 0;
       call->target = NULL;
       return;
    }
-
-   passes->count += !passes->open || passes->kind != kind;
-   passes->open = true;
-   passes->kind = kind;
    call->pass = passes->count;
-   if (kind != VPROF_KIND_DRAW)
-      call->target = kind == VPROF_KIND_BLIT ? "blits and copies" : "compute";
+   if (passes->kind != VPROF_KIND_DRAW)
+      call->target = passes->kind == VPROF_KIND_BLIT ? "blits and copies" : "compute";
 }
 
 const char *

@@ -150,6 +150,8 @@ struct vprof_visitor {
    void (*slow_path)(void *data, const struct vprof_slow_path_news *news);
    void (*resource)(void *data, const struct vprof_resource_news *news);
    void (*command)(void *data, const struct vprof_command_use *use);
+   /* All that it needs, or NULL. It may be told of any others, and of parts of them. */
+   const struct vprof_frame_range *frames;
 };
 
 /* Any of a visitor's functions may be NULL, and what none asks for is not worked out. */
@@ -164,7 +166,28 @@ struct vprof_pass_counter {
    bool open;
 };
 
-/* Sets the call's pass, and its target if it does not render. */
+/* Takes a call, and returns whether it is in a pass. */
+static inline bool
+vprof_pass_counter_add(struct vprof_pass_counter *passes, enum vprof_kind kind)
+{
+   kind = kind == VPROF_KIND_CLEAR ? VPROF_KIND_DRAW : kind;
+   if (!vprof_kind_uses_gpu(kind))
+      return false;
+   passes->count += !passes->open || passes->kind != kind;
+   passes->open = true;
+   passes->kind = kind;
+   return true;
+}
+
+/* Takes any other of the guest's records. */
+static inline void
+vprof_pass_counter_read(struct vprof_pass_counter *passes, enum vprof_record_type type)
+{
+   passes->open &=
+      type != VPROF_RECORD_TARGET && type != VPROF_RECORD_DROPPED && type != VPROF_RECORD_FRAME;
+}
+
+/* Takes a call. Sets its pass, and its target if it does not render. */
 void vprof_pass_counter_assign(struct vprof_pass_counter *passes, struct vprof_call *call);
 
 /* A word for why there is no GPU time, or NULL: in any of a context's frames, and in this one. */

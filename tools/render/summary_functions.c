@@ -93,6 +93,8 @@ vprof_summary_put_functions(json_t *root, const struct vprof_summary *summary)
       vprof_json_put_number(object, "period_ns", sampling.method ? sampling.period_ns : VPROF_NONE);
       vprof_json_put_number(object, "samples", sampling.method ? sampling.taken : VPROF_NONE);
       vprof_json_put_number(object, "lost", sampling.method ? sampling.lost : VPROF_NONE);
+      vprof_json_put_number(object, "moved_to_timer",
+                            sampling.method ? sampling.timer_threads : VPROF_NONE);
       vprof_json_put_text(object, "why_not", sampling.why_not);
    }
    vprof_json_put_text(root, "stripped", vprof_summary_stripped(summary));

@@ -281,8 +281,8 @@ vprof_summary_json(const struct vprof_summary *summary, unsigned top)
       json_boolean(!context->guest.present && vprof_side_number(&context->host, "tagged") == 0));
 
    json_t *overhead = vprof_json_put(root, "overhead", json_object());
-   vprof_json_put_number(overhead, "guest_ns", vprof_side_overhead_ns(&context->guest));
-   vprof_json_put_number(overhead, "host_ns", vprof_side_overhead_ns(&context->host));
+   vprof_json_put_number(overhead, "guest_ns", vprof_summary_overhead_ns(summary, VPROF_CPU_GUEST));
+   vprof_json_put_number(overhead, "host_ns", vprof_summary_overhead_ns(summary, VPROF_CPU_HOST));
 
    vprof_ending_put(root, summary->profile, context);
    vprof_json_put_text(root, "frame_on", vprof_context_frame_on_word(context));
@@ -315,7 +315,7 @@ order_columns(json_t *root)
 {
    move_to_end(root, "frame_stats", "low_1_percent_ns");
    for (enum vprof_metric i = 0; i < VPROF_METRIC_COUNT; i++) {
-      if (vprof_metric_infos[i].counter)
+      if (vprof_metric_infos[i].counter && vprof_metric_infos[i].group)
          move_to_end(root, "per_frame", vprof_metric_infos[i].key);
    }
    move_to_end(root, "between", "gpu_queue_ns");

@@ -65,16 +65,16 @@ vprof_summary_trust(const struct vprof_summary *summary, bool for_page)
 GString *
 vprof_summary_overhead(const struct vprof_summary *summary)
 {
-   const struct vprof_side *sides[] = {&summary->context->guest, &summary->context->host};
    GString *text = g_string_new(NULL);
 
-   for (unsigned i = 0; summary->frames_timed && i < G_N_ELEMENTS(sides); i++) {
-      uint64_t cost_ns = vprof_side_overhead_ns(sides[i]);
+   for (enum vprof_cpu_side side = 0; summary->frames_timed && side < VPROF_CPU_SIDES; side++) {
+      uint64_t cost_ns = vprof_summary_overhead_ns(summary, side);
 
       if (cost_ns != VPROF_NONE)
-         vprof_phrase(text, "%s%s (%s) %s", text->len ? "" : "recording took about ",
-                      DURATION(cost_ns), vprof_text_percent(cost_ns, summary->stats.mean_ns).text,
-                      i ? "on the host" : "of a frame in the guest");
+         vprof_phrase(text, "%s%s (%.1f%%) %s", text->len ? "" : "recording took about ",
+                      DURATION(cost_ns),
+                      100.0 * (double)cost_ns / (double)MAX(summary->stats.mean_ns, 1),
+                      side == VPROF_CPU_HOST ? "on the host" : "of a frame in the guest");
    }
    return text;
 }

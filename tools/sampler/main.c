@@ -19,6 +19,8 @@
 
 /* A library may be unloaded and another take its place. */
 #define REFRESH_ROUNDS (2 * VPROF_S / VPROF_SAMPLING_ROUND_NS)
+/* Whoever asks for 500 samples a second or more wants what only perf gives. */
+#define LEAST_MOVED_PERIOD_NS (2 * VPROF_MS)
 
 static struct vprof_sampling *shared;
 static struct vprof_address_space space;
@@ -54,6 +56,16 @@ add_sample(void *data, const struct vprof_raw_sample *sample)
                                                         : count);
 }
 
+/* Under perf, a timer's period is not a whole number of ours. */
+static uint32_t
+periods_of(struct vprof_watched_thread *thread, const struct vprof_stack_copy *copy)
+{
+   uint64_t ns = thread->owed_ns + (uint64_t)MAX(copy->periods, 1) * shared->timer_period_ns;
+
+   thread->owed_ns = ns % shared->period_ns;
+   return (uint32_t)(ns / shared->period_ns);
+}
+
 static void
 read_copies(void)
 {
@@ -63,12 +75,12 @@ read_copies(void)
       if (shared->states[i] != VPROF_COPY_FULL)
          continue;
 
-      void *thread = g_hash_table_lookup(threads.by_id, &copy->thread);
-      struct vprof_raw_sample sample = {copy->time_ns, copy->thread, MAX(copy->periods, 1),
-                                        .stack = copy->stack,
+      struct vprof_watched_thread *thread = g_hash_table_lookup(threads.by_id, &copy->thread);
+      struct vprof_raw_sample sample = {copy->time_ns, copy->thread,
+                                        thread ? periods_of(thread, copy) : 0, .stack = copy->stack,
                                         .stack_size = MIN(copy->size, sizeof(copy->stack))};
       memcpy(sample.registers, copy->registers, sizeof(sample.registers));
-      if (thread)
+      if (sample.periods)
          add_sample(thread, &sample);
       shared->states[i] = VPROF_COPY_FREE;
    }
@@ -99,6 +111,20 @@ timer_would_interrupt(void)
    return shared->method == VPROF_CPU_METHOD_TIMER && space.has_io_uring;
 }
 
+/* A round that meets a module reads its tables, which is start-up and no frame's cost. */
+static void
+count_own_time(void)
+{
+   static uint64_t last_ns;
+   static unsigned modules;
+   uint64_t now_ns = vprof_thread_cpu_ns();
+
+   if (last_ns && modules == g_hash_table_size(encoder.modules))
+      shared->cpu_ns += now_ns - last_ns;
+   modules = g_hash_table_size(encoder.modules);
+   last_ns = now_ns;
+}
+
 static void
 run(void)
 {
@@ -114,11 +140,13 @@ run(void)
       g_array_append_val(g_array_set_size(waits, 0), ended);
       uint64_t lost = read_samples(waits);
       vprof_encoder_end_round(&encoder, now_ns,
-                              (struct vprof_sampled_record){lost, threads.left_out}, is_last);
+                              (struct vprof_sampled_record){lost, threads.left_out, threads.moved},
+                              is_last);
 
       if (now_ns >= due_ns && !is_last) {
          due_ns = now_ns + VPROF_SAMPLING_ROUND_NS;
          vprof_watched_threads_update(&threads);
+         count_own_time();
          if (++shared->rounds % REFRESH_ROUNDS == 0)
             vprof_address_space_refresh(&space);
       }
@@ -166,8 +194,8 @@ fit_period_to_ticks(void)
 
    uint32_t tick_ns = (uint32_t)resolution.tv_nsec;
    uint32_t ticks = MAX((shared->period_ns + tick_ns / 2) / tick_ns, 1);
-   shared->period_ns = ticks * tick_ns;
-   shared->interval_ns = ticks > 1 ? shared->period_ns : tick_ns / 64;
+   shared->timer_period_ns = ticks * tick_ns;
+   shared->interval_ns = ticks > 1 ? shared->timer_period_ns : tick_ns / 64;
 }
 
 /* We have the process's seccomp filters, which may kill for a call. */
@@ -183,6 +211,21 @@ try(bool (*probe)(void))
    if (!child)
       _exit(!probe());
    return waitpid(child, &status, 0) == child && !status;
+}
+
+static void
+choose_method(void)
+{
+   bool has_timers = try(can_use_timers);
+
+   fit_period_to_ticks();
+   if (try(can_use_perf)) {
+      threads.may_move = has_timers && shared->period_ns > LEAST_MOVED_PERIOD_NS;
+      shared->method = VPROF_CPU_METHOD_PERF;
+   } else if (has_timers) {
+      shared->period_ns = shared->timer_period_ns;
+      shared->method = VPROF_CPU_METHOD_TIMER;
+   }
 }
 
 /* Whoever reads the program's output must not wait for us too. */
@@ -210,12 +253,8 @@ main(void)
    setrlimit(RLIMIT_CORE, &(struct rlimit){0});
    vprof_address_space_init(&space, shared);
    vprof_watched_threads_init(&threads, shared, &space);
-   if (threads.folder && space.is_ours && try(can_use_perf)) {
-      shared->method = VPROF_CPU_METHOD_PERF;
-   } else if (threads.folder && space.is_ours && try(can_use_timers)) {
-      fit_period_to_ticks();
-      shared->method = VPROF_CPU_METHOD_TIMER;
-   }
+   if (threads.folder && space.is_ours)
+      choose_method();
    if (shared->method && !timer_would_interrupt()) {
       vprof_watched_threads_update(&threads);
       vprof_encoder_init(&encoder, shared);

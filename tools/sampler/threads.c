@@ -14,10 +14,10 @@
 #define SLOW_ROUNDS  8
 /* All are looked at once the process has used this much that no sample has. */
 #define UNSAMPLED_NS (10 * VPROF_MS)
-/* Under perf, the kernel sets a timer each time that a thread gets a CPU. In a VM that costs
- * microseconds, unless a tick comes first. So each so many a second make the period longer.
- */
+/* Times that a thread gets a CPU in a second. */
+#define MOVING_RUNS    200
 #define CHEAP_RUNS     400
+#define COUNTED_ROUNDS 3
 #define MOST_PERIODS   16
 #define MOST_PERIOD_NS (33 * VPROF_MS)
 /* A thread's first signal uses its own stack, and needs up to 12 KiB. */
@@ -50,26 +50,33 @@ is_busy(const struct vprof_watched_threads *threads, pid_t id)
    return !cpu_ns || cpu_ns >= LEAST_CPU_NS;
 }
 
-static void
-fit_period_to_runs(const struct vprof_watched_threads *threads, struct vprof_watched_thread *thread)
+/* In a second, since it was last asked; or 0. Rounds stand still while the process is stopped. */
+static uint64_t
+count_runs(const struct vprof_watched_threads *threads, struct vprof_watched_thread *thread)
 {
    char line[96] = "";
 
    read_line(threads, thread->id, "schedstat", line, sizeof(line));
 
    const char *last = strrchr(line, ' ');
-   uint64_t runs = last ? g_ascii_strtoull(last, NULL, 10) : 0, now_ns = vprof_monotonic_ns();
-   if (thread->runs_ns) {
-      uint64_t rate = vprof_minus(runs, thread->runs) * VPROF_S / (now_ns - thread->runs_ns + 1);
-      uint32_t periods = 1;
+   uint64_t runs = last ? g_ascii_strtoull(last, NULL, 10) : 0;
+   uint64_t span_ns = (threads->round - thread->runs_round) * VPROF_SAMPLING_ROUND_NS;
+   uint64_t rate = thread->runs_round ? vprof_minus(runs, thread->runs) * VPROF_S / span_ns : 0;
 
-      while (periods < MOST_PERIODS && rate > (uint64_t)2 * periods * CHEAP_RUNS &&
-             (uint64_t)2 * periods * threads->shared->period_ns <= MOST_PERIOD_NS)
-         periods *= 2;
-      vprof_perf_slow_down(&thread->event, threads->shared->period_ns, periods);
-   }
    thread->runs = runs;
-   thread->runs_ns = now_ns;
+   thread->runs_round = threads->round;
+   return rate;
+}
+
+static void
+fit_period(struct vprof_perf_event *event, uint64_t period_ns, uint64_t runs)
+{
+   uint32_t periods = 1;
+
+   while (periods < MOST_PERIODS && runs > (uint64_t)2 * periods * CHEAP_RUNS &&
+          2 * period_ns * periods <= MOST_PERIOD_NS)
+      periods *= 2;
+   vprof_perf_slow_down(event, period_ns, periods);
 }
 
 /* By the names that Mesa and virglrenderer give theirs. No VMM calls a vCPU so. */
@@ -156,8 +163,43 @@ give_timer(struct vprof_watched_threads *threads, struct vprof_watched_thread *t
       thread->timer->stack_high = high;
       thread->timer->refused = false;
       thread->timer->id = thread->id;
+      shared->has_timers = true;
    }
    return thread->timer;
+}
+
+static void
+lighten_perf(struct vprof_watched_threads *threads, struct vprof_watched_thread *thread)
+{
+   if (thread->runs_round && threads->round - thread->runs_round < COUNTED_ROUNDS)
+      return;
+
+   uint64_t runs = count_runs(threads, thread);
+
+   /* One count may be high because a round was long. */
+   thread->high_counts = runs > MOVING_RUNS ? thread->high_counts + 1 : 0;
+   if (thread->high_counts > 1 && threads->may_move && !thread->keeps_perf &&
+       (thread->uses_gl || is_drivers(thread->name))) {
+      /* The process may have made a ring since its memory was last looked at. */
+      vprof_address_space_refresh(threads->space);
+      thread->keeps_perf = threads->space->has_io_uring || !give_timer(threads, thread);
+   }
+   if (thread->timer) {
+      vprof_perf_close(&thread->event);
+      threads->moved++;
+   } else {
+      fit_period(&thread->event, threads->shared->period_ns, runs);
+   }
+}
+
+/* It is then taken up afresh. */
+static void
+return_to_perf(struct vprof_watched_thread *thread)
+{
+   thread->timer->id = 0;
+   thread->timer = NULL;
+   thread->keeps_perf = true;
+   thread->state = VPROF_THREAD_IDLE;
 }
 
 static void
@@ -174,6 +216,11 @@ look_at(struct vprof_watched_threads *threads, struct vprof_watched_thread *thre
    uint64_t age = threads->round - thread->first_round;
 
    thread->uses_gl = find_gl_thread(shared, thread->id);
+   if (thread->timer && shared->method == VPROF_CPU_METHOD_PERF &&
+       (thread->timer->refused || threads->space->has_io_uring)) {
+      vprof_watched_threads_check_filters(threads);
+      return_to_perf(thread);
+   }
    if (thread->state == VPROF_THREAD_SAMPLED && thread->timer && thread->timer->refused)
       leave_out(threads, thread);
    if (thread->state == VPROF_THREAD_LEFT_OUT || thread->id == shared->own_thread ||
@@ -184,7 +231,7 @@ look_at(struct vprof_watched_threads *threads, struct vprof_watched_thread *thre
 
    read_line(threads, thread->id, "comm", thread->name, sizeof(thread->name));
    if (thread->event.header)
-      fit_period_to_runs(threads, thread);
+      lighten_perf(threads, thread);
    if (thread->state == VPROF_THREAD_SAMPLED ||
        !(thread->uses_gl ||
          ((!shared->is_host || is_drivers(thread->name)) && is_busy(threads, thread->id))))

@@ -5,10 +5,16 @@
  * A thread is taken up about 50 ms after it first works. On the host only the renderer's thread and
  * the driver's are, the latter by Mesa's names for them.
  *
- * Under perf, the rate is halved for a thread that gets a CPU over 800 times a second, and so on
- * down to a sixteenth or 30 Hz. Under a timer, a thread is left out if its stack is under 100 KiB
- * or it starts after a new seccomp filter, as in a browser. A process that uses io_uring gets no
- * timers, and a new ring is seen within 2 s.
+ * Under perf, the kernel sets a timer each time that a thread gets a CPU, which in a VM costs
+ * microseconds. So one that does that over 200 times a second is moved to a CPU timer, which costs
+ * nothing between ticks. That is only for a thread that uses GL or is a driver's: another may run
+ * on a stack that has no room for a signal. If it has no timer, its rate is halved from 800 times a
+ * second, and so on down to a sixteenth or 30 Hz: the kernel sets no timer where a tick comes
+ * first.
+ *
+ * Under a timer, a thread is left out if its stack is under 100 KiB or it starts after a new
+ * seccomp filter, as in a browser. A process that uses io_uring gets no timers, and a new ring is
+ * seen within 2 s.
  */
 
 #ifndef VPROF_SAMPLER_THREADS_H
@@ -29,8 +35,11 @@ struct vprof_watched_thread {
    uint64_t first_round, last_round; /* in which it was there */
 
    struct vprof_perf_event event;
-   uint64_t runs, runs_ns; /* how often it had been given a CPU, and when that was read */
+   uint64_t runs, runs_round; /* how often it had been given a CPU, and when that was read */
+   unsigned high_counts;      /* of those, in a row */
    struct vprof_timed_thread *timer;
+   uint64_t owed_ns; /* of its timer's samples, less than a period */
+   bool keeps_perf;  /* it can have no timer */
 };
 
 struct vprof_watched_threads {
@@ -41,6 +50,8 @@ struct vprof_watched_threads {
    unsigned filters; /* of seccomp, that are known to allow all that a timer needs */
    uint64_t round;
    unsigned left_out;
+   bool may_move;       /* from perf to a timer; the caller sets it */
+   unsigned moved;      /* in all */
    uint64_t sampled_ns; /* the caller adds each sample's time */
    uint64_t process_ns;
    bool looks_at_all; /* in this round */

@@ -142,11 +142,21 @@ vprof_recorder_introduce(struct vprof_recorder *recorder, enum vprof_sink_kind s
    vprof_sinks_address(recorder, VPROF_ALL_SINKS);
 }
 
+/* All contexts share the thread, so each takes the cost of its own readings at once. */
+static uint64_t
+advance_mark(struct vprof_recorder *recorder, vprof_host_time now)
+{
+   uint64_t off_ns = vprof_cpu_mark_advance(&recorder->mark, now.ns);
+
+   recorder->overhead.total_ns += vprof_cpu_mark_take_cost_ns();
+   return off_ns;
+}
+
 void
 vprof_recorder_restart(struct vprof_recorder *recorder)
 {
    recorder->start = vprof_host_now();
-   vprof_cpu_mark_advance(&recorder->mark, recorder->start.ns);
+   advance_mark(recorder, recorder->start);
 }
 
 void
@@ -159,8 +169,7 @@ vprof_recorder_emit(struct vprof_recorder *recorder, unsigned opcode, uint64_t p
    record->duration_ns = now.ns - recorder->start.ns;
    /* This includes what short records before it lost, but a command that ran keeps some CPU. */
    if (record->duration_ns >= LONG_RECORD_NS)
-      record->blocked_ns =
-         vprof_min(record->duration_ns - 1, vprof_cpu_mark_advance(&recorder->mark, now.ns));
+      record->blocked_ns = vprof_min(record->duration_ns - 1, advance_mark(recorder, now));
 
    recorder->commands.position = position;
    if (record->flags | record->blocked_ns | record->upload_ns | record->readback_ns |
@@ -187,11 +196,8 @@ follow_frames(struct vprof_recorder *recorder, const struct vprof_tag *tag, bool
 {
    uint32_t frame = tag ? tag->frame : recorder->frame + (frame_ended && !recorder->tagged);
    bool changed = frame != recorder->frame, new_frame = changed && recorder->end_position;
-   uint64_t overhead_ns;
 
    recorder->frame = frame;
-   if (new_frame && vprof_overhead_end_frame(&recorder->overhead, &overhead_ns))
-      vprof_stream_info(&recorder->commands, VPROF_OVERHEAD_KEY, "%" PRIu64, overhead_ns);
    if (new_frame && vprof_recorder_serves_host(recorder))
       vprof_note_boundary(&recorder->commands, (struct vprof_boundary_record){0});
    if (recorder->entry)
@@ -221,6 +227,9 @@ vprof_recorder_begin_submit(struct vprof_recorder *recorder, const struct vprof_
       .frame = recorder->frame,
       .tagged = tag != NULL,
       .held_ns = vprof_contention_held_ns(&recorder->contender),
+      /* The helpers work for every context. */
+      .overhead_ns =
+         vprof_overhead_take(&recorder->overhead, frame_changed && recorder->contender.sees_others),
    };
    if (frame_changed) {
       record.process_cpu_ns = vprof_machine_process_cpu_ns();

@@ -215,6 +215,26 @@ describe_work(struct vprof_vrend_recorder *recorder)
                         u_minify(image->base.height0, level % 32) * samples;
 }
 
+static __attribute__((noinline)) void
+begin_gpu_work(struct vprof_vrend_recorder *recorder)
+{
+   describe_work(recorder);
+   if (recorder->gpu.timing == VPROF_TIMING_SERIAL) {
+      /* Waiting for earlier work is the profiler's doing: the record is moved past it. */
+      vprof_host_time before = vprof_host_now();
+      uint64_t so_far_ns = before.ns - recorder->core.start.ns;
+      vprof_gpu_begin(&recorder->gpu, recorder->kind, recorder->command);
+      vprof_recorder_restart(&recorder->core);
+      recorder->core.start.ns -= so_far_ns;
+   } else {
+      uint64_t spent_ns = recorder->gpu.spent_ns;
+
+      recorder->core.record.gl_ns +=
+         vprof_gpu_begin(&recorder->gpu, recorder->kind, recorder->command);
+      recorder->core.start.ns += recorder->gpu.spent_ns - spent_ns;
+   }
+}
+
 void
 vprof_host_hook_execute(struct vprof_vrend_recorder *recorder, uint32_t program)
 {
@@ -231,21 +251,9 @@ vprof_host_hook_execute(struct vprof_vrend_recorder *recorder, uint32_t program)
       vprof_frame_guess_execute(&recorder->guess, recorder->core.context, recorder->command,
                                 program, &recorder->core.commands);
 
-   describe_work(recorder);
-   if (recorder->gpu.timing == VPROF_TIMING_SERIAL) {
-      /* Waiting for earlier work is the profiler's doing: the record is moved past it. */
-      vprof_host_time before = vprof_host_now();
-      uint64_t so_far_ns = before.ns - recorder->core.start.ns;
-      vprof_gpu_begin(&recorder->gpu, recorder->kind, recorder->command);
-      vprof_recorder_restart(&recorder->core);
-      recorder->core.start.ns -= so_far_ns;
-   } else {
-      uint64_t spent_ns = recorder->gpu.spent_ns;
-
-      recorder->core.record.gl_ns +=
-         vprof_gpu_begin(&recorder->gpu, recorder->kind, recorder->command);
-      recorder->core.start.ns += recorder->gpu.spent_ns - spent_ns;
-   }
+   recorder->in_pass = recorder->kind == VPROF_KIND_DRAW && vprof_gpu_draws_on(&recorder->gpu);
+   if (!recorder->in_pass)
+      begin_gpu_work(recorder);
    recorder->gl_start = vprof_host_now();
 }
 
@@ -298,6 +306,11 @@ vprof_host_hook_command_end(struct vprof_vrend_recorder *recorder, const uint32_
        now.ns - recorder->core.start.ns >= FOLDED_RECORD_NS)
       vprof_recorder_emit(&recorder->core, opcode, position, now);
    vprof_overhead_count(&recorder->core.overhead, &vprof_host_clock, now.ns);
+
+   if (gl_start.ns && recorder->in_pass) {
+      vprof_gpu_drew_on(&recorder->gpu, position);
+      return;
+   }
 
    /* What the timestamps take is no command's cost. */
    uint64_t spent_ns = recorder->gpu.spent_ns;

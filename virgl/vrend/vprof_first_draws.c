@@ -82,6 +82,12 @@ vprof_first_draws_add(struct vprof_first_draws *draws, const uint32_t *command, 
    uint64_t vertices =
       (uint64_t)command[VIRGL_DRAW_VBO_COUNT] * (command[VIRGL_DRAW_VBO_INSTANCE_COUNT] | 1);
    uint32_t size = (uint32_t)__builtin_clzll(vertices | 1);
+   uint64_t sort = (uint64_t)draws->key << 32 | (program << 6 | size);
+
+   /* It is like the last, and no quicker. That spares two reads that may miss the cache. */
+   if (sort == draws->last_sort && gl_ns >= draws->last_least_ns)
+      return false;
+
    uint32_t *least_us = &draws->least_us[mix(mix(0, program), size) % VPROF_SIZE_SLOTS];
    uint32_t us = (uint32_t)(gl_ns / 1000) + 1, place = mix(draws->key, program) % VPROF_SEEN_BITS;
    uint8_t bit = (uint8_t)(1u << place % 8);
@@ -90,5 +96,7 @@ vprof_first_draws_add(struct vprof_first_draws *draws, const uint32_t *command, 
 
    draws->seen[place / 8] |= bit;
    *least_us = *least_us && *least_us < us ? *least_us : us;
+   draws->last_sort = sort;
+   draws->last_least_ns = (uint64_t)(*least_us - 1) * 1000;
    return compiled;
 }

@@ -19,7 +19,8 @@
 
 /* One context's. It starts as zeros. Its tables are small, so it may take new state for old. */
 struct vprof_first_draws {
-   uint32_t key; /* the sum of the slots */
+   uint32_t key;                      /* the sum of the slots */
+   uint64_t last_sort, last_least_ns; /* the last draw's state, program and size; and least time */
    uint32_t slots[VPROF_STATE_SLOTS];
    uint16_t formats[VPROF_FORMAT_SLOTS]; /* of views and surfaces, by handle */
    uint32_t least_us[VPROF_SIZE_SLOTS];  /* of draws, by program and size; plus 1 */

@@ -92,6 +92,20 @@ bool vprof_gpu_is_settled(const struct vprof_gpu *gpu, uint64_t position);
 uint64_t vprof_gpu_begin(struct vprof_gpu *gpu, enum vprof_kind kind, const uint32_t *command);
 void vprof_gpu_end(struct vprof_gpu *gpu, uint64_t position, vprof_host_time work_start);
 
+/* Whether a draw now needs neither of those, nor `work`, but only vprof_gpu_drew_on() after it. */
+static inline bool
+vprof_gpu_draws_on(const struct vprof_gpu *gpu)
+{
+   return !gpu->counters && (gpu->timing == VPROF_TIMING_OFF ||
+                             (gpu->pass.timed && gpu->pass_kind == VPROF_KIND_DRAW));
+}
+
+static inline void
+vprof_gpu_drew_on(struct vprof_gpu *gpu, uint64_t position)
+{
+   gpu->pass.position = position;
+}
+
 /* Ends a sample but not a render pass, before a transfer. Its time is not the pass's,
  * and it may or may not make the driver run the pass.
  */

@@ -34,6 +34,7 @@ struct vprof_vrend_recorder {
    uint32_t program;
    vprof_host_time gl_start; /* 0 until it reaches GL */
    bool first_use;           /* of a program since it was linked */
+   bool in_pass;             /* it is one more draw of a pass: see vprof_gpu_draws_on() */
    bool linked;              /* during this command */
 
    unsigned task_depth;

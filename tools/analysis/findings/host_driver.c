@@ -9,7 +9,6 @@ void
 vprof_check_host_driver(struct vprof_check *check)
 {
    const struct vprof_recorded_context *context = check->context;
-   uint64_t stamps_ns = vprof_side_overhead_ns(&context->host);
 
    if (context->framed_ns && context->driver_thread_ns > context->framed_ns / LEAST_PART)
       vprof_found(check,
@@ -20,11 +19,10 @@ vprof_check_host_driver(struct vprof_check *check)
                        "call.",
                   "GALLIUM_THREAD=0 on the host turns that off.");
    if (context->timing == VPROF_TIMING_DRAW && context->frames->len > 1 &&
-       stamps_ns != VPROF_NONE &&
-       stamps_ns > context->framed_ns / (context->frames->len - 1) / LEAST_PART)
+       context->host_overhead_ns > context->framed_ns / LEAST_PART)
       vprof_found(
          check,
          vprof_sentence("Timing each draw took the host %s a frame, which may move the limit.",
-                        vprof_text_duration(stamps_ns).text),
+                        vprof_text_duration(context->host_overhead_ns / context->frames->len).text),
          "--gpu-timing pass costs less.");
 }

@@ -114,6 +114,8 @@ read_context(struct vprof_filler *fillers, unsigned count, const struct vprof_se
       if (view->pass)
          reader.passes.visit = read_pass;
    }
+   /* A resource may have been made in any frame. */
+   visitors[0].frames = visitors[0].resource ? NULL : &selection->frames;
    if (summary)
       visitors[visitor_count++] =
          vprof_summary_visitor(summary, selection->profile, context, selection->frames);

@@ -46,8 +46,10 @@ destroy_lanes(void *data)
 {
    struct vprof_lanes *lanes = data;
 
-   for (unsigned i = 0; i < VPROF_LANE_COUNT; i++)
+   for (unsigned i = 0; i < VPROF_LANE_COUNT; i++) {
       g_clear_pointer(&lanes->of[i].chunks, g_array_unref);
+      g_clear_pointer(&lanes->of[i].ends, g_array_unref);
+   }
    g_clear_pointer(&lanes->sites, g_ptr_array_unref);
    g_free(lanes);
 }
@@ -208,6 +210,7 @@ keep_fuller(struct vprof_lanes *kept, struct vprof_lanes *other)
       swap_lane(kept, other, VPROF_LANE_GUEST);
       swap_lane(kept, other, VPROF_LANE_ITEMS);
       swap_lane(kept, other, VPROF_LANE_BLOBS);
+      swap_lane(kept, other, VPROF_LANE_INDEX);
       /* A guest may have timed the GPU itself. A host's times come before those. */
       if (!kept->of[VPROF_LANE_HOST].file && !other->of[VPROF_LANE_HOST].file)
          swap_lane(kept, other, VPROF_LANE_GPU);
@@ -398,17 +401,23 @@ vprof_capture_destroy(struct vprof_capture *capture)
 }
 
 bool
+vprof_chunk_read(const struct vprof_file *file, const struct vprof_chunk_place *place,
+                 GByteArray *out)
+{
+   g_byte_array_set_size(out, place->chunk.size);
+   return place->offset && read_at(file->fd, out->data, out->len, place->offset) &&
+          vprof_checksum(out->data, out->len) == place->chunk.checksum;
+}
+
+bool
 vprof_chunk_load(const struct vprof_file *file, const struct vprof_chunk_place *place,
                  GByteArray *out)
 {
-   const struct vprof_chunk *chunk = &place->chunk;
-   bool packed = chunk->flags & VPROF_CHUNK_ZSTD;
-   g_autoptr(GByteArray) scratch = g_byte_array_new();
+   g_autoptr(GByteArray) packed = g_byte_array_new();
 
-   g_byte_array_set_size(out, chunk->unpacked_size);
-   uint8_t *stored = g_byte_array_set_size(packed ? scratch : out, chunk->size)->data;
-   if (!place->offset || !read_at(file->fd, stored, chunk->size, place->offset) ||
-       vprof_checksum(stored, chunk->size) != chunk->checksum)
-      return false;
-   return !packed || ZSTD_decompress(out->data, out->len, stored, chunk->size) == out->len;
+   if (!(place->chunk.flags & VPROF_CHUNK_ZSTD))
+      return vprof_chunk_read(file, place, out);
+   g_byte_array_set_size(out, place->chunk.unpacked_size);
+   return vprof_chunk_read(file, place, packed) &&
+          ZSTD_decompress(out->data, out->len, packed->data, packed->len) == out->len;
 }

@@ -30,9 +30,15 @@ struct vprof_chunk_place {
    uint64_t offset; /* of the payload */
 };
 
+/* How far a lane has got after one of its chunks. The last two are of the guest's alone. */
+struct vprof_chunk_end {
+   uint64_t position, frame, calls;
+};
+
 struct vprof_lane_index {
    const struct vprof_file *file; /* NULL if the lane is absent */
    GArray *chunks;                /* of struct vprof_chunk_place */
+   GArray *ends;                  /* of struct vprof_chunk_end, or NULL: see index.h */
    uint64_t bytes;                /* unpacked */
    bool closed;
 };
@@ -65,6 +71,9 @@ void vprof_capture_destroy(struct vprof_capture *capture);
 typedef struct vprof_capture vprof_capture;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(vprof_capture, vprof_capture_destroy)
 
+/* Reads and checks a chunk as it is stored. Returns false if it is damaged. */
+bool vprof_chunk_read(const struct vprof_file *file, const struct vprof_chunk_place *place,
+                      GByteArray *out);
 /* Reads, checks and unpacks a chunk into `out`. Returns false if it is damaged. */
 bool vprof_chunk_load(const struct vprof_file *file, const struct vprof_chunk_place *place,
                       GByteArray *out);

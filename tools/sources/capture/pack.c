@@ -4,6 +4,7 @@
 
 #include <zstd.h>
 
+#include "index.h"
 #include "util/output_file.h"
 
 /* Timings are noise to a match finder, so higher levels gain little. */
@@ -11,22 +12,33 @@
 /* Before packing. It is also how much a damaged byte costs. */
 #define PACKED_CHUNK_SIZE (64 * 1024)
 
+/* A lane's writing is spread over the file, so that a file cut short keeps some of each. */
+struct lane_writer {
+   FILE *file;
+   const struct vprof_lane_index *index;
+   struct vprof_chunk header;
+   unsigned next_chunk;
+   struct vprof_index_builder *builder; /* or NULL */
+};
+
 static void
-put_chunk(FILE *file, struct vprof_chunk chunk, const uint8_t *payload)
+put_chunk(FILE *file, struct vprof_chunk *chunk, const uint8_t *payload)
 {
    uint8_t header[VPROF_CHUNK_HEADER_SIZE];
 
-   chunk.checksum = vprof_checksum(payload, chunk.size);
-   vprof_chunk_encode(&chunk, header);
+   chunk->checksum = vprof_checksum(payload, chunk->size);
+   vprof_chunk_encode(chunk, header);
    fwrite(header, sizeof(header), 1, file);
    if (payload)
-      fwrite(payload, chunk.size, 1, file);
+      fwrite(payload, chunk->size, 1, file);
 }
 
 /* Empties `records`. */
 static void
-put_records(FILE *file, struct vprof_chunk chunk, GByteArray *records)
+put_records(const struct lane_writer *lane, GByteArray *records)
 {
+   struct vprof_chunk chunk = lane->header;
+
    if (!records->len)
       return;
 
@@ -39,19 +51,22 @@ put_records(FILE *file, struct vprof_chunk chunk, GByteArray *records)
    chunk.flags = smaller ? VPROF_CHUNK_ZSTD : 0;
    chunk.size = smaller ? (uint32_t)size : records->len;
    chunk.unpacked_size = records->len;
-   put_chunk(file, chunk, smaller ? packed : records->data);
+   put_chunk(lane->file, &chunk, smaller ? packed : records->data);
+   vprof_index_builder_add(lane->builder, &chunk, records);
    g_byte_array_set_size(records, 0);
 }
 
-/* A lane's writing is spread over the file, so that a file cut short keeps some of each. */
-struct lane_writer {
-   const struct vprof_lane_index *index;
-   struct vprof_chunk header;
-   unsigned next_chunk;
-};
+static bool
+put_block(void *lane, G_GNUC_UNUSED enum vprof_lane number, const uint8_t *block, uint32_t size)
+{
+   g_autoptr(GByteArray) records = g_byte_array_append(g_byte_array_new(), block, size);
+
+   put_records(lane, records);
+   return true;
+}
 
 static void
-put_next(FILE *file, struct lane_writer *lane)
+put_next(struct lane_writer *lane)
 {
    /* Half a record: it reads as damage, as the chunk that it stands for did. */
    static const uint8_t damage[] = {VPROF_RECORD_DROPPED};
@@ -68,11 +83,11 @@ put_next(FILE *file, struct lane_writer *lane)
       if (vprof_chunk_load(lane->index->file, place, loaded)) {
          g_byte_array_append(records, loaded->data, loaded->len);
       } else {
-         put_records(file, lane->header, records);
-         put_records(file, lane->header, g_byte_array_append(records, damage, sizeof(damage)));
+         put_records(lane, records);
+         put_records(lane, g_byte_array_append(records, damage, sizeof(damage)));
       }
    }
-   put_records(file, lane->header, records);
+   put_records(lane, records);
 }
 
 static struct lane_writer *
@@ -81,7 +96,7 @@ furthest_behind(struct lane_writer lanes[VPROF_LANE_COUNT])
    struct lane_writer *found = NULL;
    double least = 1;
 
-   for (unsigned i = VPROF_LANE_GUEST; i < VPROF_LANE_COUNT; i++) {
+   for (unsigned i = VPROF_LANE_GUEST; i < VPROF_LANE_INDEX; i++) {
       const struct vprof_lane_index *index = lanes[i].index;
       double done =
          index->file && index->chunks->len ? (double)lanes[i].next_chunk / index->chunks->len : 1;
@@ -97,23 +112,27 @@ static void
 put_context(FILE *file, const struct vprof_lanes *lanes)
 {
    struct lane_writer writers[VPROF_LANE_COUNT];
+   struct vprof_index_builder *builder =
+      vprof_index_builder_create(lanes, put_block, &writers[VPROF_LANE_INDEX]);
+   bool indexed = builder;
 
    for (unsigned i = 0; i < VPROF_LANE_COUNT; i++)
-      writers[i] =
-         (struct lane_writer){&lanes->of[i], {.stream = lanes->id, .lane = (uint8_t)i}, 0};
+      writers[i] = (struct lane_writer){
+         file, &lanes->of[i], {.stream = lanes->id, .lane = (uint8_t)i}, 0, builder};
 
    for (unsigned i = 0; lanes->sites && i < lanes->sites->len; i++) {
       g_autoptr(GByteArray) block = g_bytes_unref_to_array(g_bytes_ref(lanes->sites->pdata[i]));
-      put_records(file, writers[VPROF_LANE_SITES].header, block);
+      put_records(&writers[VPROF_LANE_SITES], block);
    }
    for (struct lane_writer *lane; !ferror(file) && (lane = furthest_behind(writers));)
-      put_next(file, lane);
+      put_next(lane);
+   vprof_index_builder_destroy(builder);
 
    /* A file that ends early may have lost a whole lane, so none of its lanes counts as ended. */
    for (unsigned i = 0; i < VPROF_LANE_COUNT; i++) {
       writers[i].header.flags = VPROF_CHUNK_LAST;
-      if (lanes->of[i].closed && !lanes->of[i].file->truncated)
-         put_chunk(file, writers[i].header, NULL);
+      if (i == VPROF_LANE_INDEX ? indexed : lanes->of[i].closed && !lanes->of[i].file->truncated)
+         put_chunk(file, &writers[i].header, NULL);
    }
 }
 
@@ -134,7 +153,7 @@ vprof_pack(const struct vprof_capture *capture, enum vprof_pack_choice choice, c
       if (choice == VPROF_PACK_ALL || lanes->of[VPROF_LANE_GUEST].file)
          put_context(out.file, lanes);
    }
-   put_chunk(out.file, (struct vprof_chunk){.flags = VPROF_CHUNK_LAST}, NULL);
+   put_chunk(out.file, &(struct vprof_chunk){.flags = VPROF_CHUNK_LAST}, NULL);
    return vprof_output_file_commit(&out, error);
 }
 

@@ -4,12 +4,11 @@
 
 #include "capture.h"
 #include "clocks.h"
+#include "cursor.h"
+#include "index.h"
 #include "model/anonymous.h"
 #include "model/walk.h"
 #include "util/intern.h"
-
-/* More than a guest is ever ahead of the GPU. */
-#define DRAWN_SUBMITS 64
 
 struct scan {
    struct vprof_recorded_context *context;
@@ -20,11 +19,7 @@ struct scan {
    struct vprof_frame_on_record frame_on;
    uint64_t frames_on[VPROF_FRAME_ON_AUTO];
    uint64_t false_frames_ns;
-
-   /* The last submits that had draws, and how far the GPU's times reach. */
-   uint64_t drawn[DRAWN_SUBMITS];
-   unsigned drawn_count;
-   uint64_t settled;
+   uint64_t settled; /* the last submit that has its GPU times */
 };
 
 static void
@@ -150,6 +145,10 @@ scan_guest(struct scan *scan, const struct vprof_record *record)
       for (unsigned i = 0; i < VPROF_SAMPLE_STATUS_COUNT; i++)
          context->samples[i] += record->thinned.samples[i];
       break;
+   case VPROF_RECORD_HOST_SUM:
+      if (scan->frame.thinned && context->frames->len)
+         context->host_overhead_ns += vprof_minus(record->host_sum.overhead_ns, 1);
+      break;
    case VPROF_RECORD_LINKED:
       g_array_append_vals(context->linked, &record->linked, 1);
       break;
@@ -184,12 +183,9 @@ static void
 scan_host(struct scan *scan, const struct vprof_record *record)
 {
    struct vprof_recorded_context *context = scan->context;
-   uint64_t submit = vprof_position_submit(record->position);
 
    switch (record->type) {
    case VPROF_RECORD_COMMAND:
-      if (record->command.draws && submit != scan->drawn[scan->drawn_count % DRAWN_SUBMITS])
-         scan->drawn[++scan->drawn_count % DRAWN_SUBMITS] = submit;
       context->host_busy_ns += record->command.duration_ns;
       context->host_first.ns = context->host_first.ns ? context->host_first.ns : record->time_ns;
       context->host_last.ns = record->time_ns + record->command.duration_ns;
@@ -197,6 +193,7 @@ scan_host(struct scan *scan, const struct vprof_record *record)
       break;
    case VPROF_RECORD_HOST_SUBMIT:
       context->driver_thread_ns += vprof_minus(record->host_submit.driver_thread_ns, 1);
+      context->host_overhead_ns += record->host_submit.frame ? record->host_submit.overhead_ns : 0;
       break;
    case VPROF_RECORD_SAMPLE:
       context->gpu_busy_ns += record->sample.duration_ns;
@@ -205,7 +202,7 @@ scan_host(struct scan *scan, const struct vprof_record *record)
                                                                      : VPROF_SAMPLE_IMPOSSIBLE]++;
       break;
    case VPROF_RECORD_SETTLED:
-      scan->settled = submit;
+      scan->settled = vprof_position_submit(record->position);
       break;
    case VPROF_RECORD_PONG:
       g_array_append_vals(scan->pongs, &(struct vprof_pong){record->pong.number, {record->time_ns}},
@@ -229,17 +226,69 @@ scan_host(struct scan *scan, const struct vprof_record *record)
    }
 }
 
+static void
+scan_chunk(struct vprof_recorded_context *context, const struct vprof_chunk_record *sum)
+{
+   if (sum->lane == VPROF_LANE_GUEST && sum->count) {
+      context->first_ns = context->calls ? context->first_ns : sum->first_ns;
+      context->calls += sum->count;
+      context->last_ns = sum->last_ns;
+      context->last_function = sum->function;
+      context->last_activity = sum->activity;
+      context->has_hud |= sum->has_hud != 0;
+   } else if (sum->lane != VPROF_LANE_GUEST && sum->last_ns) {
+      context->host_first.ns = context->host_first.ns ? context->host_first.ns : sum->first_ns;
+      context->host_last.ns = sum->last_ns;
+   }
+   if (sum->lane == VPROF_LANE_HOST) {
+      context->host_busy_ns += sum->busy_ns;
+   } else if (sum->lane == VPROF_LANE_GPU) {
+      context->gpu_busy_ns += sum->busy_ns;
+      context->samples[VPROF_SAMPLE_VALID] += sum->count;
+   }
+   context->driver_thread_ns += sum->driver_thread_ns;
+   context->host_overhead_ns += sum->overhead_ns;
+}
+
+static void
+scan_lane(struct scan *scan, enum vprof_lane lane)
+{
+   bool is_index = lane == VPROF_LANE_INDEX, of_guest = lane == VPROF_LANE_GUEST;
+   struct vprof_cursor cursor;
+
+   for (vprof_context_read(scan->context, lane, &cursor); !cursor.ended;
+        vprof_cursor_step(&cursor)) {
+      if (is_index && cursor.record.type == VPROF_RECORD_CHUNK) {
+         of_guest = cursor.record.chunk.lane == VPROF_LANE_GUEST;
+         scan_chunk(scan->context, &cursor.record.chunk);
+      } else {
+         (of_guest ? scan_guest : scan_host)(scan, &cursor.record);
+      }
+   }
+   vprof_cursor_finish(&cursor);
+}
+
 /* The file was closed without the context's help. Each such submit had a sample at the least. */
 static void
-count_undrained(const struct scan *scan)
+count_undrained(const struct scan *scan, const struct vprof_lane_index *host)
 {
    struct vprof_recorded_context *context = scan->context;
    const char *timing = vprof_side_info(&context->host, "gpu_timing");
+   uint64_t counted = scan->settled;
+   struct vprof_cursor cursor;
 
    if (!vprof_side_info(&context->guest, "undrained") || !timing || !strcmp(timing, "off"))
       return;
-   for (unsigned i = 0; i < DRAWN_SUBMITS; i++)
-      context->samples[VPROF_SAMPLE_UNFINISHED] += scan->drawn[i] > scan->settled;
+   for (vprof_lane_read_from(host, vprof_index_find_position(host, vprof_position(counted, 0)),
+                             NULL, &cursor);
+        !cursor.ended; vprof_cursor_step(&cursor)) {
+      if (cursor.record.type == VPROF_RECORD_COMMAND && cursor.record.command.draws &&
+          vprof_position_submit(cursor.record.position) > counted) {
+         counted = vprof_position_submit(cursor.record.position);
+         context->samples[VPROF_SAMPLE_UNFINISHED]++;
+      }
+   }
+   vprof_cursor_finish(&cursor);
 }
 
 static void
@@ -248,20 +297,19 @@ scan_lanes(struct vprof_recorded_context *context, const struct vprof_lanes *lan
    g_autoptr(GArray) pings = g_array_new(false, false, sizeof(struct vprof_ping));
    g_autoptr(GArray) pongs = g_array_new(false, false, sizeof(struct vprof_pong));
    struct scan scan = {.context = context, .pings = pings, .pongs = pongs};
+   bool indexed = lanes->of[VPROF_LANE_GUEST].ends;
 
+   if (indexed)
+      scan_lane(&scan, VPROF_LANE_INDEX);
    for (enum vprof_lane lane = VPROF_LANE_GUEST; lane < VPROF_TIMED_LANES; lane++) {
-      const struct vprof_lane_index *index = &lanes->of[lane];
-      struct vprof_cursor cursor;
-
-      for (vprof_context_read(context, lane, &cursor); !cursor.ended; vprof_cursor_step(&cursor))
-         (lane == VPROF_LANE_GUEST ? scan_guest : scan_host)(&scan, &cursor.record);
-      vprof_cursor_finish(&cursor);
-      context->truncated |= index->file && !index->closed;
+      if (!indexed)
+         scan_lane(&scan, lane);
+      context->truncated |= lanes->of[lane].file && !lanes->of[lane].closed;
    }
    context->truncated |= context->damaged_stretches > 0;
    context->cut_short =
       context->guest.present && !context->damaged_stretches && !lanes->of[VPROF_LANE_GUEST].closed;
-   count_undrained(&scan);
+   count_undrained(&scan, &lanes->of[VPROF_LANE_HOST]);
    vprof_context_align(context, pings, pongs);
 }
 
@@ -360,6 +408,8 @@ read_info(struct vprof_recorded_context *context)
    int chosen = info_word(&context->guest, "frame_on", vprof_frame_on_words, VPROF_FRAME_ON_AUTO);
    if (chosen != VPROF_FRAME_ON_AUTO && context->frame_on == VPROF_FRAME_ON_SWAP)
       context->frame_on = (enum vprof_frame_on)chosen;
+   context->host_overhead_ns += vprof_value_or_0(vprof_side_mean_overhead_ns(&context->host)) *
+                                vprof_minus(context->frames->len, 1);
    context->slow_ns = vprof_side_number(&context->guest, "keep_slower_than_ns");
    context->has_device = !g_strcmp0(vprof_side_info(&context->guest, "transport"), "device");
    context->has_counters = vprof_side_number(&context->host, "counters") == 1;

@@ -3,6 +3,7 @@
 #include "source.h"
 
 #include "cursor.h"
+#include "index.h"
 #include "model/anonymous.h"
 #include "scan.h"
 #include "sites.h"
@@ -56,6 +57,7 @@ vprof_capture_profile(char *const *paths, GError **error)
       struct vprof_recorded_context *context =
          vprof_profile_add_context(profile, capture->streams->pdata[i]);
 
+      vprof_index_load(capture->streams->pdata[i]);
       vprof_context_scan(context);
       note_losses(profile, context);
    }

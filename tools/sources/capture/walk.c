@@ -4,6 +4,8 @@
 
 #include "commands.h"
 #include "common/meter/vprof_meter.h"
+#include "cursor.h"
+#include "index.h"
 #include "model/anonymous.h"
 #include "model/cpu_walk.h"
 #include "model/follow.h"
@@ -18,6 +20,7 @@ struct walk {
    struct vprof_meter meter;
    struct vprof_join submits;
    struct vprof_cursor commands;
+   struct vprof_recent_chunks recent;
    struct vprof_names names;
    struct vprof_pass_counter passes;
    const char *target; /* of the host's last command */
@@ -49,8 +52,9 @@ give_call(struct walk *walk, const struct vprof_record *record, const struct vpr
    call->sample_lost = joined->invalid_samples;
    call->host_slow_path = joined->slow_path;
    call->host_reason = joined->reason;
-   call->counts = call->empty && walk->context->has_counters ? (struct vprof_counts){0}
-                                                             : vprof_joined_counts(joined);
+   call->counts = vprof_joined_counts(joined);
+   if (call->empty && walk->context->has_counters)
+      call->counts = (struct vprof_counts){0};
    vprof_pass_counter_assign(&walk->passes, call);
    walk->visitor->call(walk->visitor->data, call);
    call->sequence++;
@@ -192,7 +196,7 @@ read_guest(struct walk *walk, const struct vprof_record *record)
    if (type == VPROF_RECORD_CALL || !walk->visitor->call)
       return;
 
-   walk->passes.open &= type != VPROF_RECORD_TARGET && type != VPROF_RECORD_DROPPED;
+   vprof_pass_counter_read(&walk->passes, type);
    if (type == VPROF_RECORD_RESUME)
       walk->call.sequence = MAX(walk->call.sequence, record->resume.calls);
    else if (type == VPROF_RECORD_DROPPED)
@@ -228,6 +232,45 @@ read_record(struct walk *walk, const struct vprof_record *record, bool metered)
    }
 }
 
+static void
+restore(struct walk *walk, const struct vprof_record *record)
+{
+   const struct vprof_chunk_record *sum = &record->chunk;
+
+   if (record->type == VPROF_RECORD_CHUNK) {
+      walk->call.sequence = sum->calls;
+      walk->passes = (struct vprof_pass_counter){sum->passes, (enum vprof_kind)sum->pass_kind,
+                                                 sum->pass_kind != VPROF_KIND_STATE};
+   } else if (record->type == VPROF_RECORD_DROPPED) {
+      vprof_names_reset(&walk->names);
+   }
+   vprof_cpu_walk_read(&walk->cpu, record, walk->meter.number);
+   if (record->type == VPROF_RECORD_FRAME)
+      vprof_frontend_end_frame(&walk->cpu.split, &(struct vprof_frame){0});
+   vprof_names_read(&walk->names, record);
+   vprof_meter_pass_over(&walk->meter, record);
+}
+
+/* Takes from the index what the guest's first chunks leave behind. */
+static void
+skip_chunks(struct walk *walk, unsigned count)
+{
+   struct vprof_cursor cursor;
+   bool of_guest = false;
+
+   for (vprof_context_read(walk->context, VPROF_LANE_INDEX, &cursor); !cursor.ended;
+        vprof_cursor_step(&cursor)) {
+      if (cursor.record.type == VPROF_RECORD_CHUNK) {
+         of_guest = cursor.record.chunk.lane == VPROF_LANE_GUEST;
+         if (of_guest && !count--)
+            break;
+      }
+      if (of_guest)
+         restore(walk, &cursor.record);
+   }
+   vprof_cursor_finish(&cursor);
+}
+
 void
 vprof_capture_walk(const struct vprof_recorded_context *context,
                    const struct vprof_visitor *visitor)
@@ -236,6 +279,12 @@ vprof_capture_walk(const struct vprof_recorded_context *context,
    struct vprof_meter *meter = &walk->meter;
    struct vprof_cursor cursor;
    bool guest = context->guest.present;
+   const struct vprof_lane_index *lanes = ((const struct vprof_lanes *)context->data)->of;
+   const struct vprof_lane_index *led = &lanes[guest ? VPROF_LANE_GUEST : VPROF_LANE_HOST];
+   struct vprof_frame_range frames = visitor->frames ? *visitor->frames : VPROF_ALL_FRAMES;
+   unsigned first_chunk = vprof_index_find_frame(led, frames.first);
+   uint64_t position =
+      first_chunk ? g_array_index(led->ends, struct vprof_chunk_end, first_chunk - 1).position : 0;
    bool metered = visitor->call || visitor->frame || visitor->part;
    const struct {
       struct vprof_cursor *cursor;
@@ -250,13 +299,13 @@ vprof_capture_walk(const struct vprof_recorded_context *context,
       {&walk->submits.host, VPROF_LANE_HOST, visitor->submit},
       {&walk->submits.gpu, VPROF_LANE_GPU, visitor->submit},
       {&walk->commands, VPROF_LANE_HOST, visitor->command && guest},
+      {&walk->cpu.commands, VPROF_LANE_HOST, visitor->sample},
    };
 
    walk->context = walk->call.context = context;
    walk->visitor = visitor;
    walk->sees_others = vprof_context_sees_others(context);
    vprof_names_reset(&walk->names);
-   vprof_cpu_walk_init(&walk->cpu, context, visitor);
 
    vprof_meter_init(meter, context->timing, &context->clock,
                     (struct vprof_meter_visitor){NULL, give_frame, walk});
@@ -269,15 +318,24 @@ vprof_capture_walk(const struct vprof_recorded_context *context,
       meter->kinds[i] = vprof_side_name(guest ? &context->guest : &context->host, i).kind;
 
    for (unsigned i = 0; i < G_N_ELEMENTS(pulled); i++) {
+      const struct vprof_lane_index *lane = &lanes[pulled[i].lane];
+
       if (pulled[i].needed)
-         vprof_context_read(context, pulled[i].lane, pulled[i].cursor);
+         vprof_lane_read_from(lane, vprof_index_find_position(lane, position), &walk->recent,
+                              pulled[i].cursor);
    }
-   for (vprof_context_read(context, guest ? VPROF_LANE_GUEST : VPROF_LANE_HOST, &cursor);
-        !cursor.ended; vprof_cursor_step(&cursor))
+   vprof_cpu_walk_init(&walk->cpu, context, visitor);
+   vprof_lane_read_from(led, first_chunk, NULL, &cursor);
+   if (first_chunk) {
+      skip_chunks(walk, first_chunk);
+      vprof_meter_skip_to(meter, &cursor.record);
+   }
+   for (; !cursor.ended && (!guest || meter->number <= frames.last); vprof_cursor_step(&cursor))
       read_record(walk, &cursor.record, metered);
    vprof_cursor_finish(&cursor);
    vprof_cpu_walk_finish(&walk->cpu);
    vprof_wait_follower_finish(&walk->follower);
    for (unsigned i = 0; i < G_N_ELEMENTS(pulled); i++)
       vprof_cursor_finish(pulled[i].cursor);
+   vprof_recent_chunks_finish(&walk->recent);
 }
