@@ -1,8 +1,7 @@
 # SPDX-License-Identifier: MIT
 """Measures virglprof's overhead, capture size and report speed beside its peers'.
 
-Each round runs every variant once, and a figure is the median over rounds of its
-ratio to, or difference from, that round's bare run.
+docs/performance.md has the method.
 """
 
 import argparse
@@ -22,8 +21,9 @@ from gate import gate, gates  # noqa: E402
 from limits import limits  # noqa: E402
 from measure import time_and_memory  # noqa: E402
 from old_tools import apitrace_profiles  # noqa: E402
-from overhead import DRAWS, draw_overhead, glmark2, tiny_draws, traces  # noqa: E402
+from overhead import DRAWS, game, glmark2, tiny_draws, traces  # noqa: E402
 from programs import programs  # noqa: E402
+from soak import soak  # noqa: E402
 from harness import PLANTED, SCENE, VIRGLPROF, Capture, Profiler, execute  # noqa: E402
 from vm import booted  # noqa: E402
 
@@ -36,16 +36,17 @@ def large_capture(profiler, frames):
     time_and_memory(*run, "--", SCENE, "draws", "--frames", frames)
     parts = sorted(folder.iterdir())
     merged = profiler.folder / "merged.vprof"
-    draws = DRAWS * frames
+    draws, ten = DRAWS * frames, f"{frames // 2}-{frames // 2 + 9}"
 
     print(f"\n{draws:,} draws")
     for name, command in [
         ("sha256sum of the parts", ["sha256sum", *parts]),
         ("merge", [VIRGLPROF, "merge", *parts, "-o", merged]),
         ("report", [VIRGLPROF, "report", merged]),
+        ("report of ten frames", [VIRGLPROF, "report", merged, "--frames", ten]),
     ]:
         seconds, megabytes = time_and_memory(*command)
-        print(f"  {name:28}{seconds:.1f} s, {megabytes:.0f} MB")
+        print(f"  {name:28}{seconds:.2f} s, {megabytes:.0f} MB")
 
     assert Capture(merged).summary()["draws_joined"] == draws
     print(f"  {'merged capture':28}{merged.stat().st_size / draws:.1f} bytes a draw")
@@ -95,7 +96,7 @@ PARTS = {
     "draws": tiny_draws,
     "glmark2": glmark2,
     "traces": traces,
-    "drawoverhead": draw_overhead,
+    "game": game,
     "sampling": cpu_samples,
     "findings": findings,
     "capture": large_captures,
@@ -107,6 +108,7 @@ PARTS = {
     "profiles": apitrace_profiles,
     "gate": gate,
     "gates": gates,
+    "soak": soak,
 }
 
 
@@ -122,7 +124,7 @@ def main():
         renderer = profiler.scene("plain").summary()["source"]["host_renderer"]
         processor = re.search(r"Model name:\s*(.*)", execute(["lscpu"], env={"LC_ALL": "C"}).stdout)
         print(f"{os.cpu_count()} cores, {processor[1] if processor else 'unknown'}; {renderer}")
-        print(f"Medians of {rounds} rounds against --bare, with the range\n")
+        print("Costs are against --bare, with their 95% intervals\n")
         for name in arguments.only or PARTS:
             PARTS[name](profiler, rounds)
 

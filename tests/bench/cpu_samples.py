@@ -3,41 +3,25 @@
 
 from collections import Counter
 
-from harness import SANDBOX, SCENE, Capture, chunks, execute
-from overhead import GLMARK2_FRAMES, measure, spread
+from harness import SANDBOX, chunks, execute
+from overhead import GLMARK2_SCENES, glmark2_command, measure, slowdown
 from sampling import SHARES, profiler_for, shares_in
 
 OFF = ["--sample", "off"]
 SAMPLE_LANES = (7, 8, 9)
 
 
-def glmark2(scene, frames):
-    return ["glmark2", "--size", "800x600", "-b", f"{scene}:nframes={frames}:duration=999"]
-
-
-def frame_ns(run):
-    """Of the middle half of the frames, which leaves out those that span a turn."""
-    rows = Capture(run.capture).rows("frame")
-    times = sorted(row["frame_ns"] for row in rows)[len(rows) // 4:-len(rows) // 4]
-    return sum(times) / len(times)
-
-
 def cost(profiler, rounds):
-    programs = {name: glmark2(name, frames) for name, frames in GLMARK2_FRAMES.items()}
-    programs["20,000 draws"] = [SCENE, "draws", "--frames", 100]
-    print(f"\n{'frame against --sample off':30}{'off again':26}{'perf':26}timer")
-    for name, command in programs.items():
+    print(f"\n{'frame against --sample off':30}{'by default':18}with perf refused")
+    for scene in GLMARK2_SCENES:
+        command = glmark2_command(scene)
         variants = {
             "bare": (OFF, command),
-            "off": (OFF, command),
             "perf": ([], command),
             "timer": ([], command, None, [SANDBOX, "no-perf"]),
         }
-        columns = [
-            spread([100 * (frame_ns(own) / frame_ns(off) - 1) for off, own in pairs], "%", 1)
-            for pairs in measure(profiler, rounds, variants).values()
-        ]
-        print(f"  {name:28}" + "".join(f"{column:26}" for column in columns))
+        pairs = measure(profiler, 2 * rounds, variants)
+        print(f"  {scene:28}" + "".join(f"{slowdown(found):18}" for found in pairs.values()))
     print("  (the aim is 1%)")
 
 

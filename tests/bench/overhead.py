@@ -1,121 +1,148 @@
 # SPDX-License-Identifier: MIT
-"""What recording adds to a program, beside what its peers add."""
+"""What recording adds to a program's frames, beside what its peers add."""
 
-import os
-import re
+import shutil
 import sys
-from statistics import median
+from functools import partial
+from statistics import mean, median
 
+from frame_times import TimedRun, interval
 from harness import SCENE, TRACES, Capture
-from piglit import PIGLIT
 from turns import take_turns
 
 DRAWS = 20000
-FRAMES = 100
 BARE = ["--bare"]
 TRACER = ["apitrace", "trace", "-o", "traced.trace"]
-GLMARK2_FRAMES = {"build": 1000, "shadow": 300, "ideas": 500}
+GLMARK2_SCENES = ["build", "shadow", "ideas"]
+# The player's kart stays on the grid, so every run has much the same view.
+SUPERTUXKART = (
+    "/usr/games/supertuxkart --race-now --track=sandtrack --numkarts=1 --no-sound --windowed"
+    " --screensize=640x480"
+).split()
+# Runs of one program differ more than the turns of one run do, so there are many short ones.
+RUNS_A_ROUND = 4
 
 
-def measure(profiler, rounds, variants):
-    """Returns, for each variant but `bare`, a pair of runs a round: the bare one and its own."""
+def measure(profiler, runs, variants, **settings):
+    """Returns, for each variant but `bare`, pairs of runs: the bare one and its own."""
     pairs = {name: [] for name in variants if name != "bare"}
-    for number in range(rounds):
-        print(f"  round {number + 1} of {rounds}", end="\r", file=sys.stderr)
-        runs = take_turns(profiler.folder, variants, number)
+    make = partial(TimedRun, **{"turns": 16, **settings})
+    for number in range(runs):
+        print(f"  run {number + 1} of {runs}", end="\r", file=sys.stderr)
+        made = take_turns(profiler.folder, variants, number, make)
         for name, found in pairs.items():
-            found.append((runs["bare"], runs[name]))
+            found.append((made["bare"], made[name]))
     return pairs
 
 
-def spread(values, unit, digits=0):
-    low, middle, high = (f"{pick(values):+,.{digits}f}" for pick in (min, median, max))
-    return f"{middle}{unit} ({low} to {high})"
+def ratio(bare, own):
+    return own.frame_ns / bare.frame_ns
 
 
-def slowdown(pairs, scale=1):
-    return spread([100 * (scale * own.seconds / bare.seconds - 1) for bare, own in pairs], "%", 1)
+def ratio_of_same_frames(bare, own):
+    """For a program whose frames differ from each other, but not from run to run.
+
+    A frame of many times the usual length is where a replay starts again.
+    """
+    most_ns = 4 * median(bare.times_ns.values())
+    both = [frame for frame, ns in bare.times_ns.items() if ns < most_ns and frame in own.times_ns]
+    return sum(own.times_ns[frame] for frame in both) / sum(bare.times_ns[frame] for frame in both)
 
 
-def estimate(pairs, side):
-    return median(Capture(own.capture).summary()["overhead"][f"{side}_ns"] for _, own in pairs)
+def slowdown(pairs, compare=ratio):
+    return interval([100 * (compare(*pair) - 1) for pair in pairs], "%", 1)
+
+
+def added_cpu(pairs, side):
+    return [own.frame_cpu_ns(side) - bare.frame_cpu_ns(side) for bare, own in pairs]
+
+
+def start_up(pairs):
+    return interval(
+        [1000 * (own.start_up_seconds - bare.start_up_seconds) for bare, own in pairs], " ms"
+    )
+
+
+def stated_cost(profiler, command, start_up=5, **_):
+    """What the Cost line says after the start-up. It runs alone: a host is awake in all turns."""
+    make = partial(TimedRun, turns=3, turn=1, start_up=start_up)
+    run = take_turns(profiler.folder, {"alone": ([], command)}, 0, make)["alone"]
+    capture = Capture(run.capture)
+    # Each replay has a context of its own, and the last is cut short.
+    contexts = [row["context"] for row in capture.rows("context") if row["frames"] > 1]
+    later = ["--context", contexts[-2]] if contexts[1:] else ["--frames", f"{run.first_timed}-"]
+    summary = capture.summary(*later)
+    costs = {side: summary["overhead"][f"{side}_ns"] for side in ("guest", "host")}
+    return costs, sum(costs.values()) / summary["frame_stats"]["mean_ns"]
 
 
 def tiny_draws(profiler, rounds):
-    scene = [SCENE, "draws", "--frames", FRAMES]
-    few = FRAMES // 10
+    scene = [SCENE, "draws", "--frames", 10**6]
     variants = {
         "bare": (BARE, scene),
         "bare again": (BARE, scene),
-        "virglprof, idle": (["--record", "off"], scene),
-        "virglprof, frames": (["--record", "frames"], scene),
-        "virglprof, calls": ([], scene),
-        "virglprof, slow frames": (["--keep-slower-than", 1000], scene),
+        "--record off": (["--record", "off"], scene),
+        "--record frames": (["--record", "frames"], scene),
+        "--record calls": ([], scene),
+        "--keep-slower-than": (["--keep-slower-than", 10**5], scene),
         "apitrace trace": (BARE, TRACER + scene),
-        "GALLIUM_TRACE": (BARE, [*scene[:-1], few], {"GALLIUM_TRACE": os.devnull}),
     }
-    pairs = measure(profiler, rounds, variants)
+    pairs = measure(profiler, RUNS_A_ROUND * rounds, variants, turns=8, turn=0.1)
 
-    print(f"{f'{DRAWS:,} tiny draws a frame':30}{'guest CPU added to a draw':36}run time")
+    print(f"{f'CPU added to a draw, of {DRAWS:,}':34}{'guest':18}{'host':18}frame")
     for name, found in pairs.items():
-        added = [(own.scene["cpu_ns"] - bare.scene["cpu_ns"]) / DRAWS for bare, own in found]
-        scale = FRAMES / few if name == "GALLIUM_TRACE" else 1
-        print(f"  {name:28}{spread(added, ' ns'):36}{slowdown(found, scale)}")
-    guest, host = (estimate(pairs["virglprof, calls"], side) / DRAWS for side in ("guest", "host"))
-    print(f"  its own estimate for calls: {guest:.0f} ns in the guest, {host:.0f} on the host")
-    print("  (the aims: 5 ns idle; 75 ns and 15% for calls)")
+        sides = [[ns / DRAWS for ns in added_cpu(found, side)] for side in ("guest", "host")]
+        print(
+            f"  {name:32}" + "".join(f"{interval(ns, ' ns'):18}" for ns in sides) + slowdown(found)
+        )
+    stated = stated_cost(profiler, scene)[0]
+    print(
+        f"  {'its Cost line, for calls':32}"
+        + "".join(f"{f'{ns / DRAWS:.0f} ns':18}" for ns in stated.values())
+    )
+    print("  (the aims: 3 ns off, 20 for frames, and otherwise 60 on each side)")
 
 
-def compare_programs(profiler, rounds, programs, peer_name):
-    print(f"{'run time':26}{'with --gpu-timing off':26}{peer_name}")
-    for name, (command, peer) in programs.items():
-        variants = {
-            "bare": (BARE, command),
-            "on": ([], command),
-            "off": (["--gpu-timing", "off"], command),
-            "peer": (BARE, peer),
-        }
-        pairs = measure(profiler, rounds, variants)
-        print(f"  {name:28}" + "".join(f"{slowdown(found):26}" for found in pairs.values()))
-    print("  (the aim is 3%)")
+def compare_programs(profiler, runs, title, programs, compare=ratio, **settings):
+    print(f"\n{title:22}{'frame':10}{'bare again':15}{'recorded':15}{'Cost line':11}", end="")
+    print(f"{'start-up':16}apitrace trace")
+    for name, command in programs.items():
+        variants = {"bare": (BARE, command), "again": (BARE, command), "on": ([], command)}
+        if command[0] == "glmark2":
+            variants["peer"] = (BARE, TRACER + command)
+        pairs = measure(profiler, runs, variants, **settings)
+        frame_ns = mean(bare.frame_ns for bare, _ in pairs["on"])
+        stated = f"{stated_cost(profiler, command, **settings)[1]:.1%}"
+        print(
+            f"  {name:20}{f'{frame_ns / 1e6:.2f} ms':10}{slowdown(pairs['again'], compare):15}"
+            f"{slowdown(pairs['on'], compare):15}{stated:11}{start_up(pairs['on']):16}"
+            + (slowdown(pairs["peer"]) if "peer" in pairs else "")
+        )
+    print("  (the aim is 1.5%, with the Cost line within a factor of 1.5)")
+
+
+def glmark2_command(scene):
+    return ["glmark2", "--size", "800x600", "-b", f"{scene}:duration=999"]
 
 
 def glmark2(profiler, rounds):
-    programs = {}
-    for scene, frames in GLMARK2_FRAMES.items():
-        command = ["glmark2", "--size", "800x600", "-b", f"{scene}:nframes={frames}:duration=999"]
-        programs[scene] = command, TRACER + command
-    print(f"\n{'glmark2, 800x600':30}", end="")
-    compare_programs(profiler, rounds, programs, "apitrace trace")
+    programs = {scene: glmark2_command(scene) for scene in GLMARK2_SCENES}
+    compare_programs(profiler, RUNS_A_ROUND * rounds, "glmark2, 800x600", programs)
 
 
 def traces(profiler, rounds):
     """The public ones where they are at hand, and one of many draws that is made here."""
-    made = profiler.run(*BARE, "--", *TRACER, "glmark2", "-b", "ideas:nframes=300:duration=999")
+    made = profiler.run(*BARE, "--", *TRACER, "glmark2", "-b", "ideas:nframes=600:duration=999")
     paths = {"glmark2 ideas": made.path.parent / TRACER[-1]}
     paths.update({path.stem: path for path in sorted(TRACES.glob("[gr]*.trace"))})
-    programs = {
-        name: (["glretrace", "--benchmark", path], ["glretrace", "--pcpu", "--pgpu", path])
-        for name, path in paths.items()
-    }
-    print(f"\n{'replaying a trace':30}", end="")
-    compare_programs(profiler, rounds, programs, "glretrace --pcpu --pgpu")
+    programs = {name: ["glretrace", "--benchmark", *[path] * 50] for name, path in paths.items()}
+    settings = {"compare": ratio_of_same_frames, "turns": 10, "turn": 0.1}
+    compare_programs(profiler, RUNS_A_ROUND * rounds, "a replayed trace", programs, **settings)
 
 
-def draw_overhead(profiler, rounds):
-    """It runs for a set time by the wall clock, so its runs cannot take turns."""
-    program = PIGLIT / "bin/drawoverhead"
-
-    def draw_ns(test, options, prefix=()):
-        output = profiler.run(*options, "--", *prefix, program, "-test", test).process.stdout
-        output = re.sub(r"\x1b\[[\d;]*m", "", output)
-        return 1e6 / float(re.search(rf"^ *{test},.*, +([\d.]+), ", output, re.MULTILINE)[1])
-
-    print(f"\n{'piglit drawoverhead':30}{'time added to a draw':36}apitrace trace")
-    for test, name in {1: "no state change"}.items():
-        ours, peer = [], []
-        for _ in range(rounds):
-            bare_ns = draw_ns(test, BARE)
-            ours.append(draw_ns(test, []) - bare_ns)
-            peer.append(draw_ns(test, BARE, TRACER) - bare_ns)
-        print(f"  {name:28}{spread(ours, ' ns'):36}{spread(peer, ' ns')}")
+def game(profiler, rounds):
+    if not shutil.which(SUPERTUXKART[0]):
+        print("\nSuperTuxKart is not installed")
+        return
+    programs = {"SuperTuxKart": ["env", f"HOME={profiler.folder}", *SUPERTUXKART]}
+    compare_programs(profiler, 2 * rounds, "a game", programs, start_up=60, turn=0.3)

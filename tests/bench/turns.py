@@ -16,7 +16,6 @@ from pathlib import Path
 
 from harness import VIRGLPROF, wait_until
 
-TURN = 0.1
 # For what the program had queued to run out, so that it takes nothing from the next.
 REST = 0.01
 WAIT_FOR_TURN = 'echo $$; kill -STOP $$; exec "$@"'
@@ -24,6 +23,8 @@ WAIT_FOR_TURN = 'echo $$; kill -STOP $$; exec "$@"'
 
 class Run:
     """`virglprof run`, with the program stopped before it begins, in a group with its children."""
+
+    turn = 0.1
 
     def __init__(self, folder, options, command, env=None, prefix=()):
         self.output = tempfile.TemporaryFile("w+")
@@ -48,7 +49,7 @@ class Run:
         """Returns whether the program has more to do."""
         start = time.monotonic()
         os.killpg(self.pid, signal.SIGCONT)
-        ended = select.select([self.handle], [], [], TURN)[0]
+        ended = select.select([self.handle], [], [], self.turn)[0]
         if not ended:
             try:
                 os.killpg(self.pid, signal.SIGSTOP)
@@ -60,8 +61,8 @@ class Run:
             return False
         return True
 
-    def finish(self):
-        assert self.process.wait() == 0, self.process.args
+    def finish(self, killed=False):
+        assert self.process.wait() == 0 or killed, self.process.args
         os.close(self.handle)
         with self.output:
             self.output.seek(0)
@@ -72,9 +73,9 @@ class Run:
         return json.loads(self.text.splitlines()[-1])
 
 
-def take_turns(folder, variants, seed):
+def take_turns(folder, variants, seed, make=Run):
     """Each variant is the options of `run`, a command, and perhaps variables and a launcher."""
-    runs = {name: Run(folder, *variant) for name, variant in variants.items()}
+    runs = {name: make(folder, *variant) for name, variant in variants.items()}
     going, order = list(runs.values()), random.Random(seed)
     try:
         while going:
