@@ -7,10 +7,12 @@ Nothing is written twice, so the manual cannot fall out of step. That is also wh
 pages and not scdoc: it reads the Markdown that the docs are in, tables included.
 """
 
+import json
 import os
 import re
 import subprocess
 import sys
+import textwrap
 from pathlib import Path
 
 DOCS = Path(__file__).resolve().parent.parent / "docs"
@@ -89,6 +91,17 @@ def help_of(virglprof: str, *command: str) -> str:
     ).stdout
 
 
+def findings(virglprof: str) -> list[str]:
+    """All that `explain` says of each."""
+    listed = subprocess.check_output([virglprof, "explain", "--format", "json"])
+    parts = ["# FINDINGS"]
+    for rule in json.loads(listed)["rows"]:
+        parts += [f"## {rule['id']}", *(escape(rule[key]) for key in ("title", "why", "fix"))]
+        for key in ("before", "after") if rule["before"] else ():
+            parts += [f"{key.title()}:", textwrap.indent(rule[key], "    ")]
+    return parts
+
+
 def command_page(virglprof: str, command: str, job: str) -> str:
     usage, *blocks = help_of(virglprof, command).strip().split("\n\n")
     first_options = next(i for i, block in enumerate(blocks) if block.startswith("Help Options"))
@@ -110,7 +123,9 @@ def command_page(virglprof: str, command: str, job: str) -> str:
         + [f"# SYNOPSIS\n\n**virglprof {command}**{escape(synopsis)}", "# DESCRIPTION", *summary]
         + ["# OPTIONS", *options, "# EXAMPLES"]
         + ["\n".join("  " + line for line in block.splitlines()[1:]) for block in examples]
-        + ["# DETAILS", description(SOURCES[command]), see_also(["virglprof(1)"])]
+        + ["# DETAILS", description(SOURCES[command])]
+        + (findings(virglprof) if command == "explain" else [])
+        + [see_also(["virglprof(1)"])]
     )
 
 

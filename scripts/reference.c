@@ -33,14 +33,12 @@ list_metrics(GString *out)
 static void
 list_hud(GString *out)
 {
-   static const char *const units[] = {"Microseconds", "A count", "Bytes"};
-
-   g_string_append(out, "| Counter | Unit | For each frame |\n|---|---|---|\n");
+   g_string_append(out, "| Counter | Metric |\n|---|---|\n");
    for (enum vprof_metric i = 0; i < VPROF_METRIC_COUNT; i++) {
       const struct vprof_metric_info *info = &vprof_metric_infos[i];
 
       if (info->hud)
-         ROW(out, "`virglprof-%s` | %s | %s", info->hud, units[info->unit], info->help);
+         ROW(out, "`virglprof-%s` | `%s`", info->hud, info->key);
    }
 }
 
@@ -78,13 +76,10 @@ list_columns(GString *out)
 static void
 list_findings(GString *out)
 {
-   g_string_append(out, "| Id | What is slow | The fix in brief |\n|---|---|---|\n");
+   g_string_append(out, "| Id | What is slow |\n|---|---|\n");
    for (const struct vprof_rule *rule = vprof_rules; rule->id; rule++) {
-      if (!rule->page)
-         continue;
-
-      g_auto(GStrv) sentences = g_regex_split_simple("\\.( |$)", rule->page->fix, 0, 0);
-      ROW(out, "`%s` | %s | %s", rule->id, rule->title, sentences[0]);
+      if (rule->page)
+         ROW(out, "`%s` | %s", rule->id, rule->title);
    }
 }
 

@@ -188,9 +188,9 @@ def test_explain_has_a_page_for_each_rule_and_the_manual_a_row(profiler):
     manual = (ROOT / "docs" / "findings.md").read_text()
 
     assert set(RULES) == {row["id"] for row in rows if row["before"]}
-    listed = re.findall(r"^\| `([\w-]+)` \| (.+) \| (.+) \|$", manual, re.MULTILINE)
-    assert [cells[:2] for cells in listed] == [(row["id"], row["title"]) for row in rows]
-    assert all(row["why"] and row["fix"].startswith(cells[2]) for row, cells in zip(rows, listed))
+    listed = re.findall(r"^\| `([\w-]+)` \| (.+) \|$", manual.split("## Gains")[0], re.MULTILINE)
+    assert listed == [(row["id"], row["title"]) for row in rows]
+    assert all(row["why"] and row["fix"] for row in rows)
     page = profiler.command("explain", "map-reads-back").stdout
     assert page.index("Before") < page.index("After") < page.rindex("GL_MAP_INVALIDATE_RANGE_BIT")
     assert profiler.command("explain", "limit").returncode == 2

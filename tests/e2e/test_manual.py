@@ -80,6 +80,11 @@ def test_the_main_page_lists_every_command_and_variable():
     )
 
 
+def test_the_page_of_explain_has_each_finding_whole():
+    page = manual("virglprof-explain").split("\nFINDINGS")[1]
+    assert page.index("map-reads-back") < page.index("\n   finish") < page.index("glFinish();")
+
+
 def test_the_format_has_a_page():
     page = manual("virglprof-capture")
     assert all(
