@@ -53,6 +53,7 @@ def excerpt(source: str) -> str:
         title = section
 
     text = re.sub(r"^(!\[|<!--).*\n", "", text, flags=re.MULTILINE)
+    text = re.sub(r"\[Performance\]\([^)]+\)", "performance.md", text)
     text = re.sub(r"\[([^\]]+)\]\([^)]+\)", r"\1", text)
     text = re.sub(r"^###+ ", "## ", text, flags=re.MULTILINE)
     return f"## {title.lstrip('# ')}\n{as_lists(text)}\n"
@@ -131,9 +132,7 @@ def command_page(virglprof: str, command: str, job: str) -> str:
 
 def see_also(pages: list[str]) -> str:
     names = ", ".join(f"**{page.replace('(', '**(')}" for page in pages)
-    return (
-        f"# SEE ALSO\n\n{names}\n\nThe whole manual is in share/doc/virglprof under the prefix.\n"
-    )
+    return f"# SEE ALSO\n\n{names}\n\nThe manual is in share/doc/virglprof, as under /usr.\n"
 
 
 def main_page(jobs: dict[str, str]) -> str:

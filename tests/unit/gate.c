@@ -202,6 +202,31 @@ TEST(slow_frames_fail_only_if_they_are_the_programs_and_no_strays)
    }
 }
 
+static struct vprof_change
+change_between(const double before_ms[3], const double after_ms[3])
+{
+   struct vprof_change change = vprof_change_of(0);
+   struct vprof_spread runs_ns[VPROF_AGES] = {0};
+
+   for (unsigned i = 0; i < 3; i++) {
+      vprof_spread_add(&runs_ns[VPROF_OLD], before_ms[i] * 1e6);
+      vprof_spread_add(&runs_ns[VPROF_NEW], after_ms[i] * 1e6);
+   }
+   vprof_change_set(&change, runs_ns, (bool[VPROF_AGES]){0});
+   return change;
+}
+
+TEST(a_tenfold_change_is_not_lost_in_the_longer_sides_noise)
+{
+   const double slow[] = {11.8, 14.5, 9.66}, quick[] = {0.97, 1.47, 1.13}, wild[] = {1, 2, 9};
+   struct vprof_change gain = change_between(slow, quick);
+
+   assert_int_equal(gain.significant, 1);
+   assert_true(gain.low_ns > -(int64_t)gain.old_ns && gain.low_ns < gain.difference_ns);
+   assert_int_equal(change_between(quick, slow).significant, 1);
+   assert_int_equal(change_between(quick, wild).significant, 0);
+}
+
 int
 main(void)
 {
@@ -212,6 +237,7 @@ main(void)
       cmocka_unit_test(cpu_time_goes_with_the_speed_of_its_own_run),
       cmocka_unit_test(a_quicker_processor_hides_no_regression_and_makes_none),
       cmocka_unit_test(slow_frames_fail_only_if_they_are_the_programs_and_no_strays),
+      cmocka_unit_test(a_tenfold_change_is_not_lost_in_the_longer_sides_noise),
    };
 
    return cmocka_run_group_tests(tests, NULL, NULL);

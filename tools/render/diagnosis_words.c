@@ -118,10 +118,10 @@ explain_tie(struct vprof_diagnosis_words *words, const struct vprof_diagnosis *d
          ? g_strdup_printf("%s to tell %s from %s.", cause, one, other)
          : g_strdup_printf("No one part stands out: %s takes %.0f%% of the frame, and %s %.0f%%.",
                            one, percent(first.value), other, percent(second.value));
-   words->advice =
-      noisy ? "Let it run longer, on a steady scene and a quiet machine. --frames "
-              "picks a stretch, and without --seconds it goes on until the answer is clear."
-            : "Both are worth working on.";
+   words->advice = noisy
+                      ? "Let it run longer, on a steady scene and a quiet machine. --frames "
+                        "picks a stretch. It stops early if the program exits, or after --seconds."
+                      : "Both are worth working on.";
 }
 
 static void

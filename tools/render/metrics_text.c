@@ -93,7 +93,8 @@ vprof_busy_list(const struct vprof_metric_sums *sums, enum vprof_limit limit)
                       vprof_text_percent(MIN(busy_ns, frame_ns), frame_ns).text);
    }
    if (headroom.ns != VPROF_NONE && limit != VPROF_LIMIT_CAPPED)
-      g_string_append_printf(list, "; the frame can get up to %s shorter", DURATION(headroom.ns));
+      g_string_append_printf(list, "; speeding up the limit alone saves up to %s",
+                             DURATION(headroom.ns));
    return list;
 }
 

@@ -14,12 +14,15 @@ vprof_check_recording(struct vprof_check *check)
       kept += !g_array_index(context->frames, struct vprof_frame_time, i).thinned;
    }
    if (context->slow_ns != VPROF_NONE)
-      vprof_found(
-         check,
-         vprof_sentence("Calls were kept for only %s of %s: the slow ones and their neighbours.",
-                        vprof_text_count(kept).text,
-                        vprof_text_counted(context->frames->len, "frame").text),
-         NULL);
+      vprof_found(check,
+                  !kept
+                     ? vprof_sentence("No frame took over %s, so no calls were kept.",
+                                      vprof_text_duration(context->slow_ns).text)
+                     : vprof_sentence(
+                          "Calls were kept for only %s of %s: the slow ones and their neighbours.",
+                          vprof_text_count(kept).text,
+                          vprof_text_counted(context->frames->len, "frame").text),
+                  NULL);
    if (context->unseen_uploads)
       vprof_found(check,
                   "Uploads are not known in frames in which a buffer was mapped persistently: the "

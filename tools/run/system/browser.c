@@ -46,7 +46,10 @@ vprof_browser_open(const char *path, GError **error)
 
    for (char **command = commands; *command; command++) {
       if (start(*command, whole, command[1] ? NULL : error)) {
-         vprof_say("opening %s", path);
+         bool is_seen = (chosen && *chosen) || g_getenv("DISPLAY") || g_getenv("WAYLAND_DISPLAY");
+
+         vprof_say("opening %s%s", path,
+                   is_seen ? "" : "; there is no display, so you may need to copy it elsewhere");
          return true;
       }
    }
