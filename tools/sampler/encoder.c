@@ -8,6 +8,8 @@
 
 /* A process with nothing to sample still says now and then that it was watched. */
 #define IDLE_NEWS_NS (250 * VPROF_MS)
+/* A long run meets ever more stacks, so after this many frames the numbers start afresh. */
+#define MOST_NUMBERED 32768
 
 struct held {
    uint64_t time_ns; /* first, for sorting */
@@ -132,9 +134,9 @@ vprof_encoder_end_round(struct vprof_encoder *encoder, uint64_t time_ns,
 {
    struct vprof_stream *stream = &encoder->stream;
    GArray *held = encoder->held;
-   bool restates = stream->lost_context || encoder->generation != encoder->shared->generation ||
-                   MAX(g_hash_table_size(encoder->frames), g_hash_table_size(encoder->threads)) >
-                      VPROF_MAX_STACK_FRAMES / 2;
+   bool restates =
+      stream->lost_context || encoder->generation != encoder->shared->generation ||
+      MAX(g_hash_table_size(encoder->frames), g_hash_table_size(encoder->threads)) > MOST_NUMBERED;
 
    if (!held->len && !news.lost && !restates && !is_last &&
        time_ns - encoder->reached_ns < IDLE_NEWS_NS)

@@ -11,6 +11,9 @@
 /* Above this, a return address may be signed. */
 #define ADDRESS_MASK ((UINT64_C(1) << 48) - 1)
 
+/* That are kept. A long run meets ever more addresses. */
+#define MOST_RULES 16384
+
 /* A base plus an offset, or the word that is stored there. */
 struct expression {
    unsigned base;
@@ -127,13 +130,16 @@ same_location(const void *a, const void *b)
    return x->file == y->file && x->address == y->address;
 }
 
+/* It lasts until the next call. */
 static const struct rule *
 rule_at(struct vprof_location location, unsigned word_size)
 {
    static GHashTable *rules;
 
    if (!rules)
-      rules = g_hash_table_new(hash_location, same_location);
+      rules = g_hash_table_new_full(hash_location, same_location, g_free, NULL);
+   if (g_hash_table_size(rules) == MOST_RULES)
+      g_hash_table_remove_all(rules);
 
    struct rule *rule = g_hash_table_lookup(rules, &location);
    if (!rule) {
