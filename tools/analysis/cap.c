@@ -280,6 +280,9 @@ vprof_cap_find(const GArray *frames, const struct vprof_metric_sums *sums)
       return (struct vprof_cap){0};
    if (!sums->measured.idle_ns)
       return find_from_host(frames, total, rough_ns);
+   /* The scheduler's ticks are a clock too, for a thread that mostly waits for its turn. */
+   if (total->shares_ns[VPROF_LIMIT_STARVED] > total->frame_ns / 2)
+      return (struct vprof_cap){0};
 
    uint64_t least_ns = (uint64_t)(MIN_SLACK * (double)total->frame_ns);
    uint64_t idle_ns = total->shares_ns[VPROF_LIMIT_IDLE];
