@@ -65,14 +65,29 @@ begin_blocking(enum vprof_request request)
    return wait;
 }
 
+enum answer {
+   NO_ANSWER,
+   ANSWER_IF_BLOCKED,
+   ANSWER
+};
+
+/* vtest answers each new resource with its memory. A server on another core can do so before the
+ * guest has gone to sleep, and that is a round trip all the same.
+ */
+static enum answer
+answer_to_create(const struct virgl_winsys *winsys, uint32_t size)
+{
+   return !winsys->get_fd && size ? ANSWER : ANSWER_IF_BLOCKED;
+}
+
 static void
-end_blocking(struct wait *wait, vprof_guest_time now, uint64_t stalled_ns, bool round_trip)
+end_blocking(struct wait *wait, vprof_guest_time now, uint64_t stalled_ns, enum answer answer)
 {
    uint64_t blocked_ns = vprof_max(vprof_cpu_mark_advance(&wait->mark, now.ns), stalled_ns);
 
-   if (blocked_ns >= MIN_WAIT_NS)
-      vprof_call_waited(wait->tracer, (vprof_guest_time){now.ns - blocked_ns}, now, round_trip,
-                        wait->request);
+   if (blocked_ns >= MIN_WAIT_NS || answer == ANSWER)
+      vprof_call_waited(wait->tracer, (vprof_guest_time){now.ns - blocked_ns}, now,
+                        answer != NO_ANSWER, wait->request);
 }
 
 static void
@@ -136,10 +151,10 @@ hook_submit_cmd(struct virgl_winsys *winsys, struct virgl_cmd_buf *buffer,
 
    uint64_t waited_before_ns = tracer->call.wait_ns;
    vprof_guest_time now = vprof_thread_now(tracer->thread);
-   /* vtest makes a fence by asking the host for a resource. */
+   /* Without fences of its own, a winsys creates a resource to stand for one. */
    end_blocking(&wait, now,
                 vprof_host_channel_stalled_ns(channel_of(tracer), now.ns - wait.start.ns, dwords),
-                fence && !winsys->supports_fences);
+                fence && !winsys->supports_fences ? answer_to_create(winsys, dwords) : NO_ANSWER);
 
    tracer->call.submitted = true;
    vprof_tracer_stream(tracer)->position =
@@ -164,7 +179,7 @@ hook_resource_create(struct virgl_winsys *winsys, enum pipe_texture_target targe
                                                  depth, layers, last_level, samples, flags, size);
 
    if (wait.tracer)
-      end_blocking(&wait, vprof_thread_now(wait.tracer->thread), 0, true);
+      end_blocking(&wait, vprof_thread_now(wait.tracer->thread), 0, answer_to_create(winsys, size));
    return resource;
 }
 
