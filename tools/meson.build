@@ -34,7 +34,7 @@ libtools = static_library(
     'analysis/cap.c',
     'analysis/compare/frame_ends.c',
     'analysis/compare/outcome.c',
-    'analysis/compare/trial.c',
+    'analysis/compare/timed_run.c',
     'analysis/contents/extract.c',
     'analysis/contents/items.c',
     'analysis/contents/picture.c',

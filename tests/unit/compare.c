@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-#include "analysis/compare/trial.h"
+#include "analysis/compare/timed_run.h"
 
 #define MS UINT64_C(1000000)
 
@@ -75,11 +75,11 @@ TEST(loading_is_no_even_pace)
 static GArray *
 rounds_of(unsigned count, double base_ms, double with_ms)
 {
-   GArray *rounds = g_array_new(false, false, sizeof(struct vprof_trial_pair));
+   GArray *rounds = g_array_new(false, false, sizeof(struct vprof_run_pair));
 
    for (unsigned i = 0; i < count; i++) {
       double ns = MS * (1 + i % 2), jitter = 1 + 0.002 * (i % 3);
-      struct vprof_trial_pair round = {{
+      struct vprof_run_pair round = {{
          {.frame_ns = base_ms * ns, .shared_ns = base_ms * ns, .cpu_ns = ns},
          {.frame_ns = with_ms * ns * jitter, .shared_ns = with_ms * ns * jitter, .cpu_ns = ns},
       }};
@@ -89,10 +89,10 @@ rounds_of(unsigned count, double base_ms, double with_ms)
    return rounds;
 }
 
-static struct vprof_trial *
-trial(GArray *rounds, unsigned round, unsigned variant)
+static struct vprof_timed_run *
+run_at(GArray *rounds, unsigned round, unsigned variant)
 {
-   return &g_array_index(rounds, struct vprof_trial_pair, round).of[variant];
+   return &g_array_index(rounds, struct vprof_run_pair, round).of[variant];
 }
 
 TEST(rounds_cancel_the_machines_speed)
@@ -112,7 +112,7 @@ TEST(the_interval_holds_the_ratio_by_frame_number_too)
    g_autoptr(GArray) rounds = rounds_of(6, 3, 6);
 
    for (unsigned i = 0; i < rounds->len; i++)
-      trial(rounds, i, VPROF_BASE)->shared_ns *= 3;
+      run_at(rounds, i, VPROF_BASE)->shared_ns *= 3;
 
    struct vprof_outcome outcome = vprof_outcome_of(rounds);
    assert_float_equal(outcome.shared_ratio, 2.0 / 3, 0.01);
@@ -126,7 +126,7 @@ TEST(parts_are_as_fine_as_both_sides_allow_and_add_up)
    g_autoptr(GArray) rounds = rounds_of(6, 3, 9);
 
    for (unsigned i = 0; i < rounds->len; i++)
-      trial(rounds, i, VPROF_WITH)->division = recorded;
+      run_at(rounds, i, VPROF_WITH)->division = recorded;
 
    struct vprof_outcome outcome = vprof_outcome_of(rounds);
    assert_int_equal(outcome.part_count, 3);
@@ -136,7 +136,7 @@ TEST(parts_are_as_fine_as_both_sides_allow_and_add_up)
    assert_float_equal(outcome.parts[1].difference_ns.value / MS, 0, 0.05);
 
    for (unsigned i = 0; i < rounds->len; i++)
-      trial(rounds, i, VPROF_BASE)->division = recorded;
+      run_at(rounds, i, VPROF_BASE)->division = recorded;
    outcome = vprof_outcome_of(rounds);
    assert_int_equal(outcome.parts[1].part, VPROF_TIME_GPU);
    assert_float_equal(outcome.parts[1].difference_ns.value / MS, 1.5 * 1.5, 0.05);
@@ -147,10 +147,10 @@ TEST(a_side_that_is_not_recorded_is_capped_if_it_keeps_to_the_others_cap)
    g_autoptr(GArray) rounds = rounds_of(6, 8, 8);
 
    for (unsigned i = 0; i < rounds->len; i++) {
-      trial(rounds, i, VPROF_BASE)->frame_ns = trial(rounds, i, VPROF_WITH)->frame_ns = 8 * MS;
+      run_at(rounds, i, VPROF_BASE)->frame_ns = run_at(rounds, i, VPROF_WITH)->frame_ns = 8 * MS;
       assert_int_equal(vprof_outcome_of(rounds).period_ns[VPROF_BASE], 0);
    }
-   trial(rounds, 0, VPROF_WITH)->division.period_ns = 8 * MS;
+   run_at(rounds, 0, VPROF_WITH)->division.period_ns = 8 * MS;
    assert_int_equal(vprof_outcome_of(rounds).period_ns[VPROF_BASE], 8 * MS);
 }
 

@@ -48,17 +48,17 @@ row_of(const struct vprof_schedule *schedule, unsigned variant)
    };
 }
 
-static const struct vprof_trial *
-trial_at(const struct vprof_schedule *schedule, unsigned round, unsigned variant)
+static const struct vprof_timed_run *
+run_at(const struct vprof_schedule *schedule, unsigned round, unsigned variant)
 {
-   return &g_array_index(schedule->rounds, struct vprof_trial_pair, round).of[variant];
+   return &g_array_index(schedule->rounds, struct vprof_run_pair, round).of[variant];
 }
 
 static void
 write_variant(FILE *out, const struct vprof_schedule *schedule, unsigned variant)
 {
    const struct vprof_variant *own = &schedule->variants[variant];
-   struct vprof_frame_range frames = trial_at(schedule, schedule->rounds->len - 1, variant)->frames;
+   struct vprof_frame_range frames = run_at(schedule, schedule->rounds->len - 1, variant)->frames;
    g_autofree char *description = vprof_variant_description(own);
 
    vprof_text_field(out, variant == VPROF_BASE ? "Base" : "Against", "%s: %s, %s", description,
@@ -185,14 +185,14 @@ variant_json(const struct vprof_schedule *schedule, unsigned variant)
 
    json_t *rounds = vprof_json_put(object, "rounds", json_array());
    for (unsigned i = 0; i < schedule->rounds->len; i++) {
-      const struct vprof_trial *trial = trial_at(schedule, i, variant);
+      const struct vprof_timed_run *run = run_at(schedule, i, variant);
       json_t *round = vprof_json_put(rounds, NULL, json_object());
 
-      vprof_json_put_number(round, "frame_ns", (uint64_t)trial->frame_ns);
-      vprof_json_put_number(round, "cpu_ns", (uint64_t)trial->cpu_ns);
-      vprof_json_put_number(round, "start_up_ns", (uint64_t)trial->start_up_ns);
-      vprof_json_put_number(round, "first_frame", trial->frames.first);
-      vprof_json_put_number(round, "last_frame", trial->frames.last);
+      vprof_json_put_number(round, "frame_ns", (uint64_t)run->frame_ns);
+      vprof_json_put_number(round, "cpu_ns", (uint64_t)run->cpu_ns);
+      vprof_json_put_number(round, "start_up_ns", (uint64_t)run->start_up_ns);
+      vprof_json_put_number(round, "first_frame", run->frames.first);
+      vprof_json_put_number(round, "last_frame", run->frames.last);
    }
    return object;
 }

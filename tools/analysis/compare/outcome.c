@@ -4,7 +4,7 @@
  * The ratio is the geometric mean of the rounds' ratios, with an interval from their spread.
  */
 
-#include "trial.h"
+#include "timed_run.h"
 
 #include <math.h>
 
@@ -16,8 +16,7 @@
 #define CAP_TOLERANCE 0.015
 #define CAP_SLACK     0.05
 
-#define trial_at(rounds, i, variant) \
-   (&g_array_index(rounds, struct vprof_trial_pair, i).of[variant])
+#define run_at(rounds, i, variant) (&g_array_index(rounds, struct vprof_run_pair, i).of[variant])
 
 /* The plain mean, so that parts add up. */
 static struct vprof_estimate
@@ -38,8 +37,8 @@ ratio_of(const GArray *rounds, bool shared)
    g_autofree double *logs = g_new(double, rounds->len);
 
    for (unsigned i = 0; i < rounds->len; i++) {
-      const struct vprof_trial *base = trial_at(rounds, i, VPROF_BASE),
-                               *with = trial_at(rounds, i, VPROF_WITH);
+      const struct vprof_timed_run *base = run_at(rounds, i, VPROF_BASE),
+                                   *with = run_at(rounds, i, VPROF_WITH);
 
       logs[i] = log(shared ? with->shared_ns / base->shared_ns : with->frame_ns / base->frame_ns);
    }
@@ -64,13 +63,13 @@ spread_over(double ns, const double *weights, enum vprof_time_part otherwise, bo
 }
 
 static double
-part_ns(const struct vprof_trial *trial, enum vprof_time_part part, bool fine)
+part_ns(const struct vprof_timed_run *run, enum vprof_time_part part, bool fine)
 {
-   const struct vprof_division *division = &trial->division;
+   const struct vprof_division *division = &run->division;
    double parts_ns[VPROF_TIME_PART_COUNT] = {0};
 
-   spread_over(trial->cpu_ns, division->cpu_ns, VPROF_TIME_APP, fine, parts_ns);
-   spread_over(trial->frame_ns - trial->cpu_ns, division->wait_ns, VPROF_TIME_IDLE, fine, parts_ns);
+   spread_over(run->cpu_ns, division->cpu_ns, VPROF_TIME_APP, fine, parts_ns);
+   spread_over(run->frame_ns - run->cpu_ns, division->wait_ns, VPROF_TIME_IDLE, fine, parts_ns);
    return parts_ns[part];
 }
 
@@ -90,15 +89,15 @@ divide(struct vprof_outcome *outcome, const GArray *rounds)
    bool fine = true;
 
    for (unsigned i = 0; i < rounds->len; i++)
-      fine &= trial_at(rounds, i, VPROF_BASE)->division.frames &&
-              trial_at(rounds, i, VPROF_WITH)->division.frames;
+      fine &= run_at(rounds, i, VPROF_BASE)->division.frames &&
+              run_at(rounds, i, VPROF_WITH)->division.frames;
 
    for (enum vprof_time_part part = 0; part < VPROF_TIME_PART_COUNT; part++) {
       struct vprof_part_change change = {.part = part};
 
       for (unsigned i = 0; i < rounds->len; i++) {
-         double base_ns = part_ns(trial_at(rounds, i, VPROF_BASE), part, fine),
-                with_ns = part_ns(trial_at(rounds, i, VPROF_WITH), part, fine);
+         double base_ns = part_ns(run_at(rounds, i, VPROF_BASE), part, fine),
+                with_ns = part_ns(run_at(rounds, i, VPROF_WITH), part, fine);
 
          change.ns[VPROF_BASE] += base_ns / rounds->len;
          change.ns[VPROF_WITH] += with_ns / rounds->len;
@@ -118,19 +117,18 @@ period_ns(const GArray *rounds, unsigned variant)
    struct vprof_spread held = {0};
 
    for (unsigned i = 0; i < rounds->len; i++) {
-      const struct vprof_trial *trial = trial_at(rounds, i, variant);
-      bool at_cap = vprof_is_display_rate(trial->frame_ns);
+      const struct vprof_timed_run *run = run_at(rounds, i, variant);
+      bool at_cap = vprof_is_display_rate(run->frame_ns);
 
       for (unsigned j = 0; j < rounds->len; j++) {
          for (unsigned other = 0; other < VPROF_VARIANTS; other++) {
-            double cap_ns = (double)trial_at(rounds, j, other)->division.period_ns;
+            double cap_ns = (double)run_at(rounds, j, other)->division.period_ns;
 
-            at_cap |= fabs(trial->frame_ns - cap_ns) < CAP_TOLERANCE * cap_ns;
+            at_cap |= fabs(run->frame_ns - cap_ns) < CAP_TOLERANCE * cap_ns;
          }
       }
-      if (at_cap &&
-          (trial->division.period_ns || trial->cpu_ns < (1 - CAP_SLACK) * trial->frame_ns))
-         vprof_spread_add(&held, trial->frame_ns);
+      if (at_cap && (run->division.period_ns || run->cpu_ns < (1 - CAP_SLACK) * run->frame_ns))
+         vprof_spread_add(&held, run->frame_ns);
    }
    return held.count > 1 && held.count > rounds->len * 0.6 ? (uint64_t)held.mean : 0;
 }
@@ -145,8 +143,8 @@ vprof_outcome_of(const GArray *rounds)
       double logs = 0;
 
       for (unsigned i = 0; i < rounds->len; i++) {
-         logs += log(trial_at(rounds, i, variant)->frame_ns);
-         outcome.start_up_ns[variant] += trial_at(rounds, i, variant)->start_up_ns / rounds->len;
+         logs += log(run_at(rounds, i, variant)->frame_ns);
+         outcome.start_up_ns[variant] += run_at(rounds, i, variant)->start_up_ns / rounds->len;
       }
       outcome.frame_ns[variant] = exp(logs / rounds->len);
       outcome.period_ns[variant] = period_ns(rounds, variant);

@@ -109,7 +109,7 @@ bar_of(struct range old, double limit)
    return fmax(old.most, mean_of(old) * (1 + limit));
 }
 
-struct trial {
+struct check {
    struct vprof_gate *gate;
    const struct vprof_comparison *comparison;
    const struct vprof_runs *old, *new;
@@ -120,50 +120,50 @@ struct trial {
 
 /* How many more slow frames than expected each run may have by chance. */
 static unsigned
-strays_of(const struct trial *trial, double expected)
+strays_of(const struct check *check, double expected)
 {
-   return (unsigned)((STRAYS + 2 * sqrt(expected)) / trial->runs);
+   return (unsigned)((STRAYS + 2 * sqrt(expected)) / check->runs);
 }
 
 static struct range
-p99_of(const struct trial *trial, enum vprof_age age, enum vprof_length length, bool less_strays)
+p99_of(const struct check *check, enum vprof_age age, enum vprof_length length, bool less_strays)
 {
-   const struct vprof_runs *runs = &trial->comparison->runs[age];
+   const struct vprof_runs *runs = &check->comparison->runs[age];
    struct range range = {0};
 
    for (unsigned i = 0; i < runs->count; i++) {
-      g_autoptr(GArray) longest = vprof_longest_frames(trial->comparison, age, i, length);
+      g_autoptr(GArray) longest = vprof_longest_frames(check->comparison, age, i, length);
       unsigned rank = longest->len / 100;
 
-      rank += less_strays ? strays_of(trial, rank) : 0;
+      rank += less_strays ? strays_of(check, rank) : 0;
       range_add(&range, rank < longest->len ? g_array_index(longest, double, rank) : 0);
    }
    return range;
 }
 
 static enum vprof_basis
-judge_p99(const struct trial *trial)
+judge_p99(const struct check *check)
 {
-   struct range old = p99_of(trial, VPROF_OLD, VPROF_LENGTH_WALL, false);
-   struct range new = p99_of(trial, VPROF_NEW, VPROF_LENGTH_WALL, false);
-   double bar = bar_of(old, trial->limit);
+   struct range old = p99_of(check, VPROF_OLD, VPROF_LENGTH_WALL, false);
+   struct range new = p99_of(check, VPROF_NEW, VPROF_LENGTH_WALL, false);
+   double bar = bar_of(old, check->limit);
 
-   trial->gate->means[VPROF_OLD] = trial->gate->expected = mean_of(old);
-   trial->gate->means[VPROF_NEW] = mean_of(new);
-   if (!(mean_of(new) > mean_of(old) * (1 + trial->limit)))
+   check->gate->means[VPROF_OLD] = check->gate->expected = mean_of(old);
+   check->gate->means[VPROF_NEW] = mean_of(new);
+   if (!(mean_of(new) > mean_of(old) * (1 + check->limit)))
       return VPROF_BASIS_NONE;
    if (new.least <= bar)
       return VPROF_BASIS_NOISE;
-   if (p99_of(trial, VPROF_NEW, VPROF_LENGTH_WALL, true).least <= bar)
+   if (p99_of(check, VPROF_NEW, VPROF_LENGTH_WALL, true).least <= bar)
       return VPROF_BASIS_SCATTER;
 
-   if (!trial->has_needs)
+   if (!check->has_needs)
       return VPROF_BASIS_GATE;
 
    /* A need is the sum of stages that overlap, so it grows by a smaller share than the frame. */
-   struct range needs = p99_of(trial, VPROF_OLD, VPROF_LENGTH_NEED, false);
-   double growth_ns = fmax(trial->limit / 2, TAIL_NOISE) * fmax(mean_of(needs), mean_of(old));
-   return p99_of(trial, VPROF_NEW, VPROF_LENGTH_NEED, true).least >
+   struct range needs = p99_of(check, VPROF_OLD, VPROF_LENGTH_NEED, false);
+   double growth_ns = fmax(check->limit / 2, TAIL_NOISE) * fmax(mean_of(needs), mean_of(old));
+   return p99_of(check, VPROF_NEW, VPROF_LENGTH_NEED, true).least >
                 fmax(needs.most, mean_of(needs) + growth_ns)
              ? VPROF_BASIS_GATE
              : VPROF_BASIS_MACHINE;
@@ -171,97 +171,97 @@ judge_p99(const struct trial *trial)
 
 /* A longer run has more hitches, whether they come with its frames or with time. */
 static double
-length_ratio(const struct trial *trial)
+length_ratio(const struct check *check)
 {
-   double frames = ((double)trial->new->frames_timed / trial->new->count) /
-                   ((double)trial->old->frames_timed / trial->old->count);
-   double pace = trial->new->means.ns[VPROF_COST_FRAME] / trial->old->means.ns[VPROF_COST_FRAME];
+   double frames = ((double)check->new->frames_timed / check->new->count) /
+                   ((double)check->old->frames_timed / check->old->count);
+   double pace = check->new->means.ns[VPROF_COST_FRAME] / check->old->means.ns[VPROF_COST_FRAME];
 
-   return trial->comparison->paired ? 1 : frames * fmax(1, pace);
+   return check->comparison->paired ? 1 : frames * fmax(1, pace);
 }
 
 static bool
-are_surely_more(const struct trial *trial, struct range old, struct range new)
+are_surely_more(const struct check *check, struct range old, struct range new)
 {
-   return new.least > fmax(bar_of(old, trial->limit), old.most + strays_of(trial, old.most));
+   return new.least > fmax(bar_of(old, check->limit), old.most + strays_of(check, old.most));
 }
 
 /* Whether more frames need much more than their neighbours, at any size. The old's count from half
  * that size, or those that are near it would come and go.
  */
 static bool
-has_more_spikes(const struct trial *trial)
+has_more_spikes(const struct check *check)
 {
    g_autoptr(GPtrArray) spikes = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
 
    for (enum vprof_age age = 0; age < VPROF_AGES; age++) {
-      for (unsigned i = 0; i < trial->comparison->runs[age].count; i++)
+      for (unsigned i = 0; i < check->comparison->runs[age].count; i++)
          g_ptr_array_add(spikes,
-                         vprof_longest_frames(trial->comparison, age, i, VPROF_LENGTH_SPIKE));
+                         vprof_longest_frames(check->comparison, age, i, VPROF_LENGTH_SPIKE));
    }
    for (int doublings = 0; ldexp(LEAST_SPIKE_NS, doublings) < MOST_SPIKE_NS; doublings++) {
       struct range counts[VPROF_AGES] = {0};
 
       for (unsigned i = 0; i < spikes->len; i++) {
          const GArray *sizes = spikes->pdata[i];
-         bool is_old = i < trial->old->count;
+         bool is_old = i < check->old->count;
          unsigned count = 0;
 
          while (count < sizes->len &&
                 g_array_index(sizes, double, count) > ldexp(LEAST_SPIKE_NS, doublings - is_old))
             count++;
          range_add(&counts[is_old ? VPROF_OLD : VPROF_NEW],
-                   count * (is_old ? length_ratio(trial) : 1));
+                   count * (is_old ? length_ratio(check) : 1));
       }
-      if (are_surely_more(trial, counts[VPROF_OLD], counts[VPROF_NEW]))
+      if (are_surely_more(check, counts[VPROF_OLD], counts[VPROF_NEW]))
          return true;
    }
    return false;
 }
 
 static enum vprof_basis
-judge_hitches(const struct trial *trial)
+judge_hitches(const struct check *check)
 {
    struct range old = {0}, new = {0};
 
-   for (unsigned i = 0; i < trial->old->count; i++)
-      range_add(&old, trial->old->of[i].hitches * length_ratio(trial));
-   for (unsigned i = 0; i < trial->new->count; i++)
-      range_add(&new, trial->new->of[i].hitches);
+   for (unsigned i = 0; i < check->old->count; i++)
+      range_add(&old, check->old->of[i].hitches * length_ratio(check));
+   for (unsigned i = 0; i < check->new->count; i++)
+      range_add(&new, check->new->of[i].hitches);
 
-   trial->gate->expected = mean_of(old);
-   trial->gate->means[VPROF_OLD] = mean_of(old) / length_ratio(trial);
-   trial->gate->means[VPROF_NEW] = mean_of(new);
-   if (!(mean_of(new) > mean_of(old) * (1 + trial->limit)))
+   check->gate->expected = mean_of(old);
+   check->gate->means[VPROF_OLD] = mean_of(old) / length_ratio(check);
+   check->gate->means[VPROF_NEW] = mean_of(new);
+   if (!(mean_of(new) > mean_of(old) * (1 + check->limit)))
       return VPROF_BASIS_NONE;
-   if (new.least <= bar_of(old, trial->limit))
+   if (new.least <= bar_of(old, check->limit))
       return VPROF_BASIS_NOISE;
-   if (!are_surely_more(trial, old, new))
+   if (!are_surely_more(check, old, new))
       return VPROF_BASIS_SCATTER;
-   return trial->has_needs && !has_more_spikes(trial) ? VPROF_BASIS_MACHINE : VPROF_BASIS_GATE;
+   return check->has_needs && !has_more_spikes(check) ? VPROF_BASIS_MACHINE : VPROF_BASIS_GATE;
 }
 
 static enum vprof_basis
-judge_work(const struct trial *trial)
+judge_work(const struct check *check)
 {
-   struct vprof_gate *gate = trial->gate;
+   struct vprof_gate *gate = check->gate;
    struct range old = {0}, new = {0};
 
-   for (unsigned i = 0; i < trial->old->count; i++)
-      range_add(&old, trial->old->of[i].means.work[gate->work]);
-   for (unsigned i = 0; i < trial->new->count; i++)
-      range_add(&new, trial->new->of[i].means.work[gate->work]);
+   for (unsigned i = 0; i < check->old->count; i++)
+      range_add(&old, check->old->of[i].means.work[gate->work]);
+   for (unsigned i = 0; i < check->new->count; i++)
+      range_add(&new, check->new->of[i].means.work[gate->work]);
 
    gate->means[VPROF_OLD] = gate->expected = mean_of(old);
    gate->means[VPROF_NEW] = mean_of(new);
-   if (!(mean_of(new) > mean_of(old) * (1 + trial->limit)))
+   if (!(mean_of(new) > mean_of(old) * (1 + check->limit)))
       return VPROF_BASIS_NONE;
-   if (new.least <= bar_of(old, trial->limit))
+   if (new.least <= bar_of(old, check->limit))
       return VPROF_BASIS_NOISE;
 
    /* What happens once in each of several runs is no stray, if the old's all agree. */
-   bool is_exact = trial->runs > STRAYS && old.least == old.most;
-   return is_exact || vprof_work_moved(trial->comparison, gate->work) ? VPROF_BASIS_GATE
+   bool is_exact = check->runs > STRAYS && old.least == old.most;
+   return is_exact || vprof_work_moved(check->comparison, gate->work) ? VPROF_BASIS_GATE
                                                                       : VPROF_BASIS_SCATTER;
 }
 
@@ -270,7 +270,7 @@ vprof_gate_judge(struct vprof_gate *gate, const struct vprof_comparison *compari
                  const struct vprof_judgement *judgement)
 {
    const struct vprof_runs *old = &comparison->runs[VPROF_OLD], *new = &comparison->runs[VPROF_NEW];
-   const struct trial trial = {
+   const struct check check = {
       .gate = gate,
       .comparison = comparison,
       .old = old,
@@ -282,9 +282,9 @@ vprof_gate_judge(struct vprof_gate *gate, const struct vprof_comparison *compari
 
    gate->means[VPROF_OLD] = gate->means[VPROF_NEW] = gate->expected = NAN;
    gate->basis = comparison->in_totals                  ? VPROF_BASIS_NONE
-                 : gate->figure == VPROF_FIGURE_P99     ? judge_p99(&trial)
-                 : gate->figure == VPROF_FIGURE_HITCHES ? judge_hitches(&trial)
-                                                        : judge_work(&trial);
+                 : gate->figure == VPROF_FIGURE_P99     ? judge_p99(&check)
+                 : gate->figure == VPROF_FIGURE_HITCHES ? judge_hitches(&check)
+                                                        : judge_work(&check);
 }
 
 const struct vprof_gate *

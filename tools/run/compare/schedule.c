@@ -159,7 +159,7 @@ run_variant(struct vprof_schedule *schedule, unsigned variant, bool recorded,
  */
 static void
 measure(struct vprof_schedule *schedule, const struct vprof_variant_run *runs,
-        struct vprof_trial_pair *round)
+        struct vprof_run_pair *round)
 {
    const struct vprof_variant_run *base = &runs[VPROF_BASE], *with = &runs[VPROF_WITH];
    const struct vprof_frame_range own[] = {timed_frames(schedule, base),
@@ -172,8 +172,8 @@ measure(struct vprof_schedule *schedule, const struct vprof_variant_run *runs,
                                                (exited && own[0].last == own[1].last));
 
    for (unsigned i = 0; i < VPROF_VARIANTS; i++)
-      vprof_trial_measure(&round->of[i], runs[i].ends, runs[i].start_ns, same ? shared : own[i],
-                          shared);
+      vprof_timed_run_measure(&round->of[i], runs[i].ends, runs[i].start_ns, same ? shared : own[i],
+                              shared);
    schedule->same_frames &= same;
    schedule->stopped |= !exited;
 }
@@ -183,7 +183,7 @@ static bool
 run_round(struct vprof_schedule *schedule, unsigned first, GError **error)
 {
    struct vprof_variant_run runs[VPROF_VARIANTS] = {0};
-   struct vprof_trial_pair round = {0};
+   struct vprof_run_pair round = {0};
    bool ran = run_variant(schedule, first, false, &runs[first], error) &&
               run_variant(schedule, !first, false, &runs[!first], error);
 
@@ -220,7 +220,7 @@ has_enough(struct vprof_schedule *schedule)
 bool
 vprof_schedule_run(struct vprof_schedule *schedule, GError **error)
 {
-   schedule->rounds = g_array_new(false, false, sizeof(struct vprof_trial_pair));
+   schedule->rounds = g_array_new(false, false, sizeof(struct vprof_run_pair));
    schedule->start_ns = vprof_monotonic_ns();
    schedule->same_frames = true;
    vprof_progress_init(&schedule->progress, schedule->allowed_ns);

@@ -25,7 +25,7 @@ struct vprof_schedule {
    unsigned wanted_rounds;       /* or 0 for as many as it takes */
 
    /* The result. */
-   GArray *rounds; /* of struct vprof_trial_pair; at least one */
+   GArray *rounds; /* of struct vprof_run_pair; at least one */
    struct vprof_outcome outcome;
    enum vprof_runner_ending ending;
    uint64_t elapsed_ns;

@@ -5,7 +5,7 @@
 #ifndef VPROF_VARIANT_H
 #define VPROF_VARIANT_H
 
-#include "analysis/compare/trial.h"
+#include "analysis/compare/timed_run.h"
 #include "run/launch/workload.h"
 
 struct vprof_variant {

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-#include "trial.h"
+#include "timed_run.h"
 
 #include <math.h>
 
@@ -45,20 +45,20 @@ vprof_division_add(struct vprof_division *division, const struct vprof_summary *
 }
 
 void
-vprof_trial_measure(struct vprof_trial *trial, const GArray *ends, uint64_t start_ns,
-                    struct vprof_frame_range frames, struct vprof_frame_range shared)
+vprof_timed_run_measure(struct vprof_timed_run *run, const GArray *ends, uint64_t start_ns,
+                        struct vprof_frame_range frames, struct vprof_frame_range shared)
 {
    const struct vprof_frame_end *before = vprof_frame_end_at(ends, frames.first - 1),
                                 *last = vprof_frame_end_at(ends, frames.last);
    double count = (double)(frames.last - frames.first + 1);
 
-   trial->frames = frames;
-   trial->frame_ns = (double)(last->time_ns - before->time_ns) / count;
-   trial->cpu_ns = fmin((double)(last->cpu_ns - before->cpu_ns) / count, trial->frame_ns);
-   trial->start_up_ns = (double)(before->time_ns - start_ns);
-   trial->shared_ns = NAN;
+   run->frames = frames;
+   run->frame_ns = (double)(last->time_ns - before->time_ns) / count;
+   run->cpu_ns = fmin((double)(last->cpu_ns - before->cpu_ns) / count, run->frame_ns);
+   run->start_up_ns = (double)(before->time_ns - start_ns);
+   run->shared_ns = NAN;
    if (shared.first <= shared.last)
-      trial->shared_ns = (double)(vprof_frame_end_at(ends, shared.last)->time_ns -
-                                  vprof_frame_end_at(ends, shared.first - 1)->time_ns) /
-                         (double)(shared.last - shared.first + 1);
+      run->shared_ns = (double)(vprof_frame_end_at(ends, shared.last)->time_ns -
+                                vprof_frame_end_at(ends, shared.first - 1)->time_ns) /
+                       (double)(shared.last - shared.first + 1);
 }

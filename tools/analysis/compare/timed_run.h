@@ -2,8 +2,8 @@
 
 /* What `compare` measures: two variants of a target, each run once in a round. */
 
-#ifndef VPROF_TRIAL_H
-#define VPROF_TRIAL_H
+#ifndef VPROF_TIMED_RUN_H
+#define VPROF_TIMED_RUN_H
 
 #include "analysis/estimate.h"
 #include "analysis/summary.h"
@@ -63,7 +63,7 @@ struct vprof_division {
 void vprof_division_add(struct vprof_division *division, const struct vprof_summary *summary);
 
 /* A variant's run in one round. The times are of a mean timed frame. */
-struct vprof_trial {
+struct vprof_timed_run {
    struct vprof_frame_range frames;
    double frame_ns, cpu_ns;
    double shared_ns;   /* over the frame numbers that both variants timed, or NAN */
@@ -72,11 +72,11 @@ struct vprof_trial {
 };
 
 /* The range holds at least one of the frames, and not frame 0. */
-void vprof_trial_measure(struct vprof_trial *trial, const GArray *ends, uint64_t start_ns,
-                         struct vprof_frame_range frames, struct vprof_frame_range shared);
+void vprof_timed_run_measure(struct vprof_timed_run *run, const GArray *ends, uint64_t start_ns,
+                             struct vprof_frame_range frames, struct vprof_frame_range shared);
 
-struct vprof_trial_pair {
-   struct vprof_trial of[VPROF_VARIANTS];
+struct vprof_run_pair {
+   struct vprof_timed_run of[VPROF_VARIANTS];
 };
 
 struct vprof_part_change {
@@ -97,7 +97,7 @@ struct vprof_outcome {
    unsigned part_count;
 };
 
-/* Takes an array of at least one struct vprof_trial_pair. */
+/* Takes an array of at least one struct vprof_run_pair. */
 struct vprof_outcome vprof_outcome_of(const GArray *rounds);
 /* Whether more rounds would tell little. */
 bool vprof_outcome_is_clear(const struct vprof_outcome *outcome);
