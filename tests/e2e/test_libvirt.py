@@ -12,12 +12,12 @@ QEMU = "{http://libvirt.org/schemas/domain/qemu/1.0}"
 VIDEO = "<video><model type='virtio'><acceleration accel3d='yes'/></model></video>"
 
 
-def domain(devices=VIDEO, rest=""):
+def domain(devices=VIDEO, rest="", graphics="<graphics type='egl-headless'/>"):
     return f"""<?xml version="1.0"?><!-- a note -->
         <domain type='kvm' xmlns:qemu='{QEMU[1:-1]}'><name>my desk</name>
         <metadata><name>other</name></metadata>
-        <devices><emulator>/usr/bin/qemu-system-x86_64</emulator>{devices}</devices>{rest}
-        </domain>"""
+        <devices><emulator>/usr/bin/qemu-system-x86_64</emulator>{devices}{graphics}</devices>
+        {rest}</domain>"""
 
 
 def recipe(profiler, xml, *options):
@@ -74,6 +74,7 @@ NATIVE = """<qemu:override><qemu:device alias='video0'><qemu:frontend>
     "xml, options, why",
     [
         (domain(VIDEO.replace("yes", "no")), [], "my desk does not use VirGL"),
+        (domain(graphics="<graphics type='spice'><gl enable='no'/></graphics>"), [], "needs GL"),
         (domain(VIDEO.replace("<model", "<driver name='vhostuser'/><model")), [], "vhost-user-gpu"),
         (domain(rest=NATIVE), [], "needs DRM native contexts"),
         (domain(), ["-o", "a\nb"], "not plain text"),
@@ -82,7 +83,7 @@ NATIVE = """<qemu:override><qemu:device alias='video0'><qemu:frontend>
         ("<domain/>", [], "it has no <name>"),
         ("", [], "vm.xml is not a libvirt domain"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_refused(profiler, xml, options, why):
     process = recipe(profiler, xml, *options)

@@ -54,10 +54,14 @@ start_element(GMarkupParseContext *context, const char *element, const char **na
       domain->is_vhost_user |= !strcmp(name, "vhostuser");
    } else if (is_at(context, "devices", "graphics")) {
       reader->in_window = !strcmp(type, "sdl");
-      if (!strcmp(type, "egl-headless"))
+      if (!strcmp(type, "egl-headless")) {
+         domain->has_gl_graphics = true;
          add_option(domain, "-display", type);
-   } else if (is_at(context, "graphics", "gl")) {
-      if (!reader->in_window && !strcmp(attribute(names, values, "enable"), "yes"))
+      }
+   } else if (is_at(context, "graphics", "gl") &&
+              !strcmp(attribute(names, values, "enable"), "yes")) {
+      domain->has_gl_graphics = true;
+      if (!reader->in_window)
          add_option(domain, "-spice", "gl=on");
    } else if (is_at(context, "qemu:frontend", "qemu:property")) {
       g_autofree char *setting = g_strdup_printf("virtio-gpu-gl.%s=%s", name, value);

@@ -11,8 +11,9 @@ struct vprof_domain {
    char *name, *emulator; /* the second may be NULL */
    /* The options that libvirt will give QEMU, as far as they concern the renderer. */
    GPtrArray *options;
-   /* Its <qemu:commandline>: the arguments, and the variables as NAME=VALUE. */
    bool is_vhost_user; /* so that it renders in a process of its own */
+   bool has_gl_graphics;
+   /* Its <qemu:commandline>: the arguments, and the variables as NAME=VALUE. */
    bool has_commandline;
    GPtrArray *arguments;
    char **env;

@@ -168,7 +168,9 @@ vprof_recipe_write(FILE *out, const struct vprof_domain *domain, const struct vp
                         "%s renders in vhost-user-gpu, which does not get QEMU's variables. Take "
                         "<driver name='vhostuser'/> out of its <video>",
                         domain->name);
-   if (!needs.starts_renderer && !plan->force)
+   /* Its own arguments may name a display. */
+   bool has_gl = domain->has_gl_graphics || domain->arguments->len;
+   if (!(needs.starts_renderer && has_gl) && !plan->force)
       return vprof_fail(error,
                         "%s does not use VirGL. Its <video> needs <model type='virtio'> with "
                         "<acceleration accel3d='yes'/>, and its <graphics> needs GL",
