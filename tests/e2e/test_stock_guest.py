@@ -81,6 +81,16 @@ def test_the_host_takes_the_options_that_it_can(profiler):
     assert "Stubbed by the host: fragment" in capture.words()
 
 
+def test_repeated_runs_give_diff_its_interval(profiler):
+    old, new = (
+        profiler.scene("app", "--amount", amount, "--frames", 8, options=[*STOCK, "--repeat", 3])
+        for amount in (1, 60)
+    )
+    found = json.loads(profiler.command("diff", old.path, new.path, "--format", "json").stdout)
+    assert (found["old"]["runs"], found["new"]["runs"]) == (3, 3)
+    assert found["frame_time"]["low_ns"] < found["frame_time"]["high_ns"]
+
+
 @pytest.mark.parametrize(
     "options, message",
     [

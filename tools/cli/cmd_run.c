@@ -52,7 +52,7 @@ take_stock_guest(GError **error)
       VPROF_OPTION_KEEP_SLOWER_THAN, VPROF_OPTION_FRAMES,       VPROF_OPTION_FRAME_ON,
    };
    enum vprof_transport transport = vprof_transport_resolve(workload.plan.transport);
-   const char *unfit = hud.text ? "hud" : bare.text ? "bare" : repeat.text ? "repeat" : NULL;
+   const char *unfit = hud.text ? "hud" : bare.text ? "bare" : NULL;
 
    for (unsigned i = 0; i < G_N_ELEMENTS(wrappers); i++)
       unfit = vprof_given[wrappers[i]].text ? vprof_options[wrappers[i]].name : unfit;

@@ -45,6 +45,13 @@ note_run(struct vprof_appender *appender, void *data)
    }
 }
 
+/* The side whose captures tell of the run. */
+static const char *
+side_of(const struct vprof_repeats *runs)
+{
+   return runs->workload->plan.stock_guest ? "host" : "guest";
+}
+
 /* Returns its captures. */
 static char **
 run_once(struct vprof_repeats *runs)
@@ -76,7 +83,7 @@ run_once(struct vprof_repeats *runs)
    } else if (in_vm && error) {
       run.host_ending = (struct vprof_short_text){"ended first"};
    }
-   vprof_amend_guests(paths, note_run, &run, NULL);
+   vprof_amend_captures(paths, side_of(runs), note_run, &run, NULL);
    return paths;
 }
 
@@ -105,7 +112,7 @@ vprof_repeats_run(struct vprof_repeats *runs, uint64_t count)
       if (!recorded && earlier && !vprof_children_stop_signal()) {
          vprof_say("run %u made no GL context", runs->launches->len);
          if (runs->status)
-            vprof_amend_guests(earlier, note_empty_run, &runs->status, NULL);
+            vprof_amend_captures(earlier, side_of(runs), note_empty_run, &runs->status, NULL);
          else
             runs->status = VPROF_EXIT_RUN_FAILED;
       }

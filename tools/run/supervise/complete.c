@@ -80,11 +80,12 @@ vprof_new_captures(const char *folder, char **older)
 }
 
 void
-vprof_amend_guests(char **paths, void (*amend)(struct vprof_appender *appender, void *data),
-                   void *data, GError **error)
+vprof_amend_captures(char **paths, const char *side,
+                     void (*amend)(struct vprof_appender *appender, void *data), void *data,
+                     GError **error)
 {
    for (; *paths; paths++) {
-      if (!g_str_has_prefix(basename(*paths), "guest-"))
+      if (!g_str_has_prefix(basename(*paths), side))
          continue;
 
       g_auto(vprof_appender) appender;

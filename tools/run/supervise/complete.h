@@ -17,9 +17,11 @@ void vprof_note_status(struct vprof_appender *appender, int status);
 
 /* The captures in a folder, guests' and hosts', that are not among the older paths. */
 char **vprof_new_captures(const char *folder, char **older);
-/* Has `amend` add to each of the guests' captures among the paths. Only the first failure is set.
+/* Has `amend` add to each capture of one side, "guest" or "host", among the paths. Only the
+ * first failure is set.
  */
-void vprof_amend_guests(char **paths, void (*amend)(struct vprof_appender *appender, void *data),
-                        void *data, GError **error);
+void vprof_amend_captures(char **paths, const char *side,
+                          void (*amend)(struct vprof_appender *appender, void *data), void *data,
+                          GError **error);
 
 #endif

@@ -129,7 +129,7 @@ vprof_supervise(const struct vprof_supervision *plan, GError **error)
 
    g_auto(GStrv) paths = vprof_new_captures(plan->folder, older);
    g_autoptr(GError) failure = NULL;
-   vprof_amend_guests(paths, complete, &supervisor, &failure);
+   vprof_amend_captures(paths, "guest", complete, &supervisor, &failure);
    if (failure)
       vprof_say("how the program ended is not recorded: %s", failure->message);
    return vprof_shell_status(supervisor.status ? supervisor.status
