@@ -1,12 +1,13 @@
 # SPDX-License-Identifier: MIT
 """A large capture's index changes nothing that is reported, and is not believed past its use."""
 
+import random
 import struct
 
 import pytest
 
 from container import chunk, packed
-from harness import Capture, Profiler, chunks
+from harness import VIRGLPROF, Capture, Profiler, chunks, execute
 
 GUEST, INDEX = 1, 10
 TIMES = ["--record", "calls", "--sample", "off"]
@@ -30,12 +31,19 @@ def without_index(lane, whole):
     return b"" if lane == INDEX else whole
 
 
-def renamed_in_index(lane, whole):
-    if lane != INDEX or len(whole) == 40:
-        return whole
-    records = packed(["zstd", "-d"], whole[40:]) if whole[5] & 1 else whole[40:]
-    stream = struct.unpack_from("<Q", whole, 8)[0]
-    return chunk(records.replace(b"--amount", b"--AMOUNT"), stream, lane=INDEX)
+def in_index(change):
+    """`change` takes and returns the records of one of its chunks."""
+
+    def rewrite(lane, whole):
+        if lane != INDEX or len(whole) == 40:
+            return whole
+        records = packed(["zstd", "-d"], whole[40:]) if whole[5] & 1 else whole[40:]
+        return chunk(change(records), struct.unpack_from("<Q", whole, 8)[0], lane=INDEX)
+
+    return rewrite
+
+
+renamed_in_index = in_index(lambda records: records.replace(b"--amount", b"--AMOUNT"))
 
 
 @pytest.mark.parametrize(
@@ -81,3 +89,18 @@ def test_an_index_of_other_chunks_is_ignored(indexed, tmp_path):
 
     shortened = rewritten(indexed, tmp_path, shorten)
     assert shortened.summary()["frames"] < 40 and "--AMOUNT" not in shortened.report()
+
+
+def test_an_index_with_wrong_records_crashes_nothing(indexed, tmp_path):
+    chance = random.Random(1)
+
+    def garble(records):
+        changed = bytearray(records)
+        for _ in range(3):
+            changed[chance.randrange(len(changed))] = chance.choice([0, 1, 0x7F, 0xFF])
+        return bytes(changed)
+
+    for _ in range(20):
+        path = rewritten(indexed, tmp_path, in_index(garble)).path
+        process = execute([VIRGLPROF, "report", path, "--frames", "35-37"])
+        assert process.returncode in (0, 1), process.stderr
