@@ -64,7 +64,8 @@ def as_lists(text: str) -> str:
 
     def convert(table: re.Match[str]) -> str:
         head, _, *rows = (re.split(r"(?<!\\)\|", line)[1:-1] for line in table[0].splitlines())
-        entries = []
+        # With more columns, each cell gets its heading.
+        entries = [f"*{head[0].strip()}*\n: *{head[1].strip()}*\n"] if len(head) == 2 else []
         for tag, *cells in rows:
             parts = [
                 (f"*{name.strip()}*: " if len(cells) > 1 and name.strip() else "") + cell.strip()

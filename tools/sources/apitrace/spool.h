@@ -3,7 +3,7 @@
 /* A profile's calls, packed into a temporary file as they are read.
  *
  * A report goes over them more than once. The text may have come down a pipe,
- * and this is a sixth of its size and several times as quick to read.
+ * and this is much smaller and several times as quick to read.
  */
 
 #ifndef VPROF_SPOOL_H
