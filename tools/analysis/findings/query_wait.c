@@ -16,6 +16,9 @@ const struct vprof_rule_page vprof_page_query_wait = {
 void
 vprof_check_query_wait(struct vprof_check *check)
 {
-   vprof_found_slow_path(check, &(struct vprof_slow_path_rule){VPROF_SLOW_QUERY_WAIT, "read",
-                                                               .saves = VPROF_SAVES_ALL});
+   /* Over vtest even a result that has long been ready is asked of the host. */
+   unsigned saves = VPROF_SAVES_ALL | (check->context->has_device ? 0 : VPROF_SAVES_NO_LATENCY);
+
+   vprof_found_slow_path(
+      check, &(struct vprof_slow_path_rule){VPROF_SLOW_QUERY_WAIT, "read", .saves = saves});
 }

@@ -40,7 +40,8 @@ enum vprof_saves {
    VPROF_SAVES_HOST = 1 << 1,  /* and the GPU's */
    VPROF_SAVES_WAITS = 1 << 2, /* with the fixed cost of the submits that they force */
    VPROF_SAVES_ALL = VPROF_SAVES_GUEST | VPROF_SAVES_HOST | VPROF_SAVES_WAITS,
-   VPROF_SAVES_AT_MOST = 1 << 3, /* how much of that is not known, so the gain is a ceiling */
+   VPROF_SAVES_AT_MOST = 1 << 3,    /* how much of that is not known, so the gain is a ceiling */
+   VPROF_SAVES_NO_LATENCY = 1 << 4, /* the waits get shorter, but each stays a round trip */
 };
 
 struct vprof_slow_path_rule {

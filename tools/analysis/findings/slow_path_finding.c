@@ -39,7 +39,7 @@ saving_of(const struct vprof_check *check, const struct vprof_slow_cost *cost, u
    if (saves & VPROF_SAVES_WAITS) {
       saving.work_ns[VPROF_STAGE_HOST] += cost->split_host_ns / frames;
       saving.work_ns[VPROF_STAGE_GPU] += cost->split_gpu_ns / frames;
-      saving.latency_ns = cost->latency_ns / frames;
+      saving.latency_ns = saves & VPROF_SAVES_NO_LATENCY ? 0 : cost->latency_ns / frames;
       /* vtest's swap waits for all the work, so what has not been sent would only be waited for
        * there. */
       bool runs_on = check->context->has_device || check->context->frame_on != VPROF_FRAME_ON_SWAP;
