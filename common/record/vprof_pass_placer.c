@@ -2,6 +2,8 @@
 
 #include "vprof_pass_placer.h"
 
+const char *const vprof_method_words[] = {"brackets", "ends", "issues", NULL};
+
 /* By which a pass may seem to outlast the time in which it must have run. */
 #define SLACK_NS (1 * VPROF_MS)
 

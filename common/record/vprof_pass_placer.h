@@ -21,6 +21,21 @@
 #define VPROF_OWN_METHOD_KEY "own_timing_method"
 #define VPROF_OWN_NOTE_KEY   "own_timing_note"
 
+/* How a pass's start is known. */
+enum vprof_method {
+   /* The GPU runs commands in order, so a timestamp in front says. */
+   VPROF_METHOD_BRACKETS,
+   /* It may hold a pass back, with any timestamp in it. So each is flushed, and taken to follow on
+    * the one before, or on a timestamp that was flushed alone. That includes the host's time to
+    * issue it.
+    */
+   VPROF_METHOD_ENDS,
+   /* The same, but the time at which it was issued can be had. */
+   VPROF_METHOD_ISSUES,
+};
+
+extern const char *const vprof_method_words[];
+
 /* A pass, or with no `work` just the moment at which the host had got this far. */
 struct vprof_stamped_pass {
    uint64_t position;

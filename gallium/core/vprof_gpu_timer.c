@@ -30,21 +30,6 @@
 #define FIRST_PINGS    4
 #define PAIRING_AGE_NS (500 * VPROF_MS)
 
-/* How a pass's start is known. */
-enum method {
-   /* The GPU runs commands in order, so a timestamp in front says. */
-   BRACKETS,
-   /* It may hold a pass back, with any timestamp in it. So each is flushed, and taken to follow on
-    * the one before, or on a timestamp that was flushed alone. That includes the host's time to
-    * issue it.
-    */
-   ENDS,
-   /* The same, but the time at which it was issued can be had. */
-   ISSUES,
-};
-
-static const char *const method_words[] = {"brackets", "ends", "issues"};
-
 /* A pass, or the end of a submit. */
 struct pending {
    struct vprof_stamped_pass pass;
@@ -55,7 +40,7 @@ struct pending {
 struct vprof_gpu_timer {
    struct vprof_tagger *tagger;
    enum vprof_timing timing;
-   enum method method;
+   enum vprof_method method;
 
    /* The pass that is open, if it has `work`. */
    struct pending open;
@@ -115,7 +100,7 @@ stamp(struct vprof_gpu_timer *timer)
       timer->open.pass.status = VPROF_SAMPLE_POOL_FULL;
    if (timer->timing == VPROF_TIMING_SERIAL)
       vprof_stamp_pool_hold(&timer->stamps, taken);
-   if (timer->method != BRACKETS)
+   if (timer->method != VPROF_METHOD_BRACKETS)
       vprof_stamp_pool_ask(&timer->stamps, taken);
    return taken;
 }
@@ -141,9 +126,10 @@ open_pass(struct vprof_gpu_timer *timer, enum vprof_kind kind)
       .status = has_place(timer) ? VPROF_SAMPLE_VALID : VPROF_SAMPLE_POOL_FULL,
       .sent = vprof_guest_now(),
    };
-   if (local && timer->method != BRACKETS)
+   if (local && timer->method != VPROF_METHOD_BRACKETS)
       open->pass.begin = read_local_clock(timer);
-   else if (has_place(timer) && (timer->method == BRACKETS || !timer->stamped || open->pass.before))
+   else if (has_place(timer) &&
+            (timer->method == VPROF_METHOD_BRACKETS || !timer->stamped || open->pass.before))
       open->begin = stamp(timer);
 
    timer->kind = kind;
@@ -172,7 +158,7 @@ close_pass(struct vprof_gpu_timer *timer)
 {
    struct pending *open = &timer->open;
    bool held = timer->kind == VPROF_KIND_DRAW && timer->timing == VPROF_TIMING_PASS &&
-               timer->method != BRACKETS;
+               timer->method != VPROF_METHOD_BRACKETS;
 
    if (!open->pass.work)
       return;
@@ -181,7 +167,8 @@ close_pass(struct vprof_gpu_timer *timer)
    if (timer->draws >= MANY_DRAWS)
       open->pass.before = VPROF_CAUSE_NONE;
    if (open->pass.status == VPROF_SAMPLE_VALID && held && timer->tagger->virgl &&
-       timer->method == ISSUES && (timer->draws >= MANY_DRAWS || timer->has_host_work)) {
+       timer->method == VPROF_METHOD_ISSUES &&
+       (timer->draws >= MANY_DRAWS || timer->has_host_work)) {
       open->pass.least_issue_ns = timer->draws < SURELY_ISSUING ? TIME_SLICE_NS : 0;
       /* Its own timestamp must go with it. */
       open->end = vprof_stamp_pool_take(&timer->stamps);
@@ -223,7 +210,7 @@ has_come(struct vprof_gpu_timer *timer, struct pending *pending)
    struct vprof_stamped_pass *pass = &pending->pass;
 
    /* Those that were never asked for never come. */
-   if (pass->status != VPROF_SAMPLE_VALID && timer->method == BRACKETS)
+   if (pass->status != VPROF_SAMPLE_VALID && timer->method == VPROF_METHOD_BRACKETS)
       return true;
    return vprof_stamp_pool_read(stamps, pending->end, &pass->end) &&
           (!pending->begin || vprof_stamp_pool_read(stamps, pending->begin, &pass->begin)) &&
@@ -376,7 +363,7 @@ static void
 send_pass(struct vprof_gpu_timer *timer, struct pending *pending, vprof_guest_time now)
 {
    pending->pass.sent = now;
-   if (timer->method != BRACKETS || pending->pass.status != VPROF_SAMPLE_VALID)
+   if (timer->method != VPROF_METHOD_BRACKETS || pending->pass.status != VPROF_SAMPLE_VALID)
       return;
 
    /* The host issues all of them before the GPU starts on the first. */
@@ -449,15 +436,15 @@ is_named(const char *renderer, const char *const *names)
 }
 
 /* A guest has only the name to go by. A GPU that is not known may be a tiler. */
-static enum method
+static enum vprof_method
 method_for(const char *renderer)
 {
    static const char *const in_order[] = {"AMD",     "Radeon", "Intel",    "NVIDIA",
                                           "GeForce", "(NV",    "softpipe", NULL};
 
    if (!strncasecmp(renderer, "llvmpipe", 8) || !strncasecmp(renderer, "virgl (llvmpipe", 15))
-      return ISSUES;
-   return is_named(renderer, in_order) ? BRACKETS : ENDS;
+      return VPROF_METHOD_ISSUES;
+   return is_named(renderer, in_order) ? VPROF_METHOD_BRACKETS : VPROF_METHOD_ENDS;
 }
 
 /* Returns why not, or NULL. */
@@ -491,7 +478,7 @@ vprof_gpu_timer_create(const struct vprof_gpu_timer_plan *plan, enum vprof_timin
       timer->placer = (struct vprof_pass_placer){&timer->stream, .has_host = plan->tagger->virgl};
       timer->method = method_for(renderer);
       timer->timing = timing == VPROF_TIMING_AUTO ? VPROF_TIMING_PASS
-                      : timing == VPROF_TIMING_DRAW && timer->method != BRACKETS
+                      : timing == VPROF_TIMING_DRAW && timer->method != VPROF_METHOD_BRACKETS
                          ? VPROF_TIMING_SERIAL
                          : timing;
       vprof_stream_init(&timer->stream, VPROF_LANE_GPU, vprof_producer_sink, producer);
@@ -505,7 +492,7 @@ vprof_gpu_timer_create(const struct vprof_gpu_timer_plan *plan, enum vprof_timin
    vprof_stream_info(notes, VPROF_OWN_TIMING_KEY, "%s",
                      vprof_timing_words[vprof_gpu_timer_timing(timer)]);
    if (timer) {
-      vprof_stream_info(notes, VPROF_OWN_METHOD_KEY, "%s", method_words[timer->method]);
+      vprof_stream_info(notes, VPROF_OWN_METHOD_KEY, "%s", vprof_method_words[timer->method]);
       plan->tagger->submit += !plan->tagger->virgl;
    }
    return timer;

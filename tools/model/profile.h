@@ -74,6 +74,7 @@ struct vprof_recorded_context {
    enum vprof_timing timing;  /* as used */
    bool times_cpu, times_gpu; /* of the program's calls, even if all that came of it is zeros */
    bool timed_by_guest;       /* the GPU was, or was to be, for lack of a host that does */
+   enum vprof_method method;  /* of that timing */
    bool omits_short_calls;
    const char *profiled; /* the options of another profiler that made it, or NULL */
    bool asked_host;      /* the guest sent pings */

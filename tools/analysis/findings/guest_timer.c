@@ -10,13 +10,12 @@ vprof_check_guest_timer(struct vprof_check *check)
    if (!vprof_context_infers_host(context) || !context->samples[VPROF_SAMPLE_VALID])
       return;
 
-   const char *method = vprof_side_info(&context->guest, VPROF_OWN_METHOD_KEY);
-   const char *blur = !g_strcmp0(method, "brackets") ? ""
-                      : !g_strcmp0(method, "issues") && context->timing == VPROF_TIMING_PASS
-                         ? " On llvmpipe, a pass includes its vertex work and the time to issue "
-                           "it, unless its draws "
-                           "are many and that time is long."
-                         : " Here GPU time includes the host's time to issue the draws.";
+   const char *blur =
+      context->method == VPROF_METHOD_BRACKETS ? ""
+      : context->method == VPROF_METHOD_ISSUES && context->timing == VPROF_TIMING_PASS
+         ? " On llvmpipe, a pass includes its vertex work and the time to issue "
+           "it, unless its draws are many and that time is long."
+         : " Here GPU time includes the host's time to issue the draws.";
    vprof_found(
       check,
       vprof_sentence("The GPU was timed from the guest. The host's work is not seen: it is "

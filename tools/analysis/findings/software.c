@@ -6,8 +6,7 @@ void
 vprof_check_software(struct vprof_check *check)
 {
    const struct vprof_recorded_context *context = check->context;
-   bool seems_so = vprof_context_infers_host(context) &&
-                   !g_strcmp0(vprof_side_info(&context->guest, VPROF_OWN_METHOD_KEY), "issues");
+   bool seems_so = vprof_context_infers_host(context) && context->method == VPROF_METHOD_ISSUES;
 
    if (check->summary->frames_timed &&
        (seems_so || vprof_side_number(&context->host, "software") == 1))

@@ -402,6 +402,8 @@ read_info(struct vprof_recorded_context *context)
    if (context->timed_by_guest) {
       context->timing = (enum vprof_timing)info_word(&context->guest, VPROF_OWN_TIMING_KEY,
                                                      vprof_timing_words, VPROF_TIMING_OFF);
+      context->method = (enum vprof_method)info_word(&context->guest, VPROF_OWN_METHOD_KEY,
+                                                     vprof_method_words, VPROF_METHOD_ENDS);
       context->host_busy_ns = 0;
    }
    /* Before format 1.4 the option alone says. */
