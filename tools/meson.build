@@ -44,6 +44,7 @@ libtools = static_library(
     'analysis/diff/diff_events.c',
     'analysis/diff/diff_findings.c',
     'analysis/diff/diff_sums.c',
+    'analysis/diff/diff_views.c',
     'analysis/diff/gates.c',
     'analysis/diff/judgement.c',
     'analysis/diff/least.c',

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analysis/diff/diff_findings.h"
+#include "analysis/diff/diff_views.h"
 #include "render/diff_words.h"
 #include "render/document.h"
 #include "render/export/diff_page.h"
@@ -11,18 +12,13 @@
 #include "table_options.h"
 #include "util/output_file.h"
 
-static const char *const keys[] = {"function", "program", "pass", "frame", "draw", "symbol", NULL};
-static const vprof_differ differs[] = {vprof_diff_functions, vprof_diff_programs,
-                                       vprof_diff_passes,    vprof_diff_frames,
-                                       vprof_diff_draws,     vprof_diff_symbols};
-
 static struct vprof_option_value by, fail_above, html;
 static struct vprof_table_options table;
 static double percent = NAN;
 static GArray *gates;
 
 static const struct vprof_command_option options[] = {
-   VPROF_OWN_OPTION(&by, "by", WORD, "KEY", "Compare each %s", .words = keys,
+   VPROF_OWN_OPTION(&by, "by", WORD, "KEY", "Compare each %s", .words = vprof_diff_keys,
                     .fallback = VPROF_NONE),
    VPROF_OWN_OPTION(&fail_above, "fail-above", TEXTS, "[FIGURE=]PERCENT,...",
                     "Exit with 3 if a run crashed, or a figure grew by more than this: the mean "
@@ -46,7 +42,7 @@ check(const struct vprof_invocation *invocation, GError **error)
        !vprof_row_options_apply(vprof_change_columns, &table, error))
       return false;
 
-   bool in_order = !by.text || !strcmp(by.text, "frame") || !strcmp(by.text, "draw");
+   bool in_order = !by.text || vprof_diff_views[by.number].in_order;
    if (!table.sort && (!in_order || table.top))
       table.sort = vprof_column_find(vprof_change_columns, "size_ns", NULL);
    return true;
@@ -56,19 +52,9 @@ static bool
 check_comparable(const struct vprof_comparison *comparison, GError **error)
 {
    const struct vprof_runs *runs = comparison->runs;
-   bool of_symbols = !g_strcmp0(by.text, "symbol");
-   bool of_calls = by.text && strcmp(by.text, "frame") != 0 && !of_symbols;
 
-   for (enum vprof_age age = 0; of_symbols && age < VPROF_AGES; age++) {
-      if (!runs[age].profile->carriers->len)
-         return vprof_fail(error, "%s has no CPU samples to compare", runs[age].profile->name);
-   }
-   for (enum vprof_age age = 0; of_calls && age < VPROF_AGES; age++) {
-      if (vprof_comparison_context(comparison, age)->slow_ns != VPROF_NONE)
-         return vprof_fail(
-            error, "%s has the calls of only its slow frames, so only frames can be compared",
-            runs[age].profile->name);
-   }
+   if (by.text && !vprof_diff_view_check(&vprof_diff_views[by.number], comparison, error))
+      return false;
 
    /* A crash is a result, even one that left no frame. */
    if (!comparison->in_totals || (by.text && !fail_above.texts) ||
@@ -109,7 +95,7 @@ compare(struct vprof_comparison *comparison, int *status, GError **error)
       .judgement = &judgement,
       .gates = gates,
       .key = by.text,
-      .differ = by.text ? differs[by.number] : vprof_diff_whole,
+      .differ = by.text ? vprof_diff_views[by.number].differ : vprof_diff_whole,
    };
 
    if (!judge_gates(comparison, &judgement, error))
@@ -117,6 +103,8 @@ compare(struct vprof_comparison *comparison, int *status, GError **error)
 
    g_autoptr(GPtrArray) verdicts = vprof_diff_verdicts(comparison, &judgement, gates);
    vprof_diff_findings(comparison, report.findings);
+   if (html.text)
+      vprof_diff_sums_read(comparison);
 
    const struct vprof_recorded_context *new = vprof_comparison_context(comparison, VPROF_NEW);
    struct vprof_environment old =

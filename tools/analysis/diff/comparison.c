@@ -263,4 +263,5 @@ vprof_comparison_finish(struct vprof_comparison *comparison)
       }
       g_free(runs->of);
    }
+   vprof_diff_sums_destroy(comparison->sums);
 }

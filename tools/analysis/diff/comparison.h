@@ -102,6 +102,7 @@ struct vprof_comparison {
    bool paired;        /* all runs have the same frames */
    bool in_totals;     /* one side has no timed frame, so each run counts as a single one */
    uint64_t unmatched; /* frames or draws that only one side has */
+   struct vprof_diff_sums *sums; /* by function, program and so on, as far as they were needed */
 };
 
 /* Takes from each run the context that the selector, which may be NULL, would choose. */
@@ -109,6 +110,10 @@ bool vprof_comparison_init(struct vprof_comparison *comparison, const struct vpr
                            const struct vprof_profile *new, const char *selector,
                            struct vprof_frame_range range, GError **error);
 void vprof_comparison_finish(struct vprof_comparison *comparison);
+
+/* In diff_sums.c. The first reads in one walk what each table would otherwise read for itself. */
+void vprof_diff_sums_read(struct vprof_comparison *comparison);
+void vprof_diff_sums_destroy(struct vprof_diff_sums *sums);
 
 /* One that stands for all of a side's runs. */
 static inline const struct vprof_recorded_context *

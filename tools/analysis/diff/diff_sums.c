@@ -20,6 +20,7 @@ enum key {
    BY_PASS,
    BY_SYMBOL,
    BY_DRAW, /* for the rest only */
+   KEY_COUNT,
 };
 
 struct costs {
@@ -33,7 +34,7 @@ struct costs {
 };
 
 struct side {
-   const struct vprof_comparison *comparison;
+   const struct vprof_comparison *comparison; /* NULL until it is read */
    enum key key;
    struct vprof_run *run; /* that is being read */
    struct vprof_pass_builder passes;
@@ -44,6 +45,10 @@ struct side {
    struct costs nothing;       /* what an entry has cost in the runs before its first */
    bool has[VPROF_COST_COUNT]; /* in any entry */
    struct costs rest[VPROF_REST_PARTS];
+};
+
+struct vprof_diff_sums {
+   struct side of[KEY_COUNT][VPROF_AGES];
 };
 
 static struct costs *
@@ -180,17 +185,11 @@ end_run(struct costs *costs, uint64_t frames)
 
 /* A frame with no value says nothing of the rest, but one without some function spent 0 on it. */
 static void
-read_run(struct side *side, struct vprof_run *run)
+conclude(void *data)
 {
-   uint64_t frames = side->comparison->in_totals ? 1 : run->timed.numbers->len;
+   struct side *side = data;
+   uint64_t frames = side->comparison->in_totals ? 1 : side->run->timed.numbers->len;
 
-   side->run = run;
-   side->passes = (struct vprof_pass_builder){.visit = add_pass, .data = side};
-   side->frame_rest = (struct vprof_rest){0};
-   vprof_walk(run->context,
-              side->key == BY_SYMBOL
-                 ? &(struct vprof_visitor){.sample = add_sample, .data = side}
-                 : &(struct vprof_visitor){.call = add_call, .frame = add_frame, .data = side});
    vprof_pass_builder_flush(&side->passes);
 
    for (unsigned i = 0; i < side->costs->len; i++) {
@@ -205,8 +204,69 @@ read_run(struct side *side, struct vprof_run *run)
       end_run(&side->rest[part], 0);
 }
 
+static struct vprof_visitor
+visitor_for(struct side *side, struct vprof_run *run)
+{
+   side->run = run;
+   side->passes = (struct vprof_pass_builder){.visit = add_pass, .data = side};
+   side->frame_rest = (struct vprof_rest){0};
+   if (side->key == BY_SYMBOL)
+      return (struct vprof_visitor){.sample = add_sample, .end = conclude, .data = side};
+   return (struct vprof_visitor){
+      .call = add_call, .frame = add_frame, .end = conclude, .data = side};
+}
+
+/* Reads those of a set of keys that have not been read, in one walk of each run. */
+static void
+read_keys(struct vprof_comparison *comparison, enum vprof_age age, unsigned keys)
+{
+   struct side *sides[KEY_COUNT];
+   struct vprof_visitor visitors[KEY_COUNT];
+   unsigned count = 0;
+
+   if (!comparison->sums)
+      comparison->sums = g_new0(struct vprof_diff_sums, 1);
+   for (enum key key = 0; key < KEY_COUNT; key++) {
+      struct side *side = &comparison->sums->of[key][age];
+
+      if (keys & 1u << key && !side->comparison) {
+         side->comparison = comparison;
+         side->key = key;
+         side->costs = g_array_new(false, false, sizeof(struct costs));
+         vprof_tally_init(&side->tally);
+         sides[count++] = side;
+      }
+   }
+   for (unsigned run = 0; run < comparison->runs[age].count; run++) {
+      for (unsigned i = 0; i < count; i++)
+         visitors[i] = visitor_for(sides[i], &comparison->runs[age].of[run]);
+      vprof_walk_all(comparison->runs[age].of[run].context, visitors, count);
+   }
+}
+
+void
+vprof_diff_sums_read(struct vprof_comparison *comparison)
+{
+   for (enum vprof_age age = 0; age < VPROF_AGES; age++)
+      read_keys(comparison, age, (1u << BY_DRAW) - 1);
+}
+
+void
+vprof_diff_sums_destroy(struct vprof_diff_sums *sums)
+{
+   for (enum key key = 0; sums && key < KEY_COUNT; key++) {
+      for (struct side *side = sums->of[key]; side < sums->of[key] + VPROF_AGES; side++) {
+         if (side->comparison) {
+            vprof_tally_finish(&side->tally);
+            g_array_unref(side->costs);
+         }
+      }
+   }
+   g_free(sums);
+}
+
 struct differ {
-   struct side sides[VPROF_AGES];
+   struct side *sides; /* by age */
    bool of_programs;
    vprof_change_visit visit;
    void *data;
@@ -354,14 +414,10 @@ diff(struct vprof_comparison *comparison, enum key key, vprof_change_visit visit
    struct differ differ = {.of_programs = key == BY_PROGRAM, .visit = visit, .data = data};
 
    for (enum vprof_age age = 0; age < VPROF_AGES; age++) {
-      struct side *side = &differ.sides[age];
-
-      side->comparison = comparison;
-      side->key = key;
-      side->costs = g_array_new(false, false, sizeof(struct costs));
-      vprof_tally_init(&side->tally);
-      for (unsigned i = 0; i < comparison->runs[age].count; i++)
-         read_run(side, &comparison->runs[age].of[i]);
+      read_keys(comparison, age, 1u << key);
+      differ.sides = comparison->sums->of[key];
+      for (unsigned i = 0; i < differ.sides[age].costs->len; i++)
+         g_array_index(differ.sides[age].costs, struct costs, i).matched = false;
    }
    for (enum likeness like = 0; like <= (differ.of_programs ? SAME_PROGRAM : SAME_KEY); like++)
       match(&differ, like);
@@ -376,11 +432,6 @@ diff(struct vprof_comparison *comparison, enum key key, vprof_change_visit visit
       }
    }
    compare_rest(&differ, comparison, key == BY_FUNCTION);
-
-   for (enum vprof_age age = 0; age < VPROF_AGES; age++) {
-      vprof_tally_finish(&differ.sides[age].tally);
-      g_array_unref(differ.sides[age].costs);
-   }
 }
 
 void

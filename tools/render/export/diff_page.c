@@ -2,6 +2,7 @@
 
 #include "diff_page.h"
 
+#include "analysis/diff/diff_views.h"
 #include "page.h"
 #include "render/source.h"
 
@@ -28,37 +29,14 @@ write_result(FILE *out, struct vprof_diff_report report, struct vprof_table_opti
 }
 
 static void
-write_further(FILE *out, const struct vprof_diff_report *report)
+write_further(FILE *out, struct vprof_diff_report report, const char *key, vprof_differ differ)
 {
-   const struct vprof_comparison *comparison = report->comparison;
-   bool has_calls = true, has_samples = true;
-
-   for (enum vprof_age age = 0; age < VPROF_AGES; age++) {
-      has_calls &= vprof_comparison_context(comparison, age)->slow_ns == VPROF_NONE;
-      has_samples &= comparison->runs[age].profile->carriers->len > 0;
-   }
-
-   const struct {
-      const char *key;
-      vprof_differ differ;
-      bool possible;
-   } tables[] = {
-      {NULL, vprof_diff_whole, true},
-      {"function", vprof_diff_functions, has_calls},
-      {"pass", vprof_diff_passes, has_calls},
-      {"program", vprof_diff_programs, has_calls},
-      {"symbol", vprof_diff_symbols, has_samples},
-   };
-   for (unsigned i = 0; i < G_N_ELEMENTS(tables); i++) {
-      struct vprof_diff_report further = *report;
-
-      if (!tables[i].possible || tables[i].differ == report->differ)
-         continue;
-      further.key = tables[i].key;
-      further.differ = tables[i].differ;
-      fputc(',', out);
-      write_result(out, further, (struct vprof_table_options){.top = FURTHER_ROWS});
-   }
+   if (differ == report.differ)
+      return;
+   report.key = key;
+   report.differ = differ;
+   fputc(',', out);
+   write_result(out, report, (struct vprof_table_options){.top = FURTHER_ROWS});
 }
 
 static json_t *
@@ -106,7 +84,13 @@ write_json(FILE *out, const void *data)
    json_dumpf(frames, out, 0);
    fputs(", \"results\": [", out);
    write_result(out, *page->report, *page->options);
-   write_further(out, page->report);
+   write_further(out, *page->report, NULL, vprof_diff_whole);
+   for (unsigned i = 0; vprof_diff_keys[i]; i++) {
+      const struct vprof_diff_view *view = &vprof_diff_views[i];
+
+      if (!view->in_order && vprof_diff_view_check(view, comparison, NULL))
+         write_further(out, *page->report, vprof_diff_keys[i], view->differ);
+   }
    fputs("]}", out);
 }
 
