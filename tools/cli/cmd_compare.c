@@ -42,57 +42,40 @@ joined(char **first, char **second)
 }
 
 static bool
-take_transport(struct vprof_launch_plan *plan, const char *word, GError **error)
-{
-   int transport = vprof_find_word(vprof_transport_words, word);
-
-   plan->transport = transport;
-   return (transport >= 0 && transport != VPROF_TRANSPORT_QEMU) ||
-          vprof_fail(error, "--transport takes auto, vtest, device or none here, not '%s'", word);
-}
-
-static bool
 take_settings(struct vprof_variant *variant, GError **error)
 {
    struct vprof_launch_plan *plan = &variant->workload.plan;
-   g_auto(GStrv) host_env = NULL;
-   g_auto(GStrv) words = NULL;
-   g_autofree char *transport = NULL;
-   gboolean local = false;
-   const GOptionEntry entries[] = {
-      {"local", 0, 0, G_OPTION_ARG_NONE, .arg_data = &local},
-      {"transport", 0, 0, G_OPTION_ARG_FILENAME, .arg_data = &transport},
-      {"host-env", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, .arg_data = &host_env},
+   struct vprof_option_value local, transport, host_env;
+   const struct vprof_command_option rows[] = {
+      VPROF_OWN_OPTION(&local, "local", FLAG, NULL, ""),
+      VPROF_OWN_OPTION(&transport, "transport", WORD, NULL, "", .words = vprof_transport_words),
+      VPROF_OWN_OPTION(&host_env, "host-env", TEXTS, NULL, ""),
       {0},
    };
-   g_autoptr(GOptionContext) parser = g_option_context_new(NULL);
    g_autofree char *line = g_strconcat("settings ", variant->settings, NULL);
+   g_auto(GStrv) words = NULL;
 
    if (!g_shell_parse_argv(line, NULL, &words, error))
       return false;
 
-   char **rest = words;
-   while (*rest && strcmp(*rest, "--") != 0)
-      rest++;
-   if (*rest && variant->workload.is_trace)
-      return vprof_fail(error, "a trace takes no arguments");
-   variant->workload.command = joined(variant->workload.command, *rest ? rest + 1 : NULL);
-   for (; *rest; rest++)
-      g_clear_pointer(rest, g_free);
-
-   g_option_context_set_help_enabled(parser, false);
-   g_option_context_add_main_entries(parser, entries, NULL);
-   if (!g_option_context_parse_strv(parser, &words, error) ||
-       (transport && !take_transport(plan, transport, error)) ||
-       !vprof_settings_check("--host-env", host_env, error) ||
-       !vprof_settings_check("a variable", words + 1, error))
+   struct vprof_invocation given = {.argv = words};
+   if (!vprof_command_read(&(struct vprof_command){.options = {rows}, .program = ""}, &given,
+                           error) ||
+       !vprof_settings_check("--host-env", host_env.texts, error) ||
+       !vprof_settings_check("a variable", given.operands, error))
       return false;
+   if (given.program && variant->workload.is_trace)
+      return vprof_fail(error, "a trace takes no arguments");
+   if (transport.text && transport.number == VPROF_TRANSPORT_QEMU)
+      return vprof_fail(error, "--transport takes auto, vtest, device or none here, not 'qemu'");
 
-   plan->local = local;
-   plan->host_env = joined(plan->host_env, host_env);
-   variant->variables = g_strdupv(words + 1);
-   if (host_env && (workload.plan.transport == VPROF_TRANSPORT_QEMU ||
-                    vprof_transport_resolve(plan->transport) != VPROF_TRANSPORT_VTEST))
+   variant->workload.command = joined(variant->workload.command, given.program);
+   variant->variables = given.operands;
+   plan->transport = transport.text ? transport.number : plan->transport;
+   plan->local = local.text;
+   plan->host_env = joined(plan->host_env, host_env.texts);
+   if (host_env.texts && (workload.plan.transport == VPROF_TRANSPORT_QEMU ||
+                          vprof_transport_resolve(plan->transport) != VPROF_TRANSPORT_VTEST))
       return vprof_fail(error, "--host-env needs a host that starts with each run, which only "
                                "vtest has");
    return true;

@@ -119,11 +119,11 @@ split(const struct vprof_command *command, char **argv, char ***rest)
    return g_strv_builder_end(ours);
 }
 
-static bool
-parse(const struct vprof_command *command, struct vprof_invocation *invocation, GError **error)
+bool
+vprof_command_read(const struct vprof_command *command, struct vprof_invocation *invocation,
+                   GError **error)
 {
    g_autoptr(GOptionContext) parser = g_option_context_new(command->operands);
-   g_autofree char *name = g_strconcat("virglprof ", command->name, NULL);
    g_autoptr(GStrvBuilder) operands = g_strv_builder_new();
    unsigned count;
    char **rest;
@@ -131,14 +131,14 @@ parse(const struct vprof_command *command, struct vprof_invocation *invocation, 
    g_autofree union taken *taken = g_new0(union taken, count);
    g_auto(GStrv) ours = split(command, invocation->argv, &rest);
 
-   g_set_prgname(name);
+   g_option_context_set_help_enabled(parser, command->summary != NULL);
    g_option_context_set_summary(parser, command->summary);
    g_option_context_set_description(parser, command->examples);
    for (unsigned i = 0; i < count; i++)
       g_option_context_add_main_entries(parser,
                                         (GOptionEntry[]){entry_of(&rows[i], &taken[i]), {0}}, NULL);
    if (!g_option_context_parse_strv(parser, &ours, error)) {
-      if (command->program && !rest &&
+      if (command->program && *command->program && !rest &&
           g_error_matches(*error, G_OPTION_ERROR, G_OPTION_ERROR_UNKNOWN_OPTION))
          g_prefix_error(error, "%s and its own options go after '--': ", command->program);
       return false;
@@ -155,6 +155,13 @@ parse(const struct vprof_command *command, struct vprof_invocation *invocation, 
       if (!take_value(&rows[i], taken[i], error))
          return false;
    }
+   return true;
+}
+
+static bool
+check(const struct vprof_command *command, const struct vprof_invocation *invocation,
+      GError **error)
+{
    if (command->check)
       return command->check(invocation, error);
    return !invocation->operands[0] || vprof_fail(error, "%s takes no operand, such as '%s'",
@@ -166,7 +173,11 @@ vprof_command_main(const struct vprof_command *command, char **argv)
 {
    g_autoptr(GError) error = NULL;
    struct vprof_invocation invocation = {.argv = argv};
-   bool parsed = parse(command, &invocation, &error);
+   g_autofree char *name = g_strconcat("virglprof ", command->name, NULL);
+
+   g_set_prgname(name);
+   bool parsed =
+      vprof_command_read(command, &invocation, &error) && check(command, &invocation, &error);
    bool succeeded = parsed && command->run(&invocation, &error);
 
    g_strfreev(invocation.operands);

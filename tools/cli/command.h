@@ -60,7 +60,7 @@ struct vprof_command {
    const char *job; /* one line, for the list of subcommands */
    const char *operands, *summary, *examples;
    const struct vprof_command_option *options[3]; /* tables that end with {0}, or NULL */
-   const char *program;     /* what to call the one that follows "--", if it takes one */
+   const char *program;     /* what to call the one after "--", or "" for arguments; or NULL */
    const char *single_dash; /* a regex for long options that may have one dash, or NULL */
    bool passes_status;      /* it exits as its program did, so its own failures are 125 */
 
@@ -86,6 +86,9 @@ VPROF_COMMANDS(X)
 
 /* Returns the exit status. Prints help and exits if asked to. */
 int vprof_command_main(const struct vprof_command *command, char **argv);
+/* Sets its options' values, and the invocation's operands and program. */
+bool vprof_command_read(const struct vprof_command *command, struct vprof_invocation *invocation,
+                        GError **error);
 /* Prints the words that its option of this name takes, one to a line. */
 void vprof_command_complete(const struct vprof_command *command, const char *name);
 /* Reads an option's value, which is the default if the text is NULL. */
