@@ -32,7 +32,7 @@ PLACES = {
 COMMON = 0
 
 INCLUDE = re.compile(r'^#include "(.*)"', re.MULTILINE)
-TYPE = re.compile(r"^(?:struct|enum|union) (vprof_\w+) \{", re.MULTILINE)
+TYPE = re.compile(r"^(?:struct|enum|union) (\w+) \{", re.MULTILINE)
 RENDERER_WORD = re.compile(r"vrend|epoxy|\bGL(?:_\w+|[a-z]+\w*)?\b|\bgl[A-Z]\w*")
 
 Sources = dict[Path, str]

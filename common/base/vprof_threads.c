@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-struct start {
+struct thread_start {
    void *(*function)(void *);
    void *data;
 };
@@ -20,7 +20,7 @@ static atomic_uint running;
 static void *
 run(void *data)
 {
-   struct start start = *(struct start *)data;
+   struct thread_start start = *(struct thread_start *)data;
 
    free(data);
    running++;
@@ -32,12 +32,12 @@ run(void *data)
 int
 vprof_thread_start(pthread_t *thread, void *(*function)(void *), void *data)
 {
-   struct start *start = malloc(sizeof(*start));
+   struct thread_start *start = malloc(sizeof(*start));
    sigset_t all, saved;
 
    if (!start)
       return ENOMEM;
-   *start = (struct start){function, data};
+   *start = (struct thread_start){function, data};
 
    sigfillset(&all);
    pthread_sigmask(SIG_SETMASK, &all, &saved);

@@ -16,19 +16,19 @@
 /* Past this, a program's sources are had only by a capture that is running as it is linked. */
 #define MAX_KEPT_BYTES ((size_t)64 << 20)
 
-struct source {
+struct kept_source {
    vprof_gl_stage stage;
    char *text; /* or NULL */
 };
 
 /* Belongs to the program's link data, and is freed with it. */
-struct program {
+struct kept_program {
    struct list_head link;
    const void *share_group;
    uint64_t name, hash;
    size_t bytes;
    unsigned count;
-   struct source sources[];
+   struct kept_source sources[];
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -51,7 +51,7 @@ vprof_sources_unlock(void)
 static void
 forget(void *data)
 {
-   struct program *program = data;
+   struct kept_program *program = data;
 
    vprof_sources_lock();
    list_del(&program->link);
@@ -64,7 +64,7 @@ forget(void *data)
 
 /* The frame is unknown for a program that was linked before. */
 static void
-store_source(struct vprof_store *store, const struct program *program, unsigned index,
+store_source(struct vprof_store *store, const struct kept_program *program, unsigned index,
              uint64_t frame, const char *text)
 {
    struct vprof_item_record item = {
@@ -90,9 +90,10 @@ void
 vprof_sources_keep(const struct gl_context *gl, const struct gl_shader_program *linked,
                    const struct vprof_context_info *info, uint64_t frame)
 {
-   struct program *program =
+   struct kept_program *program =
       linked->data->LinkStatus
-         ? rzalloc_size(linked->data, sizeof(*program) + linked->NumShaders * sizeof(struct source))
+         ? rzalloc_size(linked->data,
+                        sizeof(*program) + linked->NumShaders * sizeof(struct kept_source))
          : NULL;
 
    if (!program)
@@ -138,7 +139,7 @@ vprof_sources_list(struct vprof_recording *recording, const struct vprof_context
    if (!stream)
       return;
    vprof_sources_lock();
-   list_for_each_entry (struct program, program, &programs, link) {
+   list_for_each_entry (struct kept_program, program, &programs, link) {
       if (program->share_group == info->share_group)
          vprof_note_linked(stream, (struct vprof_linked_record){program->name, program->hash});
    }
@@ -152,7 +153,7 @@ vprof_sources_store_all(struct vprof_recording *recording, const struct vprof_co
    struct vprof_store *store = vprof_store_create(recording, info->id ^ recording->salt);
 
    vprof_sources_lock();
-   list_for_each_entry (struct program, program, &programs, link) {
+   list_for_each_entry (struct kept_program, program, &programs, link) {
       if (!store || program->share_group != info->share_group)
          continue;
       for (unsigned i = 0; i < program->count; i++)

@@ -21,15 +21,15 @@ struct span {
 };
 
 /* A buffer's bytes, or with no buffer the program's own memory. */
-struct view {
+struct buffer_view {
    const uint8_t *bytes; /* NULL if they cannot be read */
    struct pipe_transfer *transfer;
 };
 
-static struct view
+static struct buffer_view
 open_view(struct pipe_context *pipe, struct pipe_resource *buffer, uint64_t offset, uint64_t size)
 {
-   struct view view = {0};
+   struct buffer_view view = {0};
 
    if (buffer && offset + size <= buffer->width0)
       view.bytes = pipe_buffer_map_range(pipe, buffer, (unsigned)offset, (unsigned)size,
@@ -38,7 +38,7 @@ open_view(struct pipe_context *pipe, struct pipe_resource *buffer, uint64_t offs
 }
 
 static void
-close_view(struct pipe_context *pipe, const struct view *view)
+close_view(struct pipe_context *pipe, const struct buffer_view *view)
 {
    if (view->bytes && view->transfer)
       pipe_buffer_unmap(pipe, view->transfer);
@@ -63,10 +63,11 @@ take_indices(struct vprof_contents *contents, struct vprof_item_record item,
 {
    uint64_t offset = (uint64_t)range->start * info->index_size;
    uint64_t size = (uint64_t)range->count * sizeof(uint32_t);
-   struct view view = info->has_user_indices
-                         ? (struct view){(const uint8_t *)info->index.user + offset, NULL}
-                         : open_view(contents->pipe, info->index.resource, offset,
-                                     (uint64_t)range->count * info->index_size);
+   struct buffer_view view =
+      info->has_user_indices
+         ? (struct buffer_view){(const uint8_t *)info->index.user + offset, NULL}
+         : open_view(contents->pipe, info->index.resource, offset,
+                     (uint64_t)range->count * info->index_size);
    uint32_t *indices = view.bytes && size <= VPROF_MAX_ITEM_SIZE ? malloc(size) : NULL;
    int64_t low = INT64_MAX, high = -1;
 
@@ -197,7 +198,7 @@ take_attribute(struct vprof_contents *contents, struct vprof_item_record item,
 
    uint64_t stride = (uint64_t)binding->Stride, offset = span.first * stride;
    uint64_t size = span.count * item.components * vprof_scalar_size(item.scalar);
-   struct view view = {array->Ptr ? array->Ptr + offset : NULL, NULL};
+   struct buffer_view view = {array->Ptr ? array->Ptr + offset : NULL, NULL};
    if (binding->BufferObj)
       view = open_view(contents->pipe, binding->BufferObj->buffer,
                        (uint64_t)binding->Offset + array->RelativeOffset + offset,

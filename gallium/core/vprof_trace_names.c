@@ -38,7 +38,7 @@ static const struct maker {
    {"glCreateShaderProgramv", TABLE(ShaderObjects), 2},
 };
 
-struct pair {
+struct name_pair {
    const struct _mesa_HashTable *table;
    unsigned name;
    uint64_t traced;
@@ -51,7 +51,7 @@ static bool any_program_hidden;
 static uint32_t
 hash_pair(const void *key)
 {
-   const struct pair *pair = key;
+   const struct name_pair *pair = key;
 
    return _mesa_hash_pointer(pair->table) + pair->name;
 }
@@ -59,17 +59,18 @@ hash_pair(const void *key)
 static bool
 is_same_object(const void *a, const void *b)
 {
-   const struct pair *x = a, *y = b;
+   const struct name_pair *x = a, *y = b;
 
    return x->table == y->table && x->name == y->name;
 }
 
-static struct pair *
+static struct name_pair *
 find(const struct _mesa_HashTable *table, unsigned name)
 {
-   struct set_entry *entry = pairs ? _mesa_set_search(pairs, &(struct pair){table, name, 0}) : NULL;
+   struct set_entry *entry =
+      pairs ? _mesa_set_search(pairs, &(struct name_pair){table, name, 0}) : NULL;
 
-   return entry ? (struct pair *)entry->key : NULL;
+   return entry ? (struct name_pair *)entry->key : NULL;
 }
 
 static void
@@ -79,10 +80,10 @@ remember(const struct _mesa_HashTable *table, unsigned name, uint64_t traced)
    if (!pairs)
       p_atomic_set(&pairs, _mesa_set_create(NULL, hash_pair, is_same_object));
 
-   struct pair *known = find(table, name);
-   struct pair *pair = known || !pairs ? known : ralloc(pairs, struct pair);
+   struct name_pair *known = find(table, name);
+   struct name_pair *pair = known || !pairs ? known : ralloc(pairs, struct name_pair);
    if (pair)
-      *pair = (struct pair){table, name, traced};
+      *pair = (struct name_pair){table, name, traced};
    if (pair && !known)
       _mesa_set_add(pairs, pair);
    simple_mtx_unlock(&lock);
@@ -107,7 +108,7 @@ vprof_trace_name(const struct _mesa_HashTable *table, unsigned name)
       return name;
 
    simple_mtx_lock(&lock);
-   const struct pair *pair = find(table, name);
+   const struct name_pair *pair = find(table, name);
    uint64_t traced = pair ? pair->traced : name;
    simple_mtx_unlock(&lock);
    return traced;
@@ -180,7 +181,7 @@ read_maker(const struct maker *maker, struct gl_context *gl, const char *text, b
    free(names);
 }
 
-struct use {
+struct name_use {
    struct gl_context *gl;
    uint64_t traced;
 };
@@ -189,7 +190,7 @@ static void
 name_stages(void *object, void *data)
 {
    const struct gl_pipeline_object *pipeline = object;
-   const struct use *use = data;
+   const struct name_use *use = data;
    const struct _mesa_HashTable *table = &use->gl->Shared->ShaderObjects;
 
    for (unsigned i = 0; pipeline && i < MESA_SHADER_STAGES; i++) {
@@ -206,8 +207,8 @@ name_stages(void *object, void *data)
 static void
 name_used_program(struct gl_context *gl, uint64_t traced)
 {
-   name_stages(&gl->Shader, &(struct use){gl, traced});
-   _mesa_HashWalk(&gl->Pipeline.Objects, name_stages, &(struct use){gl, traced});
+   name_stages(&gl->Shader, &(struct name_use){gl, traced});
+   _mesa_HashWalk(&gl->Pipeline.Objects, name_stages, &(struct name_use){gl, traced});
 }
 
 static uint64_t

@@ -24,17 +24,17 @@ channel_of(struct vprof_tracer *tracer)
    return &container_of(tracer, struct vprof_context, tracer)->attachment.channel;
 }
 
-struct wait {
+struct winsys_wait {
    struct vprof_tracer *tracer; /* NULL outside a timed call */
    enum vprof_request request;
    vprof_guest_time start;
    struct vprof_cpu_mark mark;
 };
 
-static struct wait
+static struct winsys_wait
 begin_wait(enum vprof_request request)
 {
-   struct wait wait = {.tracer = vprof_thread.active, .request = request};
+   struct winsys_wait wait = {.tracer = vprof_thread.active, .request = request};
 
    if (wait.tracer) {
       wait.start = vprof_thread_now(wait.tracer->thread);
@@ -44,7 +44,7 @@ begin_wait(enum vprof_request request)
 }
 
 static void
-end_wait(const struct wait *wait)
+end_wait(const struct winsys_wait *wait)
 {
    if (!wait->tracer)
       return;
@@ -55,10 +55,10 @@ end_wait(const struct wait *wait)
 }
 
 /* For what does work of its own and may also block: only the time off the CPU is a wait. */
-static struct wait
+static struct winsys_wait
 begin_blocking(enum vprof_request request)
 {
-   struct wait wait = begin_wait(request);
+   struct winsys_wait wait = begin_wait(request);
 
    if (wait.tracer)
       vprof_cpu_mark_advance(&wait.mark, wait.start.ns);
@@ -81,7 +81,8 @@ answer_to_create(const struct virgl_winsys *winsys, uint32_t size)
 }
 
 static void
-end_blocking(struct wait *wait, vprof_guest_time now, uint64_t stalled_ns, enum answer answer)
+end_blocking(struct winsys_wait *wait, vprof_guest_time now, uint64_t stalled_ns,
+             enum answer answer)
 {
    uint64_t blocked_ns = vprof_max(vprof_cpu_mark_advance(&wait->mark, now.ns), stalled_ns);
 
@@ -145,7 +146,7 @@ hook_submit_cmd(struct virgl_winsys *winsys, struct virgl_cmd_buf *buffer,
    else if (tracer->gpu_timer)
       vprof_gpu_timer_submit(tracer->gpu_timer);
 
-   struct wait wait = begin_blocking(VPROF_REQUEST_SUBMIT);
+   struct winsys_wait wait = begin_blocking(VPROF_REQUEST_SUBMIT);
    unsigned dwords = buffer->cdw;
    int result = vprof_winsys_real(winsys)->submit_cmd(winsys, buffer, fence);
 
@@ -173,7 +174,7 @@ hook_resource_create(struct virgl_winsys *winsys, enum pipe_texture_target targe
                      uint32_t height, uint32_t depth, uint32_t layers, uint32_t last_level,
                      uint32_t samples, uint32_t flags, uint32_t size)
 {
-   struct wait wait = begin_blocking(VPROF_REQUEST_CREATE);
+   struct winsys_wait wait = begin_blocking(VPROF_REQUEST_CREATE);
    struct virgl_hw_res *resource =
       vprof_winsys_real(winsys)->resource_create(winsys, target, front, format, bind, width, height,
                                                  depth, layers, last_level, samples, flags, size);
@@ -186,7 +187,7 @@ hook_resource_create(struct virgl_winsys *winsys, enum pipe_texture_target targe
 static void
 hook_resource_wait(struct virgl_winsys *winsys, struct virgl_hw_res *resource)
 {
-   struct wait wait = begin_wait(VPROF_REQUEST_WAIT);
+   struct winsys_wait wait = begin_wait(VPROF_REQUEST_WAIT);
 
    vprof_winsys_real(winsys)->resource_wait(winsys, resource);
    end_wait(&wait);
@@ -195,7 +196,7 @@ hook_resource_wait(struct virgl_winsys *winsys, struct virgl_hw_res *resource)
 static bool
 hook_resource_is_busy(struct virgl_winsys *winsys, struct virgl_hw_res *resource)
 {
-   struct wait wait = begin_wait(VPROF_REQUEST_IS_BUSY);
+   struct winsys_wait wait = begin_wait(VPROF_REQUEST_IS_BUSY);
    bool busy = vprof_winsys_real(winsys)->resource_is_busy(winsys, resource);
 
    end_wait(&wait);
@@ -205,7 +206,7 @@ hook_resource_is_busy(struct virgl_winsys *winsys, struct virgl_hw_res *resource
 static bool
 hook_fence_wait(struct virgl_winsys *winsys, struct pipe_fence_handle *fence, uint64_t timeout)
 {
-   struct wait wait = begin_wait(VPROF_REQUEST_FENCE);
+   struct winsys_wait wait = begin_wait(VPROF_REQUEST_FENCE);
    bool signalled = vprof_winsys_real(winsys)->fence_wait(winsys, fence, timeout);
 
    end_wait(&wait);
@@ -219,7 +220,7 @@ hook_transfer_get(struct virgl_winsys *winsys, struct virgl_hw_res *resource,
 {
    before_untagged_transfer();
 
-   struct wait wait = begin_wait(VPROF_REQUEST_FETCH);
+   struct winsys_wait wait = begin_wait(VPROF_REQUEST_FETCH);
    int result = vprof_winsys_real(winsys)->transfer_get(winsys, resource, box, stride, layer_stride,
                                                         offset, level);
 
@@ -234,7 +235,7 @@ hook_flush_frontbuffer(struct virgl_winsys *winsys, struct virgl_cmd_buf *buffer
 {
    before_untagged_transfer();
 
-   struct wait wait = begin_blocking(VPROF_REQUEST_PRESENT);
+   struct winsys_wait wait = begin_blocking(VPROF_REQUEST_PRESENT);
    vprof_winsys_real(winsys)->flush_frontbuffer(winsys, buffer, resource, level, layer, drawable,
                                                 box);
    if (!wait.tracer)

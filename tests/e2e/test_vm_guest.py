@@ -125,6 +125,7 @@ def test_the_clocks_hold_across_a_pause(guest):
     finish = guest.start(VIRGLPROF, "run", "-o", "paused.vprof", *BY_FINISH, "--", *scene)
     wait_until((guest.folder / "first").exists)
     paused_ns = 0
+    # The clocks are fitted over time, so the stretches between the pauses are planted too.
     for _ in range(2):
         time.sleep(0.8)
         guest.monitor("stop")

@@ -4,7 +4,7 @@
 
 const char *const vprof_plotted_words[] = {"time", "cpu", "host", "gpu", "calls", "draws", NULL};
 
-struct builder {
+struct series_builder {
    enum vprof_plotted plotted;
    struct vprof_frame_range range;
    const GRegex *match;
@@ -17,7 +17,7 @@ struct builder {
 };
 
 static bool
-matches(struct builder *builder, const char *name)
+matches(struct series_builder *builder, const char *name)
 {
    int verdict = GPOINTER_TO_INT(g_hash_table_lookup(builder->verdicts, name));
 
@@ -31,7 +31,7 @@ matches(struct builder *builder, const char *name)
 static void
 add_call(void *data, const struct vprof_call *call)
 {
-   struct builder *builder = data;
+   struct series_builder *builder = data;
    const uint64_t values[] = {VPROF_NONE, call->guest_ns, call->host_ns, call->gpu_ns,
                               1,          call->draws};
 
@@ -44,7 +44,7 @@ add_call(void *data, const struct vprof_call *call)
 static void
 add_frame(void *data, const struct vprof_frame *frame)
 {
-   struct builder *builder = data;
+   struct series_builder *builder = data;
    const uint64_t values[] = {frame->frame_ns, frame->guest_ns, frame->host_ns,
                               frame->gpu_ns,   frame->calls,    frame->draws};
    struct vprof_point point = {frame->number, values[builder->plotted]};
@@ -62,7 +62,7 @@ vprof_frame_series(const struct vprof_recorded_context *context, enum vprof_plot
                    struct vprof_frame_range range, const GRegex *match)
 {
    g_autoptr(GHashTable) verdicts = g_hash_table_new(NULL, NULL);
-   struct builder builder = {
+   struct series_builder builder = {
       plotted, range,     match, verdicts, g_array_new(false, false, sizeof(struct vprof_point)),
       false,   VPROF_NONE};
 

@@ -10,7 +10,7 @@
 /* Another context is ranked with this one if it is waited for in this part of the time. */
 #define LEAST_FOLLOWED 5
 
-struct builder {
+struct summary_builder {
    struct vprof_summary *summary;
    uint64_t end_frame; /* one past the last whole one */
    struct vprof_timed_frames timed;
@@ -27,7 +27,7 @@ struct builder {
 };
 
 static bool
-is_chosen(const struct builder *builder, uint64_t frame)
+is_chosen(const struct summary_builder *builder, uint64_t frame)
 {
    return builder->only ? vprof_hitches_have(builder->only, frame)
                         : vprof_frame_range_has(builder->summary->range, frame);
@@ -52,7 +52,7 @@ percentile(const GArray *sorted, uint64_t percent)
 }
 
 static void
-find_frame_stats(struct builder *builder)
+find_frame_stats(struct summary_builder *builder)
 {
    struct vprof_summary *summary = builder->summary;
    const GArray *frames = summary->context->frames;
@@ -75,7 +75,7 @@ find_frame_stats(struct builder *builder)
 }
 
 static void
-consider_culprit(struct builder *builder, const struct vprof_call *call)
+consider_culprit(struct summary_builder *builder, const struct vprof_call *call)
 {
    /* A wait that is only for the host's work is that work's fault. */
    const struct vprof_overlap *during = &call->during_wait;
@@ -102,7 +102,7 @@ is_timed(void *timed, uint64_t frame)
 }
 
 static void
-rank_followed(struct builder *builder)
+rank_followed(struct summary_builder *builder)
 {
    struct vprof_summary *summary = builder->summary;
 
@@ -116,7 +116,7 @@ rank_followed(struct builder *builder)
 static void
 add_call(void *data, const struct vprof_call *call)
 {
-   struct builder *builder = data;
+   struct summary_builder *builder = data;
    struct vprof_summary *summary = builder->summary;
    uint64_t place = vprof_timed_frames_find(&builder->timed, call->frame);
 
@@ -137,7 +137,7 @@ add_call(void *data, const struct vprof_call *call)
 static void
 add_sample(void *data, const struct vprof_cpu_sample *sample)
 {
-   struct builder *builder = data;
+   struct summary_builder *builder = data;
    uint64_t place = vprof_timed_frames_find(&builder->timed, sample->frame);
 
    if (place == VPROF_NONE)
@@ -150,14 +150,14 @@ add_sample(void *data, const struct vprof_cpu_sample *sample)
 static void
 add_slow_path(void *data, const struct vprof_slow_path_news *news)
 {
-   struct builder *builder = data;
+   struct summary_builder *builder = data;
 
    if (vprof_timed_frames_find(&builder->timed, news->frame) != VPROF_NONE)
       vprof_slow_paths_add_news(&builder->summary->slow_paths, news);
 }
 
 static const struct vprof_hitch *
-copy_hitch(struct builder *builder, uint64_t frame)
+copy_hitch(struct summary_builder *builder, uint64_t frame)
 {
    const struct vprof_hitch *hitch = vprof_hitches_find(builder->only, frame);
 
@@ -167,7 +167,7 @@ copy_hitch(struct builder *builder, uint64_t frame)
 }
 
 static void
-add_timed_frame(struct builder *builder, uint64_t place, const struct vprof_frame *frame)
+add_timed_frame(struct summary_builder *builder, uint64_t place, const struct vprof_frame *frame)
 {
    struct vprof_summary *summary = builder->summary;
    const struct vprof_hitch *hitch =
@@ -204,7 +204,7 @@ add_timed_frame(struct builder *builder, uint64_t place, const struct vprof_fram
 static void
 add_frame(void *data, const struct vprof_frame *frame)
 {
-   struct builder *builder = data;
+   struct summary_builder *builder = data;
    struct vprof_summary *summary = builder->summary;
    uint64_t place = vprof_timed_frames_find(&builder->timed, frame->number);
 
@@ -284,7 +284,7 @@ find_limit(struct vprof_summary *summary)
 static void
 conclude(void *data)
 {
-   g_autofree struct builder *builder = data;
+   g_autofree struct summary_builder *builder = data;
    struct vprof_summary *summary = builder->summary;
    const struct vprof_metric_sums *sums = &summary->sums;
 
@@ -314,9 +314,9 @@ begin(struct vprof_summary *summary, const struct vprof_profile *profile,
       const struct vprof_recorded_context *context, struct vprof_frame_range range,
       const GArray *only, const GArray *numbers)
 {
-   struct builder *builder = g_new(struct builder, 1);
+   struct summary_builder *builder = g_new(struct summary_builder, 1);
 
-   *builder = (struct builder){.summary = summary, .only = only};
+   *builder = (struct summary_builder){.summary = summary, .only = only};
    *summary = (struct vprof_summary){
       .profile = profile,
       .context = context,

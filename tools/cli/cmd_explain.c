@@ -4,12 +4,12 @@
 #include "render/findings_output.h"
 #include "util/table.h"
 
-struct row {
+struct rule_row {
    const char *id, *title, *who;
    struct vprof_rule_page page;
 };
 
-#define ROW struct row
+#define ROW struct rule_row
 #define PAGE_COLUMN(name)                                                   \
    {                                                                        \
 #name, VPROF_CELL_TEXT, offsetof(ROW, page.name), VPROF_COLUMN_DETAIL \

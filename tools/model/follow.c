@@ -19,7 +19,7 @@ struct others {
    uint64_t chief_ns;
 };
 
-struct reader {
+struct other_reader {
    const struct vprof_recorded_context *waiter;
    GArray *frames;
    unsigned index;
@@ -62,7 +62,7 @@ add_call(void *data, const struct vprof_call *call)
       VPROF_LIMIT_GUEST_DRIVER, VPROF_LIMIT_UPLOAD,  VPROF_LIMIT_READBACK,
       VPROF_LIMIT_COMPILE,      VPROF_LIMIT_PRESENT, VPROF_LIMIT_GUEST_DRIVER,
    };
-   struct reader *reader = data;
+   struct other_reader *reader = data;
    unsigned index = vprof_frame_index_at(reader->waiter, call->start);
    bool same_thread = call->thread == reader->waiter->thread;
    uint64_t gpu_ns = call->pass_gpu_ns == VPROF_NONE ? 0 : call->pass_gpu_ns;
@@ -104,8 +104,8 @@ read_others(const struct vprof_recorded_context *waiter)
       if (!frames)
          frames =
             g_array_set_size(g_array_new(false, true, sizeof(struct others)), waiter->frames->len);
-      vprof_walk(other, &(struct vprof_visitor){.call = add_call,
-                                                .data = &(struct reader){waiter, frames, 0, 0}});
+      vprof_walk(other, &(struct vprof_visitor){
+                           .call = add_call, .data = &(struct other_reader){waiter, frames, 0, 0}});
    }
    return frames;
 }

@@ -13,7 +13,7 @@
 /* The format cannot say "missing" but with two zeros, so no start may be 0. */
 #define FIRST_START_NS 1000
 
-struct writer {
+struct profile_writer {
    FILE *out;
    const struct vprof_recorded_context *context;
    bool started;
@@ -30,7 +30,8 @@ struct writer {
 };
 
 static void
-put_time(const struct writer *writer, uint64_t start_ns, uint64_t origin_ns, uint64_t duration_ns)
+put_time(const struct profile_writer *writer, uint64_t start_ns, uint64_t origin_ns,
+         uint64_t duration_ns)
 {
    if (duration_ns == VPROF_NONE)
       fputs(" 0 0", writer->out);
@@ -50,7 +51,7 @@ put_name(FILE *out, const char *name)
 }
 
 static bool
-is_name_of_draw(struct writer *writer, const char *name)
+is_name_of_draw(struct profile_writer *writer, const char *name)
 {
    void *known = g_hash_table_lookup(writer->kinds, name);
 
@@ -62,7 +63,7 @@ is_name_of_draw(struct writer *writer, const char *name)
 }
 
 static void
-flush_line(struct writer *writer)
+flush_line(struct profile_writer *writer)
 {
    const struct vprof_call *line = &writer->line;
    int64_t pixels = line->counts.pixels != VPROF_NONE ? (int64_t)line->counts.pixels : -1;
@@ -85,7 +86,7 @@ flush_line(struct writer *writer)
 
 /* Both sides' starts count from the first call, where their clocks can be aligned. */
 static void
-set_origins(struct writer *writer, const struct vprof_call *call)
+set_origins(struct profile_writer *writer, const struct vprof_call *call)
 {
    const struct vprof_recorded_context *context = writer->context;
 
@@ -112,7 +113,7 @@ extend_line(struct vprof_call *line, const struct vprof_call *call)
 
 /* Mesa puts off glBegin's vertices, and draws them in some later call or in the swap. */
 static bool
-is_put_off(struct writer *writer, const struct vprof_call *call)
+is_put_off(struct profile_writer *writer, const struct vprof_call *call)
 {
    return call->draws && writer->context->has_markers &&
           (call->gl_call == VPROF_NONE || !is_name_of_draw(writer, call->name));
@@ -121,7 +122,7 @@ is_put_off(struct writer *writer, const struct vprof_call *call)
 static void
 add_call(void *data, const struct vprof_call *call)
 {
-   struct writer *writer = data;
+   struct profile_writer *writer = data;
    const struct vprof_recorded_context *context = writer->context;
    bool put_off = is_put_off(writer, call);
    struct vprof_call renamed;
@@ -154,7 +155,7 @@ add_call(void *data, const struct vprof_call *call)
 static void
 add_frame(void *data, const struct vprof_frame *frame)
 {
-   struct writer *writer = data;
+   struct profile_writer *writer = data;
 
    flush_line(writer);
    fputs("frame_end\n", writer->out);
@@ -164,7 +165,7 @@ add_frame(void *data, const struct vprof_frame *frame)
 }
 
 static void
-add_notes(const struct writer *writer, GPtrArray *notes)
+add_notes(const struct profile_writer *writer, GPtrArray *notes)
 {
    const struct vprof_recorded_context *context = writer->context;
 
@@ -193,7 +194,7 @@ void
 vprof_apitrace_write(FILE *out, const struct vprof_recorded_context *context, GPtrArray *notes)
 {
    g_autoptr(GHashTable) kinds = g_hash_table_new(NULL, NULL);
-   struct writer writer = {.out = out, .context = context, .kinds = kinds};
+   struct profile_writer writer = {.out = out, .context = context, .kinds = kinds};
 
    fputs(VPROF_APITRACE_HEADER, out);
    vprof_walk(context,

@@ -14,7 +14,7 @@
 /* The text leaves out a part that is less than this share of either frame. */
 #define MIN_SHARE 0.01
 
-struct row {
+struct variant_row {
    const char *variant;
    uint64_t frame_ns;
    double ratio, low, high;
@@ -22,7 +22,7 @@ struct row {
    const char *renderer;
 };
 
-#define ROW struct row
+#define ROW struct variant_row
 static const struct vprof_column columns[] = {
    VPROF_COLUMN(variant, TEXT, 0),  VPROF_COLUMN(frame_ns, NS, 0),
    VPROF_COLUMN(ratio, RATIO, 0),   VPROF_COLUMN(low, RATIO, 0),
@@ -30,14 +30,14 @@ static const struct vprof_column columns[] = {
    VPROF_COLUMN(renderer, TEXT, 0), {0},
 };
 
-static struct row
+static struct variant_row
 row_of(const struct vprof_schedule *schedule, unsigned variant)
 {
    const struct vprof_outcome *outcome = &schedule->outcome;
    struct vprof_estimate ratio =
       variant == VPROF_BASE ? (struct vprof_estimate){1, 1, 1} : outcome->ratio;
 
-   return (struct row){
+   return (struct variant_row){
       .variant = schedule->variants[variant].name,
       .frame_ns = (uint64_t)llround(outcome->frame_ns[variant]),
       .ratio = ratio.value,
@@ -84,7 +84,7 @@ write_ratios(FILE *out, const struct vprof_schedule *schedule)
    struct vprof_ranking rows = {.name_width = NAME_COLUMNS};
 
    for (unsigned variant = 0; variant < VPROF_VARIANTS; variant++) {
-      struct row row = row_of(schedule, variant);
+      struct variant_row row = row_of(schedule, variant);
       g_autoptr(GString) detail = g_string_new(NULL);
 
       vprof_phrase(detail, "%s fps", vprof_text_fps(row.frame_ns).text);
@@ -240,10 +240,10 @@ write_table(FILE *out, const struct vprof_schedule *schedule,
       vprof_json_put(parts, NULL, part_json(&schedule->outcome.parts[i]));
 
    struct vprof_table *table =
-      vprof_table_begin(out, columns, sizeof(struct row),
+      vprof_table_begin(out, columns, sizeof(struct variant_row),
                         &(struct vprof_table_options){.format = format, .about = about});
    for (unsigned variant = 0; variant < VPROF_VARIANTS; variant++) {
-      struct row row = row_of(schedule, variant);
+      struct variant_row row = row_of(schedule, variant);
       vprof_table_add(table, &row);
    }
    vprof_table_end(table);

@@ -19,7 +19,7 @@
 /* Parts under this share are not worth naming. */
 #define MIN_SHARE 0.03
 
-struct row {
+struct arm_row {
    const char *stub;
    int64_t saving_ns, low_ns, high_ns;
    const char *stubs;
@@ -27,7 +27,7 @@ struct row {
    const char *verdict;
 };
 
-#define ROW struct row
+#define ROW struct arm_row
 static const struct vprof_column columns[] = {
    VPROF_COLUMN(stub, TEXT, 0),        VPROF_COLUMN(saving_ns, SIGNED_NS, 0),
    VPROF_COLUMN(low_ns, SIGNED_NS, 0), VPROF_COLUMN(high_ns, SIGNED_NS, 0),
@@ -35,7 +35,7 @@ static const struct vprof_column columns[] = {
    VPROF_COLUMN(verdict, TEXT, 0),     {0},
 };
 
-static struct row
+static struct arm_row
 row_of(enum vprof_arm arm, const struct vprof_diagnosis *diagnosis,
        const struct vprof_runner *runner)
 {
@@ -46,7 +46,7 @@ row_of(enum vprof_arm arm, const struct vprof_diagnosis *diagnosis,
    struct vprof_estimate saving =
       vprof_estimate_product(diagnosis->savings[measured], diagnosis->frame_ns);
 
-   return (struct row){
+   return (struct arm_row){
       .stub = vprof_arm_word(arm),
       .saving_ns = vprof_whole_ns(saving.value),
       .low_ns = vprof_whole_ns(saving.low),
@@ -58,7 +58,7 @@ row_of(enum vprof_arm arm, const struct vprof_diagnosis *diagnosis,
 
 /* A narrow terminal has shorter bars, and then none; and then no intervals. */
 static void
-write_saving(FILE *out, const struct row *row, double frame_ns, unsigned room, int bar_width)
+write_saving(FILE *out, const struct arm_row *row, double frame_ns, unsigned room, int bar_width)
 {
    fprintf(out, "%s %-11s%9s", strchr(row->stubs, ',') ? "+" : " ", row->stub,
            vprof_text_signed_duration(row->saving_ns).text);
@@ -93,7 +93,7 @@ write_savings(FILE *out, const struct vprof_diagnosis *diagnosis, const struct v
       fprintf(out, "%8s0%*s", "", bar_width - 1, "the whole frame");
    fputc('\n', out);
    for (enum vprof_arm arm = VPROF_ARM_PLACEBO; arm < VPROF_ARM_COVERAGE; arm++) {
-      struct row row = row_of(arm, diagnosis, runner);
+      struct arm_row row = row_of(arm, diagnosis, runner);
       write_saving(out, &row, diagnosis->frame_ns.value, room, bar_width);
    }
    vprof_text_wrap(
@@ -219,10 +219,10 @@ write_table(FILE *out, const struct vprof_diagnosis *diagnosis, const struct vpr
    vprof_runner_put_json(about, runner, words->notes);
 
    struct vprof_table *table =
-      vprof_table_begin(out, columns, sizeof(struct row),
+      vprof_table_begin(out, columns, sizeof(struct arm_row),
                         &(struct vprof_table_options){.format = format, .about = about});
    for (enum vprof_arm arm = VPROF_ARM_PLACEBO; arm < VPROF_ARM_COVERAGE; arm++) {
-      struct row row = row_of(arm, diagnosis, runner);
+      struct arm_row row = row_of(arm, diagnosis, runner);
       row.verdict = words->verdict;
       vprof_table_add(table, &row);
    }

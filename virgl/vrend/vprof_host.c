@@ -34,7 +34,7 @@
 #define IDLE_NS (100 * VPROF_MS)
 
 /* A virgl context: one screen of one guest program, with a sub-context for each GL context. */
-struct client {
+struct guest_client {
    struct list_head link;
    struct vrend_context *ctx;
    char name[64];
@@ -61,17 +61,17 @@ static struct vprof_vrend_recorder *awaiting_fence;
 
 /* The submit being decoded, recorded or not. */
 static struct {
-   struct client *client;
+   struct guest_client *client;
    bool occupies;
    bool pings;
    struct vprof_vrend_recorder *to_drain;
    uint32_t drain_number;
 } decoding;
 
-static struct client *
+static struct guest_client *
 find_client(const struct vrend_context *ctx)
 {
-   list_for_each_entry (struct client, client, &clients, link) {
+   list_for_each_entry (struct guest_client, client, &clients, link) {
       if (client->ctx == ctx)
          return client;
    }
@@ -79,7 +79,7 @@ find_client(const struct vrend_context *ctx)
 }
 
 static struct vprof_vrend_recorder *
-find_recorder(struct client *client, uint32_t sub_context)
+find_recorder(struct guest_client *client, uint32_t sub_context)
 {
    list_for_each_entry (struct vprof_vrend_recorder, recorder, &client->recorders, link) {
       if (recorder->core.sub_context == sub_context)
@@ -89,7 +89,7 @@ find_recorder(struct client *client, uint32_t sub_context)
 }
 
 static void
-close_recorder(struct client *client, struct vprof_vrend_recorder *recorder, bool gl_current)
+close_recorder(struct guest_client *client, struct vprof_vrend_recorder *recorder, bool gl_current)
 {
    if (client->last == recorder)
       client->last = NULL;
@@ -104,7 +104,7 @@ close_recorder(struct client *client, struct vprof_vrend_recorder *recorder, boo
 }
 
 static struct vprof_vrend_recorder *
-open_recorder(struct client *client, uint32_t sub_context, const struct vprof_tag *tag)
+open_recorder(struct guest_client *client, uint32_t sub_context, const struct vprof_tag *tag)
 {
    if (recorder_count >= MAX_RECORDERS) {
       VPROF_WARN_ONCE("more than %d contexts at once; the rest are not recorded", MAX_RECORDERS);
@@ -162,7 +162,7 @@ read_preamble(const uint32_t *buffer, uint32_t dwords)
 
 /* One whose file has ended, and that serves nobody else, would cost its guest time for nothing. */
 static struct vprof_vrend_recorder *
-find_useful_recorder(struct client *client, uint32_t sub_context)
+find_useful_recorder(struct guest_client *client, uint32_t sub_context)
 {
    struct vprof_vrend_recorder *recorder = find_recorder(client, sub_context);
 
@@ -176,7 +176,7 @@ find_useful_recorder(struct client *client, uint32_t sub_context)
 
 /* A recording that the guest asks for takes the place of the host's own, and serves both. */
 static struct vprof_vrend_recorder *
-route_tagged(struct client *client, const struct vprof_tag *tag)
+route_tagged(struct guest_client *client, const struct vprof_tag *tag)
 {
    struct vprof_vrend_recorder *recorder = find_useful_recorder(client, tag->sub_context);
    bool asks = tag->level != VPROF_LEVEL_OFF;
@@ -195,7 +195,7 @@ route_tagged(struct client *client, const struct vprof_tag *tag)
 }
 
 static struct vprof_vrend_recorder *
-route_untagged(struct client *client, uint32_t sub_context)
+route_untagged(struct guest_client *client, uint32_t sub_context)
 {
    struct vprof_vrend_recorder *recorder = find_useful_recorder(client, sub_context);
 
@@ -211,7 +211,7 @@ contender_of(struct vprof_vrend_recorder *recorder)
 bool
 vprof_host_submit_enter(struct vrend_context *ctx, const uint32_t *buffer, uint32_t dwords)
 {
-   struct client *client = find_client(ctx);
+   struct guest_client *client = find_client(ctx);
 
    awaiting_fence = NULL;
    decoding.client = client;
@@ -248,7 +248,7 @@ vprof_host_submit_enter(struct vrend_context *ctx, const uint32_t *buffer, uint3
 
 /* A context reads its GPU results at its next submit, and one such as a splash screen has none. */
 static void
-collect_from_idle(struct client *client, uint64_t idle_ns)
+collect_from_idle(struct guest_client *client, uint64_t idle_ns)
 {
    int current = vrend_profiler_sub_ctx_id(client->ctx);
 
@@ -292,7 +292,7 @@ vprof_host_submit_leave(const bool *entered)
 static struct vprof_vrend_recorder *
 route_task(enum vprof_host_task task, const struct vrend_context *ctx)
 {
-   struct client *client = find_client(ctx);
+   struct guest_client *client = find_client(ctx);
 
    if (task == VPROF_HOST_FENCE) {
       struct vprof_vrend_recorder *recorder = awaiting_fence;
@@ -300,7 +300,7 @@ route_task(enum vprof_host_task task, const struct vrend_context *ctx)
       return recorder && (!client || client->last == recorder) ? recorder : NULL;
    }
    if (!client && !list_is_empty(&clients) && clients.next->next == &clients)
-      client = LIST_ENTRY(struct client, clients.next, link);
+      client = LIST_ENTRY(struct guest_client, clients.next, link);
    return client ? client->last : NULL;
 }
 
@@ -340,7 +340,7 @@ vprof_host_hook_fence_create(uint64_t *number)
 }
 
 static void
-retire_fences(struct client *client, uint64_t number)
+retire_fences(struct guest_client *client, uint64_t number)
 {
    list_for_each_entry (struct vprof_vrend_recorder, recorder, &client->recorders, link)
       vprof_recorder_retire(&recorder->core, number);
@@ -349,7 +349,7 @@ retire_fences(struct client *client, uint64_t number)
 void
 vprof_host_hook_fences_retire(uint64_t number)
 {
-   list_for_each_entry (struct client, client, &clients, link)
+   list_for_each_entry (struct guest_client, client, &clients, link)
       retire_fences(client, number);
 }
 
@@ -363,7 +363,7 @@ vprof_host_hook_init(void)
 void
 vprof_host_hook_context_create(struct vrend_context *ctx, const char *name, uint32_t length)
 {
-   struct client *client = vprof_host_settings()->enabled ? calloc(1, sizeof(*client)) : NULL;
+   struct guest_client *client = vprof_host_settings()->enabled ? calloc(1, sizeof(*client)) : NULL;
 
    if (!client)
       return;
@@ -380,7 +380,7 @@ vprof_host_hook_context_create(struct vrend_context *ctx, const char *name, uint
 void
 vprof_host_hook_sub_context_destroy(struct vrend_context *ctx, int sub_context)
 {
-   struct client *client = find_client(ctx);
+   struct guest_client *client = find_client(ctx);
    struct vprof_vrend_recorder *recorder =
       client ? find_recorder(client, (uint32_t)sub_context) : NULL;
 
@@ -396,7 +396,7 @@ vprof_host_hook_sub_context_destroy(struct vrend_context *ctx, int sub_context)
 void
 vprof_host_hook_context_destroy(struct vrend_context *ctx)
 {
-   struct client *client = find_client(ctx);
+   struct guest_client *client = find_client(ctx);
 
    if (!client)
       return;

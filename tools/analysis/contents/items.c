@@ -11,7 +11,7 @@ const char *const vprof_item_words[VPROF_ITEM_KIND_COUNT] = {
    "swap-image", "draw-image", "texture", "uniforms", "vertices", "indices", "shader",
 };
 
-struct walk {
+struct item_walk {
    const struct vprof_item_choice *choice;
    void (*visit)(void *data, const struct vprof_item *item);
    void *data;
@@ -36,7 +36,7 @@ program_key(const struct vprof_recorded_context *context, uint64_t name, const c
 static void
 note_use(void *data, const struct vprof_call *call)
 {
-   struct walk *walk = data;
+   struct item_walk *walk = data;
 
    if (!call->program.hash || !is_chosen(walk->choice, call->frame, call->sequence))
       return;
@@ -47,7 +47,7 @@ note_use(void *data, const struct vprof_call *call)
 }
 
 static bool
-wants_source(struct walk *walk, const struct vprof_item *item)
+wants_source(struct item_walk *walk, const struct vprof_item *item)
 {
    g_autofree char *hash = g_strdup_printf("%016" PRIx64, item->record.x);
    g_autofree char *key = program_key(item->context, item->record.object, hash);
@@ -73,7 +73,7 @@ is_sound(const struct vprof_item_record *record)
 }
 
 static void
-walk_lane(struct walk *walk, const struct vprof_recorded_context *context, bool sources)
+walk_lane(struct item_walk *walk, const struct vprof_recorded_context *context, bool sources)
 {
    struct vprof_cursor cursor;
    const struct vprof_record *record = &cursor.record;
@@ -121,7 +121,7 @@ vprof_items_visit(const struct vprof_profile *profile, const struct vprof_item_c
    g_autoptr(GHashTable) used =
       narrowed ? g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL) : NULL;
    g_autoptr(GHashTable) visited = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-   struct walk walk = {choice, visit, data, used, visited, 0};
+   struct item_walk walk = {choice, visit, data, used, visited, 0};
 
    for (unsigned i = 0; i < profile->contexts->len; i++) {
       const struct vprof_recorded_context *context = profile->contexts->pdata[i];

@@ -53,7 +53,7 @@ vprof_costs_of_frame(const struct vprof_frame *frame)
    return costs;
 }
 
-struct sums {
+struct run_sums {
    struct vprof_run *run;
    bool real_gpu;
    struct vprof_hitch_finder finder;
@@ -61,7 +61,7 @@ struct sums {
 };
 
 static void
-add_means(struct sums *sums, const struct vprof_means *means)
+add_means(struct run_sums *sums, const struct vprof_means *means)
 {
    for (unsigned i = 0; i < G_N_ELEMENTS(means->all); i++) {
       if (!isnan(means->all[i])) {
@@ -72,7 +72,7 @@ add_means(struct sums *sums, const struct vprof_means *means)
 }
 
 static struct vprof_means
-means_of(const struct sums *sums)
+means_of(const struct run_sums *sums)
 {
    struct vprof_means means = sums->totals;
 
@@ -82,7 +82,7 @@ means_of(const struct sums *sums)
 }
 
 static void
-add_to_series(const struct sums *sums, uint64_t place, const struct vprof_means *frame)
+add_to_series(const struct run_sums *sums, uint64_t place, const struct vprof_means *frame)
 {
    double *const *series = sums->run->series;
    const double *shares_ns = frame->shares_ns;
@@ -100,7 +100,7 @@ add_to_series(const struct sums *sums, uint64_t place, const struct vprof_means 
 static void
 add_frame(void *data, const struct vprof_frame *frame)
 {
-   struct sums *sums = data;
+   struct run_sums *sums = data;
    struct vprof_costs costs = vprof_costs_of_frame(frame);
    uint64_t place = vprof_timed_frames_find(&sums->run->timed, frame->number);
    struct vprof_means one;
@@ -155,10 +155,10 @@ has_real_gpu(const struct vprof_recorded_context *context)
 static void
 measure(struct vprof_runs *runs)
 {
-   struct sums all = {0};
+   struct run_sums all = {0};
 
    for (struct vprof_run *run = runs->of; run < runs->of + runs->count; run++) {
-      struct sums sums = {.run = run, .real_gpu = has_real_gpu(run->context)};
+      struct run_sums sums = {.run = run, .real_gpu = has_real_gpu(run->context)};
       g_autoptr(GArray) hitches = g_array_new(false, false, sizeof(struct vprof_hitch));
 
       for (enum vprof_series series = 0; series < VPROF_SERIES_COUNT; series++) {

@@ -23,7 +23,7 @@ struct event {
    struct vprof_costs costs;
 };
 
-struct side {
+struct event_side {
    struct vprof_frame_range range;
    bool by_gl_call;
    GArray *events;
@@ -39,7 +39,7 @@ struct pair {
 static void
 add_frame(void *data, const struct vprof_frame *frame)
 {
-   struct side *side = data;
+   struct event_side *side = data;
    struct event event = {frame->number, 0,    VPROF_NONE,
                          VPROF_NONE,    NULL, vprof_costs_of_frame(frame)};
 
@@ -50,7 +50,7 @@ add_frame(void *data, const struct vprof_frame *frame)
 static void
 add_draw(void *data, const struct vprof_call *call)
 {
-   struct side *side = data;
+   struct event_side *side = data;
 
    if (!call->draws || !vprof_frame_range_has(side->range, call->frame))
       return;
@@ -132,7 +132,7 @@ measure(const struct pair *pair, enum vprof_cost cost, struct vprof_spread runs_
 }
 
 /* The logarithms of the ratios of one program's draws; and then which of those are usual. */
-struct kind {
+struct event_kind {
    uint64_t program;
    GArray *logs[VPROF_COST_COUNT];
    double middles[VPROF_COST_COUNT], reaches[VPROF_COST_COUNT];
@@ -141,10 +141,10 @@ struct kind {
 static void
 add_ratios(GHashTable *kinds, const struct pair *pair)
 {
-   struct kind *kind = g_hash_table_lookup(kinds, &pair->events[VPROF_NEW]->program);
+   struct event_kind *kind = g_hash_table_lookup(kinds, &pair->events[VPROF_NEW]->program);
 
    if (!kind) {
-      kind = g_new0(struct kind, 1);
+      kind = g_new0(struct event_kind, 1);
       kind->program = pair->events[VPROF_NEW]->program;
       for (enum vprof_cost cost = 0; cost < VPROF_COST_COUNT; cost++)
          kind->logs[cost] = g_array_new(false, false, sizeof(double));
@@ -164,7 +164,7 @@ add_ratios(GHashTable *kinds, const struct pair *pair)
 static void
 find_usual(void *key, void *value, void *data)
 {
-   struct kind *kind = key;
+   struct event_kind *kind = key;
 
    (void)value;
    (void)data;
@@ -181,7 +181,8 @@ find_usual(void *key, void *value, void *data)
 }
 
 static void
-compare(const struct pair *pair, const struct kind *kind, vprof_change_visit visit, void *data)
+compare(const struct pair *pair, const struct event_kind *kind, vprof_change_visit visit,
+        void *data)
 {
    const struct event *old = pair->events[VPROF_OLD], *new = pair->events[VPROF_NEW];
 
@@ -209,7 +210,7 @@ static GArray *
 read_events(const struct vprof_comparison *comparison, enum vprof_age age,
             struct vprof_visitor visitor)
 {
-   struct side side = {
+   struct event_side side = {
       .range = comparison->range,
       .by_gl_call = vprof_comparison_context(comparison, VPROF_OLD)->has_markers &&
                     vprof_comparison_context(comparison, VPROF_NEW)->has_markers,

@@ -33,7 +33,7 @@ struct costs {
    bool matched;
 };
 
-struct side {
+struct sum_side {
    const struct vprof_comparison *comparison; /* NULL until it is read */
    enum key key;
    struct vprof_run *run; /* that is being read */
@@ -48,11 +48,11 @@ struct side {
 };
 
 struct vprof_diff_sums {
-   struct side of[KEY_COUNT][VPROF_AGES];
+   struct sum_side of[KEY_COUNT][VPROF_AGES];
 };
 
 static struct costs *
-costs_of(struct side *side, const struct vprof_entry *entry)
+costs_of(struct sum_side *side, const struct vprof_entry *entry)
 {
    if (entry->index == side->costs->len)
       g_array_append_val(side->costs, side->nothing);
@@ -71,7 +71,7 @@ add_costs(struct costs *sum, const struct vprof_costs *costs)
 }
 
 static bool
-counts(struct side *side, uint64_t frame)
+counts(struct sum_side *side, uint64_t frame)
 {
    return side->comparison->in_totals
              ? vprof_frame_range_has(side->comparison->range, frame)
@@ -79,7 +79,7 @@ counts(struct side *side, uint64_t frame)
 }
 
 static struct vprof_entry *
-add(struct side *side, struct vprof_key key, struct vprof_costs costs)
+add(struct sum_side *side, struct vprof_key key, struct vprof_costs costs)
 {
    struct vprof_entry *entry = vprof_tally_find(&side->tally, &key);
 
@@ -89,7 +89,7 @@ add(struct side *side, struct vprof_key key, struct vprof_costs costs)
 
 /* Programs of one source count as one, under the name of the first. */
 static void
-add_program(struct side *side, const struct vprof_call *call)
+add_program(struct sum_side *side, const struct vprof_call *call)
 {
    const struct vprof_program *program = &call->program;
    struct vprof_key key = {program->hash ? 0 : program->name, {program->hash}};
@@ -105,7 +105,7 @@ add_program(struct side *side, const struct vprof_call *call)
 static void
 add_pass(void *data, const struct vprof_pass *pass)
 {
-   struct side *side = data;
+   struct sum_side *side = data;
    const char *target = pass->target ? pass->target : "unknown";
    const char *size = g_str_has_suffix(target, ")") ? g_strrstr(target, " (") : NULL;
    g_autofree char *name =
@@ -122,7 +122,7 @@ add_pass(void *data, const struct vprof_pass *pass)
 static void
 add_call(void *data, const struct vprof_call *call)
 {
-   struct side *side = data;
+   struct sum_side *side = data;
    const bool has_row[] = {[BY_FUNCTION] = true,
                            [BY_PROGRAM] = call->program.name != VPROF_NONE,
                            [BY_PASS] = call->pass,
@@ -143,7 +143,7 @@ add_call(void *data, const struct vprof_call *call)
 static void
 add_sample(void *data, const struct vprof_cpu_sample *sample)
 {
-   struct side *side = data;
+   struct sum_side *side = data;
    const struct vprof_stack_frame *frame = sample->stack;
    struct vprof_costs costs = vprof_costs_none();
 
@@ -160,7 +160,7 @@ add_sample(void *data, const struct vprof_cpu_sample *sample)
 static void
 add_frame(void *data, const struct vprof_frame *frame)
 {
-   struct side *side = data;
+   struct sum_side *side = data;
    struct vprof_costs parts[VPROF_REST_PARTS];
 
    vprof_rest_end_frame(&side->frame_rest, frame, parts);
@@ -187,7 +187,7 @@ end_run(struct costs *costs, uint64_t frames)
 static void
 conclude(void *data)
 {
-   struct side *side = data;
+   struct sum_side *side = data;
    uint64_t frames = side->comparison->in_totals ? 1 : side->run->timed.numbers->len;
 
    vprof_pass_builder_flush(&side->passes);
@@ -205,7 +205,7 @@ conclude(void *data)
 }
 
 static struct vprof_visitor
-visitor_for(struct side *side, struct vprof_run *run)
+visitor_for(struct sum_side *side, struct vprof_run *run)
 {
    side->run = run;
    side->passes = (struct vprof_pass_builder){.visit = add_pass, .data = side};
@@ -220,14 +220,14 @@ visitor_for(struct side *side, struct vprof_run *run)
 static void
 read_keys(struct vprof_comparison *comparison, enum vprof_age age, unsigned keys)
 {
-   struct side *sides[KEY_COUNT];
+   struct sum_side *sides[KEY_COUNT];
    struct vprof_visitor visitors[KEY_COUNT];
    unsigned count = 0;
 
    if (!comparison->sums)
       comparison->sums = g_new0(struct vprof_diff_sums, 1);
    for (enum key key = 0; key < KEY_COUNT; key++) {
-      struct side *side = &comparison->sums->of[key][age];
+      struct sum_side *side = &comparison->sums->of[key][age];
 
       if (keys & 1u << key && !side->comparison) {
          side->comparison = comparison;
@@ -255,7 +255,7 @@ void
 vprof_diff_sums_destroy(struct vprof_diff_sums *sums)
 {
    for (enum key key = 0; sums && key < KEY_COUNT; key++) {
-      for (struct side *side = sums->of[key]; side < sums->of[key] + VPROF_AGES; side++) {
+      for (struct sum_side *side = sums->of[key]; side < sums->of[key] + VPROF_AGES; side++) {
          if (side->comparison) {
             vprof_tally_finish(&side->tally);
             g_array_unref(side->costs);
@@ -266,7 +266,7 @@ vprof_diff_sums_destroy(struct vprof_diff_sums *sums)
 }
 
 struct differ {
-   struct side *sides; /* by age */
+   struct sum_side *sides; /* by age */
    bool of_programs;
    vprof_change_visit visit;
    void *data;
@@ -301,7 +301,7 @@ describe(struct vprof_change *change, const struct differ *differ, const struct 
 static void
 compare(struct differ *differ, const struct vprof_entry *old, const struct vprof_entry *new)
 {
-   struct side *sides = differ->sides;
+   struct sum_side *sides = differ->sides;
    const struct costs *before = old ? costs_of(&sides[VPROF_OLD], old) : &sides[VPROF_OLD].nothing;
    const struct costs *after = new ? costs_of(&sides[VPROF_NEW], new) : &sides[VPROF_NEW].nothing;
 
@@ -377,7 +377,7 @@ is_alike(const struct vprof_entry *old, const struct vprof_entry *new, enum like
 }
 
 static const struct vprof_entry *
-find_old(struct side *old, const struct vprof_entry *new, enum likeness likeness)
+find_old(struct sum_side *old, const struct vprof_entry *new, enum likeness likeness)
 {
    if (likeness == SAME_KEY)
       return g_hash_table_lookup(old->tally.by_key, &new->key);
@@ -394,7 +394,7 @@ find_old(struct side *old, const struct vprof_entry *new, enum likeness likeness
 static void
 match(struct differ *differ, enum likeness likeness)
 {
-   struct side *old = &differ->sides[VPROF_OLD], *new = &differ->sides[VPROF_NEW];
+   struct sum_side *old = &differ->sides[VPROF_OLD], *new = &differ->sides[VPROF_NEW];
 
    for (unsigned i = 0; i < new->tally.entries->len; i++) {
       const struct vprof_entry *entry = new->tally.entries->pdata[i];
@@ -423,7 +423,7 @@ diff(struct vprof_comparison *comparison, enum key key, vprof_change_visit visit
       match(&differ, like);
 
    for (enum vprof_age age = 0; age < VPROF_AGES; age++) {
-      struct side *side = &differ.sides[age];
+      struct sum_side *side = &differ.sides[age];
 
       for (unsigned i = 0; i < side->tally.entries->len; i++) {
          const struct vprof_entry *entry = side->tally.entries->pdata[i];

@@ -18,7 +18,7 @@
 #define FEW_FRAMES  0.05
 
 /* The best of more runs is better by chance, so both sides bring as many. */
-struct side {
+struct judged_side {
    const struct vprof_run *runs;
    unsigned count;
    double least_taken;
@@ -51,7 +51,8 @@ mean_taken(const struct vprof_runs *runs)
  * are allowed the busier one's wait, or a mere difference in load would show as sleep.
  */
 static double
-voluntary_ns(const struct side *side, enum vprof_series series, double guest_ns, double taken)
+voluntary_ns(const struct judged_side *side, enum vprof_series series, double guest_ns,
+             double taken)
 {
    double off_ns = vprof_least_quantile(side->runs, side->count, series, FEW_FRAMES);
 
@@ -90,11 +91,11 @@ reference_ns(struct vprof_least least, unsigned count)
                     : vprof_mean_reference_ns(least.run, 1);
 }
 
-static struct side
+static struct judged_side
 measure(const struct vprof_run *runs, unsigned count, double taken)
 {
-   struct side side = {runs, count, least_taken_in(runs, count),
-                       .frame_ns = vprof_least_of(runs, count, VPROF_SERIES_FRAME).ns};
+   struct judged_side side = {runs, count, least_taken_in(runs, count),
+                              .frame_ns = vprof_least_of(runs, count, VPROF_SERIES_FRAME).ns};
    struct vprof_least guest = vprof_least_of(runs, count, VPROF_SERIES_GUEST);
    struct vprof_least host = vprof_least_of(runs, count, VPROF_SERIES_HOST_PROCESS);
 
@@ -167,7 +168,7 @@ machine_explains(const struct vprof_comparison *comparison, const struct vprof_j
  * nothing from it cannot fail for that alone.
  */
 static double
-cpu_at_old_speed(const struct side *new, double slowness, double limit)
+cpu_at_old_speed(const struct judged_side *new, double slowness, double limit)
 {
    double on_cpu_ns = new->parts_ns[VPROF_NEED_GUEST] + new->parts_ns[VPROF_NEED_HOST];
 
@@ -177,7 +178,8 @@ cpu_at_old_speed(const struct side *new, double slowness, double limit)
 }
 
 static bool
-cpu_time_grew(const struct side *old, const struct side *new, double slowness, double limit)
+cpu_time_grew(const struct judged_side *old, const struct judged_side *new, double slowness,
+              double limit)
 {
    double whole_ns = fmax(old->cpu_ns, old->frame_ns * (1 - old->least_taken));
    double growth = (cpu_at_old_speed(new, slowness, limit) - old->cpu_ns) / whole_ns;
@@ -218,11 +220,11 @@ counts_grew(const struct vprof_comparison *comparison, struct vprof_judgement *j
 }
 
 static enum vprof_basis
-weigh(const struct vprof_comparison *comparison, const struct side sides[VPROF_AGES],
+weigh(const struct vprof_comparison *comparison, const struct judged_side sides[VPROF_AGES],
       struct vprof_judgement *judgement)
 {
    const struct vprof_runs *runs = comparison->runs;
-   const struct side *old = &sides[VPROF_OLD], *new = &sides[VPROF_NEW];
+   const struct judged_side *old = &sides[VPROF_OLD], *new = &sides[VPROF_NEW];
    double limit = judgement->percent / 100;
    bool above = judgement->frame.ratio > 1 + limit, moved = vprof_frames_moved(comparison);
    /* Without CPU times to turn to, to blame the machine would let any regression through. */
@@ -251,7 +253,7 @@ weigh(const struct vprof_comparison *comparison, const struct side sides[VPROF_A
 }
 
 static enum vprof_need
-part_that_grew(const struct side *old, const struct side *new)
+part_that_grew(const struct judged_side *old, const struct judged_side *new)
 {
    enum vprof_need most = 0;
 
@@ -313,7 +315,8 @@ vprof_judge(const struct vprof_comparison *comparison, double percent, bool gate
    if (judgement.frame.metric) {
       const struct vprof_run *latest = old->of + old->count - count;
       double taken = fmax(least_taken_in(latest, count), least_taken_in(new->of, count));
-      const struct side sides[] = {measure(latest, count, taken), measure(new->of, count, taken)};
+      const struct judged_side sides[] = {measure(latest, count, taken),
+                                          measure(new->of, count, taken)};
 
       judgement.part = part_that_grew(&sides[VPROF_OLD], &sides[VPROF_NEW]);
       judgement.slowness = sides[VPROF_NEW].reference_ns / sides[VPROF_OLD].reference_ns;

@@ -10,14 +10,14 @@
 #define OUTLYING 4.5
 
 /* What is measured of each frame: a count, or with VPROF_METRIC_FRAME_NS its length. */
-struct sums {
+struct stretch_sums {
    enum vprof_metric metric;
    struct vprof_timed_frames timed; /* a copy of the run's */
    double totals[STRETCHES], frames[STRETCHES];
 };
 
 static void
-add(struct sums *sums, uint64_t place, uint64_t value)
+add(struct stretch_sums *sums, uint64_t place, uint64_t value)
 {
    uint64_t count = sums->timed.numbers->len, stretch = place * MIN(count, STRETCHES) / count;
 
@@ -28,7 +28,7 @@ add(struct sums *sums, uint64_t place, uint64_t value)
 static void
 add_frame(void *data, const struct vprof_frame *frame)
 {
-   struct sums *sums = data;
+   struct stretch_sums *sums = data;
    uint64_t place = vprof_timed_frames_find(&sums->timed, frame->number);
 
    if (place != VPROF_NONE && frame->values[sums->metric] != VPROF_NONE)
@@ -39,7 +39,7 @@ add_frame(void *data, const struct vprof_frame *frame)
 static void
 measure(const struct vprof_runs *runs, enum vprof_metric metric, double means[STRETCHES])
 {
-   struct sums sums = {.metric = metric};
+   struct stretch_sums sums = {.metric = metric};
 
    for (const struct vprof_run *run = runs->of; run < runs->of + runs->count; run++) {
       sums.timed = run->timed;

@@ -458,7 +458,7 @@ measure(struct vprof_diagnosis *diagnosis, GArray *rounds, uint32_t seen)
    }
 }
 
-struct reader {
+struct arm_reader {
    const struct vprof_evidence *evidence;
    struct vprof_readings readings;
    double frames, draws;         /* with no stub */
@@ -469,7 +469,7 @@ struct reader {
 static void
 read_frame(void *data, const struct vprof_frame *frame)
 {
-   struct reader *reader = data;
+   struct arm_reader *reader = data;
    double costs_ns[VPROF_COSTS] = {(double)frame->frame_ns};
 
    if (frame->pixels != VPROF_NONE) {
@@ -496,7 +496,7 @@ struct vprof_answer
 vprof_diagnosis_analyse(void *data, const struct vprof_evidence *evidence)
 {
    struct vprof_diagnosis *diagnosis = data;
-   struct reader reader = {.evidence = evidence};
+   struct arm_reader reader = {.evidence = evidence};
    bool every_program = true;
 
    *diagnosis = (struct vprof_diagnosis){.doubt = VPROF_DOUBT_TOO_SHORT};

@@ -12,7 +12,7 @@ static const enum vprof_slow_path paths[VPROF_FIX_COUNT] = {
 #undef X
 };
 
-struct reader {
+struct fix_reader {
    const struct vprof_evidence *evidence;
    GArray *unstubbed; /* frames' numbers */
    uint32_t round;
@@ -24,7 +24,7 @@ struct reader {
  * then. One round with the same image shows that a fix can keep it.
  */
 static void
-end_round(struct reader *reader)
+end_round(struct fix_reader *reader)
 {
    uint64_t base = reader->images[VPROF_ARM_BASE];
 
@@ -43,7 +43,7 @@ end_round(struct reader *reader)
 static void
 read_frame(void *data, const struct vprof_frame *frame)
 {
-   struct reader *reader = data;
+   struct fix_reader *reader = data;
    const struct vprof_stubbing *stubbing = &frame->stubbing;
 
    if (stubbing->round != reader->round)
@@ -61,7 +61,7 @@ vprof_diagnosis_findings(const struct vprof_diagnosis *diagnosis,
                          const struct vprof_recorded_context *context)
 {
    g_autoptr(GArray) unstubbed = g_array_new(false, false, sizeof(uint64_t));
-   struct reader reader = {evidence, .unstubbed = unstubbed};
+   struct fix_reader reader = {evidence, .unstubbed = unstubbed};
    struct vprof_measured_gain measured[VPROF_SLOW_PATH_COUNT] = {{0}};
    struct vprof_summary summary;
 

@@ -53,7 +53,7 @@ struct program {
    uint64_t frame_ns; /* VPROF_NONE if any of them has no time */
 };
 
-struct reader {
+struct cost_reader {
    const struct vprof_evidence *evidence;
    struct vprof_shader_costs *costs;
    GHashTable *programs;
@@ -88,7 +88,7 @@ destroy_program(void *data)
 }
 
 static void
-forget_frame(struct reader *reader)
+forget_frame(struct cost_reader *reader)
 {
    for (unsigned i = 0; i < reader->in_frame->len; i++) {
       struct program *program = reader->in_frame->pdata[i];
@@ -98,7 +98,7 @@ forget_frame(struct reader *reader)
 }
 
 static void
-end_frame(struct reader *reader, const struct vprof_frame *frame)
+end_frame(struct cost_reader *reader, const struct vprof_frame *frame)
 {
    uint64_t replay = reader->evidence->one_replay;
    bool counted = (frame->number || frame->stubbing.follows) &&
@@ -125,7 +125,7 @@ read_frame(void *data, const struct vprof_frame *frame)
 
 /* A follower's block stands in for a frame, since it may have none. */
 static void
-follow(struct reader *reader, const struct vprof_call *call)
+follow(struct cost_reader *reader, const struct vprof_call *call)
 {
    const struct vprof_stubbing *before = &reader->stretch.stubbing, *now = call->stubbing;
 
@@ -141,7 +141,7 @@ follow(struct reader *reader, const struct vprof_call *call)
 static void
 read_call(void *data, const struct vprof_call *call)
 {
-   struct reader *reader = data;
+   struct cost_reader *reader = data;
    struct program key = {.id = call->program,
                          .compute = call->kind == VPROF_KIND_DISPATCH,
                          .follows = call->stubbing && call->stubbing->follows};
@@ -362,7 +362,7 @@ vprof_shader_costs_analyse(void *data, const struct vprof_evidence *evidence)
    g_autoptr(GHashTable) programs =
       g_hash_table_new_full(hash_program, is_same_program, destroy_program, NULL);
    g_autoptr(GPtrArray) in_frame = g_ptr_array_new();
-   struct reader reader = {evidence, costs, programs, in_frame, {0}};
+   struct cost_reader reader = {evidence, costs, programs, in_frame, {0}};
 
    vprof_shader_costs_finish(costs);
    *costs = (struct vprof_shader_costs){

@@ -2,12 +2,12 @@
 
 #include "columns.h"
 
-struct row {
+struct call_row {
    struct vprof_place place;
    struct vprof_call call;
 };
 
-#define ROW struct row
+#define ROW struct call_row
 static const struct vprof_column columns[] = {
    PLACE_COLUMNS,
    COLUMN("frame", ID, call.frame, 0),
@@ -41,7 +41,7 @@ static const struct vprof_column columns[] = {
 static void
 add_call(struct vprof_filler *filler, const struct vprof_call *call)
 {
-   struct row row = {vprof_place_of(call->context), *call};
+   struct call_row row = {vprof_place_of(call->context), *call};
 
    if (call->host_ns == VPROF_NONE)
       row.call.host = (struct vprof_host_cost){VPROF_NONE, VPROF_NONE, VPROF_NONE, VPROF_NONE,

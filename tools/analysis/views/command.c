@@ -8,14 +8,14 @@
 
 #include "columns.h"
 
-struct row {
+struct command_row {
    const char *name, *kind;
    uint64_t count, bytes, data_bytes, host_ns, wait_ns;
    enum vprof_kind work;
    uint64_t timed, timed_ns;
 };
 
-#define ROW struct row
+#define ROW struct command_row
 static const struct vprof_column columns[] = {
    COLUMN("command", TEXT, name, MATCHED | KEPT),
    VPROF_COLUMN(kind, TEXT, MATCHED),
@@ -49,7 +49,7 @@ add_use(struct vprof_filler *filler, const struct vprof_command_use *use)
                                  VPROF_NONE, VPROF_NONE, .work = use->kind},
                           1);
 
-   struct row *row = &g_array_index(rows, ROW, index);
+   struct command_row *row = &g_array_index(rows, ROW, index);
    add_if_any(&row->count, use->count);
    add_if_any(&row->bytes, use->bytes);
    add_if_any(&row->data_bytes, use->data_bytes);
@@ -64,16 +64,16 @@ add_use(struct vprof_filler *filler, const struct vprof_command_use *use)
 static void
 estimate_state(GArray *rows)
 {
-   struct row *all = (struct row *)rows->data;
+   struct command_row *all = (struct command_row *)rows->data;
    uint64_t state_ns = 0;
 
-   for (struct row *row = all; row < all + rows->len; row++) {
+   for (struct command_row *row = all; row < all + rows->len; row++) {
       if (row->timed && row->host_ns == VPROF_NONE && row->count != VPROF_NONE)
          state_ns += row->host_ns =
             (uint64_t)((double)row->timed_ns / (double)row->timed * (double)row->count);
    }
    for (unsigned round = 0; round < 2; round++) {
-      for (struct row *row = all; row < all + rows->len; row++) {
+      for (struct command_row *row = all; row < all + rows->len; row++) {
          bool holds_state = round ? row->work == VPROF_KIND_DRAW : !strcmp(row->name, "STATE");
          uint64_t ns = holds_state && row->host_ns != VPROF_NONE ? MIN(state_ns, row->host_ns) : 0;
 
@@ -92,7 +92,7 @@ add_rows(struct vprof_filler *filler)
       return;
    estimate_state(rows);
    for (unsigned i = 0; i < rows->len; i++) {
-      const struct row *row = &g_array_index(rows, ROW, i);
+      const struct command_row *row = &g_array_index(rows, ROW, i);
 
       if (row->count != VPROF_NONE || row->host_ns)
          vprof_view_add(filler, row);

@@ -2,13 +2,13 @@
 
 #include "columns.h"
 
-struct row {
+struct context_row {
    uint64_t pid, context, frames, draws, draws_joined, unfinished_draws, frame_ns, guest_ns,
       host_ns, gpu_ns, dropped, invalid;
    const char *limit, *api, *sides, *timing, *command, *gpu_missing;
 };
 
-#define ROW struct row
+#define ROW struct context_row
 static const struct vprof_column columns[] = {
    COLUMN("pid", ID, pid, 0),
    COLUMN("context", ID, context, KEPT),
@@ -35,7 +35,7 @@ static void
 add_context(struct vprof_filler *filler, const struct vprof_summary *summary)
 {
    const struct vprof_recorded_context *context = summary->context;
-   struct row row = {
+   struct context_row row = {
       .pid = context->pid,
       .context = context->index,
       .frames = summary->frames,

@@ -4,13 +4,13 @@
 #include "model/packages.h"
 #include "model/symbols.h"
 
-struct row {
+struct finding_row {
    struct vprof_finding of;
    const char *id, *title, *who, *gain_kind, *backtrace;
    struct vprof_place place;
 };
 
-#define ROW struct row
+#define ROW struct finding_row
 static const struct vprof_column columns[] = {
    VPROF_COLUMN(id, TEXT, MATCHED | KEPT),
    VPROF_COLUMN(title, TEXT, MATCHED),
@@ -32,10 +32,10 @@ static const struct vprof_column columns[] = {
    {0},
 };
 
-static struct row
+static struct finding_row
 row_of(const struct vprof_finding *finding, const struct vprof_recorded_context *context)
 {
-   return (struct row){
+   return (struct finding_row){
       .of = *finding,
       .id = finding->rule->id,
       .title = finding->rule->title,
@@ -50,7 +50,7 @@ json_t *
 vprof_finding_json(const struct vprof_finding *finding,
                    const struct vprof_recorded_context *context)
 {
-   struct row row = row_of(finding, context);
+   struct finding_row row = row_of(finding, context);
 
    return vprof_row_json(columns, &row);
 }
@@ -61,7 +61,8 @@ add_findings(struct vprof_filler *filler, const struct vprof_summary *summary)
    g_autoptr(GArray) findings = vprof_findings(summary, NULL);
 
    for (unsigned i = 0; i < findings->len; i++) {
-      struct row row = row_of(&g_array_index(findings, struct vprof_finding, i), summary->context);
+      struct finding_row row =
+         row_of(&g_array_index(findings, struct vprof_finding, i), summary->context);
 
       vprof_view_add(filler, &row);
       vprof_modules_add(filler->selection->stripped, vprof_stack_stripped(row.of.stack));

@@ -3,14 +3,14 @@
 #include "columns.h"
 #include "common/format/vprof_contents.h"
 
-struct row {
+struct frame_row {
    struct vprof_place place;
    uint64_t frame, slow, kept;
    const char *limit, *stubs, *contents, *gpu_missing;
    struct vprof_metrics metrics;
 };
 
-#define ROW struct row
+#define ROW struct frame_row
 
 /* Scripts read columns by position, so each that is not a metric stays behind the same one. */
 static const struct {
@@ -64,7 +64,7 @@ static void
 add_frame(struct vprof_filler *filler, const struct vprof_frame *frame)
 {
    bool chosen = frame->context->slow_ns != VPROF_NONE;
-   struct row row = {
+   struct frame_row row = {
       .place = vprof_place_of(frame->context),
       .frame = frame->number,
       .slow = chosen ? frame->slow : VPROF_NONE,

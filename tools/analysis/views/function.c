@@ -9,20 +9,20 @@
 #include "analysis/distribution.h"
 #include "columns.h"
 
-enum side {
+enum function_side {
    GUEST,
    HOST,
    GPU,
    SIDES
 };
 
-struct row {
+struct function_row {
    struct vprof_entry entry;
    struct vprof_statistics statistics[SIDES];
    double shares[SIDES];
 };
 
-#define ROW                           struct row
+#define ROW                           struct function_row
 #define STATISTIC(name, type, member) COLUMN(name, type, member, VPROF_COLUMN_WITH_SORTED)
 #define SIDE_COLUMNS(name, side)                                    \
    STATISTIC(name "_share", SHARE, shares[side]),                   \
@@ -83,11 +83,11 @@ finish(struct vprof_filler *filler)
 
    for (unsigned i = 0; i < entries->len; i++) {
       const struct vprof_entry *entry = entries->pdata[i];
-      struct row row = {*entry, .shares = {share_of(entry->totals.guest_ns, all.guest_ns),
-                                           share_of(entry->totals.host_ns, all.host_ns),
-                                           share_of(entry->totals.gpu_ns, all.gpu_ns)}};
+      struct function_row row = {*entry, .shares = {share_of(entry->totals.guest_ns, all.guest_ns),
+                                                    share_of(entry->totals.host_ns, all.host_ns),
+                                                    share_of(entry->totals.gpu_ns, all.gpu_ns)}};
 
-      for (enum side side = 0; side < SIDES; side++)
+      for (enum function_side side = 0; side < SIDES; side++)
          row.statistics[side] = vprof_distribution_end(&distributions_of(filler, entry)[side]);
       vprof_view_add(filler, &row);
    }

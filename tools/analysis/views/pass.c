@@ -2,12 +2,12 @@
 
 #include "columns.h"
 
-struct row {
+struct pass_row {
    struct vprof_place place;
    struct vprof_pass pass;
 };
 
-#define ROW struct row
+#define ROW struct pass_row
 static const struct vprof_column columns[] = {
    PLACE_COLUMNS,
    COLUMN("frame", ID, pass.frame, KEPT),
@@ -24,7 +24,7 @@ static const struct vprof_column columns[] = {
 static void
 add_pass(struct vprof_filler *filler, const struct vprof_pass *pass)
 {
-   vprof_view_add(filler, &(struct row){vprof_place_of(pass->context), *pass});
+   vprof_view_add(filler, &(struct pass_row){vprof_place_of(pass->context), *pass});
 }
 
 const struct vprof_view vprof_view_pass = {

@@ -10,7 +10,7 @@
 #include "columns.h"
 #include "model/symbols.h"
 
-struct row {
+struct resource_row {
    uint64_t id, pid, run;
    const char *kind, *name, *size, *format, *binding, *maker, *stack, *where, *backtrace;
    uint64_t bytes, levels, samples;
@@ -20,7 +20,7 @@ struct row {
    bool was_used; /* in the chosen frames */
 };
 
-#define ROW struct row
+#define ROW struct resource_row
 static const struct vprof_column columns[] = {
    VPROF_COLUMN(pid, ID, DETAIL),
    COLUMN("resource", ID, id, KEPT),
@@ -72,17 +72,17 @@ are_one(const void *a, const void *b)
 }
 
 /* A process's contexts share their resources, so a row's parts may come in any order. */
-static struct row *
+static struct resource_row *
 row_of(struct vprof_filler *filler, const struct vprof_recorded_context *context, uint64_t id)
 {
    struct resources *all = filler->state;
-   struct row fresh = {id,
-                       context->pid,
-                       context->run,
-                       .bytes = VPROF_NONE,
-                       .made_frame = VPROF_NONE,
-                       .freed_frame = VPROF_NONE,
-                       .host_ns = VPROF_NONE};
+   struct resource_row fresh = {id,
+                                context->pid,
+                                context->run,
+                                .bytes = VPROF_NONE,
+                                .made_frame = VPROF_NONE,
+                                .freed_frame = VPROF_NONE,
+                                .host_ns = VPROF_NONE};
 
    if (!all) {
       filler->state = all = g_new0(struct resources, 1);
@@ -90,7 +90,7 @@ row_of(struct vprof_filler *filler, const struct vprof_recorded_context *context
       all->rows = g_ptr_array_new_with_free_func(g_free);
    }
 
-   struct row *row = g_hash_table_lookup(all->by_id, &fresh);
+   struct resource_row *row = g_hash_table_lookup(all->by_id, &fresh);
    if (!row) {
       row = g_memdup2(&fresh, sizeof(fresh));
       g_hash_table_add(all->by_id, row);
@@ -100,7 +100,7 @@ row_of(struct vprof_filler *filler, const struct vprof_recorded_context *context
 }
 
 static void
-describe(struct row *row, const struct vprof_resource_news *news)
+describe(struct resource_row *row, const struct vprof_resource_news *news)
 {
    const struct vprof_resource_record *record = &news->record;
    g_autofree char *size =
@@ -128,7 +128,7 @@ describe(struct row *row, const struct vprof_resource_news *news)
 static void
 add_news(struct vprof_filler *filler, const struct vprof_resource_news *news)
 {
-   struct row *row = row_of(filler, news->context, news->record.id);
+   struct resource_row *row = row_of(filler, news->context, news->record.id);
    struct resources *all = filler->state;
 
    if (news->freed)
@@ -155,7 +155,7 @@ add_call(struct vprof_filler *filler, const struct vprof_call *call)
    if (!call->resource)
       return;
 
-   struct row *row = row_of(filler, call->context, call->resource);
+   struct resource_row *row = row_of(filler, call->context, call->resource);
    bool reads = call->cause == VPROF_CAUSE_READBACK && g_str_has_suffix(call->function, "_map");
    row->was_used = true;
    if (call->object && !g_str_has_prefix(call->object, "a ") && (!row->name || !reads))
@@ -172,7 +172,7 @@ add_call(struct vprof_filler *filler, const struct vprof_call *call)
 }
 
 static bool
-lived_in(const struct row *row, struct vprof_frame_range frames)
+lived_in(const struct resource_row *row, struct vprof_frame_range frames)
 {
    return row->was_used || ((row->made_frame == VPROF_NONE || row->made_frame <= frames.last) &&
                             row->freed_frame >= frames.first);
@@ -191,7 +191,7 @@ add_rows(struct vprof_filler *filler)
       vprof_json_put_number(selection->about, "peak_bytes", all->peak_bytes);
    }
    for (unsigned i = 0; i < all->rows->len; i++) {
-      struct row *row = all->rows->pdata[i];
+      struct resource_row *row = all->rows->pdata[i];
       bool is_whole = row->made_frame <= row->freed_frame && row->freed_frame != VPROF_NONE;
 
       row->frames = is_whole ? row->freed_frame - row->made_frame + 1 : VPROF_NONE;

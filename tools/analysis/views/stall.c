@@ -5,14 +5,14 @@
 #include "model/packages.h"
 #include "model/symbols.h"
 
-struct row {
+struct stall_row {
    struct vprof_place place;
    struct vprof_call call;
    uint64_t host_busy_ns, gpu_busy_ns, queue_ns, others_ns, fence_ns, poll_ns;
    const char *name, *why, *where, *backtrace;
 };
 
-#define ROW struct row
+#define ROW struct stall_row
 static const struct vprof_column columns[] = {
    PLACE_COLUMNS,
    COLUMN("frame", ID, call.frame, 0),
@@ -48,7 +48,7 @@ add_stall(struct vprof_filler *filler, const struct vprof_call *call)
 
    bool measured = vprof_sees_during_waits(context);
    uint64_t host_ns = during->cpu_ns + during->compile_ns + during->upload_ns + during->readback_ns;
-   struct row row = {
+   struct stall_row row = {
       .place = vprof_place_of(context),
       .call = *call,
       .host_busy_ns = context->clock.known ? host_ns : VPROF_NONE,

@@ -2,12 +2,12 @@
 
 #include "columns.h"
 
-struct row {
+struct submit_row {
    struct vprof_place place;
    struct vprof_submit submit;
 };
 
-#define ROW struct row
+#define ROW struct submit_row
 static const struct vprof_column columns[] = {
    PLACE_COLUMNS,
    COLUMN("frame", ID, submit.frame, 0),
@@ -27,7 +27,7 @@ static const struct vprof_column columns[] = {
 static void
 add_submit(struct vprof_filler *filler, const struct vprof_submit *submit)
 {
-   vprof_view_add(filler, &(struct row){vprof_place_of(submit->context), *submit});
+   vprof_view_add(filler, &(struct submit_row){vprof_place_of(submit->context), *submit});
 }
 
 const struct vprof_view vprof_view_submit = {

@@ -4,12 +4,12 @@
 #include "columns.h"
 #include "model/packages.h"
 
-struct row {
+struct symbol_row {
    struct vprof_symbol_row of;
    const char *debug_package;
 };
 
-#define ROW struct row
+#define ROW struct symbol_row
 static const struct vprof_column columns[] = {
    COLUMN("symbol", TEXT, of.symbol, MATCHED | KEPT),
    COLUMN("module", TEXT, of.module, MATCHED),

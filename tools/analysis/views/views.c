@@ -14,7 +14,7 @@ const char *const vprof_view_words[] = {
 #undef X
 };
 
-struct reader {
+struct view_reader {
    struct vprof_filler *fillers, *end;
    struct vprof_frame_range frames;
    const GArray *only;               /* hitches, or NULL */
@@ -22,7 +22,7 @@ struct reader {
 };
 
 static bool
-is_chosen(const struct reader *reader, uint64_t frame)
+is_chosen(const struct view_reader *reader, uint64_t frame)
 {
    return reader->only ? vprof_hitches_have(reader->only, frame)
                        : vprof_frame_range_has(reader->frames, frame);
@@ -37,7 +37,7 @@ is_chosen(const struct reader *reader, uint64_t frame)
 static void
 read_call(void *data, const struct vprof_call *call)
 {
-   struct reader *reader = data;
+   struct view_reader *reader = data;
 
    TELL(reader, call, call->frame)
    if (reader->passes.visit)
@@ -47,39 +47,39 @@ read_call(void *data, const struct vprof_call *call)
 static void
 read_frame(void *reader, const struct vprof_frame *frame)
 {
-   TELL((struct reader *)reader, frame, frame->number)
+   TELL((struct view_reader *)reader, frame, frame->number)
 }
 
 static void
 read_pass(void *reader, const struct vprof_pass *pass)
 {
-   TELL((struct reader *)reader, pass, pass->frame)
+   TELL((struct view_reader *)reader, pass, pass->frame)
 }
 
 static void
 read_submit(void *reader, const struct vprof_submit *submit)
 {
-   TELL((struct reader *)reader, submit, submit->frame)
+   TELL((struct view_reader *)reader, submit, submit->frame)
 }
 
 static void
 read_sample(void *reader, const struct vprof_cpu_sample *sample)
 {
-   if (sample->repeated && ((struct reader *)reader)->fillers->selection->context_count > 1)
+   if (sample->repeated && ((struct view_reader *)reader)->fillers->selection->context_count > 1)
       return;
-   TELL((struct reader *)reader, sample, sample->frame)
+   TELL((struct view_reader *)reader, sample, sample->frame)
 }
 
 static void
 read_command(void *reader, const struct vprof_command_use *command)
 {
-   TELL((struct reader *)reader, command, command->frame)
+   TELL((struct view_reader *)reader, command, command->frame)
 }
 
 static void
 read_resource(void *data, const struct vprof_resource_news *news)
 {
-   const struct reader *reader = data;
+   const struct view_reader *reader = data;
 
    for (struct vprof_filler *each = reader->fillers; each < reader->end; each++) {
       if (each->view->resource)
@@ -92,7 +92,8 @@ read_context(struct vprof_filler *fillers, unsigned count, const struct vprof_se
              const struct vprof_recorded_context *context, struct vprof_summary *summary,
              const GArray *only)
 {
-   struct reader reader = {fillers, fillers + count, selection->frames, only, {.data = &reader}};
+   struct view_reader reader = {
+      fillers, fillers + count, selection->frames, only, {.data = &reader}};
    struct vprof_visitor visitors[2] = {{.data = &reader}};
    unsigned visitor_count = 1;
 

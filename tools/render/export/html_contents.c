@@ -13,7 +13,7 @@
 #define MAX_ITEMS  50000
 #define MAX_VALUES 16
 
-struct gatherer {
+struct item_gatherer {
    const struct vprof_selection *selection;
    GHashTable *contexts, *texts;
    struct vprof_blobs *blobs;
@@ -74,7 +74,7 @@ data_json(const struct vprof_item *item, const uint8_t *data)
 
 /* Returns 0 if it is not to be had. */
 static size_t
-place_of(struct gatherer *gatherer, const struct vprof_item *item)
+place_of(struct item_gatherer *gatherer, const struct vprof_item *item)
 {
    const struct vprof_item_record *record = &item->record;
    g_autofree char *key = g_strdup_printf("%" PRIx64 " %" PRIx64 " %u %" PRIu64, record->key_low,
@@ -101,7 +101,7 @@ place_of(struct gatherer *gatherer, const struct vprof_item *item)
 static void
 gather(void *data, const struct vprof_item *item)
 {
-   struct gatherer *gatherer = data;
+   struct item_gatherer *gatherer = data;
    const struct vprof_selection *selection = gatherer->selection;
    bool is_shader = item->kind == VPROF_ITEM_SHADER;
    const char *hash = is_shader ? vprof_intern_hash(item->record.x) : NULL;
@@ -137,8 +137,8 @@ vprof_html_contents(const struct vprof_selection *selection, GHashTable *context
                     GHashTable *texts, GPtrArray *notes)
 {
    g_autoptr(GHashTable) places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-   struct gatherer gatherer = {selection,           contexts, texts, NULL, places, json_array(),
-                               .data = json_array()};
+   struct item_gatherer gatherer = {
+      selection, contexts, texts, NULL, places, json_array(), .data = json_array()};
 
    /* Choosing the context here would walk it again, to learn which shaders it uses. */
    uint64_t lost = vprof_items_visit(selection->profile,

@@ -20,7 +20,7 @@ struct key_row {
    const char *backtrace;
 };
 
-struct pass_row {
+struct ranked_pass {
    uint64_t pass, entry, untimed;
 };
 
@@ -47,7 +47,7 @@ static const struct vprof_column key_columns[] = {
 };
 #undef ROW
 
-#define ROW struct pass_row
+#define ROW struct ranked_pass
 static const struct vprof_column pass_columns[] = {
    NUMBER("pass", pass),
    NUMBER("entry", entry),
@@ -85,8 +85,8 @@ watch(void *data, const struct vprof_entry *entry, const struct vprof_totals *to
    owner->entries_of_call[sums - owner->of] = entry->index;
    if (sums == &owner->of[VPROF_HTML_PASSES] && !owner->follows)
       vprof_packed_add(&owner->passes,
-                       &(struct pass_row){owner->rankings.builder.number, entry->index,
-                                          totals->gpu_ns == VPROF_NONE});
+                       &(struct ranked_pass){owner->rankings.builder.number, entry->index,
+                                             totals->gpu_ns == VPROF_NONE});
 }
 
 static bool

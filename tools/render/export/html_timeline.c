@@ -18,14 +18,14 @@ struct span_row {
    uint64_t submit, bytes;
 };
 
-struct call_row {
+struct drawn_call {
    struct vprof_call call;
    const char *why, *backtrace, *host_reason;
    uint64_t ours, guest_compile_ns, paths;
    uint64_t entries[VPROF_HTML_RANKINGS];
 };
 
-struct frame_row {
+struct drawn_frame {
    struct vprof_frame frame;
    const char *stubs;
    uint64_t timed, kept, paths, sampled[VPROF_CPU_SIDES];
@@ -57,7 +57,7 @@ static const struct vprof_column submit_columns[] = {
 };
 #undef ROW
 
-#define ROW struct call_row
+#define ROW struct drawn_call
 static const struct vprof_column call_columns[VPROF_MAX_PACKED] = {
    NUMBER("frame", call.frame),
    NUMBER("call", call.sequence),
@@ -92,7 +92,7 @@ static const struct vprof_column call_columns[VPROF_MAX_PACKED] = {
 };
 #undef ROW
 
-#define ROW                    struct frame_row
+#define ROW                    struct drawn_frame
 #define METRIC(NAME, key, ...) NUMBER(#key, frame.key),
 #define SHARE(name, word)      NUMBER("share_" #name, frame.shares_ns[VPROF_LIMIT_##name]),
 static const struct vprof_column frame_columns[VPROF_MAX_PACKED] = {
@@ -114,7 +114,7 @@ static const struct vprof_column frame_columns[VPROF_MAX_PACKED] = {
 static void
 add_call(struct vprof_html_timeline *timeline, const struct vprof_call *call)
 {
-   struct call_row row = {
+   struct drawn_call row = {
       .call = *call,
       .why = vprof_call_stalled(call) ? vprof_stall_why(call) : NULL,
       .backtrace = vprof_stack_whole(call->stack),
@@ -133,7 +133,7 @@ static void
 add_frame(struct vprof_html_timeline *timeline, const struct vprof_span *span)
 {
    const struct vprof_frame *frame = span->frame;
-   struct frame_row row = {
+   struct drawn_frame row = {
       .frame = *frame,
       .stubs = vprof_stubs_text(frame->stubbing.stubs),
       .timed = vprof_timed_frames_find(&timeline->timed, frame->number) != VPROF_NONE,

@@ -53,7 +53,7 @@ struct process {
    bool is_tie;
 };
 
-struct writer {
+struct trace_writer {
    struct vprof_packets *packets;
    const struct vprof_selection *selection;
    GHashTable *known; /* processes' and threads' tracks, by their ids */
@@ -70,7 +70,8 @@ struct writer {
 };
 
 static uint64_t
-add_track(struct writer *writer, uint64_t process, const char *name, Perfetto__Counter__Unit unit)
+add_track(struct trace_writer *writer, uint64_t process, const char *name,
+          Perfetto__Counter__Unit unit)
 {
    g_autofree char *full = g_strconcat(writer->prefix, name, NULL);
 
@@ -79,7 +80,7 @@ add_track(struct writer *writer, uint64_t process, const char *name, Perfetto__C
 
 /* Returns the place for the track of a process, or with a thread id of its thread. */
 static uint64_t *
-known_track(struct writer *writer, uint64_t thread)
+known_track(struct trace_writer *writer, uint64_t thread)
 {
    uint64_t key = (uint64_t)writer->pid << 32 | (uint32_t)thread;
    uint64_t *pair = g_hash_table_lookup(writer->known, &key);
@@ -94,7 +95,7 @@ known_track(struct writer *writer, uint64_t thread)
 
 /* In the program's own, the viewer would put the counters between the guest and the host. */
 static uint64_t
-counters_process(struct writer *writer)
+counters_process(struct trace_writer *writer)
 {
    uint64_t *track = known_track(writer, UINT32_MAX);
 
@@ -106,7 +107,7 @@ counters_process(struct writer *writer)
 }
 
 static void
-place(struct writer *writer, const struct vprof_span *span, struct vprof_slice *slice)
+place(struct trace_writer *writer, const struct vprof_span *span, struct vprof_slice *slice)
 {
    struct lanes *lanes = &writer->lanes[span->track];
    unsigned lane = 0;
@@ -172,7 +173,7 @@ add_call(struct vprof_slice *slice, const struct vprof_call *call)
 }
 
 static void
-add_frame(struct writer *writer, struct vprof_slice *slice, const struct vprof_frame *frame)
+add_frame(struct trace_writer *writer, struct vprof_slice *slice, const struct vprof_frame *frame)
 {
    vprof_slice_add_number(slice, "frame", frame->number);
    vprof_slice_add_text(slice, "limit", vprof_limit_word(vprof_metrics_limit(&frame->metrics)));
@@ -226,7 +227,7 @@ add_details(struct vprof_slice *slice, const struct vprof_span *span)
 }
 
 static uint64_t
-flow_of(const struct writer *writer, const struct vprof_span *span)
+flow_of(const struct trace_writer *writer, const struct vprof_span *span)
 {
    if (span->submit != VPROF_NONE)
       return writer->flows | SUBMIT_FLOW | span->submit;
@@ -239,7 +240,7 @@ flow_of(const struct writer *writer, const struct vprof_span *span)
 static void
 write_span(void *data, const struct vprof_span *span)
 {
-   struct writer *writer = data;
+   struct trace_writer *writer = data;
    char title[32];
    struct vprof_slice slice = {
       .start_ns = span->start_ns,
@@ -265,7 +266,7 @@ write_span(void *data, const struct vprof_span *span)
 static void
 write_sample(void *data, const struct vprof_cpu_sample *sample)
 {
-   struct writer *writer = data;
+   struct trace_writer *writer = data;
    bool on_host = sample->stack->side == VPROF_CPU_HOST;
    int32_t pid = writer->pid + (on_host ? 4 * FIRST_MADE_UP_PID : 0);
    int32_t tid =
@@ -324,7 +325,7 @@ find_processes(const struct vprof_selection *selection)
 }
 
 static void
-write_ending(struct writer *writer, const struct vprof_profile *profile)
+write_ending(struct trace_writer *writer, const struct vprof_profile *profile)
 {
    const struct vprof_recorded_context *context = writer->context;
    const struct vprof_ending *ending = &context->ending;
@@ -381,7 +382,7 @@ vprof_perfetto_write(FILE *out, const struct vprof_selection *selection)
       g_autofree char *prefix = is_alone || (process->longest == context && !process->is_tie)
                                    ? g_strdup("")
                                    : g_strdup_printf("Other context %" PRIu64 ": ", context->index);
-      struct writer writer = {
+      struct trace_writer writer = {
          .packets = packets,
          .selection = selection,
          .known = known,

@@ -16,14 +16,14 @@
 
 #define LABELS 5
 
-struct writer {
+struct pprof_writer {
    gzFile out;
    GHashTable *strings, *mappings, *functions, *locations;
 };
 
 /* Profiles that follow each other are one profile, so each part goes as one of its own. */
 static void
-send_part(struct writer *writer, Pprof__Profile part)
+send_part(struct pprof_writer *writer, Pprof__Profile part)
 {
    part.base = (ProtobufCMessage)PROTOBUF_C_MESSAGE_INIT(&pprof__profile__descriptor);
 
@@ -33,7 +33,7 @@ send_part(struct writer *writer, Pprof__Profile part)
 }
 
 static int64_t
-string(struct writer *writer, const char *text)
+string(struct pprof_writer *writer, const char *text)
 {
    char *valid = (char *)vprof_intern(text ? text : "", text ? strlen(text) : 0);
    struct vprof_numbered known = {.owner = valid};
@@ -44,7 +44,7 @@ string(struct writer *writer, const char *text)
 }
 
 static uint64_t
-mapping(struct writer *writer, const struct vprof_module *module)
+mapping(struct pprof_writer *writer, const struct vprof_module *module)
 {
    struct vprof_numbered known = {.owner = module};
    Pprof__Mapping part = PPROF__MAPPING__INIT, *parts = &part;
@@ -62,7 +62,7 @@ mapping(struct writer *writer, const struct vprof_module *module)
 }
 
 static uint64_t
-function(struct writer *writer, const char *name, const char *file)
+function(struct pprof_writer *writer, const char *name, const char *file)
 {
    struct vprof_numbered known = {name, .first = (uintptr_t)file};
    Pprof__Function part = PPROF__FUNCTION__INIT, *parts = &part;
@@ -77,7 +77,7 @@ function(struct writer *writer, const char *name, const char *file)
 }
 
 static uint64_t
-location(struct writer *writer, const struct vprof_stack_frame *frame)
+location(struct pprof_writer *writer, const struct vprof_stack_frame *frame)
 {
    struct vprof_numbered known = {frame->symbol.module, .first = frame->offset};
    Pprof__Location part = PPROF__LOCATION__INIT, *parts = &part;
@@ -100,7 +100,7 @@ location(struct writer *writer, const struct vprof_stack_frame *frame)
 static void
 add_sample(void *data, const struct vprof_cpu_sample *sample)
 {
-   struct writer *writer = data;
+   struct pprof_writer *writer = data;
    const char *const texts[LABELS][2] = {
       {"side", vprof_cpu_side_words[sample->stack->side]},
       {"process", vprof_context_name(sample->context)},
@@ -130,7 +130,7 @@ add_sample(void *data, const struct vprof_cpu_sample *sample)
 }
 
 static void
-add_value_type(struct writer *writer, const char *type, const char *unit)
+add_value_type(struct pprof_writer *writer, const char *type, const char *unit)
 {
    Pprof__ValueType part = PPROF__VALUE_TYPE__INIT, *parts = &part;
 
@@ -146,8 +146,8 @@ vprof_pprof_write(FILE *out, const struct vprof_selection *selection, GError **e
    g_autoptr(GHashTable) mappings = vprof_numbering_create();
    g_autoptr(GHashTable) functions = vprof_numbering_create();
    g_autoptr(GHashTable) locations = vprof_numbering_create();
-   struct writer writer = {gzdopen(dup(fileno(out)), "wb"), strings, mappings, functions,
-                           locations};
+   struct pprof_writer writer = {gzdopen(dup(fileno(out)), "wb"), strings, mappings, functions,
+                                 locations};
 
    string(&writer, "");
    add_value_type(&writer, "samples", "count");

@@ -14,7 +14,7 @@
 
 #define IS_ONE_OF(word, ...) g_strv_contains((const char *const[]){__VA_ARGS__, NULL}, word)
 
-struct reader {
+struct script_reader {
    const char *at;
    char **arguments; /* NULL once they have been changed */
    char **env;
@@ -56,7 +56,7 @@ vprof_env_assign(char ***env, const char *word)
 }
 
 static char *
-value_of(const struct reader *reader, const char *name)
+value_of(const struct script_reader *reader, const char *name)
 {
    if (name_length(name))
       return g_strdup(g_environ_getenv(reader->env, name));
@@ -71,7 +71,7 @@ value_of(const struct reader *reader, const char *name)
 
 /* Steps past the bracket that matches the one just passed, and returns what lay between. */
 static char *
-take_bracketed(struct reader *reader, char open, char close)
+take_bracketed(struct script_reader *reader, char open, char close)
 {
    const char *start = reader->at;
 
@@ -85,7 +85,7 @@ take_bracketed(struct reader *reader, char open, char close)
 
 /* Takes what follows a dollar sign. NULL is as good as empty. */
 static char *
-expand(struct reader *reader)
+expand(struct script_reader *reader)
 {
    const char *start = reader->at;
 
@@ -108,7 +108,7 @@ expand(struct reader *reader)
 }
 
 static void
-read_word(struct reader *reader, GString *word)
+read_word(struct script_reader *reader, GString *word)
 {
    for (char quote = 0; *reader->at && (quote || !strchr(BLANKS OPERATORS, *reader->at));) {
       char next = *reader->at++;
@@ -134,7 +134,7 @@ read_word(struct reader *reader, GString *word)
 }
 
 static void
-skip_blanks(struct reader *reader, const char *blanks)
+skip_blanks(struct script_reader *reader, const char *blanks)
 {
    for (const char *before = NULL; before != reader->at;) {
       before = reader->at;
@@ -144,7 +144,7 @@ skip_blanks(struct reader *reader, const char *blanks)
 }
 
 static void
-read_array(struct reader *reader, GString *word)
+read_array(struct script_reader *reader, GString *word)
 {
    reader->at++;
    for (skip_blanks(reader, BLANKS); *reader->at && !strchr(OPERATORS, *reader->at);
@@ -159,7 +159,7 @@ read_array(struct reader *reader, GString *word)
 
 /* Reads up to an operator. */
 static char **
-read_command(struct reader *reader)
+read_command(struct script_reader *reader)
 {
    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
 
@@ -181,7 +181,7 @@ read_command(struct reader *reader)
 }
 
 static char **
-skip_keywords(struct reader *reader, char **words)
+skip_keywords(struct script_reader *reader, char **words)
 {
    for (; *words; words++) {
       if (IS_ONE_OF(*words, "if", "while", "until", "for", "case", "select", "{"))
@@ -206,7 +206,7 @@ only_assigns(char **words)
 
 /* Follows what a command does to the shell itself. Returns false if the rest is in doubt. */
 static bool
-follow(struct reader *reader, char **words, bool sure)
+follow(struct script_reader *reader, char **words, bool sure)
 {
    const char *name = *words;
    bool assigns = only_assigns(words) || IS_ONE_OF(name, "export", "local", "readonly", "declare");
@@ -234,7 +234,7 @@ void
 vprof_script_read(const char *text, char **arguments, char **env, vprof_command_visitor visit,
                   void *data)
 {
-   struct reader reader = {text, arguments, g_strdupv(env), 0, 0};
+   struct script_reader reader = {text, arguments, g_strdupv(env), 0, 0};
 
    for (bool chained = false, goes_on = true; goes_on && *reader.at;) {
       g_auto(GStrv) all = read_command(&reader);

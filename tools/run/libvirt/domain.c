@@ -30,7 +30,7 @@ add_option(struct vprof_domain *domain, const char *option, const char *value)
    g_ptr_array_add(domain->options, g_strdup(value));
 }
 
-struct reader {
+struct xml_reader {
    struct vprof_domain *domain;
    bool in_window; /* the last <graphics> is one that may use GLX */
 };
@@ -39,7 +39,7 @@ static void
 start_element(GMarkupParseContext *context, const char *element, const char **names,
               const char **values, void *data, GError **error)
 {
-   struct reader *reader = data;
+   struct xml_reader *reader = data;
    struct vprof_domain *domain = reader->domain;
    const char *type = attribute(names, values, "type"), *name = attribute(names, values, "name"),
               *value = attribute(names, values, "value");
@@ -79,7 +79,7 @@ static void
 read_text(GMarkupParseContext *context, const char *text, size_t length, void *data,
           G_GNUC_UNUSED GError **error)
 {
-   struct vprof_domain *domain = ((struct reader *)data)->domain;
+   struct vprof_domain *domain = ((struct xml_reader *)data)->domain;
    char **field = is_at(context, "domain", "name")        ? &domain->name
                   : is_at(context, "devices", "emulator") ? &domain->emulator
                                                           : NULL;
@@ -130,7 +130,7 @@ vprof_domain_open(const char *name, const char *uri, GError **error)
    domain->arguments = g_ptr_array_new_with_free_func(g_free);
    domain->env = g_new0(char *, 1);
 
-   struct reader reader = {.domain = domain};
+   struct xml_reader reader = {.domain = domain};
    g_autoptr(GMarkupParseContext) context = g_markup_parse_context_new(&parser, 0, &reader, NULL);
    g_autoptr(GError) cause = NULL;
    if (!g_markup_parse_context_parse(context, xml, -1, &cause) ||

@@ -24,7 +24,7 @@ static const char *const required[] = {
 };
 
 /* A side's libraries are ours, unless a variable names folders of the user's own build. */
-static const struct side {
+static const struct installed_side {
    const char *folder, *variable, *library;
    const char *mark; /* text that only a build with the module has */
 } guest = {"guest", "VIRGLPROF_MESA", "libgallium*.so", "VIRGLPROF_OUTPUT"},
@@ -42,7 +42,7 @@ vprof_install_path(const char *relative)
 }
 
 static bool
-is_users(const struct side *side)
+is_users(const struct installed_side *side)
 {
    const char *value = g_getenv(side->variable);
 
@@ -51,7 +51,7 @@ is_users(const struct side *side)
 
 /* Absolute, since the program may change its folder. */
 static char **
-folders_of(const struct side *side)
+folders_of(const struct installed_side *side)
 {
    const char *ours = vprof_install_path(side->folder);
    char **folders = g_strsplit(is_users(side) ? g_getenv(side->variable) : ours, ":", -1);
@@ -72,7 +72,7 @@ has_text(GMappedFile *file, const char *text)
 }
 
 static bool
-check_users_build(const struct side *side, GError **error)
+check_users_build(const struct installed_side *side, GError **error)
 {
    g_auto(GStrv) folders = is_users(side) ? folders_of(side) : NULL;
 
@@ -100,14 +100,14 @@ vprof_install_renderer(void)
 }
 
 static bool
-has_folder(const struct side *side)
+has_folder(const struct installed_side *side)
 {
    return g_file_test(vprof_install_path(side->folder), G_FILE_TEST_IS_DIR);
 }
 
 /* Where both are missing it is no package, but a broken installation. */
 static bool
-is_left_out(const struct side *side)
+is_left_out(const struct installed_side *side)
 {
    return !has_folder(side) && has_folder(side == &guest ? &host : &guest);
 }
@@ -120,7 +120,7 @@ vprof_install_sides(void)
 }
 
 static bool
-fail_for_other_package(const struct side *side, GError **error)
+fail_for_other_package(const struct installed_side *side, GError **error)
 {
    return vprof_fail(error,
                      "this needs the %s's side, and %s is from the %s's package. Install "
@@ -282,7 +282,7 @@ vprof_env_set_options(char ***env, const struct vprof_option_value options[VPROF
 }
 
 static void
-prepend_library_folders(char ***env, const struct side *side)
+prepend_library_folders(char ***env, const struct installed_side *side)
 {
    const char *old = g_environ_getenv(*env, "LD_LIBRARY_PATH");
    g_auto(GStrv) folders = folders_of(side);

@@ -10,15 +10,15 @@
 /* Without --min-cpu-time=0, glretrace leaves out calls that are shorter. */
 #define GLRETRACE_MIN_CPU_NS 1000
 
-struct side {
+struct profile_side {
    const GArray *impossible;
    unsigned next;
 };
 
-struct walk {
+struct profile_walk {
    const struct vprof_imported_trace *trace;
    const struct vprof_visitor *visitor;
-   struct side cpu, gpu;
+   struct profile_side cpu, gpu;
    struct vprof_pass_counter passes;
    const char *target;
    struct vprof_call call;
@@ -40,7 +40,7 @@ clock_of(const struct vprof_imported_trace *trace)
 }
 
 static void
-begin_frame(struct walk *walk, uint64_t number)
+begin_frame(struct profile_walk *walk, uint64_t number)
 {
    walk->frame = (struct vprof_frame){.context = walk->call.context, .number = number};
    vprof_metrics_reset(&walk->frame.metrics);
@@ -50,7 +50,7 @@ begin_frame(struct walk *walk, uint64_t number)
 }
 
 static uint64_t
-duration_of(struct side *side, uint64_t place, int64_t start, int64_t duration)
+duration_of(struct profile_side *side, uint64_t place, int64_t start, int64_t duration)
 {
    if (side->next < side->impossible->len &&
        g_array_index(side->impossible, uint64_t, side->next) == place) {
@@ -64,7 +64,7 @@ duration_of(struct side *side, uint64_t place, int64_t start, int64_t duration)
  * after its call as it could have run.
  */
 static void
-place_call(struct walk *walk, struct vprof_call *call)
+place_call(struct profile_walk *walk, struct vprof_call *call)
 {
    bool by_cpu = walk->trace->cpu.timed;
    uint64_t duration_ns = by_cpu ? call->guest_ns : call->gpu_ns;
@@ -83,7 +83,7 @@ place_call(struct walk *walk, struct vprof_call *call)
 }
 
 static void
-read_call(struct walk *walk, const struct vprof_spooled *spooled)
+read_call(struct profile_walk *walk, const struct vprof_spooled *spooled)
 {
    const struct vprof_imported_trace *trace = walk->trace;
    const struct vprof_imported_function *function =
@@ -124,7 +124,7 @@ read_call(struct walk *walk, const struct vprof_spooled *spooled)
 static void
 read_spooled(void *data, const struct vprof_spooled *spooled)
 {
-   struct walk *walk = data;
+   struct profile_walk *walk = data;
    struct vprof_frame *frame = &walk->frame;
 
    if (spooled->function != VPROF_SPOOLED_FRAME_END) {
@@ -144,7 +144,7 @@ static void
 walk_trace(const struct vprof_recorded_context *context, const struct vprof_visitor *visitor)
 {
    const struct vprof_imported_trace *trace = context->data;
-   struct walk walk = {
+   struct profile_walk walk = {
       .trace = trace,
       .visitor = visitor,
       .cpu.impossible = trace->cpu.impossible,

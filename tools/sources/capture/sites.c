@@ -16,7 +16,7 @@
 
 #define PACKAGE_KEY "package"
 
-struct use {
+struct site_use {
    GArray *offsets;
    uint64_t samples; /* that were in it, and not only below it */
    bool has_stalls, lacks_names;
@@ -72,17 +72,17 @@ vprof_sites_load(const struct vprof_capture *capture)
 static void
 destroy_use(void *use)
 {
-   g_array_unref(((struct use *)use)->offsets);
+   g_array_unref(((struct site_use *)use)->offsets);
    g_free(use);
 }
 
-static struct use *
+static struct site_use *
 add_offset(struct collector *collector, struct vprof_module *module, uint64_t offset)
 {
-   struct use *use = g_hash_table_lookup(collector->uses, module);
+   struct site_use *use = g_hash_table_lookup(collector->uses, module);
 
    if (!use) {
-      use = g_new0(struct use, 1);
+      use = g_new0(struct site_use, 1);
       use->offsets = g_array_new(false, false, sizeof(offset));
       g_hash_table_insert(collector->uses, module, use);
    }
@@ -145,7 +145,7 @@ collect_record(struct collector *collector, const struct vprof_record *record)
                           module ? add_offset(collector, module, start + record->stack_frame.offset)
                                  : NULL);
    } else if (record->type == VPROF_RECORD_CPU_SAMPLE) {
-      struct use *use =
+      struct site_use *use =
          g_hash_table_lookup(collector->frames, GSIZE_TO_POINTER(record->cpu_sample.frame));
       if (use)
          use->samples++;
@@ -175,7 +175,7 @@ collect(const struct vprof_lanes *lanes)
 }
 
 static bool
-is_worth_lookup(const struct vprof_module *module, const struct use *use)
+is_worth_lookup(const struct vprof_module *module, const struct site_use *use)
 {
    return use->has_stalls || use->samples >= LEAST_SAMPLES ||
           !(g_str_has_prefix(module->path, "/usr/lib") || g_str_has_prefix(module->path, "/lib"));
@@ -187,7 +187,7 @@ look_up(GHashTable *uses, GPtrArray *stripped)
 {
    GHashTableIter each;
    struct vprof_module *module;
-   struct use *use;
+   struct site_use *use;
 
    for (g_hash_table_iter_init(&each, uses);
         g_hash_table_iter_next(&each, (void **)&module, (void **)&use);) {
@@ -251,7 +251,7 @@ encode(GHashTable *uses)
 
    vprof_stream_init(&stream, VPROF_LANE_SITES, add_block, blocks);
    for (g_hash_table_iter_init(&each, uses); g_hash_table_iter_next(&each, &module, &use);)
-      put_module(&stream, module, ((struct use *)use)->offsets);
+      put_module(&stream, module, ((struct site_use *)use)->offsets);
    vprof_stream_commit(&stream);
    return blocks;
 }

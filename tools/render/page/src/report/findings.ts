@@ -187,7 +187,7 @@ export function addFindings(parent: HTMLElement, choices: Choices): void {
   const { summary } = choices.context.data;
   const [list, link] = [el('div'), linkerOf(parent, choices)];
 
-  if (!summary.frames_timed || summary.sides === 'apitrace') return;
+  if (!summary.frames_timed || !choices.context.hasLimits) return;
   parent.append(section('findings', 'Findings', list));
   choices.watch(['selection'], ({ selection }) => {
     const { verdict } = selection;
