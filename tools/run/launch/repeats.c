@@ -16,6 +16,7 @@ struct run {
    uint64_t number;
    struct vprof_load before, after;
    int status;
+   bool is_unwrapped;                   /* so nothing else has noted how it ended */
    struct vprof_short_text host_ending; /* or empty */
 };
 
@@ -38,6 +39,8 @@ note_run(struct vprof_appender *appender, void *data)
          vprof_minus(after->machine_cpu_ns, before->machine_cpu_ns + ours_ns));
    }
 
+   if (run->is_unwrapped)
+      vprof_note_status(appender, vprof_wait_status(run->status));
    /* Each process has its own renderer, so one that ended well did not have the one that died. */
    if (*run->host_ending.text && (appender->file->truncated || run->status)) {
       vprof_appender_note(appender, "ending", vprof_how_words[VPROF_HOW_HOST_LOST]);
@@ -57,7 +60,8 @@ static char **
 run_once(struct vprof_repeats *runs)
 {
    g_autoptr(GError) error = NULL;
-   struct run run = {runs->launches->len, vprof_load_now(), .status = VPROF_EXIT_RUN_FAILED};
+   struct run run = {runs->launches->len, vprof_load_now(), .status = VPROF_EXIT_RUN_FAILED,
+                     .is_unwrapped = runs->workload->plan.stock_guest};
 
    g_array_set_size(runs->launches, runs->launches->len + 1);
    struct vprof_launch *launch = &g_array_index(runs->launches, struct vprof_launch, run.number);
