@@ -113,10 +113,13 @@ def test_a_profile_loses_its_name_and_messages(profiler, kind):
     assert profile.summary()["source"]["name"] == "secret-file.prof"
 
 
-def test_a_name_that_was_written_over(profiler):
-    made = profiler.run("--", "bash", "-c", 'exec -a "game: secret room" "$0" plain', SCENE)
+@pytest.mark.parametrize("title", ["game: secret room", "./game --user=/home/secret"])
+def test_a_name_that_was_written_over(profiler, title):
+    command = ["--", "bash", "-c", 'exec -a "$1" "$0" plain', SCENE, title]
+    made, unwrapped = profiler.run(*command), profiler.run("--stock-guest", *command)
     assert made.summary()["source"]["name"] == SCENE.name
-    assert "secret room" not in decoded(export(made, "sqlite", "--anonymous"))
+    for capture in made, unwrapped:
+        assert "secret" not in decoded(export(capture, "sqlite", "--anonymous"))
 
 
 @pytest.mark.slow

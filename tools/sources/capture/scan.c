@@ -355,8 +355,17 @@ add_host_frame(void *data, const struct vprof_frame *frame)
       1);
 }
 
-/* Some programs write their arguments over their name, so one with a space in it is sure only if
- * it is the executable's too.
+/* Whether it is the last part of the command's first word. */
+static bool
+begins_command(const char *name, const char *command)
+{
+   g_autofree char *first = g_strndup(command, strcspn(command, " "));
+
+   return !strcmp(basename(first), name);
+}
+
+/* Some programs write their arguments over their name. The executable's is then the one to go by.
+ * vtest's server is told only the first, and cannot know what it holds.
  */
 static const char *
 name_of(const struct vprof_recorded_context *context)
@@ -366,8 +375,12 @@ name_of(const struct vprof_recorded_context *context)
    const char *executable = vprof_side_info(&context->guest, "executable");
    bool is_sure = executable && strcmp(executable, "exe") != 0;
 
-   if (is_sure && !context->is_replay && name && (!*name || strchr(name, ' ')))
+   if (is_sure && !context->is_replay && name &&
+       (vprof_is_anonymous() || !*name || !begins_command(name, context->program)))
       return executable;
+   if (vprof_is_anonymous() && !context->guest.present && name && !vprof_is_display_server(name) &&
+       !g_strcmp0(vprof_side_info(&context->host, "vmm"), "virgl_test_server"))
+      return "program";
 
    const char *text = name ? name : vprof_side_info(&context->guest, "command");
    if (!text || !*text)
