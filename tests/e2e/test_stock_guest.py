@@ -81,6 +81,25 @@ def test_the_host_takes_the_options_that_it_can(profiler):
     assert "Stubbed by the host: fragment" in capture.words()
 
 
+def test_a_crash_is_told_and_fails_the_gate(profiler):
+    old = profiler.scene("plain", options=STOCK)
+    new = profiler.run(*STOCK, "--", SCENE, "crash-after-draw", status=139)
+    assert old.summary()["ending"] == {"how": "exit", "status": 0, "signal": None}
+    assert "The program crashed (SIGSEGV)" in new.process.stderr
+    assert profiler.command("diff", old.path, new.path, "--fail-above", 1e6).returncode == 3
+
+
+def test_diff_matches_passes_by_target_and_blames_no_setting(profiler):
+    old, new = (profiler.scene(name, "--frames", 5, options=STOCK) for name in ("plain", "passes"))
+    process = profiler.command("diff", old.path, new.path, "--by", "pass", "--format", "json")
+    rows = [row for row in json.loads(process.stdout)["rows"] if not row["name"].startswith("(")]
+    assert {(row["name"], row["note"]) for row in rows} == {
+        ("window", None),
+        ("framebuffers (256x256)", "only in the new"),
+    }
+    assert "HOST_ALLOW" not in profiler.command("diff", old.path, new.path).stdout
+
+
 def test_repeated_runs_give_diff_its_interval(profiler):
     old, new = (
         profiler.scene("app", "--amount", amount, "--frames", 8, options=[*STOCK, "--repeat", 3])

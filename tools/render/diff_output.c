@@ -101,7 +101,7 @@ find_fields(const struct vprof_diff_report *report)
       {"Came", list_ids(report->findings[VPROF_NEW])},
       {"Went", list_ids(report->findings[VPROF_OLD])},
       {"CPU", vprof_diff_cpu(report->judgement)},
-      {"Machine", vprof_diff_machine(report->judgement)},
+      {"Machine", vprof_diff_machine(report->comparison, report->judgement)},
    };
    json_t *fields = json_array();
 

@@ -129,7 +129,8 @@ figure_text(const struct vprof_gate *gate, double value)
       return vprof_text_duration(whole(value));
    if (value >= 1000)
       return vprof_text_count(whole(value));
-   snprintf(out.text, sizeof(out.text), value < 1 ? "%.2g" : "%.4g", value);
+   snprintf(out.text, sizeof(out.text), value < 1 ? "%.2g" : "%g",
+            value < 1 ? value : round(100 * value) / 100);
    return out;
 }
 
@@ -248,7 +249,8 @@ vprof_diff_work(const struct vprof_comparison *comparison)
 }
 
 char *
-vprof_diff_machine(const struct vprof_judgement *judgement)
+vprof_diff_machine(const struct vprof_comparison *comparison,
+                   const struct vprof_judgement *judgement)
 {
    const double *taken = judgement->taken, slowness = judgement->slowness;
 
@@ -258,10 +260,13 @@ vprof_diff_machine(const struct vprof_judgement *judgement)
    GString *text = g_string_new(NULL);
    g_string_printf(text, "Other work took %.0f%% of it, then %.0f%%", 100 * taken[VPROF_OLD],
                    100 * taken[VPROF_NEW]);
-   if (isnan(judgement->cpu_ns[VPROF_OLD] + judgement->cpu_ns[VPROF_NEW]))
+   if (!vprof_comparison_context(comparison, VPROF_OLD)->guest.present ||
+       !vprof_comparison_context(comparison, VPROF_NEW)->guest.present)
+      g_string_append(text, "; that is not allowed for without the guest's CPU time");
+   else if (!comparison->in_totals &&
+            isnan(judgement->cpu_ns[VPROF_OLD] + judgement->cpu_ns[VPROF_NEW]))
       g_string_append(text, "; that is not allowed for without the host's CPU time, which needs "
-                            "virglprof's host, with 'others' "
-                            "in its VIRGLPROF_HOST_ALLOW");
+                            "virglprof's host, with 'others' in its VIRGLPROF_HOST_ALLOW");
    if (fabs(slowness - 1) > NOTABLE_SLOWNESS)
       g_string_append_printf(text, "; its processor needed %.0f%% more time in the %s",
                              100 * (fmax(slowness, 1 / slowness) - 1),

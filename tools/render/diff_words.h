@@ -25,7 +25,8 @@ char *vprof_diff_slowest(const struct vprof_gate *p99, const struct vprof_gate *
 /* Which limits' shares changed the most, which counts changed, and what the machine did. */
 char *vprof_diff_where(const struct vprof_comparison *comparison);
 char *vprof_diff_work(const struct vprof_comparison *comparison);
-char *vprof_diff_machine(const struct vprof_judgement *judgement);
+char *vprof_diff_machine(const struct vprof_comparison *comparison,
+                         const struct vprof_judgement *judgement);
 char *vprof_diff_cpu(const struct vprof_judgement *judgement);
 
 #endif

@@ -101,19 +101,32 @@ add_program(struct sum_side *side, const struct vprof_call *call)
       entry->label = program->label;
 }
 
-/* Without its size, so that passes still match at another resolution. A profile names no target. */
+/* Without its size, so that passes still match at another resolution. A host's numbers differ from
+ * run to run, so there the size is all that tells framebuffers apart. A profile names no target.
+ */
+static char *
+name_of_pass(const struct vprof_comparison *comparison, const struct vprof_pass *pass)
+{
+   const struct vprof_recorded_context *old = vprof_comparison_context(comparison, VPROF_OLD),
+                                       *new = vprof_comparison_context(comparison, VPROF_NEW);
+   const char *target = pass->target ? pass->target : "unknown";
+   const char *size = g_str_has_suffix(target, ")") ? g_strrstr(target, " (") : NULL;
+   bool has_guests = old->guest.present && new->guest.present;
+   const char *group = has_guests ? pass->group : NULL;
+
+   if (!old->source->sees_driver || !new->source->sees_driver)
+      return g_strdup_printf("pass %" PRIu64, pass->index);
+   if (!has_guests && size && !g_str_has_prefix(target, "window ("))
+      return g_strconcat("framebuffers", size, NULL);
+   return g_strdup_printf("%s%s%.*s", group ? group : "", group ? ": " : "",
+                          size ? (int)(size - target) : INT_MAX, target);
+}
+
 static void
 add_pass(void *data, const struct vprof_pass *pass)
 {
    struct sum_side *side = data;
-   const char *target = pass->target ? pass->target : "unknown";
-   const char *size = g_str_has_suffix(target, ")") ? g_strrstr(target, " (") : NULL;
-   g_autofree char *name =
-      vprof_comparison_context(side->comparison, VPROF_OLD)->guest.present &&
-            vprof_comparison_context(side->comparison, VPROF_NEW)->guest.present
-         ? g_strdup_printf("%s%s%.*s", pass->group ? pass->group : "", pass->group ? ": " : "",
-                           size ? (int)(size - target) : INT_MAX, target)
-         : g_strdup_printf("pass %" PRIu64, pass->index);
+   g_autofree char *name = name_of_pass(side->comparison, pass);
 
    add(side, (struct vprof_key){0, {vprof_intern_string(name)}},
        vprof_costs_of_calls(&pass->totals));
