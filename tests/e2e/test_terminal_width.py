@@ -76,6 +76,13 @@ def test_tables_keep_their_names_and_order_and_say_what_is_left_out(capture, col
 
 
 @WIDTHS
+@pytest.mark.parametrize("view", ["frame", "call", "pass", "submit"])
+def test_a_table_in_its_own_order_keeps_its_cost_too(capture, columns, view):
+    lines = in_terminal(columns, "report", capture.path, "--by", view, "--frames", 3)
+    assert KEPT[view][-1] in lines[0].split()
+
+
+@WIDTHS
 def test_other_results(capture, columns):
     assert "The host meanwhile" in "\n".join(in_terminal(columns, "report", capture.path))
     assert len(in_terminal(columns, "report", capture.path, "--plot", "time")) > 12

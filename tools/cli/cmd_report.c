@@ -132,7 +132,7 @@ check(const struct vprof_invocation *invocation, GError **error)
 static void
 choose_order(const struct vprof_recorded_context *context)
 {
-   if (table.sort || (!view->ranked && !table.top))
+   if (table.sort)
       return;
 
    bool by_gpu = context->samples[VPROF_SAMPLE_VALID] &&
@@ -140,10 +140,15 @@ choose_order(const struct vprof_recorded_context *context)
    const char *name = by_gpu ? "gpu_ns" : context->host.present ? "host_ns" : "guest_ns";
    const struct vprof_column *steady =
       by_gpu ? vprof_column_find(view->columns, "steady_gpu_ns", NULL) : NULL;
-
-   table.tiebreaks[0] =
+   const struct vprof_column *cost =
       vprof_column_find(view->columns, view->rank_column ? view->rank_column : name, NULL);
-   table.sort = steady ? steady : table.tiebreaks[0];
+
+   if (!view->ranked && !table.top) {
+      table.kept = cost;
+      return;
+   }
+   table.tiebreaks[0] = cost;
+   table.sort = steady ? steady : cost;
    table.tiebreaks[1] = vprof_column_find(view->columns, "guest_ns", NULL);
 }
 

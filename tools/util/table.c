@@ -221,12 +221,14 @@ measure_column(const struct vprof_table *table, const struct vprof_column *colum
       fitted.wanted += LATER_DIGITS;
 
    bool is_place = !strcmp(column->name, "pid") || !strcmp(column->name, "context");
+   bool is_kept = column == deciding_column(table) || column == table->options.kept ||
+                  column->flags & VPROF_COLUMN_KEPT;
    fitted.width = fitted.wanted;
-   fitted.worth =
-      column == deciding_column(table) || column->flags & VPROF_COLUMN_KEPT ? VPROF_WORTH_KEEPING
-      : empty || (is_place && !varies)                                      ? VPROF_WORTH_NOTHING
-      : column->flags & (VPROF_COLUMN_WITH_SORTED | VPROF_COLUMN_MINOR)     ? VPROF_WORTH_LITTLE
-                                                                            : VPROF_WORTH_SOME;
+   fitted.worth = is_kept                          ? VPROF_WORTH_KEEPING
+                  : empty || (is_place && !varies) ? VPROF_WORTH_NOTHING
+                  : column->flags & (VPROF_COLUMN_WITH_SORTED | VPROF_COLUMN_MINOR)
+                     ? VPROF_WORTH_LITTLE
+                     : VPROF_WORTH_SOME;
    return fitted;
 }
 

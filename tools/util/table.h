@@ -59,6 +59,7 @@ struct vprof_table_options {
    enum vprof_format format;
    const struct vprof_column *sort;         /* or NULL */
    const struct vprof_column *tiebreaks[2]; /* likewise */
+   const struct vprof_column *kept;         /* however narrow the terminal is; or NULL */
    uint64_t top;                            /* 0: all */
    const GRegex *match;                     /* or NULL */
    struct {
