@@ -65,6 +65,7 @@ def test_the_domain_s_own_settings_are_kept_and_a_second_time_adds_nothing(profi
     assert second.stdout == first.stdout
 
 
+OTHER_ARGUMENT = "<qemu:commandline><qemu:arg value='-no-hpet'/></qemu:commandline>"
 NATIVE = """<qemu:override><qemu:device alias='video0'><qemu:frontend>
     <qemu:property name='drm_native_context' type='bool' value='true'/>
     </qemu:frontend></qemu:device></qemu:override>"""
@@ -75,6 +76,7 @@ NATIVE = """<qemu:override><qemu:device alias='video0'><qemu:frontend>
     [
         (domain(VIDEO.replace("yes", "no")), [], "my desk does not use VirGL"),
         (domain(graphics="<graphics type='spice'><gl enable='no'/></graphics>"), [], "needs GL"),
+        (domain(rest=OTHER_ARGUMENT, graphics=""), [], "needs GL"),
         (domain(VIDEO.replace("<model", "<driver name='vhostuser'/><model")), [], "vhost-user-gpu"),
         (domain(rest=NATIVE), [], "needs DRM native contexts"),
         (domain(), ["-o", "a\nb"], "not plain text"),
@@ -83,7 +85,7 @@ NATIVE = """<qemu:override><qemu:device alias='video0'><qemu:frontend>
         ("<domain/>", [], "it has no <name>"),
         ("", [], "vm.xml is not a libvirt domain"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_refused(profiler, xml, options, why):
     process = recipe(profiler, xml, *options)

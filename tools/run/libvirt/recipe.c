@@ -168,8 +168,10 @@ vprof_recipe_write(FILE *out, const struct vprof_domain *domain, const struct vp
                         "%s renders in vhost-user-gpu, which does not get QEMU's variables. Take "
                         "<driver name='vhostuser'/> out of its <video>",
                         domain->name);
-   /* Its own arguments may name a display. */
-   bool has_gl = domain->has_gl_graphics || domain->arguments->len;
+   bool has_gl =
+      domain->has_gl_graphics ||
+      g_ptr_array_find_with_equal_func(domain->arguments, "-display", g_str_equal, NULL) ||
+      g_ptr_array_find_with_equal_func(domain->arguments, "-spice", g_str_equal, NULL);
    if (!(needs.starts_renderer && has_gl) && !plan->force)
       return vprof_fail(error,
                         "%s does not use VirGL. Its <video> needs <model type='virtio'> with "
