@@ -72,7 +72,6 @@ list_columns(GString *out)
    }
 }
 
-/* Each has the first sentence of its fix. `explain` prints the rest. */
 static void
 list_findings(GString *out)
 {

@@ -186,6 +186,7 @@ def test_different_set_ups_are_warned_of(profiler):
         (["a", "b", "--fail-above", "-1"], "takes a percentage"),
         (["a", "b", "--fail-above", ""], "takes a percentage"),
         (["a", "b", "--fail-above", "2,5"], "takes a percentage"),
+        (["a", "b", "--fail-above", "p99=2,5"], "'5' has no figure"),
         (["a", "b", "--fail-above", "10,p99="], "not 'p99='"),
         (["a", "b", "--fail-above", "p98=1"], "no figure 'p98'; it has mean, p99, hitches, draws,"),
         (["a", "b", "--by", "stall"], "--by takes function, program, pass, frame, draw or symbol"),

@@ -92,6 +92,11 @@ def test_refused(profiler, xml, options, why):
     assert (process.returncode, process.stdout) == (1, "") and why in process.stderr
 
 
+def test_the_edit_goes_to_the_libvirt_that_was_named(profiler):
+    process = recipe(profiler, domain(), "--connect", "qemu:///system")
+    assert "virsh -c 'qemu:///system' edit 'my desk'" in process.stdout
+
+
 def test_force(profiler):
     assert children(recipe(profiler, domain(rest=NATIVE), "--force"), "env")
 

@@ -114,6 +114,17 @@ def test_diff(profiler, capture):
     assert environment(page)["Guest Mesa"][1] == "the same"
 
 
+def test_a_gate_that_fails_says_why_on_both_streams_and_loses_no_note(profiler, capture):
+    def report(*options):
+        return profiler.command("report", capture.path, "--format", "markdown", *options)
+
+    failed = report("--fail-on", "software-host")
+    assert failed.returncode == 3
+    assert "found software-host" in failed.stdout and "found software-host" in failed.stderr
+    refused = report("--fail-on", "any", "--by", "frame", "--frames", "0-0")
+    assert refused.returncode == 1 and "The GPU was timed" in refused.stdout
+
+
 def test_doctor(profiler):
     page = render(profiler.command("doctor", "--format", "markdown").stdout)
     assert ["wrapper", "ok"] in [row[:2] for row in tables(page)[0]]

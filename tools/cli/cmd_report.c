@@ -11,6 +11,7 @@
 #include "sources/open.h"
 #include "table_options.h"
 #include "util/layout.h"
+#include "util/markdown.h"
 
 static const struct {
    const char *option, *column;
@@ -341,6 +342,9 @@ apply_fail_on(const struct vprof_summary *summary, int *status, GError **error)
 
       if (!fatal->len || g_ptr_array_find(fatal, rule, NULL)) {
          vprof_say("found %s: %s", rule->id, rule->title);
+         /* A document takes that as a note, and a CI job's log needs it too. */
+         if (vprof_is_markdown())
+            fprintf(stderr, "virglprof: found %s: %s\n", rule->id, rule->title);
          *status = VPROF_EXIT_REGRESSION;
       }
    }
@@ -386,8 +390,7 @@ run(struct vprof_invocation *invocation, GError **error)
 
    vprof_document_begin(vprof_rows.format.number, "report", vprof_context_name(context));
    bool printed = print(profile, context, &invocation->status, error);
-   if (printed)
-      vprof_document_end(NULL, vprof_context_environment(context));
+   vprof_document_end(NULL, vprof_context_environment(context));
    return printed;
 }
 

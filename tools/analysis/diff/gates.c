@@ -75,6 +75,11 @@ vprof_gates_parse(char *const *lists, double *mean_percent, GArray *gates, GErro
       if (!strchr(*lists, '=') && !parse_limit(*lists, mean_percent, gates, error))
          return false;
       for (char **limit = limits; *limit; limit++) {
+         if (limit != limits && !strchr(*limit, '='))
+            return vprof_fail(
+               error,
+               "in --fail-above %s, '%s' has no figure: write mean=%s, or a point for a decimal",
+               *lists, *limit, *limit);
          if (!parse_limit(*limit, mean_percent, gates, error))
             return false;
       }

@@ -39,8 +39,8 @@ struct vprof_launch_plan {
 };
 
 struct vprof_launch {
-   enum vprof_transport transport;
-   bool stock_guest; /* never auto */
+   enum vprof_transport transport; /* never auto */
+   bool stock_guest;
    struct vprof_temp_folder folder;
    char *parts;        /* where the captures appear */
    char **older_parts; /* those that were there before */

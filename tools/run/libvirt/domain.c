@@ -126,6 +126,7 @@ vprof_domain_open(const char *name, const char *uri, GError **error)
       return NULL;
 
    g_autoptr(vprof_domain) domain = g_new0(struct vprof_domain, 1);
+   domain->uri = uri;
    domain->options = g_ptr_array_new_with_free_func(g_free);
    domain->arguments = g_ptr_array_new_with_free_func(g_free);
    domain->env = g_new0(char *, 1);

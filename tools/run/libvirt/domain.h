@@ -9,6 +9,7 @@
 
 struct vprof_domain {
    char *name, *emulator; /* the second may be NULL */
+   const char *uri;       /* as given, or NULL */
    /* The options that libvirt will give QEMU, as far as they concern the renderer. */
    GPtrArray *options;
    bool is_vhost_user; /* so that it renders in a process of its own */

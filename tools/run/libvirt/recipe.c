@@ -83,10 +83,13 @@ warn_if_private(const char *path)
 static void
 write_xml(FILE *out, const struct vprof_domain *domain, char **env)
 {
-   g_autofree char *printable = vprof_text_printable(domain->name);
-   g_autofree char *name = g_shell_quote(printable);
+   g_autofree char *name = g_shell_quote(domain->name);
+   g_autofree char *uri = domain->uri ? g_shell_quote(domain->uri) : NULL;
+   g_autofree char *command =
+      g_strdup_printf("virsh%s%s edit %s", uri ? " -c " : "", uri ? uri : "", name);
+   g_autofree char *printable = vprof_text_printable(command);
 
-   fprintf(out, "With  virsh edit %s  put this %s:\n\n", name,
+   fprintf(out, "With  %s  put this %s:\n\n", printable,
            domain->has_commandline ? "in the place of its <qemu:commandline>" : "before </domain>");
    fputs("  <qemu:commandline xmlns:qemu='" NAMESPACE "'>\n", out);
    for (unsigned i = 0; i < domain->arguments->len; i++) {
