@@ -181,7 +181,7 @@ enum vprof_kind {
    VPROF_KIND_PRESENT,
    VPROF_KIND_RESOURCE,
    VPROF_KIND_HUD,
-   VPROF_KIND_CONTENTS,
+   VPROF_KIND_CONTENTS, /* capturing those, or other work of ours */
 };
 
 static inline bool

@@ -37,6 +37,7 @@
    X(resource_create, RESOURCE)   \
    X(clear_with_quad, CLEAR)      \
    X(copy_with_quad, BLIT)        \
+   X(gpu_timing, CONTENTS) \
    X(hud, HUD)                    \
    X(contents, CONTENTS)
 

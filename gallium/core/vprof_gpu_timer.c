@@ -247,8 +247,8 @@ flush(struct vprof_gpu_timer *timer)
 }
 
 /* A host looks for results as its fences are signalled, which vtest does only when it is asked. */
-static void
-await_results(struct vprof_gpu_timer *timer)
+void
+vprof_gpu_timer_await(struct vprof_gpu_timer *timer)
 {
    struct pipe_screen *screen = timer->stamps.pipe->screen;
    struct pipe_fence_handle *fence = NULL;
@@ -272,6 +272,13 @@ pass_kind(enum vprof_kind kind)
    return vprof_kind_uses_gpu(kind) || kind == VPROF_KIND_HUD ? kind : VPROF_KIND_STATE;
 }
 
+bool
+vprof_gpu_timer_must_await(const struct vprof_gpu_timer *timer, enum vprof_kind kind)
+{
+   return timer->timing != VPROF_TIMING_PASS && pass_kind(kind) &&
+          timer->last - timer->first >= VPROF_MAX_STAMPS / 2 - 2;
+}
+
 void
 vprof_gpu_timer_begin_call(struct vprof_gpu_timer *timer, enum vprof_kind kind,
                            const struct vprof_current_call *call)
@@ -291,9 +298,7 @@ vprof_gpu_timer_begin_call(struct vprof_gpu_timer *timer, enum vprof_kind kind,
    if (!of_pass)
       return;
 
-   if (timer->timing != VPROF_TIMING_PASS && timer->last - timer->first >= VPROF_MAX_STAMPS / 2 - 2)
-      await_results(timer);
-   else if (vprof_stamp_pool_room(&timer->stamps) < RESERVE_DWORDS)
+   if (vprof_stamp_pool_room(&timer->stamps) < RESERVE_DWORDS)
       flush(timer);
    if (!timer->open.pass.work)
       open_pass(timer, of_pass);
@@ -504,7 +509,7 @@ vprof_gpu_timer_destroy(struct vprof_gpu_timer *timer)
    if (!timer)
       return;
    if (timer->first != timer->last)
-      await_results(timer);
+      vprof_gpu_timer_await(timer);
    for (; timer->first != timer->last; timer->first++) {
       struct pending *pending = queued(timer, timer->first);
 

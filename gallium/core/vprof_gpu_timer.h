@@ -40,6 +40,10 @@ void vprof_gpu_timer_destroy(struct vprof_gpu_timer *timer);
 /* Off for NULL. */
 enum vprof_timing vprof_gpu_timer_timing(const struct vprof_gpu_timer *timer);
 
+/* Timing each draw can use up the timestamps. A call of this kind must then wait for results. */
+bool vprof_gpu_timer_must_await(const struct vprof_gpu_timer *timer, enum vprof_kind kind);
+void vprof_gpu_timer_await(struct vprof_gpu_timer *timer);
+
 /* These go inside a timed call, and may flush. */
 void vprof_gpu_timer_begin_call(struct vprof_gpu_timer *timer, enum vprof_kind kind,
                                 const struct vprof_current_call *call);

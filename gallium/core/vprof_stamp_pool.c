@@ -110,12 +110,15 @@ take(struct vprof_stamp_pool *stamps, bool of_cpu)
 {
    struct vprof_stamp *stamp = stamps->free[of_cpu];
 
-   if (stamp)
+   if (stamp) {
       stamps->free[of_cpu] = stamp->next_free;
-   else if (stamps->count < VPROF_MAX_STAMPS && create(stamps, &stamps->all[stamps->count]))
+   } else if (stamps->made[of_cpu] < VPROF_MAX_STAMPS &&
+              create(stamps, &stamps->all[stamps->count])) {
+      stamps->made[of_cpu]++;
       stamp = &stamps->all[stamps->count++];
-   else
+   } else {
       return NULL;
+   }
 
    stamp->of_cpu = of_cpu;
    if (!stamps->virgl) {

@@ -16,6 +16,7 @@
 #include "common/base/vprof_clock.h"
 #include "vprof_tagger.h"
 
+/* Of each of the two kinds, since a stamp keeps its kind. */
 #define VPROF_MAX_STAMPS 512
 /* The most that any one of these functions adds to the command buffer. */
 #define VPROF_STAMP_DWORDS 24
@@ -39,8 +40,8 @@ struct vprof_stamp_pool {
    struct virgl_context *virgl;       /* or NULL */
    const struct virgl_winsys *real;   /* likewise the winsys's */
 
-   struct vprof_stamp all[VPROF_MAX_STAMPS];
-   unsigned count;
+   struct vprof_stamp all[2 * VPROF_MAX_STAMPS];
+   unsigned count, made[2];     /* in all, and by of_cpu */
    struct vprof_stamp *free[2]; /* by of_cpu */
    uint32_t spare_context;      /* on the host, or 0 */
    struct virgl_cmd_buf *aside;

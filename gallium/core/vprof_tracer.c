@@ -161,9 +161,9 @@ end_gap_of_run(struct vprof_draw_run *run, struct vprof_thread *thread, uint64_t
    *run = (struct vprof_draw_run){.gap_ns = gap_ns};
 }
 
-void
-vprof_call_start(struct vprof_tracer *tracer, struct vprof_thread *thread,
-                 enum vprof_function_id function)
+static inline void
+start_call(struct vprof_tracer *tracer, struct vprof_thread *thread,
+           enum vprof_function_id function)
 {
    vprof_guest_time now = vprof_thread_now(thread);
 
@@ -186,7 +186,7 @@ vprof_call_start(struct vprof_tracer *tracer, struct vprof_thread *thread,
    };
    tracer->journal->header.function = function + 1;
 
-   if (unlikely(thread->scope) && function != VPROF_FUNCTION_contents) {
+   if (unlikely(thread->scope) && functions[function].kind != VPROF_KIND_CONTENTS) {
       tracer->call.scope = vprof_scope_gl_call(thread->scope);
       if (tracer->call.scope) {
          tracer->journal->header.activity = tracer->call.scope->activity;
@@ -195,6 +195,25 @@ vprof_call_start(struct vprof_tracer *tracer, struct vprof_thread *thread,
    }
    if (unlikely(tracer->gpu_timer))
       vprof_gpu_timer_begin_call(tracer->gpu_timer, functions[function].kind, &tracer->call);
+}
+
+/* It is a call of our own, so that the wait is not taken for the program's. */
+static __attribute__((noinline)) void
+await_gpu_times(struct vprof_tracer *tracer, struct vprof_thread *thread)
+{
+   start_call(tracer, thread, VPROF_FUNCTION_gpu_timing);
+   vprof_gpu_timer_await(tracer->gpu_timer);
+   vprof_call_end(tracer);
+}
+
+void
+vprof_call_start(struct vprof_tracer *tracer, struct vprof_thread *thread,
+                 enum vprof_function_id function)
+{
+   if (unlikely(tracer->gpu_timer) &&
+       vprof_gpu_timer_must_await(tracer->gpu_timer, functions[function].kind))
+      await_gpu_times(tracer, thread);
+   start_call(tracer, thread, function);
 }
 
 void

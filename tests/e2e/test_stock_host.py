@@ -72,6 +72,19 @@ def test_timing_adds_no_submit_or_round_trip_and_changes_no_pixel(profiler):
     assert not [row for row in timed.rows("stall") if row["function"] == "draw_vbo"]
 
 
+def test_a_selection_on_the_page_says_no_more_than_the_report(profiler, browser):
+    capture = profiler.scene("fragment", "--frames", 8, "--amount", 80, options=STOCK)
+    browser.open(capture.export("html"), "#frames=2-6")
+    assert browser.text("h1").startswith("The host or its GPU limits the frame")
+
+
+def test_waiting_for_our_own_timestamps_is_no_stall_of_the_programs(profiler):
+    options = [*STOCK, "--gpu-timing", "serial"]
+    capture = profiler.scene("draws", "--amount", 600, "--frames", 3, options=options)
+    assert "draw_vbo" not in {row["function"] for row in capture.rows("stall")}
+    assert all(row["gpu_ns"] is not None for row in capture.rows("draw"))
+
+
 def test_a_crash_and_thinned_frames_keep_their_gpu_times(profiler):
     crashed = profiler.run(*STOCK, "--", SCENE, "crash-after-draw", status=139)
     thinned = profiler.scene("plain", options=[*STOCK, "--keep-slower-than", 5000])
