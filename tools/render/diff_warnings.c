@@ -6,6 +6,9 @@
 #include "phrases.h"
 #include "source.h"
 
+/* Of the mean frame of a context that is not the one compared. */
+#define NOTABLE_GROWTH 0.25
+
 static char *
 readable(const json_t *value)
 {
@@ -143,6 +146,45 @@ warn_of_losses(GPtrArray *warnings, const struct vprof_runs *runs, const char *a
                  vprof_text_counted(runs->left_out, "run").text);
 }
 
+static double
+mean_frame_ns(const struct vprof_recorded_context *context)
+{
+   return (double)context->framed_ns / (context->frames->len - 1);
+}
+
+static void
+warn_of_contexts(GPtrArray *warnings, const struct vprof_recorded_context *old,
+                 const struct vprof_recorded_context *new)
+{
+   g_autoptr(GPtrArray) before = vprof_contexts_beside(old);
+   g_autoptr(GPtrArray) after = vprof_contexts_beside(new);
+   const struct vprof_recorded_context *worst = NULL;
+   double most = NOTABLE_GROWTH;
+
+   if (before->len < 2 && after->len < 2)
+      return;
+   for (unsigned i = 0; vprof_contexts_match(before, after) && i < before->len; i++) {
+      double growth = mean_frame_ns(after->pdata[i]) / mean_frame_ns(before->pdata[i]) - 1;
+
+      if (before->pdata[i] != old && isfinite(growth) && growth > most) {
+         worst = after->pdata[i];
+         most = growth;
+      }
+   }
+
+   g_autofree char *first = vprof_context_selector(old->profile, old),
+                   *second = vprof_context_selector(new->profile, new);
+   vprof_note(warnings,
+              "Several contexts have frames, and this compares only the old's %s with the new's "
+              "%s. --context picks another.",
+              first, second);
+   if (worst)
+      vprof_note(warnings,
+                 "The frames of %s, context %" PRIu64
+                 ", which are not compared here, are %.0f%% longer.",
+                 vprof_context_name(worst), worst->index, 100 * most);
+}
+
 GPtrArray *
 vprof_diff_warnings(const struct vprof_comparison *comparison)
 {
@@ -150,6 +192,9 @@ vprof_diff_warnings(const struct vprof_comparison *comparison)
 
    warn_of_setups(warnings, vprof_comparison_context(comparison, VPROF_OLD),
                   vprof_comparison_context(comparison, VPROF_NEW));
+   if (!comparison->has_selector)
+      warn_of_contexts(warnings, vprof_comparison_context(comparison, VPROF_OLD),
+                       vprof_comparison_context(comparison, VPROF_NEW));
    warn_of_losses(warnings, &comparison->runs[VPROF_OLD], "old");
    warn_of_losses(warnings, &comparison->runs[VPROF_NEW], "new");
    if (comparison->in_totals)

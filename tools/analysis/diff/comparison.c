@@ -191,9 +191,53 @@ leave_out_untimed(struct vprof_runs *runs)
    runs->count = kept;
 }
 
+GPtrArray *
+vprof_contexts_beside(const struct vprof_recorded_context *context)
+{
+   const GPtrArray *all = context->profile->contexts;
+   GPtrArray *found = g_ptr_array_new();
+
+   for (unsigned i = 0; i < all->len; i++) {
+      const struct vprof_recorded_context *other = all->pdata[i];
+
+      if (other->run == context->run && other->frames->len > 1)
+         g_ptr_array_add(found, all->pdata[i]);
+   }
+   return found;
+}
+
+bool
+vprof_contexts_match(const GPtrArray *these, const GPtrArray *those)
+{
+   bool match = these->len == those->len;
+
+   for (unsigned i = 0; match && i < these->len; i++) {
+      const struct vprof_recorded_context *a = these->pdata[i], *b = those->pdata[i];
+
+      match = a->index == b->index && a->guest.present == b->guest.present;
+   }
+   return match;
+}
+
+/* Runs with the same contexts are compared by the same one, whichever took longest in each. */
+static const struct vprof_recorded_context *
+counterpart_of(const struct vprof_recorded_context *model,
+               const struct vprof_recorded_context *main_one)
+{
+   g_autoptr(GPtrArray) these = vprof_contexts_beside(model);
+   g_autoptr(GPtrArray) those = vprof_contexts_beside(main_one);
+   unsigned place;
+
+   return vprof_contexts_match(these, those) && g_ptr_array_find(these, model, &place)
+             ? those->pdata[place]
+             : main_one;
+}
+
+/* The model is NULL until a run has set it. */
 static bool
 read_runs(struct vprof_runs *runs, const struct vprof_profile *profile, const char *selector,
-          struct vprof_frame_range range, GError **error)
+          const struct vprof_recorded_context **model, struct vprof_frame_range range,
+          GError **error)
 {
    if (!vprof_profile_choose(profile, selector, error))
       return false;
@@ -202,8 +246,10 @@ read_runs(struct vprof_runs *runs, const struct vprof_profile *profile, const ch
    for (uint64_t number = 0; number < profile->runs; number++) {
       struct vprof_run *run = &runs->of[runs->count];
 
-      run->context = vprof_profile_choose_in_run(profile, number, selector, NULL);
+      run->context = vprof_profile_main_context(profile, number, selector, NULL);
       if (run->context) {
+         *model = *model ? *model : run->context;
+         run->context = selector ? run->context : counterpart_of(*model, run->context);
          vprof_timed_frames_init(&run->timed, run->context, range);
          runs->frames_timed += run->timed.numbers->len;
          runs->count++;
@@ -235,10 +281,11 @@ vprof_comparison_init(struct vprof_comparison *comparison, const struct vprof_pr
                       struct vprof_frame_range range, GError **error)
 {
    struct vprof_runs *runs = comparison->runs;
+   const struct vprof_recorded_context *model = NULL;
 
-   *comparison = (struct vprof_comparison){.range = range};
-   if (!read_runs(&runs[VPROF_OLD], old, selector, range, error) ||
-       !read_runs(&runs[VPROF_NEW], new, selector, range, error)) {
+   *comparison = (struct vprof_comparison){.range = range, .has_selector = selector};
+   if (!read_runs(&runs[VPROF_OLD], old, selector, &model, range, error) ||
+       !read_runs(&runs[VPROF_NEW], new, selector, &model, range, error)) {
       vprof_comparison_finish(comparison);
       return false;
    }

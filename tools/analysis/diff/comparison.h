@@ -99,6 +99,7 @@ enum vprof_age {
 struct vprof_comparison {
    struct vprof_runs runs[VPROF_AGES];
    struct vprof_frame_range range;
+   bool has_selector;  /* the user chose the context */
    bool paired;        /* all runs have the same frames */
    bool in_totals;     /* one side has no timed frame, so each run counts as a single one */
    uint64_t unmatched; /* frames or draws that only one side has */
@@ -110,6 +111,11 @@ bool vprof_comparison_init(struct vprof_comparison *comparison, const struct vpr
                            const struct vprof_profile *new, const char *selector,
                            struct vprof_frame_range range, GError **error);
 void vprof_comparison_finish(struct vprof_comparison *comparison);
+
+/* Those of its run that have timed frames, in the profile's order. */
+GPtrArray *vprof_contexts_beside(const struct vprof_recorded_context *context);
+/* Whether two such lists are of the same contexts, place by place. */
+bool vprof_contexts_match(const GPtrArray *these, const GPtrArray *those);
 
 /* In diff_sums.c. The first reads in one walk what each table would otherwise read for itself. */
 void vprof_diff_sums_read(struct vprof_comparison *comparison);
