@@ -251,6 +251,13 @@ vprof_context_infers_host(const struct vprof_recorded_context *context)
    return context->timed_by_guest && context->asked_host;
 }
 
+/* Whether its GPU times include the host's time to issue the work. */
+static inline bool
+vprof_context_mixes_gpu_and_host(const struct vprof_recorded_context *context)
+{
+   return vprof_context_infers_host(context) && context->method != VPROF_METHOD_BRACKETS;
+}
+
 /* Why that is not the one asked for, or NULL. */
 static inline const char *
 vprof_context_timing_note(const struct vprof_recorded_context *context)

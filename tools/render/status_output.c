@@ -25,7 +25,7 @@ write_status(FILE *out, const struct vprof_status *status)
 
    g_string_printf(text, "%s", vprof_text_counted(status->contexts, "context").text);
    if (status->context != VPROF_NONE)
-      g_string_printf(text, "%s in context %" PRIu64 " of %s, on %s",
+      g_string_printf(text, "%s in context %" PRIu64 " (%s open), on %s",
                       vprof_text_count(status->frames).text, status->context,
                       vprof_text_count(status->contexts).text,
                       or_else(status->renderer, "unknown"));

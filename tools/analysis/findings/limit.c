@@ -168,8 +168,7 @@ vprof_check_limit(struct vprof_check *check)
       advice = (struct advice){"That is time in which the GPU waited for work that had been sent.",
                                "'virglprof diagnose' says whether fewer draws would help."};
 
-   bool mixed = limit == VPROF_LIMIT_GPU && vprof_context_infers_host(check->context) &&
-                check->context->method != VPROF_METHOD_BRACKETS;
+   bool mixed = limit == VPROF_LIMIT_GPU && vprof_context_mixes_gpu_and_host(check->context);
    struct vprof_finding *finding =
       vprof_found_cost(check, summary->counted.total.shares_ns[limit], advice.evidence, advice.fix);
    finding->headline =

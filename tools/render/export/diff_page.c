@@ -66,6 +66,9 @@ write_json(FILE *out, const void *data)
    const struct diff_page *page = data;
    const struct vprof_comparison *comparison = page->report->comparison;
    const struct vprof_runs *runs = comparison->runs;
+   /* Otherwise the two have other names for everything. */
+   bool alike = vprof_have_same_sides(vprof_comparison_context(comparison, VPROF_OLD),
+                                      vprof_comparison_context(comparison, VPROF_NEW));
    unsigned step = 1;
 
    for (enum vprof_age age = 0; age < VPROF_AGES; age++) {
@@ -85,7 +88,7 @@ write_json(FILE *out, const void *data)
    fputs(", \"results\": [", out);
    write_result(out, *page->report, *page->options);
    write_further(out, *page->report, NULL, vprof_diff_whole);
-   for (unsigned i = 0; vprof_diff_keys[i]; i++) {
+   for (unsigned i = 0; alike && vprof_diff_keys[i]; i++) {
       const struct vprof_diff_view *view = &vprof_diff_views[i];
 
       if (!view->in_order && vprof_diff_view_check(view, comparison, NULL))

@@ -210,6 +210,8 @@ vprof_html_verdicts_end(struct vprof_html_verdicts *verdicts, struct vprof_summa
       vprof_summary_add_other_phases(summary);
    vprof_json_put(object, "verdict", verdict_json(summary));
    vprof_json_put(object, "summary", vprof_summary_json(summary, 0));
+   vprof_json_put(object, "mixes_gpu_and_host",
+                  json_boolean(vprof_context_mixes_gpu_and_host(summary->context)));
    vprof_json_put(object, "trust", trust_json(summary));
 
    for (unsigned i = 0; i < phases->len; i++) {

@@ -118,7 +118,8 @@ vprof_client_connect(uint64_t pid, GError **error)
       vprof_fail(error,
                  "process %" PRIu64 " is not listening: it has made no GL context under "
                  "virglprof's wrapper. 'virglprof list' shows those that have, and 'virglprof run "
-                 "--record off -- PROGRAM' starts one. A VMM needs 'virglprof host --control'",
+                 "--record off -- PROGRAM' starts one. A VMM needs 'virglprof host --control', and "
+                 "vtest's server has a process for each client",
                  pid);
    return NULL;
 }

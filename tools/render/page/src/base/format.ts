@@ -42,7 +42,7 @@ export function counted(amount: number, noun: string, plural = `${noun}s`): stri
 }
 
 export function percent(part: Measure, whole: Measure): string {
-  return part === null || !whole ? '-' : `${((100 * part) / whole).toFixed(0)}%`;
+  return part === null || !whole ? '-' : `${Math.round((100 * part) / whole)}%`;
 }
 
 export function fps(frameNs: Measure): string {

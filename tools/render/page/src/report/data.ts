@@ -87,6 +87,7 @@ export interface Detail {
   hitches: Hitch[];
   /** Null unless they take much time. */
   hitches_verdict: Verdict | null;
+  mixes_gpu_and_host: boolean;
   trust: [heading: string, text: string][];
   omissions: string[];
 

@@ -56,6 +56,8 @@ function describeLimit(context: Context, selection: Selection): string {
   }
   if (context.isHostOnly && largest?.look.name === 'app')
     return `The guest limits the frame: for ${percent(largest.share, 1)} of it, the host and the GPU have no work.`;
+  if (context.data.mixes_gpu_and_host && largest?.look.name === 'gpu')
+    return `The host or its GPU limits the frame: ${percent(largest.share, 1)} of it is spent issuing passes and rendering them, which a guest cannot tell apart here.`;
   return words?.subject
     ? `${words.subject} limits the frame: ${percent(largest?.share ?? 0, 1)} of it is ${words.what}.`
     : `The limit is not known: ${percent(largest?.share ?? 0, 1)} of the frame is a wait for work that was not timed.`;

@@ -94,7 +94,8 @@ export function select(context: Context, key: string): Selection | null {
   if (phase) {
     const rows = between(...context.frameRows(phase.first_frame, phase.last_frame));
     const title = `phase ${phase.phase} (frames ${phase.first_frame} to ${phase.last_frame})`;
-    return { ...selectionOf(context, key, title, rows), phase, verdict: phase.verdict };
+    const verdict = phases.length === 1 ? context.data.verdict : phase.verdict;
+    return { ...selectionOf(context, key, title, rows), phase, verdict };
   }
   if (hitch) {
     const rows = [context.frameRow(hitch.frame)];
