@@ -12,6 +12,9 @@ TIMED = ["limits"]
 # Under ASan's allocator, llvmpipe faults in fresh pages for each draw's vertices, which costs more
 # than lighting them does.
 OUTWEIGHED_BY_ASAN = ["test_a_planted_cost_gets_its_verdict[lights]"]
+# ASan needs more stack than these leave, warns of swapcontext, takes a crash for its own, and is
+# the hottest function where a program reads the clock.
+CHANGED_BY_ASAN = ("-small-stack]", "-coroutine]", "SIGSEGV after", "[app-spin in the guest]")
 # TSan itself hangs when a forked child joins Mesa's threads, outlives the main thread, and
 # changes the status of a program whose driver fails to load.
 BEYOND_TSAN = [
@@ -28,6 +31,8 @@ def suits(item):
         return False
     if SANITIZER == "thread":
         return name in THREADED and item.originalname not in BEYOND_TSAN
+    if any(words in item.name for words in CHANGED_BY_ASAN):
+        return False
     return name not in FOREIGN + TIMED and item.name not in OUTWEIGHED_BY_ASAN
 
 

@@ -43,13 +43,16 @@ sample_site(struct vprof_tracer *tracer, const struct vprof_slow_use *use,
 {
    uint64_t *total_ns = &tracer->slow.total_ns[use->path];
    uint64_t *unsampled_ns = &tracer->slow.unsampled_ns[use->path];
+   uint64_t due_ns = CLAMP(*total_ns / 2, LEAST_SITE_NS, MOST_SITE_NS);
 
    *unsampled_ns += ns;
-   if (use->continues || *unsampled_ns < CLAMP(*total_ns / 2, LEAST_SITE_NS, MOST_SITE_NS))
+   if (use->continues || *unsampled_ns < due_ns)
       return;
    note_site(tracer, use, about, *unsampled_ns);
-   /* The start-up is left out of reports, and may have taken the same path from elsewhere. */
-   *total_ns += tracer->frame.record.number ? *unsampled_ns : 0;
+   /* The start-up is left out of reports, and may have taken the same path from elsewhere. So may a
+    * hitch soon after it, whose one long call must not put off all later sites.
+    */
+   *total_ns += tracer->frame.record.number ? MIN2(*unsampled_ns, 2 * due_ns) : 0;
    *unsampled_ns = 0;
 }
 

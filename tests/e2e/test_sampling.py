@@ -116,6 +116,7 @@ def test_it_can_be_turned_off(profiler, how):
     assert "The guest's CPU was not sampled" in capture.summary("--by", "symbol")["notes"][-2]
 
 
+@pytest.mark.timed
 def test_the_rate_can_be_chosen(sampler):
     sampling = sampler.scene("shares", *LONG, options=["--sample", 50]).summary()["cpu_sampling"]
     assert sampling["guest"]["period_ns"] == sampling["host"]["period_ns"] == 20 * MS

@@ -38,6 +38,7 @@ def test_planted_cost(profiler, scene, limit, finding):
         assert summary["limit_shares"]["app_ns"] == approx(capture.scene["frame_ns"], rel=0.3)
 
 
+@pytest.mark.timed
 def test_hitches_and_phases(profiler):
     stutter = profiler.scene("stutter", "--frames", 45, "--text", "app", options=STOCK)
     long = {
@@ -81,6 +82,7 @@ def test_the_host_takes_the_options_that_it_can(profiler):
     assert "Stubbed by the host: fragment" in capture.words()
 
 
+@pytest.mark.unsanitized
 def test_a_crash_is_told_and_fails_the_gate(profiler):
     old = profiler.scene("plain", options=STOCK)
     new = profiler.run(*STOCK, "--", SCENE, "crash-after-draw", status=139)

@@ -85,6 +85,7 @@ def test_waiting_for_our_own_timestamps_is_no_stall_of_the_programs(profiler):
     assert all(row["gpu_ns"] is not None for row in capture.rows("draw"))
 
 
+@pytest.mark.unsanitized
 def test_a_crash_and_thinned_frames_keep_their_gpu_times(profiler):
     crashed = profiler.run(*STOCK, "--", SCENE, "crash-after-draw", status=139)
     thinned = profiler.scene("plain", options=[*STOCK, "--keep-slower-than", 5000])

@@ -72,6 +72,7 @@ def test_the_table_takes_frames_a_phase_or_the_hitches(loading):
     assert "load_level" in by_name(loading.rows("symbol", "--phase", phase))
 
 
+@pytest.mark.timed
 def test_diff_names_the_function_that_grew(profiler):
     old, new = (profiler.scene("shares", "--amount", ms, "--frames", 15).path for ms in (2, 6))
     process = profiler.command("diff", old, new, "--by", "symbol", "--format", "json")
@@ -160,6 +161,7 @@ def test_names_outlast_the_program_and_a_merge(profiler):
     assert_named(Capture(profiler.folder / "merged.vprof"))
 
 
+@pytest.mark.timed
 def test_a_stripped_program_keeps_its_functions_apart_until_its_debug_file_comes(profiler):
     program, debug = stripped_scene(profiler.folder)
     assert not execute(["objcopy", f"--add-gnu-debuglink={debug}", program]).returncode

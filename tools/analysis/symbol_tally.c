@@ -165,6 +165,15 @@ site_of(const struct vprof_stack_frame *frame)
    return vprof_module_site(frame->symbol.module, frame->offset);
 }
 
+/* The number decides, since an anonymous export has other names for the files. */
+static int
+by_line(const void *a, const void *b)
+{
+   int order = g_strcmp0(a ? strrchr(a, ':') : NULL, b ? strrchr(b, ':') : NULL);
+
+   return order ? order : g_strcmp0(a, b);
+}
+
 void
 vprof_symbol_row_describe(struct vprof_symbol_row *row)
 {
@@ -177,7 +186,7 @@ vprof_symbol_row_describe(struct vprof_symbol_row *row)
    for (g_hash_table_iter_init(&each, row->stacks);
         g_hash_table_iter_next(&each, NULL, (void **)&timed);)
       add_time(lines, vprof_site_line(site_of(timed->what)), timed->ns);
-   row->place = longest(lines, (GCompareFunc)g_strcmp0).what;
+   row->place = longest(lines, by_line).what;
 
    for (g_hash_table_iter_init(&each, row->stacks);
         g_hash_table_iter_next(&each, NULL, (void **)&timed);) {
