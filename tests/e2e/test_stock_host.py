@@ -184,7 +184,8 @@ def test_in_qemu_on_the_distributions_host(profiler):
     )
     assert profiler.scene("draws", "--frames", 5, *OFFSCREEN, options=STOCK_VM).summary()["gpu_ns"]
 
-    scene = [SCENE, "pair", "--frames", 10**9, *OFFSCREEN]
+    # Large, so that it outweighs the 10 ms for which QEMU may leave a fence.
+    scene = [SCENE, "pair", "--frames", 10**9, "--size", 768, *OFFSCREEN]
     for command, key, words in ("diagnose", "verdict", "fragment"), ("shaders", "sentence", "4.fs"):
         process = profiler.command(command, "--format", "json", *STOCK_VM, "--", *scene)
         assert process.returncode == 0, process.stderr
