@@ -117,7 +117,7 @@ def test_a_viewer_that_waits_for_vsync(tmp_path):
     """Xvfb has no vsync, so the wait is injected: 30 times a second."""
     with booted(tmp_path, options=fault("vsync")) as guest:
         kms = guest.run("--", "kmscube", "-c", 20).summary()
-        x11 = guest.scene("plain", "--frames", 30).summary()
+        x11 = guest.scene("plain", "--frames", 120).summary()
         options = ["--seconds", 4]
         diagnosis = guest.experiment("diagnose", "plain", options=options)
 

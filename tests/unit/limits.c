@@ -210,6 +210,24 @@ TEST(a_rate_is_no_cap_by_itself)
    }
 }
 
+TEST(nor_is_it_in_a_short_run_that_waits_a_little)
+{
+   for (unsigned run = 0; run < 50; run++) {
+      begin();
+      for (unsigned i = 0; i < 20; i++) {
+         uint64_t jitter_ns = (uint64_t)g_rand_int_range(chance, 0, 100) * US;
+
+         script->latency_ns = 1000 * US;
+         script_draw(script, 0, 100 * US, 100 * US);
+         script_finish(script, VPROF_CAUSE_NONE);
+         script_app(script,
+                    script->frame_start_ns + REFRESH_NS - 50 * US + jitter_ns - script->now_ns);
+         script_frame(script);
+      }
+      assert_int_equal(summarise(), VPROF_LIMIT_APP);
+   }
+}
+
 #define CASE(name) cmocka_unit_test_teardown(name, tear_down)
 
 int
@@ -224,6 +242,7 @@ main(void)
       CASE(vsync_is_a_cap_with_time_to_spare),
       CASE(a_few_missed_refreshes_are_counted_and_many_are_the_limit),
       CASE(a_rate_is_no_cap_by_itself),
+      CASE(nor_is_it_in_a_short_run_that_waits_a_little),
    };
 
    chance = g_rand_new_with_seed(1);

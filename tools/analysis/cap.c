@@ -254,6 +254,13 @@ is_clocked(const struct fit *fit)
           fit->drift < 1.7;
 }
 
+/* Enough at a display's rate. A run of a few stretches shows as much by chance. */
+static bool
+seems_clocked(const struct fit *fit)
+{
+   return fit->count >= 4 * STRETCH && fit->echo < -0.2 && !(fit->drift > 2.5);
+}
+
 /* The host sees no sleep, so the clock must speak for itself. */
 static struct vprof_cap
 find_from_host(const GArray *frames, const struct vprof_metrics *total, double rough_ns)
@@ -261,7 +268,7 @@ find_from_host(const GArray *frames, const struct vprof_metrics *total, double r
    struct fit fit = fit_period(frames, rough_ns);
    bool has_slack =
       (double)total->shares_ns[VPROF_LIMIT_APP] >= MIN_SLACK * (double)total->frame_ns;
-   bool keeps_time = is_clocked(&fit) || (fit.echo < -0.2 && !(fit.drift > 2.5));
+   bool keeps_time = is_clocked(&fit) || seems_clocked(&fit);
 
    return has_slack && keeps_time && vprof_is_display_rate((double)fit.cap.period_ns) &&
                 !may_be_polling(fit.cap.period_ns)
@@ -307,7 +314,7 @@ vprof_cap_find(const GArray *frames, const struct vprof_metric_sums *sums)
    if (window_ns > total->frame_ns / 3 && fit.cap.period_ns >= SHORTEST_PERIOD_NS &&
        window_ns / 3 > total->shares_ns[VPROF_LIMIT_PRESENT] - window_ns)
       return fit.cap;
-   if (at_rate ? clocked || gives || (slack_ns >= least_ns && fit.echo < -0.2 && !(fit.drift > 2.5))
+   if (at_rate ? clocked || gives || (slack_ns >= least_ns && seems_clocked(&fit))
                : (clocked || gives) && idle_ns >= 2 * least_ns && fit.cap.in_program)
       return fit.cap;
    return (struct vprof_cap){0};
