@@ -50,17 +50,24 @@ def empty_frame_ns(module_profiler):
 
 @pytest.mark.parametrize("scene, limit, found", PLANTED, ids=[case[0] for case in PLANTED])
 def test_planted_cost(profiler, empty_frame_ns, scene, limit, found):
-    capture = profiler.scene(scene, "--frames", 30)
+    # Each must outweigh the few milliseconds for which a busy machine puts off a waking.
+    capture = profiler.scene(scene, "--frames", 30, *["--amount", 16] * (scene == "upload"))
     summary = capture.summary()
     # Where the scene cannot time its cost directly, it is all that it adds to an empty frame.
     planted_ns = capture.scene["planted_ns"] or capture.scene["frame_ns"] - empty_frame_ns
 
     assert summary["limit"] == limit
-    assert found(summary) == approx(planted_ns, rel=0.2)
+    # The scene's clock also runs while the other side works or wakes.
+    assert 0.7 * planted_ns < found(summary) < 1.2 * planted_ns
     assert summary["frame_stats"]["mean_ns"] == approx(capture.scene["frame_ns"], rel=0.05)
     parts = [ns for key, ns in summary["guest_budget"].items() if key != "frontend_ns"]
     assert sum(parts) == approx(summary["frame_stats"]["mean_ns"], abs=5)
     assert summary["draws_joined"] == summary["draws"] > 0
+
+
+def test_the_drivers_copy_of_an_upload_is_not_the_profilers(profiler):
+    rows = profiler.scene("upload").rows("symbol", "--frames", "1-")
+    assert next(row for row in rows if row["side"] == "guest")["layer"] == "guest-driver"
 
 
 @pytest.mark.parametrize(

@@ -46,7 +46,7 @@ guest_layer(const struct vprof_symbol *symbol, enum vprof_layer caller)
    if (symbol->role == VPROF_MODULE_HOOKED && BEGINS(symbol->name, "vprof_"))
       return VPROF_LAYER_PROFILER;
    if (symbol->role == VPROF_MODULE_HOOKED &&
-       BEGINS(symbol->name, "virgl_", "llvmpipe_", "lp_", "softpipe_"))
+       BEGINS(symbol->name, "virgl_", "llvmpipe_", "lp_", "softpipe_", "u_default_"))
       return VPROF_LAYER_GUEST_DRIVER;
    if (!vprof_layer_is_outside_gl(caller))
       return caller;
