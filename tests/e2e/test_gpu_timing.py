@@ -119,7 +119,7 @@ def test_the_programs_own_queries_stay_right(profiler, mode):
         "--size",
         48,
         "--amount",
-        40,
+        320,
         options=["--gpu-timing", mode, "--counters", *SOFTPIPE_HOST],
     )
     assert capture.scene["wrong_counts"] == 0
