@@ -151,9 +151,12 @@ def test_stalls_from_two_places_keep_their_own_backtraces(profiler):
 
 
 def test_many_small_readbacks_rank_first_with_count_bytes_and_place(profiler):
-    stall = profiler.scene("readback", "--frames", 6).summary()["stalls"][0]
-    assert (stall["name"], stall["why"], stall["bytes"]) == ("glReadPixels", "readback", 500 * 64)
-    assert stall["calls"] >= 500
+    stall, *others = profiler.scene("readback", "--frames", 6).summary()["stalls"]
+    assert (stall["name"], stall["why"]) == ("glReadPixels", "readback")
+    # A read that waits mostly for the GPU is in a row of that cause.
+    reads = [stall, *(row for row in others if row["name"] == "glReadPixels")]
+    assert sum(row["bytes"] for row in reads) == 500 * 64
+    assert sum(row["calls"] for row in reads) >= 500
     assert stall["backtrace"].startswith("readback (costs.c:")
 
 
