@@ -214,9 +214,10 @@ def test_a_full_output_is_an_error(capture):
 
 @pytest.fixture(scope="module")
 def many_chunks(module_profiler):
-    """As the wrapper writes it: a few chunks for each fortieth of a second."""
+    """As the wrapper writes it: a few chunks for each fortieth of a second. With samples, a
+    frame's `frontend_ns` would depend on the frames before it."""
     path = module_profiler.folder / "raw.vprof"
-    module_profiler.run("--", "env", f"VIRGLPROF_OUTPUT={path}", SCENE, "sleep")
+    module_profiler.run("--sample", "off", "--", "env", f"VIRGLPROF_OUTPUT={path}", SCENE, "sleep")
     return Capture(path)
 
 
