@@ -39,9 +39,9 @@ def test_a_frame_that_overflows_the_command_buffer(profiler, level):
     assert sum(row["draws"] for row in submits) == 12000
 
     draws = capture.rows("draw", "--frames", "1")
-    assert all(
-        row["guest_ns"] > 0 and row["gl_driver_ns"] + row["host_blocked_ns"] > 0 for row in draws
-    )
+    # All of a short call's time may be off the CPU.
+    assert all(row["guest_ns"] + row["guest_blocked_ns"] > 0 for row in draws)
+    assert all(row["gl_driver_ns"] + row["host_blocked_ns"] > 0 for row in draws)
     assert sum(row["submits"] for row in draws) == 2
 
 

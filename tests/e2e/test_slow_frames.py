@@ -36,7 +36,8 @@ def test_the_planted_frame_is_the_one_kept(capture):
 def test_kept_calls_have_their_names_numbers_and_host_times(capture):
     draws, rows = capture.rows("draw"), capture.rows("frame")
     assert {(row["program_label"], row["group"]) for row in draws} == {("flat", "scene")}
-    assert all(row["host_ns"] > 0 and row["target"] == "window (256x256)" for row in draws)
+    assert all(row["host_ns"] + row["host_blocked_ns"] > 0 for row in draws)
+    assert {row["target"] for row in draws} == {"window (256x256)"}
     assert capture.rows("call")[0]["call"] == sum(row["calls"] for row in rows[: SLOW - 3])
 
     summary = capture.summary()
