@@ -89,7 +89,8 @@ def test_a_transfer_that_waits_for_rendering_is_not_blamed(profiler, scene):
 
 
 def test_a_transfer_that_keeps_the_program_from_its_work(profiler):
-    summary = profiler.scene("stall-then-work", "--frames", 10).summary()
+    """The draw outweighs the time slice that the program may lose to it inside glFlush."""
+    summary = profiler.scene("stall-then-work", "--frames", 6, "--amount", 800).summary()
     gains = {finding["id"]: finding["gain_ns"] for finding in summary["findings"]}
     overlap_ns = min(summary["guest_budget"]["app_ns"], summary["gpu_ns"])
     assert gains["map-busy-buffer"] == approx(overlap_ns, rel=0.3)
