@@ -39,6 +39,7 @@ vprof_paced_frame(const struct vprof_frame *frame)
    return (struct vprof_paced_frame){
       (float)frame->frame_ns,
       (float)(vprof_minus(frame->idle_ns, sleep->starved_ns + others_ns) + frame->window_wait_ns),
+      (float)(sleep->starved_ns + sleep->thread_ns),
       others_ns > frame->idle_ns / 2 && sleep->locked_ns};
 }
 
@@ -197,7 +198,7 @@ fit_period(const GArray *frames, double rough_ns)
          continue;
       errors[fit.count] = frame.frame_ns - times * rough_ns;
       asleep[fit.count] = frame.asleep_ns;
-      awake[fit.count++] = frame.frame_ns - frame.asleep_ns;
+      awake[fit.count++] = frame.frame_ns - frame.asleep_ns - frame.estimated_ns;
       total_ns += frame.frame_ns;
       periods += times;
    }

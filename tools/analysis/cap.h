@@ -28,6 +28,9 @@ struct vprof_cap {
 
 struct vprof_paced_frame {
    float frame_ns, asleep_ns;
+   /* Its waits for a CPU or another thread. An error in those would look like a sleep that gives.
+    */
+   float estimated_ns;
    bool awaits; /* another thread or context */
 };
 
