@@ -71,7 +71,7 @@ render(void *unused)
       glBindFramebuffer(GL_FRAMEBUFFER, make_target(IMAGE_SIZE));
    for (; !sem_wait(&go); sem_post(&done)) {
       (copies ? draw_tiny : draw_full)();
-      for (int i = 0; copies && i < 2; i++)
+      for (int i = 0; copies && i < 16; i++)
          glReadPixels(0, 0, IMAGE_SIZE, IMAGE_SIZE, GL_RGBA, GL_UNSIGNED_BYTE, pixels);
       glFinish();
    }
