@@ -323,6 +323,20 @@ TEST(many_small_calls_are_named_together)
    assert_null(HITCH(1).cause);
 }
 
+TEST(a_call_that_is_slow_on_either_side_in_turn_is_one_cause)
+{
+   for (unsigned i = 0; i < 4; i++) {
+      steady_frames(20);
+      draw(3, 500 * MS);
+      g_array_index(steps, struct step, steps->len - 1).call.guest_ns = (i % 2 ? 510 : 490) * MS;
+      FRAMES(1, 1042 * MS, UPLOAD);
+   }
+   steady_frames(20);
+   summarise();
+   assert_string_not_equal(HITCH(0).cause, HITCH(1).cause);
+   assert_says(HEADLINE, "4 hitches: draw_vbo (upload)");
+}
+
 TEST(catching_up_with_the_gpu_is_no_hitch)
 {
    context->off_screen = true;
@@ -358,6 +372,7 @@ main(void)
       CASE(the_cause_is_the_call_that_grew_and_not_the_largest),
       CASE(the_cause_may_be_a_frame_earlier),
       CASE(many_small_calls_are_named_together),
+      CASE(a_call_that_is_slow_on_either_side_in_turn_is_one_cause),
       CASE(catching_up_with_the_gpu_is_no_hitch),
    };
 

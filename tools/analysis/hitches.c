@@ -297,10 +297,17 @@ vprof_hitches_group(const GArray *hitches, struct vprof_tally *groups)
       const struct vprof_culprit *call = &hitch->culprit;
       const char *common =
          describe(&(struct vprof_culprit){call->name, .program = VPROF_NONE, .kind = call->kind});
+      const char *anywhere = call->kind == VPROF_CULPRIT_BEFORE ? common : call->name;
       struct vprof_entry *group =
-         vprof_tally_find(groups, &(struct vprof_key){hitch->limit, {common}});
+         vprof_tally_find(groups, &(struct vprof_key){hitch->limit, {anywhere}});
 
-      group->label = !group->totals.calls++ || group->label == hitch->cause ? hitch->cause : common;
+      /* An upload is copied on both sides, and either copy may be the longer. */
+      if (!group->totals.calls++ || group->label == hitch->cause)
+         group->label = hitch->cause;
+      else if (g_str_has_suffix(group->label, vprof_culprit_place(call->kind)))
+         group->label = common;
+      else
+         group->label = anywhere;
       vprof_value_add(&group->cost_ns, hitch->excess_ns);
       if (hitch->excess_ns > group->peak_ns) {
          group->peak_ns = hitch->excess_ns;
