@@ -228,6 +228,21 @@ TEST(nor_is_it_in_a_short_run_that_waits_a_little)
    }
 }
 
+TEST(an_error_in_the_wait_for_a_core_does_not_make_a_sleep_a_limiter)
+{
+   begin();
+   for (unsigned i = 0; i < FRAMES; i++) {
+      uint64_t error_ns = (uint64_t)g_rand_int_range(chance, 0, 2000) * US;
+
+      add_work((struct mix){1000, 100, 100});
+      script_finish(script, VPROF_CAUSE_NONE);
+      script_idle(script, 20 * MS);
+      vprof_note_sleep(&script->guest, (struct vprof_sleep_record){.starved_ns = error_ns});
+      script_frame(script);
+   }
+   assert_int_equal(summarise(), VPROF_LIMIT_IDLE);
+}
+
 #define CASE(name) cmocka_unit_test_teardown(name, tear_down)
 
 int
@@ -243,6 +258,7 @@ main(void)
       CASE(a_few_missed_refreshes_are_counted_and_many_are_the_limit),
       CASE(a_rate_is_no_cap_by_itself),
       CASE(nor_is_it_in_a_short_run_that_waits_a_little),
+      CASE(an_error_in_the_wait_for_a_core_does_not_make_a_sleep_a_limiter),
    };
 
    chance = g_rand_new_with_seed(1);
