@@ -25,8 +25,7 @@ static const struct vprof_command_option start_options[] = {
 
 static const struct vprof_command_option options[] = {
    VPROF_SHARED_OPTION(ONLY_PROGRAM, "stub: only the draws of this GL program"),
-   VPROF_SHARED_OPTION(FRAME_ON,
-                       "From now on end frames at swap, flush, finish, marker, readback or auto"),
+   VPROF_SHARED_OPTION(FRAME_ON, "From now on end frames at %s"),
    VPROF_SHARED_OPTION(CONTEXT, "In a VMM: only this context of its guest"),
    VPROF_OWN_OPTION(&timeout, "timeout", NUMBER, "SECONDS",
                     "How long to wait for a frame (default: 2)",

@@ -103,15 +103,16 @@ compare(struct vprof_comparison *comparison, int *status, GError **error)
 
    g_autoptr(GPtrArray) verdicts = vprof_diff_verdicts(comparison, &judgement, gates);
    vprof_diff_findings(comparison, report.findings);
-   if (html.text)
-      vprof_diff_sums_read(comparison);
 
    const struct vprof_recorded_context *new = vprof_comparison_context(comparison, VPROF_NEW);
-   struct vprof_environment old =
-      vprof_context_environment(vprof_comparison_context(comparison, VPROF_OLD));
+   const struct vprof_recorded_context *old = vprof_comparison_context(comparison, VPROF_OLD);
+   struct vprof_environment before = vprof_context_environment(old);
+   if (html.text && vprof_have_same_sides(old, new))
+      vprof_diff_sums_read(comparison);
+
    vprof_document_begin(vprof_rows.format.number, "diff", vprof_context_name(new));
    vprof_diff_write(stdout, &report, table);
-   vprof_document_end(&old, vprof_context_environment(new));
+   vprof_document_end(&before, vprof_context_environment(new));
 
    bool saved = !html.text || vprof_diff_page_save(html.text, &report, &table, error);
    g_ptr_array_unref(report.findings[VPROF_OLD]);

@@ -163,7 +163,9 @@ warn_of_contexts(GPtrArray *warnings, const struct vprof_recorded_context *old,
 
    if (before->len < 2 && after->len < 2)
       return;
-   for (unsigned i = 0; vprof_contexts_match(before, after) && i < before->len; i++) {
+
+   unsigned pairs = vprof_contexts_match(before, after) ? before->len : 0;
+   for (unsigned i = 0; i < pairs; i++) {
       double growth = mean_frame_ns(after->pdata[i]) / mean_frame_ns(before->pdata[i]) - 1;
 
       if (before->pdata[i] != old && isfinite(growth) && growth > most) {
