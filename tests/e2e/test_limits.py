@@ -136,7 +136,7 @@ def test_one_slow_frame_is_the_worst_but_not_the_limit(profiler):
     summary = profiler.scene("spike").summary()
     assert summary["worst_frame"]["frame"] == 7
     assert summary["worst_frame"]["limit"] == "app"
-    assert summary["frame_stats"]["max_ns"] >= 150 * MS > 10 * summary["frame_stats"]["median_ns"]
+    assert summary["frame_stats"]["max_ns"] >= 400 * MS > 10 * summary["frame_stats"]["median_ns"]
     assert summary["limit_shares"]["app_ns"] < 2 * MS
 
 

@@ -28,7 +28,9 @@ def test_hitches_are_found_with_their_cause(profiler, limit, cause):
 
     summary = capture.summary()
     assert summary["limit"] == limit and summary["hitch_share"] > 0.3
-    assert "of the time goes on" in summary["verdict"] and cause in summary["verdict"]
+    assert "of the time goes on" in summary["verdict"]
+    # An upload's longer copy may be on either side.
+    assert cause.removesuffix(" on texture") in summary["verdict"]
     assert summary["frame_stats"]["low_1_percent_ns"] == summary["frame_stats"]["max_ns"]
 
 

@@ -16,7 +16,7 @@ def keep(milliseconds):
 
 @pytest.fixture(scope="module")
 def capture(module_profiler):
-    return module_profiler.scene("hitch", "--frames", 300, "--amount", 120, options=keep(100))
+    return module_profiler.scene("hitch", "--frames", 300, options=keep(400))
 
 
 @pytest.mark.timed
@@ -24,12 +24,12 @@ def test_the_planted_frame_is_the_one_kept(capture):
     rows = capture.rows("frame")
     assert [row["frame"] for row in rows] == list(range(300))
     assert [row["frame"] for row in rows if row["slow"]] == [SLOW]
-    assert rows[SLOW]["frame_ns"] > 120 * MS and rows[SLOW]["limit"] == "app"
+    assert rows[SLOW]["frame_ns"] > 500 * MS and rows[SLOW]["limit"] == "app"
 
     kept = list(range(SLOW - 3, SLOW + 4))
     assert [row["frame"] for row in rows if row["kept"]] == kept
     assert sorted({row["frame"] for row in capture.rows("call")}) == kept
-    assert f"1 frame over 100 ms: {SLOW} (" in capture.words()
+    assert f"1 frame over 400 ms: {SLOW} (" in capture.words()
 
 
 @pytest.mark.timed
@@ -81,7 +81,8 @@ def test_with_a_stock_host(profiler, display):
     path = profiler.folder / "guest.vprof"
     with vtest_server(stock=True) as socket:
         env = {**guest_environment(socket), "DISPLAY": display.name, "VIRGLPROF_OUTPUT": str(path)}
-        execute([SCENE, "hitch", "--frames", 152], env={**env, "VIRGLPROF_KEEP_SLOWER_THAN": "100"})
+        env["VIRGLPROF_KEEP_SLOWER_THAN"] = "400"
+        execute([SCENE, "hitch", "--frames", 152], env=env)
     rows = Capture(path).rows("frame")
     assert [row["frame"] for row in rows if row["kept"]] == list(range(147, 152))
     assert {row["host_ns"] for row in rows} == {None}

@@ -9,6 +9,7 @@ import re
 import shutil
 import sqlite3
 import threading
+from statistics import median
 
 import pytest
 from pytest import approx
@@ -64,8 +65,9 @@ def test_a_hitch_gets_the_function_that_all_of_its_time_is_under(loading):
 @pytest.mark.timed
 def test_the_table_takes_frames_a_phase_or_the_hitches(loading):
     assert "load_level" not in by_name(loading.rows("symbol", "--frames", "21-38"))
-    one = by_name(loading.rows("symbol", "--frames", "39"))
-    assert one["load_level"]["total_ns"] == approx(90 * MS, rel=0.3)
+    # The scene's clock runs on, with no samples, while a hypervisor has taken its core away.
+    loads = [by_name(loading.rows("symbol", "--frames", n))["load_level"] for n in (19, 39, 59)]
+    assert median(row["total_ns"] for row in loads) == approx(90 * MS, rel=0.3)
     hitches = by_name(loading.rows("symbol", "--hitches"))
     assert hitches["load_level"]["total_ns"] > 3 * hitches["one_share"]["total_ns"]
     phase = loading.rows("phase")[0]["phase"]

@@ -272,7 +272,7 @@ const struct scene cost_scenes[] = {
    {"app", 20, set_up_flat, app, NULL},
    {"arithmetic", 1000, set_up_flat, arithmetic, NULL},
    {"sleep", 20, set_up_flat, sleeping, NULL},
-   {"spike", 150, set_up_flat, spike, NULL},
+   {"spike", 400, set_up_flat, spike, NULL},
    {"fragment", 200, set_up_heavy, fragment, NULL},
    {"draws", 20000, set_up_flat, draws, NULL},
    {"readback", 100, set_up_flat, readback, NULL},
@@ -285,6 +285,6 @@ const struct scene cost_scenes[] = {
    {"ratio", 40, set_up_heavy, ratio, NULL},
    {"passes", 200, set_up_heavy, passes, NULL},
    {"outlier", 40, set_up_outlier, outlier, NULL},
-   {"hitch", 120, set_up_hitch, hitch, NULL},
+   {"hitch", 500, set_up_hitch, hitch, NULL},
    {0},
 };

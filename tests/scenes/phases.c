@@ -33,7 +33,7 @@ set_up_stutter(void)
 static void
 upload_textures(void)
 {
-   for (int i = 0; i < 16; i++)
+   for (int i = 0; i < 96; i++)
       glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, TEXTURE_SIZE, TEXTURE_SIZE, GL_RGBA, GL_UNSIGNED_BYTE,
                       pixels);
 }
