@@ -117,14 +117,21 @@ buffer_readback(int frame)
    draw_tiny();
 }
 
+/* The host's part of each call then outweighs the round trip. */
+static bool
+large(void)
+{
+   return !strcmp(options.text, "large");
+}
+
 static void
 pixel_readback(int frame)
 {
    bool packed = !strcmp(options.text, "packed");
-   int side = strcmp(options.text, "large") ? 1 : SIDE / 8;
+   int side = large() ? SIDE / 2 : 1;
 
    if (!frame)
-      glBindFramebuffer(GL_READ_FRAMEBUFFER, objects[1] = make_target(SIDE / 4));
+      glBindFramebuffer(GL_READ_FRAMEBUFFER, objects[1] = make_target(large() ? SIDE : SIDE / 4));
    if (packed && !frame) {
       glGenBuffers(1, objects);
       glBindBuffer(GL_PIXEL_PACK_BUFFER, objects[0]);
@@ -169,7 +176,7 @@ resource_churn(int frame)
    for (int i = 1; i <= options.amount; i++) {
       if (!frame || !mended()) {
          glDeleteTextures(1, &objects[i]);
-         objects[i] = make_texture(GL_RGBA8, 128, 1);
+         objects[i] = make_texture(GL_RGBA8, large() ? SIDE / 2 : 128, 1);
       }
       glBindTexture(GL_TEXTURE_2D, objects[i]);
    }
