@@ -192,6 +192,18 @@ TEST(a_few_missed_refreshes_are_counted_and_many_are_the_limit)
    assert_non_null(strstr(vprof_verdict(&summary).headline, "a cap of 60.0 fps"));
 }
 
+TEST(the_wait_after_a_missed_refresh_is_no_time_to_spare)
+{
+   begin();
+   for (unsigned i = 0; i < FRAMES; i++) {
+      add_work((struct mix){1000, 500, 3000});
+      script_swap(script, i % 12 == 5 ? 5 * REFRESH_NS : REFRESH_NS);
+      script_frame(script);
+   }
+   assert_int_equal(summarise(), VPROF_LIMIT_CAPPED);
+   assert_in_range(summary.headroom.ns, 10 * MS, REFRESH_NS - 2 * MS);
+}
+
 TEST(a_rate_is_no_cap_by_itself)
 {
    assert_int_equal(swap_frames((struct mix){1000, 1000, REFRESH_NS / US}, 0), VPROF_LIMIT_GPU);
@@ -256,6 +268,7 @@ main(void)
       CASE(work_that_starts_late_is_not_a_late_fence),
       CASE(vsync_is_a_cap_with_time_to_spare),
       CASE(a_few_missed_refreshes_are_counted_and_many_are_the_limit),
+      CASE(the_wait_after_a_missed_refresh_is_no_time_to_spare),
       CASE(a_rate_is_no_cap_by_itself),
       CASE(nor_is_it_in_a_short_run_that_waits_a_little),
       CASE(an_error_in_the_wait_for_a_core_does_not_make_a_sleep_a_limiter),

@@ -255,6 +255,18 @@ forget_limits(GArray *phases)
    }
 }
 
+/* A late frame's wait for a later refresh gives the other frames no room. */
+static uint64_t
+spare_in_a_period_ns(const struct vprof_summary *summary)
+{
+   uint64_t ns = summary->headroom.ns, period_ns = summary->cap.period_ns;
+   uint64_t mean_ns = vprof_metric_mean(&summary->counted, VPROF_METRIC_FRAME_NS);
+
+   if (ns == VPROF_NONE || !period_ns || mean_ns <= period_ns)
+      return ns;
+   return (uint64_t)((double)ns * (double)period_ns / (double)mean_ns);
+}
+
 static void
 find_limit(struct vprof_summary *summary)
 {
@@ -277,6 +289,8 @@ find_limit(struct vprof_summary *summary)
                        ? VPROF_LIMIT_UNKNOWN
                        : vprof_limit_under_cap(&summary->counted.total, held_ns > half_ns);
    summary->headroom = vprof_headroom(&summary->counted, summary->limit);
+   if (summary->limit == VPROF_LIMIT_CAPPED)
+      summary->headroom.ns = spare_in_a_period_ns(summary);
    if (summary->runs_ahead)
       forget_limits(summary->phases);
 }
