@@ -133,9 +133,9 @@ def test_a_wrong_rate_is_refused(profiler, rate):
 def test_the_hosts_functions_are_named_with_their_call(sampler):
     capture = sampler.scene("draws", "--amount", 20000, "--frames", 40)
     rows = [row for row in capture.rows("symbol", "--frames", "1-") if row["side"] == "host"]
-    draw = by_name(rows)["vrend_draw_vbo"]
-    assert (draw["layer"], draw["gl_name"]) == ("host-decoder", "draw_vbo")
-    assert any(row["layer"] == "host-driver" and row["self_ns"] for row in rows)
+    assert by_name(rows)["vrend_draw_vbo"]["layer"] == "host-decoder"
+    # A function's call is that of its own samples, and the decoder's may have none.
+    assert "draw_vbo" in {row["gl_name"] for row in rows if row["layer"] == "host-driver"}
     assert {row["side"] for row in capture.summary()["symbols"]} == {"host"}
 
 

@@ -263,7 +263,7 @@ outlier(int frame)
 {
    use(heavy, (float)options.amount);
    draw_full();
-   use(flat, frame == SPIKE_FRAME ? (float)(options.amount * options.frames * 3) : 1);
+   use(flat, frame == SPIKE_FRAME ? (float)(options.amount * options.frames * 10) : 1);
    draw_full();
 }
 

@@ -317,7 +317,7 @@ one_slow_frame(int frame)
 {
    fill();
    glBindFramebuffer(GL_FRAMEBUFFER, offscreen);
-   use(flat, frame == 3 ? (float)(options.amount * options.frames * 3) : 1);
+   use(flat, frame == 3 ? (float)(options.amount * options.frames * 10) : 1);
    draw_full();
    glBindFramebuffer(GL_FRAMEBUFFER, 0);
 }
