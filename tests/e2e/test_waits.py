@@ -45,7 +45,8 @@ def test_a_wait_in_another_context_of_the_same_thread(profiler):
 
 
 def test_a_frame_limiter(profiler):
-    summary = profiler.scene("sleep-limited", "--amount", 5, "--frames", 120).summary()
+    scene = ["sleep-limited", "--text", "uneven", "--amount", 5, "--frames", 120]
+    summary = profiler.scene(*scene).summary()
     assert summary["limit"] == "capped" and "by a frame limiter" in summary["verdict"]
     assert summary["cap"]["period_ns"] == approx(27 * MS, rel=0.01)
     assert 15 * MS < summary["headroom_ns"] < 27 * MS

@@ -5,6 +5,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
 #include "scene.h"
@@ -258,11 +259,14 @@ next_deadline_ns(void)
    return (now_ns() / PERIOD_NS + 1) * PERIOD_NS;
 }
 
+/* With --text uneven, the sleep must give way to work that varies by milliseconds. */
 static void
 sleep_limited(int frame)
 {
-   uint64_t at_ns = next_deadline_ns();
+   if (!strcmp(options.text, "uneven"))
+      spin((uint64_t)(frame * frame % 7) * 2 * MS);
 
+   uint64_t at_ns = next_deadline_ns();
    clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME,
                    &(struct timespec){(time_t)(at_ns / (1000 * MS)), (long)(at_ns % (1000 * MS))},
                    NULL);
