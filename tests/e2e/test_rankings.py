@@ -51,4 +51,11 @@ def test_a_compile_is_not_spread_over_the_other_frames(profiler):
     assert re.search(r"compile [\d.]+ m?s in all, in 1 frame", words)
     programs = capture.rows("program", "--frames", 12, "--sort", "compile_ns")
     assert programs[0]["compile_ns"] > programs[0]["host_ns"] / 2
-    assert max(ns for _, ns in rankings(capture)["Programs"]) < programs[0]["compile_ns"] / 30
+    without_compiles = {
+        f"program {row['program']}": row["host_ns"] - (row["compile_ns"] or 0)
+        for row in capture.rows("program")
+    }
+    ranked = rankings(capture)
+    assert ranked["Programs"]
+    for name, ns in ranked["Programs"] + ranked.get("Programs*", []):
+        assert ns <= without_compiles[name] * 1.01, name  # The summary rounds to three digits.
