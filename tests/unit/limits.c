@@ -255,6 +255,37 @@ TEST(an_error_in_the_wait_for_a_core_does_not_make_a_sleep_a_limiter)
    assert_int_equal(summarise(), VPROF_LIMIT_IDLE);
 }
 
+/* On a busy machine a waking is about as late as the last one, which hides the clock's echo. */
+static enum vprof_limit
+wait_for_fences(uint64_t period_ns, int jitter_us)
+{
+   uint64_t late_ns = 0;
+
+   begin();
+   for (unsigned i = 0; i < FRAMES; i++) {
+      uint64_t late_before_ns = late_ns;
+      int64_t jitter_ns = (int64_t)g_rand_int_range(chance, -jitter_us, jitter_us) * (int64_t)US;
+
+      late_ns = i / 20 % 2 * 600 * US;
+      add_work((struct mix){1000, 500, 3000});
+      script_flush(script);
+      script->gpu_free_ns =
+         script->frame_start_ns + period_ns + late_ns - late_before_ns + (uint64_t)jitter_ns;
+      script->latency_ns = 0;
+      script_finish(script, VPROF_CAUSE_NONE);
+      script_frame(script);
+   }
+   return summarise();
+}
+
+TEST(a_steady_wait_for_an_idle_host_at_a_displays_rate_is_vsync)
+{
+   assert_int_equal(wait_for_fences(REFRESH_NS, 30), VPROF_LIMIT_CAPPED);
+   assert_int_equal(wait_for_fences(REFRESH_NS, 1500), VPROF_LIMIT_SYNC);
+   assert_int_equal(wait_for_fences(18 * MS, 30), VPROF_LIMIT_SYNC);
+   assert_int_equal(wait_for_fences(20 * MS, 30), VPROF_LIMIT_SYNC);
+}
+
 #define CASE(name) cmocka_unit_test_teardown(name, tear_down)
 
 int
@@ -272,6 +303,7 @@ main(void)
       CASE(a_rate_is_no_cap_by_itself),
       CASE(nor_is_it_in_a_short_run_that_waits_a_little),
       CASE(an_error_in_the_wait_for_a_core_does_not_make_a_sleep_a_limiter),
+      CASE(a_steady_wait_for_an_idle_host_at_a_displays_rate_is_vsync),
    };
 
    chance = g_rand_new_with_seed(1);

@@ -14,6 +14,7 @@
 
 /* As parts of the period, of the frames, and of the time. */
 #define JITTER    0.25
+#define STEADY    0.1
 #define ON_TIME   0.7
 #define MIN_SLACK 0.05
 #define SATURATED 0.93
@@ -170,9 +171,10 @@ refresh_ns(double period_ns, double work_ns)
 
 struct fit {
    struct vprof_cap cap;
-   unsigned count; /* of the frames that take a whole number of periods */
-   double echo;    /* the correlation of each one's error with the next one's: -0.5 for a clock */
-   double drift;   /* 1 for a clock, and otherwise about the root of STRETCH */
+   unsigned count;   /* of the frames that take a whole number of periods */
+   double spread_ns; /* of their errors */
+   double echo;      /* the correlation of each one's error with the next one's: -0.5 for a clock */
+   double drift;     /* 1 for a clock, and otherwise about the root of STRETCH */
    unsigned awaiting; /* frames that sleep mostly for another thread or context */
    struct line give;  /* of sleep against the rest of the frame: -1 for a limiter */
 };
@@ -205,6 +207,7 @@ fit_period(const GArray *frames, double rough_ns)
    if (fit.count < ON_TIME * frames->len)
       return (struct fit){0};
 
+   fit.spread_ns = spread(errors, fit.count);
    fit.drift = drift(errors, sums, fit.count);
    centre(errors, fit.count);
    centre(asleep, fit.count);
@@ -262,6 +265,16 @@ seems_clocked(const struct fit *fit)
    return fit->count >= 4 * STRETCH && fit->echo < -0.2 && !(fit->drift > 2.5);
 }
 
+/* Enough at a display's rate too. On a busy machine, wakings that are late for many frames in a row
+ * hide a clock's echo, and look like drift.
+ */
+static bool
+waits_steadily(const struct fit *fit, const struct vprof_metrics *total)
+{
+   return fit->count >= 4 * STRETCH && fit->spread_ns < STEADY * (double)fit->cap.period_ns &&
+          sync_wait_ns(total) > total->frame_ns / 2 && !may_be_polling(fit->cap.period_ns);
+}
+
 /* The host sees no sleep, so the clock must speak for itself. */
 static struct vprof_cap
 find_from_host(const GArray *frames, const struct vprof_metrics *total, double rough_ns)
@@ -315,7 +328,8 @@ vprof_cap_find(const GArray *frames, const struct vprof_metric_sums *sums)
    if (window_ns > total->frame_ns / 3 && fit.cap.period_ns >= SHORTEST_PERIOD_NS &&
        window_ns / 3 > total->shares_ns[VPROF_LIMIT_PRESENT] - window_ns)
       return fit.cap;
-   if (at_rate ? clocked || gives || (slack_ns >= least_ns && seems_clocked(&fit))
+   if (at_rate ? clocked || gives || (slack_ns >= least_ns && seems_clocked(&fit)) ||
+                    waits_steadily(&fit, total)
                : (clocked || gives) && idle_ns >= 2 * least_ns && fit.cap.in_program)
       return fit.cap;
    return (struct vprof_cap){0};
