@@ -110,7 +110,9 @@ def test_the_first_finding_is_the_fault_and_its_gain_is_real(profiler, rule):
     first = summary["findings"][0]
 
     assert (first["id"], first["gain_kind"], first["who"]) == (rule, "modelled", "author")
-    assert first["gain_ns"] == approx(fault.scene["frame_ns"] - twin.scene["frame_ns"], rel=0.4)
+    # The twin's run is so short that a few waits for a CPU would double its mean.
+    mended_ns = twin.summary()["frame_stats"]["median_ns"]
+    assert first["gain_ns"] == approx(fault.scene["frame_ns"] - mended_ns, rel=0.4)
     assert summary["advice"] == f"{first['evidence']} {first['fix']}"
 
 
