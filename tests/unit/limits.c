@@ -266,7 +266,7 @@ wait_for_fences(uint64_t period_ns, int jitter_us)
       uint64_t late_before_ns = late_ns;
       int64_t jitter_ns = (int64_t)g_rand_int_range(chance, -jitter_us, jitter_us) * (int64_t)US;
 
-      late_ns = i / 20 % 2 * 600 * US;
+      late_ns = i / 20 % 2 ? 600 * US : 0;
       add_work((struct mix){1000, 500, 3000});
       script_flush(script);
       script->gpu_free_ns =
