@@ -255,6 +255,22 @@ TEST(an_error_in_the_wait_for_a_core_does_not_make_a_sleep_a_limiter)
    assert_int_equal(summarise(), VPROF_LIMIT_IDLE);
 }
 
+TEST(nor_does_a_wait_for_a_core_that_grows_with_the_work)
+{
+   begin();
+   for (unsigned i = 0; i < FRAMES; i++) {
+      uint64_t more_ns = (uint64_t)g_rand_int_range(chance, 0, 2000) * US;
+
+      add_work((struct mix){1000, 100, 100});
+      script_app(script, more_ns);
+      script_finish(script, VPROF_CAUSE_NONE);
+      script_idle(script, 20 * MS);
+      vprof_note_sleep(&script->guest, (struct vprof_sleep_record){.starved_ns = more_ns});
+      script_frame(script);
+   }
+   assert_int_equal(summarise(), VPROF_LIMIT_IDLE);
+}
+
 /* On a busy machine a waking is about as late as the last one, which hides the clock's echo. */
 static enum vprof_limit
 wait_for_fences(uint64_t period_ns, int jitter_us)
@@ -303,6 +319,7 @@ main(void)
       CASE(a_rate_is_no_cap_by_itself),
       CASE(nor_is_it_in_a_short_run_that_waits_a_little),
       CASE(an_error_in_the_wait_for_a_core_does_not_make_a_sleep_a_limiter),
+      CASE(nor_does_a_wait_for_a_core_that_grows_with_the_work),
       CASE(a_steady_wait_for_an_idle_host_at_a_displays_rate_is_vsync),
    };
 

@@ -177,6 +177,7 @@ struct fit {
    double drift;     /* 1 for a clock, and otherwise about the root of STRETCH */
    unsigned awaiting; /* frames that sleep mostly for another thread or context */
    struct line give;  /* of sleep against the rest of the frame: -1 for a limiter */
+   double growth;     /* the slope of the whole frame against that rest: 0 for a limiter */
 };
 
 static struct fit
@@ -215,6 +216,7 @@ fit_period(const GArray *frames, double rough_ns)
    fit.cap.period_ns = (uint64_t)(total_ns / periods);
    fit.echo = fit_line(errors, errors + 1, fit.count - 1).correlation;
    fit.give = fit_line(asleep, awake, fit.count);
+   fit.growth = fit_line(errors, awake, fit.count).slope;
    return fit;
 }
 
@@ -314,9 +316,11 @@ vprof_cap_find(const GArray *frames, const struct vprof_metric_sums *sums)
 
    /* A display's rate is evidence too, so less is then needed. */
    bool clocked = is_clocked(&fit);
-   /* A wait for work that goes on meanwhile gives too, and only samples tell it from sleep. */
+   /* A wait for work that goes on meanwhile gives too, and only samples tell it from sleep. So
+    * does a sleep from which too long a wait for a CPU was taken, but then the frame still grows.
+    */
    bool gives = sleeps && fit.awaiting < frames->len / 8 && fit.give.slope < -0.6 &&
-                fit.give.correlation * sqrt(fit.count) < -3.3;
+                fit.give.correlation * sqrt(fit.count) < -3.3 && fit.growth < 0.5;
    bool at_rate = vprof_is_display_rate((double)fit.cap.period_ns) &&
                   (sleeps || !may_be_polling(fit.cap.period_ns));
 
