@@ -71,6 +71,12 @@ def test_a_fragile_program_notices_nothing(sampler, method, way):
         assert any("1 thread of the program could not be sampled" in n for n in summary["notes"])
 
 
+def test_a_thread_that_has_not_run_yet_is_not_given_up(sampler):
+    summary = sampler.scene("fragile-new-threads", "--frames", 32).summary()
+    assert summary["cpu_sampling"]["guest"]["samples"] > 0
+    assert [note for note in summary["notes"] if "could not be sampled" in note] == []
+
+
 def test_a_timer_keeps_away_from_io_uring(tmp_path):
     capture = profiler_for("timer", tmp_path).scene("fragile-io-uring", "--frames", 32)
     if not capture.scene["has_ring"]:

@@ -6,6 +6,7 @@
 #include <linux/io_uring.h>
 #include <poll.h>
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -164,6 +165,33 @@ small_stack_frame(int number)
    draw_tiny();
 }
 
+static void *
+do_nothing(void *argument)
+{
+   return argument;
+}
+
+/* They share this thread's CPU and come after it, so they exist for a while before they run. */
+static void
+new_threads_frame(int number)
+{
+   pthread_t thread;
+   cpu_set_t one;
+
+   (void)number;
+   CPU_ZERO(&one);
+   CPU_SET(sched_getcpu(), &one);
+   sched_setaffinity(0, sizeof(one), &one);
+   for (unsigned i = 0; i < 8; i++) {
+      if (pthread_create(&thread, NULL, do_nothing, NULL))
+         fail("starting a thread");
+      pthread_setschedparam(thread, SCHED_IDLE, &(struct sched_param){0});
+      pthread_detach(thread);
+   }
+   spin(10 * MS);
+   draw_tiny();
+}
+
 /* Generated code that leaves no way to find its caller, and is unmapped after each frame. */
 static void
 generated_frame(int number)
@@ -233,6 +261,7 @@ const struct scene fragile_scenes[] = {
    {"fragile-children", 1, set_up, children_frame, NULL},
    {"fragile-coroutine", 1, set_up, coroutine_frame, NULL},
    {"fragile-small-stack", 1, set_up, small_stack_frame, NULL},
+   {"fragile-new-threads", 1, set_up, new_threads_frame, NULL},
    {"fragile-generated", 1, set_up, generated_frame, NULL},
    {"fragile-locks-down", 1, set_up, locks_down_frame, NULL},
    {0},

@@ -38,16 +38,24 @@ read_line(const struct vprof_watched_threads *threads, pid_t id, const char *fil
       line[length - (line[length - 1] == '\n')] = '\0';
 }
 
-/* A kernel that keeps no statistics has no file, or only zeros in it. */
-static bool
-is_busy(const struct vprof_watched_threads *threads, pid_t id)
+static uint64_t
+read_cpu_ns(const struct vprof_watched_threads *threads, pid_t id)
 {
    char line[64] = "";
 
    read_line(threads, id, "schedstat", line, sizeof(line));
+   return g_ascii_strtoull(line, NULL, 10);
+}
 
-   uint64_t cpu_ns = g_ascii_strtoull(line, NULL, 10);
-   return !cpu_ns || cpu_ns >= LEAST_CPU_NS;
+/* A thread that has not run yet has 0, and no stack that can be found. A kernel that keeps no
+ * statistics gives 0 for the main thread too.
+ */
+static bool
+is_busy(const struct vprof_watched_threads *threads, pid_t id)
+{
+   uint64_t cpu_ns = read_cpu_ns(threads, id);
+
+   return cpu_ns ? cpu_ns >= LEAST_CPU_NS : !read_cpu_ns(threads, threads->shared->process);
 }
 
 /* In a second, since it was last asked; or 0. Rounds stand still while the process is stopped. */
@@ -291,6 +299,8 @@ vprof_watched_threads_update(struct vprof_watched_threads *threads)
       }
       thread->last_round = threads->round;
    }
+   /* A new thread's stack may be newer than the mappings that this round has read. */
+   threads->space->is_fresh = false;
 
    for (g_hash_table_iter_init(&each, threads->by_id);
         g_hash_table_iter_next(&each, NULL, (void **)&thread);) {
