@@ -54,20 +54,36 @@ vprof_task_cpu_ns(pid_t id)
    return (uint64_t)time.tv_sec * VPROF_S + (uint64_t)time.tv_nsec;
 }
 
-unsigned
-vprof_task_filters(pid_t process, pid_t id)
+int
+vprof_task_open_status(pid_t process, pid_t id)
 {
-   char path[64], status[8192];
+   char path[64];
 
    snprintf(path, sizeof(path), "/proc/%d/task/%d/status", (int)process, (int)id);
-   int fd = open(path, O_RDONLY | O_CLOEXEC);
-   ssize_t length = fd >= 0 ? read(fd, status, sizeof(status) - 1) : 0;
-   if (fd >= 0)
-      close(fd);
+   return open(path, O_RDONLY | O_CLOEXEC);
+}
+
+unsigned
+vprof_task_read_filters(int status_fd)
+{
+   char status[8192];
+   ssize_t length = pread(status_fd, status, sizeof(status) - 1, 0);
+
    status[length > 0 ? length : 0] = '\0';
 
    const char *count = strstr(status, "\nSeccomp:\t2\nSeccomp_filters:");
    if (count)
       return (unsigned)strtoul(strchr(count, '_') + strlen("_filters:"), NULL, 10);
    return strstr(status, "\nSeccomp:\t0") ? 0 : UINT_MAX;
+}
+
+unsigned
+vprof_task_filters(pid_t process, pid_t id)
+{
+   int fd = vprof_task_open_status(process, id);
+   unsigned filters = vprof_task_read_filters(fd);
+
+   if (fd >= 0)
+      close(fd);
+   return filters;
 }

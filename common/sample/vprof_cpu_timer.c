@@ -12,6 +12,7 @@
 #include <ucontext.h>
 #include <unistd.h>
 
+#include "common/base/vprof_descriptor.h"
 #include "common/base/vprof_tasks.h"
 
 #define SETXID_SIGNAL 33
@@ -66,6 +67,10 @@ static struct signal_stack {
    pid_t thread;
    char *memory;
 } signal_stacks[2 * VPROF_MAX_SAMPLED_THREADS];
+
+/* Of the thread that makes the timers. */
+static struct vprof_descriptor thread_status = {.fd = -1};
+static unsigned first_filters;
 
 static struct action libc_action;
 static struct vprof_sampling *_Atomic sampling;
@@ -226,6 +231,30 @@ install_handler(struct vprof_sampling *shared)
    return sampling;
 }
 
+void
+vprof_cpu_timers_start(pthread_t thread)
+{
+   thread_status = vprof_descriptor_of(vprof_task_open_status(getpid(), vprof_task_id(thread)));
+   first_filters = vprof_task_read_filters(thread_status.fd);
+}
+
+/* The sampler looks for a new filter too, but its answer may be a whole round old. */
+static bool
+may_call_timers(struct vprof_sampling *shared)
+{
+   if (!shared->filtered && (!vprof_descriptor_is_ours(&thread_status) ||
+                             vprof_task_read_filters(thread_status.fd) > first_filters))
+      shared->filtered = true;
+   return !shared->filtered;
+}
+
+static void
+close_thread_status(void)
+{
+   vprof_descriptor_close(&thread_status);
+   thread_status.fd = -1;
+}
+
 static bool
 start_timer(struct vprof_sampling *shared, unsigned place, pid_t thread)
 {
@@ -240,7 +269,7 @@ start_timer(struct vprof_sampling *shared, unsigned place, pid_t thread)
    timer->stack_low = (uintptr_t)shared->threads[place].stack_low;
    timer->stack_high = (uintptr_t)shared->threads[place].stack_high;
    timer->signal_stack = signal_stack_for(thread);
-   if (!timer->signal_stack || !(sampling || install_handler(shared)) ||
+   if (!timer->signal_stack || !(sampling || install_handler(shared)) || !may_call_timers(shared) ||
        syscall(SYS_timer_create, vprof_task_clock(thread), &event, &timer->id))
       return false;
    timer->thread = thread;
@@ -248,9 +277,9 @@ start_timer(struct vprof_sampling *shared, unsigned place, pid_t thread)
 }
 
 static void
-stop_timer(const struct vprof_sampling *shared, struct timer *timer)
+stop_timer(struct vprof_sampling *shared, struct timer *timer)
 {
-   if (atomic_exchange(&timer->thread, 0) && !shared->filtered)
+   if (atomic_exchange(&timer->thread, 0) && may_call_timers(shared))
       syscall(SYS_timer_delete, timer->id);
 }
 
@@ -273,11 +302,14 @@ vprof_cpu_timers_update(struct vprof_sampling *shared)
 void
 vprof_cpu_timers_stop(struct vprof_sampling *shared)
 {
-   if (!atomic_exchange(&sampling, NULL))
+   if (!atomic_exchange(&sampling, NULL)) {
+      close_thread_status();
       return;
+   }
    swap_action(&libc_action, NULL);
    for (unsigned i = 0; i < VPROF_MAX_SAMPLED_THREADS; i++)
       stop_timer(shared, &timers[i]);
+   close_thread_status();
 
    /* The first sleep is for a handler that has not counted itself yet. */
    do
@@ -290,6 +322,7 @@ vprof_cpu_timers_abandon(void)
 {
    if (atomic_exchange(&sampling, NULL))
       swap_action(&libc_action, NULL);
+   close_thread_status();
    handlers_running = 0;
    memset(timers, 0, sizeof(timers));
    memset(signal_stacks, 0, sizeof(signal_stacks));

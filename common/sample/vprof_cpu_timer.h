@@ -13,6 +13,8 @@
 #ifndef VPROF_CPU_TIMER_H
 #define VPROF_CPU_TIMER_H
 
+#include <pthread.h>
+
 #include "vprof_sampling.h"
 
 /* Whether all of the above is true of this libc, kernel and processor. */
@@ -23,7 +25,11 @@ bool vprof_cpu_timers_are_safe(void);
  */
 bool vprof_cpu_timers_prepare_thread(void);
 
-/* Makes and deletes timers, as the sampler's list of threads says. */
+/* Names the thread that will call the next two. */
+void vprof_cpu_timers_start(pthread_t thread);
+/* Makes and deletes timers, as the sampler's list of threads says, until the calling thread gets
+ * another seccomp filter.
+ */
 void vprof_cpu_timers_update(struct vprof_sampling *shared);
 /* Once this returns, no handler of ours runs or will. */
 void vprof_cpu_timers_stop(struct vprof_sampling *shared);

@@ -151,6 +151,7 @@ start(void)
       return failure ? failure : "it could not start a thread";
    }
 
+   vprof_cpu_timers_start(sampler.thread);
    sampler.shared = shared;
    sampler.ring_memory = (struct iovec){shared->ring_memory, sizeof(shared->ring_memory)};
    vprof_ring_init(&sampler.ring, &sampler.ring_memory, 1);

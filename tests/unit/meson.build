@@ -5,6 +5,7 @@ unit_tests = {
   'boundary' : [],
   'compare' : [],
   'control' : [],
+  'cpu_timer' : [],
   'experiment' : [],
   'findings' : [],
   'gate' : [],
