@@ -31,7 +31,7 @@ def share(result, stub):
 
 # These take the most rounds, or are a part of another verdict.
 SLOW = {"state", "frontend", "multisample", "lights", "raster", "blit", "upload", "compile"}
-SLOW |= {"texture", "overdraw", "compute"}
+SLOW |= {"texture", "overdraw", "compute", "draw-calls"}
 
 
 @pytest.mark.parametrize(
@@ -76,9 +76,8 @@ def test_a_scene_that_changes_as_it_runs(profiler):
     assert any("as the scene changed" in note for note in result["notes"])
 
 
-@pytest.mark.parametrize(
-    "scene", ["sleep-limited", pytest.param("spin-limited", marks=pytest.mark.slow)]
-)
+@pytest.mark.parametrize("scene", ["sleep-limited", "spin-limited"])
+@pytest.mark.slow
 @pytest.mark.timed
 def test_a_frame_limiter(profiler, scene):
     result = diagnose(profiler, scene, "--amount", 40)

@@ -91,6 +91,7 @@ def test_an_index_of_other_chunks_is_ignored(indexed, tmp_path):
     assert shortened.summary()["frames"] < 40 and "--AMOUNT" not in shortened.report()
 
 
+@pytest.mark.slow
 def test_an_index_with_wrong_records_crashes_nothing(indexed, tmp_path):
     chance = random.Random(1)
 

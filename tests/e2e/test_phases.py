@@ -61,7 +61,7 @@ def test_only_the_hitches(profiler):
     assert nothing.returncode == 1 and "there is no hitch" in nothing.stderr
 
 
-@pytest.mark.parametrize("contexts", ["one", "anew"])
+@pytest.mark.parametrize("contexts", ["one", pytest.param("anew", marks=pytest.mark.slow)])
 def test_a_menu_and_a_level(profiler, contexts):
     capture = profiler.scene("menu-and-level", "--text", contexts)
     summary, rows = capture.summary(), capture.rows("phase")

@@ -75,6 +75,7 @@ def test_glfinish_after_tiny_work_is_the_vmms_fault(guest):
     assert 0 < kernel["submit_ns"] < kernel["wait_ns"] and " in submits, " in capture.words()
 
 
+@pytest.mark.slow
 def test_mapping_a_busy_buffer(guest):
     summary = offscreen(guest, "stall").summary()
     stall = summary["stalls"][0]
@@ -88,12 +89,14 @@ def test_many_small_uploads(guest):
     assert (counts["uploads"], counts["upload_bytes"]) == (200, 200 * 64)
 
 
+@pytest.mark.slow
 def test_a_command_buffer_that_fills(guest):
     submits = offscreen(guest, "draws", "--amount", 12000, frames=3).rows("submit", "--frames", "1")
     assert [row["reason"] for row in submits] == ["buffer-full", "buffer-full", "glFinish"]
     assert submits[0]["bytes"] > 250_000
 
 
+@pytest.mark.slow
 def test_many_small_readbacks(guest):
     summary = offscreen(guest, "readback", "--amount", 100, frames=4).summary()
     assert (summary["limit"], summary["stalls"][0]["name"]) == ("readback", "glReadPixels")
@@ -120,6 +123,7 @@ def test_one_program_compiles_and_holds_up_another(guest):
     assert 0.1 * compiled_ns < held_ns < 1.2 * compiled_ns
 
 
+@pytest.mark.slow
 def test_the_clocks_hold_across_a_pause(guest):
     scene = [SCENE, "steady", "--size", 64, "--frames", 10**9, "--text", guest.folder, *OFFSCREEN]
     finish = guest.start(VIRGLPROF, "run", "-o", "paused.vprof", *BY_FINISH, "--", *scene)
