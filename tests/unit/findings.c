@@ -426,6 +426,36 @@ TEST(losses_are_among_the_caveats)
    assert_says(caveats->pdata[2], "the host's clock takes 300 ns");
 }
 
+/* Draws of 40 us go to two targets by turns, and one is timed at 1 ns. Returns the part of their
+ * time that is put down to the switches.
+ */
+static double
+share_of_switches(unsigned count, unsigned odd_one)
+{
+   static const char *const targets[] = {"first", "second"};
+   struct vprof_slow_paths paths = {0};
+
+   for (unsigned i = 0; i < count; i++)
+      vprof_slow_paths_add_call(&paths, &(struct vprof_call){
+                                           .context = &context,
+                                           .kind = VPROF_KIND_DRAW,
+                                           .pass = i + 1,
+                                           .target = targets[i % 2],
+                                           .draws = 1,
+                                           .host_ns = i == odd_one ? 1 : 40 * VPROF_US,
+                                        });
+
+   uint64_t switches_ns = paths.frame[VPROF_SLOW_TARGET_SWITCHES].split_host_ns;
+   vprof_slow_paths_finish(&paths);
+   return (double)switches_ns / (double)(40 * VPROF_US * count);
+}
+
+TEST(a_pass_timed_at_next_to_nothing_does_not_hide_the_cost_of_later_ones)
+{
+   assert_true(share_of_switches(200, 20) > 0.95);
+   assert_true(share_of_switches(10000, 0) > 0.9);
+}
+
 #define CASE(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int
@@ -438,6 +468,7 @@ main(void)
       CASE(stages_that_overlap_gain_only_on_the_busiest_and_until_the_next),
       CASE(stages_that_take_turns_gain_all),
       CASE(a_finding_is_worth_three_percent_and_recurs),
+      CASE(a_pass_timed_at_next_to_nothing_does_not_hide_the_cost_of_later_ones),
       CASE(a_measurement_takes_the_place_of_the_model),
       CASE(the_set_up_is_found_with_no_gain),
       CASE(a_tiler_that_only_overlaps_when_it_is_timed_casts_doubt),

@@ -6,9 +6,11 @@
 
 /* A submit or a pass has a fixed cost, which the cheapest of the last few dozen shows. One is taken
  * to vary up to this many times that; and if even the cheapest takes this long, it is all real
- * work.
+ * work. On a busy machine a lone one may be timed at next to nothing, so each lowers the cheapest
+ * only so many times.
  */
 #define FIXED_COST_SPREAD 3
+#define STEEPEST_FALL     4
 #define FORGET_OVER       64
 #define MOST_FIXED_NS     (500 * VPROF_US)
 
@@ -88,11 +90,11 @@ steady_host_ns(const struct vprof_call *call)
 static void
 end_split(struct vprof_split *split, struct vprof_slow_cost *cost)
 {
-   uint64_t ns = split->host_ns + split->gpu_ns;
+   uint64_t ns = split->host_ns + split->gpu_ns, last_ns = split->least_ns;
 
    if (ns && split->draws)
       split->least_ns =
-         split->least_ns ? MIN(ns, split->least_ns + split->least_ns / FORGET_OVER) : ns;
+         last_ns ? CLAMP(ns, last_ns / STEEPEST_FALL, last_ns + last_ns / FORGET_OVER + 1) : ns;
    if (cost && ns && split->least_ns <= MOST_FIXED_NS) {
       uint64_t fixed_ns = MIN(ns, MIN(FIXED_COST_SPREAD * split->least_ns, MOST_FIXED_NS));
 
