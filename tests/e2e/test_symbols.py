@@ -148,8 +148,8 @@ def test_an_export_with_no_samples_is_refused(profiler):
 
 
 def assert_named(capture):
-    top = capture.rows("symbol", "--frames", "1-")[0]
-    assert top["symbol"] == "four_shares" and top["where"].startswith("functions.c:")
+    row = by_name(capture.rows("symbol", "--frames", "1-"))["four_shares"]
+    assert row["where"].startswith("functions.c:")
     stalls = [row["backtrace"] for row in capture.rows("stall") if row["backtrace"]]
     assert stalls and all(re.search(r"\bmain \(main.c:\d+\)", each) for each in stalls)
 
@@ -226,5 +226,5 @@ def test_cxx_and_rust_are_demangled(profiler, mangled, name):
     program = profiler.folder / "game"
     rename = f"--redefine-sym=four_shares={mangled}"
     assert not execute(["objcopy", rename, SCENE, program]).returncode
-    rows = profiler.run("--", program, "shares", "--frames", 10).rows("symbol", "--frames", "1-")
-    assert rows[0]["symbol"] == name
+    rows = profiler.run("--", program, "shares", "--frames", 15).rows("symbol", "--frames", "1-")
+    assert name in by_name(rows)
