@@ -67,7 +67,7 @@ unsigned
 vprof_task_read_filters(int status_fd)
 {
    char status[8192];
-   ssize_t length = pread(status_fd, status, sizeof(status) - 1, 0);
+   ssize_t length = read(status_fd, status, sizeof(status) - 1);
 
    status[length > 0 ? length : 0] = '\0';
 

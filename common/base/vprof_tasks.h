@@ -39,7 +39,7 @@ uint64_t vprof_task_cpu_ns(pid_t id);
 
 /* How many seccomp filters a thread of any process has. UINT_MAX if that is not known. */
 unsigned vprof_task_filters(pid_t process, pid_t id);
-/* The same in two steps, since a new filter may forbid opening files. */
+/* The same in two steps, since a new filter may forbid opening files. Rewind to read again. */
 int vprof_task_open_status(pid_t process, pid_t id);
 unsigned vprof_task_read_filters(int status_fd);
 

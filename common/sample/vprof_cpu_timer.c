@@ -242,8 +242,9 @@ vprof_cpu_timers_start(pthread_t thread)
 static bool
 may_call_timers(struct vprof_sampling *shared)
 {
-   if (!shared->filtered && (!vprof_descriptor_is_ours(&thread_status) ||
-                             vprof_task_read_filters(thread_status.fd) > first_filters))
+   if (!shared->filtered &&
+       (!vprof_descriptor_is_ours(&thread_status) || lseek(thread_status.fd, 0, SEEK_SET) ||
+        vprof_task_read_filters(thread_status.fd) > first_filters))
       shared->filtered = true;
    return !shared->filtered;
 }

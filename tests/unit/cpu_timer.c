@@ -26,7 +26,8 @@ lock_down(void)
 {
    require(filter_call(SYS_timer_create, SECCOMP_RET_KILL_PROCESS) &&
            filter_call(SYS_timer_delete, SECCOMP_RET_KILL_PROCESS) &&
-           filter_call(SYS_openat, SECCOMP_RET_KILL_PROCESS));
+           filter_call(SYS_openat, SECCOMP_RET_KILL_PROCESS) &&
+           filter_call(SYS_pread64, SECCOMP_RET_KILL_PROCESS));
 }
 
 /* Returns whether this thread has got its timer. */
