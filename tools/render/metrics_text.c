@@ -210,11 +210,10 @@ vprof_between_list(const struct vprof_metric_sums *sums, bool has_guest, bool ha
       g_string_append_printf(list, " (%s)", late->str);
    }
    if (!has_guest && total->late_fences)
-      vprof_phrase(
-         list,
-         "%s a frame signalled to it with no more work in hand, each %s after the work was done",
-         vprof_text_rate(total->late_fences, sums->frames).text,
-         DURATION(vprof_value_mean(total->fence_poll_ns, total->late_fences)));
+      vprof_phrase(list,
+                   "%s a frame signalled while the host was idle, each %s after its work was done",
+                   vprof_text_rate(total->late_fences, sums->frames).text,
+                   DURATION(vprof_value_mean(total->fence_poll_ns, total->late_fences)));
    return list;
 }
 
