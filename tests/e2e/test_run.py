@@ -41,7 +41,7 @@ def test_the_program_keeps_its_streams_and_status(profiler):
         "run", "--", "sh", "-c", 'cat; "$0" plain >/dev/null; exit 7', SCENE, input="typed\n"
     )
     assert (process.returncode, process.stdout) == (7, "typed\n")
-    assert "limits the frame" in process.stderr
+    assert "\nLimits " in process.stderr
     assert os.listdir(profiler.folder) == ["virglprof.vprof"]
 
 
@@ -137,7 +137,7 @@ def test_a_recording_that_cannot_be_saved_is_kept(profiler, private_tmp):
 
 def test_dev_null_gives_a_summary_alone(profiler):
     process = profiler.command("run", "-o", "/dev/null", "--", SCENE, "plain")
-    assert process.returncode == 0 and "limits the frame" in process.stderr
+    assert process.returncode == 0 and "\nLimits " in process.stderr
     assert Path("/dev/null").is_char_device()
 
 
@@ -188,7 +188,7 @@ def start_endless(profiler, private_tmp, **options):
 def assert_kept_and_clean(profiler, private_tmp, run, status):
     _, errors = run.communicate(timeout=60)
     assert run.returncode == status
-    assert "limits the frame" in errors and "Truncated" in errors
+    assert "\nLimits " in errors and "Truncated" in errors
     summary = Capture(profiler.folder / "virglprof.vprof").summary()
     assert summary["draws_joined"] >= 20 and summary["truncated"]
     assert os.listdir(private_tmp) == processes_with(private_tmp) == []

@@ -168,7 +168,8 @@ def test_the_hosts_owner_can_allow_it(tmp_path):
 
 
 def test_samples_are_counted_once_however_many_contexts_there_are(profiler):
-    capture = profiler.run("--", "glmark2", "--size", "64x64", *["-b", "ideas:duration=0.4"] * 2)
+    benchmarks = ["-b", "ideas:nframes=200:duration=1000"] * 2
+    capture = profiler.run("--", "glmark2", "--size", "64x64", *benchmarks)
     summary, rows = capture.summary(), capture.rows("symbol")
     guest = sum(row["samples"] for row in rows if row["side"] == "guest")
     assert 0.5 < guest / summary["cpu_sampling"]["guest"]["samples"] <= 1

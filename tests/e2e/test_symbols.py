@@ -208,7 +208,8 @@ def test_debuginfod_is_asked_when_the_capture_is_written_and_not_by_a_report(pro
 
 
 def test_a_systems_stripped_program_names_its_package(profiler):
-    capture = profiler.run("--", "glmark2", "--size", "64x64", "-b", "ideas:duration=0.5")
+    benchmark = "ideas:nframes=200:duration=1000"
+    capture = profiler.run("--", "glmark2", "--size", "64x64", "-b", benchmark)
     if not any("glmark2+0x" in (row["where"] or "") for row in capture.rows("stall")):
         pytest.skip("glmark2's debug files are installed")
     assert "glmark2 (glmark2-x11-dbgsym has them)" in capture.words()

@@ -2,6 +2,7 @@
 
 /* The summary's hottest functions, and how the CPU was sampled. */
 
+#include "analysis/findings/findings.h"
 #include "model/packages.h"
 #include "model/symbols.h"
 #include "phrases.h"
@@ -39,7 +40,11 @@ const char *
 vprof_summary_stripped(const struct vprof_summary *summary)
 {
    g_autoptr(GPtrArray) modules = g_ptr_array_new();
+   g_autoptr(GArray) findings = vprof_findings(summary, NULL);
 
+   for (unsigned i = 0; i < MIN(findings->len, VPROF_SUMMARY_TOP); i++)
+      vprof_modules_add(
+         modules, vprof_stack_stripped(g_array_index(findings, struct vprof_finding, i).stack));
    for (unsigned i = 0; i < summary->hot.count; i++)
       vprof_modules_add(modules, vprof_symbol_row_stripped(summary->hot.rows[i]));
    if (summary->rankings.stalls.entries->len && !summary->context->has_markers) {

@@ -84,14 +84,15 @@ vprof_summary_write_trust(FILE *out, const struct vprof_summary *summary)
 {
    g_autoptr(GPtrArray) caveats = vprof_caveats(summary->profile, summary->context);
    json_auto_t *fields = vprof_summary_trust(summary, false);
+   const char *stripped = vprof_summary_stripped(summary);
    GString *text = g_string_new(NULL);
 
    for (size_t i = 0; i < json_array_size(fields); i++)
       vprof_phrase(text, "%s", json_string_value(json_array_get(json_array_get(fields, i), 1)));
    vprof_phrases_write(out, "Trust", text);
    vprof_phrases_write(out, "Cost", vprof_summary_overhead(summary));
-   if (vprof_summary_stripped(summary))
-      vprof_text_field(out, "Names", "%s", vprof_summary_stripped(summary));
+   if (stripped)
+      vprof_text_field(out, "Names", "%s", stripped);
    for (unsigned i = 0; i < caveats->len; i++)
       vprof_text_field(out, "Note", "%s", (char *)caveats->pdata[i]);
 }
