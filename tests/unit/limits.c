@@ -302,6 +302,38 @@ TEST(a_steady_wait_for_an_idle_host_at_a_displays_rate_is_vsync)
    assert_int_equal(wait_for_fences(20 * MS, 30), VPROF_LIMIT_SYNC);
 }
 
+/* Now and then the whole machine stops, so that a frame ends at any time between two refreshes. */
+static unsigned
+capped_among_stalls(unsigned runs, bool has_clock)
+{
+   unsigned capped = 0;
+
+   for (unsigned run = 0; run < runs; run++) {
+      begin();
+      for (unsigned i = 0; i < 120; i++) {
+         uint64_t start_ns = script->frame_start_ns;
+         uint64_t due_ns = has_clock ? ((start_ns + 5 * MS) / REFRESH_NS + 1) * REFRESH_NS
+                                     : start_ns + REFRESH_NS - 3 * MS / 2;
+         int most_us = !g_rand_int_range(chance, 0, 12) ? 120000 : has_clock ? 2000 : 3000;
+
+         add_work((struct mix){1000, 500, 3000});
+         script_flush(script);
+         script->gpu_free_ns = due_ns + (uint64_t)g_rand_int_range(chance, 0, most_us) * US;
+         script->latency_ns = 0;
+         script_finish(script, VPROF_CAUSE_NONE);
+         script_frame(script);
+      }
+      capped += summarise() == VPROF_LIMIT_CAPPED;
+   }
+   return capped;
+}
+
+TEST(stalls_of_the_machine_neither_hide_vsync_nor_pass_for_it)
+{
+   assert_in_range(capped_among_stalls(100, true), 90, 100);
+   assert_int_equal(capped_among_stalls(100, false), 0);
+}
+
 #define CASE(name) cmocka_unit_test_teardown(name, tear_down)
 
 int
@@ -321,6 +353,7 @@ main(void)
       CASE(an_error_in_the_wait_for_a_core_does_not_make_a_sleep_a_limiter),
       CASE(nor_does_a_wait_for_a_core_that_grows_with_the_work),
       CASE(a_steady_wait_for_an_idle_host_at_a_displays_rate_is_vsync),
+      CASE(stalls_of_the_machine_neither_hide_vsync_nor_pass_for_it),
    };
 
    chance = g_rand_new_with_seed(1);

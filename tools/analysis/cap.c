@@ -180,6 +180,23 @@ struct fit {
    double growth;     /* the slope of the whole frame against that rest: 0 for a limiter */
 };
 
+static double
+periods_in(double frame_ns, double period_ns)
+{
+   return CLAMP(round(frame_ns / period_ns), 1, UINT32_MAX);
+}
+
+/* Whether there is such a frame, and it is further than that from a whole number of periods. */
+static bool
+strays(const GArray *frames, unsigned i, double period_ns, double most)
+{
+   if (i >= frames->len)
+      return false;
+
+   double frame_ns = g_array_index(frames, struct vprof_paced_frame, i).frame_ns;
+   return fabs(frame_ns / period_ns - periods_in(frame_ns, period_ns)) > most;
+}
+
 static struct fit
 fit_period(const GArray *frames, double rough_ns)
 {
@@ -189,15 +206,21 @@ fit_period(const GArray *frames, double rough_ns)
           *sums = awake + frames->len;
    struct fit fit = {.cap.frames = frames->len};
    double total_ns = 0, periods = 0;
+   unsigned on_time = 0;
 
    for (unsigned i = 0; i < frames->len; i++) {
       struct vprof_paced_frame frame = g_array_index(frames, struct vprof_paced_frame, i);
-      double times = CLAMP(round(frame.frame_ns / rough_ns), 1, UINT32_MAX);
+      double times = periods_in(frame.frame_ns, rough_ns);
 
       fit.awaiting += frame.awaits;
       fit.cap.late_frames += times > 1;
       fit.cap.missed += (uint64_t)times - 1;
-      if (fabs(frame.frame_ns / rough_ns - times) > JITTER)
+      if (strays(frames, i, rough_ns, JITTER))
+         continue;
+      on_time++;
+      /* A late waking lengthens one frame and shortens the next. One of them alone is drift. */
+      if (strays(frames, i, rough_ns, STEADY) &&
+          (strays(frames, i - 1, rough_ns, JITTER) || strays(frames, i + 1, rough_ns, JITTER)))
          continue;
       errors[fit.count] = frame.frame_ns - times * rough_ns;
       asleep[fit.count] = frame.asleep_ns;
@@ -205,7 +228,7 @@ fit_period(const GArray *frames, double rough_ns)
       total_ns += frame.frame_ns;
       periods += times;
    }
-   if (fit.count < ON_TIME * frames->len)
+   if (on_time < ON_TIME * frames->len)
       return (struct fit){0};
 
    fit.spread_ns = spread(errors, fit.count);
