@@ -155,8 +155,8 @@ def test_fork_and_exec(profiler):
         assert not Capture(program.folder / "a.vprof").summary()["truncated"]
 
         program.tell("exec")
-        wait_until(lambda: sum(bool(row["frames"]) for row in program.listed()) == 2)
-        wait_until(lambda: {row["name"] for row in program.listed()} == {"again", "child"})
+        names = {"again", "child"}
+        wait_until(lambda: {row["name"] for row in program.listed() if row["frames"]} == names)
         for row in program.listed():
             program.pid = row["pid"]
             assert_whole(program.record(2), 2)
